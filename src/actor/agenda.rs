@@ -1,0 +1,185 @@
+//! The game's reactions wait in one queue until the plugin has finished a step or a command.
+//! They therefore see settled state, come in order of time, and never recurse.
+
+use std::{cmp::Reverse, collections::VecDeque};
+
+use bevy::prelude::*;
+
+use super::gate::Waiting;
+use crate::time::Span;
+
+/// An event that is written as a message and triggered for observers.
+pub(crate) trait Announced: Message + for<'a> Event<Trigger<'a>: Default> + Clone {}
+
+impl<E: Message + for<'a> Event<Trigger<'a>: Default> + Clone> Announced for E {}
+
+/// When something happened within a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Moment {
+    before_end: Reverse<Span>,
+    turn: Turn,
+}
+
+/// The order of things at one instant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Turn {
+    Tick,
+    /// By age, oldest first.
+    End(u64),
+    After,
+}
+
+impl Moment {
+    pub(crate) const NOW: Self = Self::new(Span::ZERO, Turn::After);
+
+    pub(crate) const fn new(before_end: Span, turn: Turn) -> Self {
+        let before_end = Reverse(before_end);
+        Self { before_end, turn }
+    }
+}
+
+enum Task {
+    Visit(fn(&mut World, Entity), Entity),
+    /// Triggers the message with this id, which saves keeping a second copy of it.
+    Trigger(fn(&mut World, usize), usize),
+}
+
+struct Job {
+    task: Task,
+    moment: Moment,
+    /// How many reactions lie between this and its first cause.
+    depth: u8,
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct Agenda {
+    jobs: VecDeque<Job>,
+    delivery: Option<Delivery>,
+    /// The plugin is in the middle of a step or a command.
+    pub(super) working: bool,
+    pub(super) waiting: Waiting,
+}
+
+/// Tells observers that feed each other for ever from a lot of honest work.
+#[derive(Default)]
+struct Delivery {
+    depth: u8,
+    shallow: usize,
+    deep: usize,
+}
+
+impl Delivery {
+    const DEEP: u8 = 3;
+    const ALLOWANCE: usize = 10_000;
+    const ALLOWANCE_PER_CAUSE: usize = 16;
+
+    fn begin(&mut self, depth: u8) {
+        self.depth = depth;
+        if depth < Self::DEEP {
+            self.shallow += 1;
+        } else {
+            self.deep += 1;
+        }
+    }
+
+    fn is_runaway(&self) -> bool {
+        self.deep > Self::ALLOWANCE + Self::ALLOWANCE_PER_CAUSE * self.shallow
+    }
+}
+
+impl Agenda {
+    /// Calls `visit` when the game's turn comes.
+    pub(crate) fn visit(&mut self, entity: Entity, at: Moment, visit: fn(&mut World, Entity)) {
+        self.push(Task::Visit(visit, entity), at);
+    }
+
+    fn push(&mut self, task: Task, moment: Moment) {
+        let delivery = self.delivery.as_ref();
+        let depth = delivery.map_or(0, |delivery| delivery.depth.saturating_add(1));
+        self.jobs.push_back(Job {
+            task,
+            moment,
+            depth,
+        });
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.jobs.len()
+    }
+
+    pub(super) fn sort_from(&mut self, start: usize) {
+        // Sorting allocates, and a frame of nothing but ticks is in order already.
+        if !self.jobs.range(start..).is_sorted_by_key(|job| job.moment) {
+            self.jobs.make_contiguous()[start..].sort_by_key(|job| job.moment);
+        }
+    }
+
+    pub(super) fn is_runaway(&self) -> bool {
+        self.delivery.as_ref().is_some_and(Delivery::is_runaway)
+    }
+
+    pub(super) fn can_deliver(&self) -> bool {
+        !self.jobs.is_empty() && !self.working && self.delivery.is_none()
+    }
+
+    fn next_task(&mut self) -> Option<Task> {
+        let Some(job) = self.jobs.pop_front() else {
+            self.delivery = None;
+            return None;
+        };
+        self.delivery.get_or_insert_default().begin(job.depth);
+        Some(job.task)
+    }
+}
+
+/// Writes the messages now, and triggers their observers when the game's turn comes.
+pub(crate) fn announce<E: Announced>(
+    world: &mut World,
+    at: Moment,
+    events: impl IntoIterator<Item = E>,
+) {
+    let Some(mut messages) = world.get_resource_mut::<Messages<E>>() else {
+        return;
+    };
+    let ids = messages.write_batch(events);
+    if is_observed::<E>(world) {
+        let mut agenda = world.resource_mut::<Agenda>();
+        for id in ids {
+            agenda.push(Task::Trigger(trigger::<E>, id.id), at);
+        }
+    }
+}
+
+/// For a job, whose turn has come already.
+pub(crate) fn announce_now<E: Announced>(world: &mut World, event: E) {
+    let observed = is_observed::<E>(world).then(|| event.clone());
+    world.write_message(event);
+    if let Some(event) = observed {
+        world.trigger(event);
+    }
+}
+
+fn is_observed<E: Event>(world: &World) -> bool {
+    let key = world.event_key::<E>();
+    key.is_some_and(|key| world.observers().try_get_observers(key).is_some())
+}
+
+fn trigger<E: Announced>(world: &mut World, id: usize) {
+    if let Some((event, _)) = world.resource::<Messages<E>>().get_message(id) {
+        world.trigger(event.clone());
+    }
+}
+
+/// The reaper: gives the game its turn, unless a caller further up is about to.
+pub(crate) fn deliver(world: &mut World) {
+    if !world.get_resource().is_some_and(Agenda::can_deliver) {
+        return;
+    }
+    while let Some(task) = world.resource_mut::<Agenda>().next_task() {
+        match task {
+            Task::Visit(visit, entity) => visit(world, entity),
+            Task::Trigger(trigger, id) => trigger(world, id),
+        }
+        world.flush();
+    }
+}

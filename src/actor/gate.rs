@@ -1,0 +1,149 @@
+use std::mem;
+
+use bevy::{ecs::entity::EntityHashSet, prelude::*};
+use thiserror::Error;
+
+use super::{Agenda, Moment, deliver, warn_once};
+use crate::definition::Definitions;
+
+/// Why an actor cannot be acted on.
+#[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Unavailable {
+    /// The definitions have not loaded, or the actor has yet to be restored and aged.
+    /// Commands wait for that; direct calls give this error.
+    #[error("the actor is not ready: wait for `ActorReady`, or use `Commands`, which wait")]
+    NotReady,
+    /// The entity does not exist.
+    #[error("the actor has been despawned")]
+    Despawned,
+    /// It is a client's copy of the server's actor.
+    #[error("the actor is replicated: change it on the server")]
+    Remote,
+    /// Observers have set each other off more than 10,000 times over.
+    #[error("observers of bevy_buffs' events keep setting each other off: break the loop")]
+    Runaway,
+    /// The app has no [`BuffsPlugin`](crate::BuffsPlugin).
+    #[error("bevy_buffs is not running: add `BuffsPlugin` to the app")]
+    NoPlugin,
+}
+
+/// On an actor that is not ready. It does not tick, and commands on it wait.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[component(clone_behavior = Ignore)]
+pub(crate) enum Held {
+    /// A snapshot may have state for it.
+    ForState,
+    ForAgeing,
+}
+
+/// On an entity that a server owns. It counts down here, but nothing ever comes of that.
+#[derive(Component, Default)]
+pub(crate) struct Replica;
+
+type Command = Box<dyn FnOnce(&mut World, Entity) + Send + Sync>;
+
+/// Commands for actors that are not ready, in the order given.
+#[derive(Default)]
+pub(super) struct Waiting {
+    commands: Vec<(Entity, Command)>,
+    actors: EntityHashSet,
+}
+
+/// Runs an operation, and then the reactions to it.
+pub(crate) fn operate<T, E: From<Unavailable>>(
+    actor: &mut EntityWorldMut,
+    operation: impl FnOnce(&mut World, Entity) -> Result<T, E>,
+) -> Result<T, E> {
+    let id = actor.id();
+    actor.world_scope(|world| {
+        admit(world, id)?;
+        Ok::<_, Unavailable>(run_admitted(world, |world| operation(world, id)))
+    })?
+}
+
+/// Queues an operation, which waits until the actor is ready.
+pub(crate) fn submit(
+    actor: &mut EntityCommands,
+    operation: impl FnOnce(&mut World, Entity) + Send + Sync + 'static,
+) {
+    let id = actor.id();
+    let command = move |world: &mut World| run_or_wait(world, id, operation, |op| Box::new(op));
+    actor.commands_mut().queue(command);
+}
+
+fn run_or_wait<F: FnOnce(&mut World, Entity)>(
+    world: &mut World,
+    actor: Entity,
+    operation: F,
+    boxed: fn(F) -> Command,
+) {
+    match admit(world, actor) {
+        Ok(()) => run_admitted(world, |world| operation(world, actor)),
+        Err(Unavailable::NotReady) => {
+            let mut agenda = world.resource_mut::<Agenda>();
+            agenda.waiting.commands.push((actor, boxed(operation)));
+            agenda.waiting.actors.insert(actor);
+            if agenda.working {
+                agenda.visit(actor, Moment::NOW, |world, _| release_waiting(world));
+            }
+        }
+        // A target that died in the same frame is no mistake.
+        Err(Unavailable::Despawned) => {}
+        Err(error) => warn_once(world, error),
+    }
+}
+
+/// Runs the waiting commands of each actor that has become ready.
+pub(crate) fn release_waiting(world: &mut World) {
+    let waiting = mem::take(&mut world.resource_mut::<Agenda>().waiting);
+    for (actor, command) in waiting.commands {
+        run_or_wait(world, actor, command, |command| command);
+    }
+}
+
+/// On success the agenda is working, until `run_admitted` ends that.
+fn admit(world: &mut World, actor: Entity) -> Result<(), Unavailable> {
+    let definitions = world.get_resource::<Definitions>();
+    let loaded = definitions.is_some_and(Definitions::is_loaded);
+    let entity = world.get_entity(actor).or(Err(Unavailable::Despawned))?;
+    if entity.contains::<Replica>() {
+        return Err(Unavailable::Remote);
+    }
+    let held = entity.contains::<Held>();
+    let mut agenda = (world.get_resource_mut::<Agenda>()).ok_or(Unavailable::NoPlugin)?;
+    if agenda.is_runaway() {
+        return Err(Unavailable::Runaway);
+    }
+    if held || !loaded || agenda.working || agenda.waiting.actors.contains(&actor) {
+        return Err(Unavailable::NotReady);
+    }
+    agenda.working = true;
+    Ok(())
+}
+
+fn run_admitted<T>(world: &mut World, operation: impl FnOnce(&mut World) -> T) -> T {
+    let result = operation(world);
+    let mut agenda = world.resource_mut::<Agenda>();
+    agenda.working = false;
+    if agenda.can_deliver() {
+        deliver(world);
+    }
+    result
+}
+
+/// Runs the plugin's own work. Commands that the game's hooks give meanwhile wait for its end.
+pub(crate) fn work<T>(world: &mut World, task: impl FnOnce(&mut World) -> T) -> T {
+    let was_working = mem::replace(&mut world.resource_mut::<Agenda>().working, true);
+    let result = task(world);
+    world.resource_mut::<Agenda>().working = was_working;
+    result
+}
+
+/// Runs work that passes time, and sorts the reactions to it by when their causes happened.
+pub(crate) fn in_order_of_time<T>(world: &mut World, task: impl FnOnce(&mut World) -> T) -> T {
+    let start = world.resource::<Agenda>().len();
+    let result = work(world, task);
+    world.resource_mut::<Agenda>().sort_from(start);
+    result
+}

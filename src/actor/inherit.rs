@@ -1,0 +1,26 @@
+use bevy::prelude::*;
+
+/// For each component given to `BuffsPlugin::inherit`, a way to copy it from an actor.
+#[derive(Resource, Default)]
+pub(crate) struct Inheritance(Vec<fn(&mut World, Entity, Entity)>);
+
+impl Inheritance {
+    pub(crate) fn add<C: Component + Clone>(&mut self) {
+        self.0.push(|world, actor, owned| {
+            if let Some(component) = world.get::<C>(actor).cloned()
+                && let Ok(mut owned) = world.get_entity_mut(owned)
+            {
+                owned.insert_if_new(component);
+            }
+        });
+    }
+}
+
+/// Copies the actor's inherited components to an entity that it owns.
+pub(crate) fn inherit_from(world: &mut World, actor: Entity, owned: Entity) {
+    let mut index = 0;
+    while let Some(&copy) = (world.get_resource::<Inheritance>()).and_then(|all| all.0.get(index)) {
+        copy(world, actor, owned);
+        index += 1;
+    }
+}

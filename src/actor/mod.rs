@@ -1,0 +1,26 @@
+//! What every kind of timed thing shares: when an actor takes commands, and how events reach the
+//! game.
+
+mod agenda;
+mod gate;
+mod inherit;
+mod notice;
+mod source;
+
+pub(crate) use agenda::{Agenda, Moment, Turn, announce, announce_now, deliver};
+pub use gate::Unavailable;
+pub(crate) use gate::{Held, Replica, in_order_of_time, operate, release_waiting, submit, work};
+pub(crate) use inherit::{Inheritance, inherit_from};
+pub use notice::MissingDefinition;
+pub(crate) use notice::{report_missing, warn_once};
+pub(crate) use source::{SourceGone, is_alive, link_source};
+
+/// Keeps the extension traits to this crate, so that they can gain methods.
+pub(crate) mod sealed {
+    use bevy::prelude::{EntityCommands, EntityWorldMut};
+
+    pub trait Sealed {}
+
+    impl Sealed for EntityCommands<'_> {}
+    impl Sealed for EntityWorldMut<'_> {}
+}

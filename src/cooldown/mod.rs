@@ -1,0 +1,15 @@
+//! Cooldowns with charges, scales, rates and shared groups.
+
+mod component;
+mod error;
+mod param;
+mod recharge;
+mod spend;
+mod status;
+
+pub(crate) use component::link_cooldowns;
+pub use component::{CooldownReady, Cooldowns};
+pub use error::CooldownError;
+pub use param::{CooldownsMut, CooldownsRef, cooldown_ready};
+pub(crate) use recharge::Recharges;
+pub use status::CooldownStatus;

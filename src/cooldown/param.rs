@@ -1,0 +1,223 @@
+use std::time::Duration;
+
+use bevy::{
+    ecs::{entity_disabling::Disabled, system::SystemParam},
+    prelude::*,
+};
+
+use super::{CooldownError, CooldownStatus, Cooldowns};
+use crate::{
+    actor::{Held, Moment, Replica, Unavailable, announce, deliver, is_alive, warn_once},
+    definition::{CooldownId, Definitions},
+    stat::Stats,
+    time::Span,
+};
+
+/// Asks about the cooldowns of any actor.
+#[derive(SystemParam)]
+pub struct CooldownsRef<'w, 's> {
+    actors: Query<'w, 's, (&'static Cooldowns, Has<Held>), Allow<Disabled>>,
+}
+
+impl CooldownsRef<'_, '_> {
+    /// Whether [`CooldownsMut::try_use`] would succeed.
+    ///
+    /// # Errors
+    ///
+    /// With why not, and how long to wait.
+    pub fn check(&self, actor: Entity, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
+        let (cooldowns, held) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
+        check(cooldowns, held, id.into())
+    }
+
+    /// The actor's [`Cooldowns::status`].
+    ///
+    /// # Errors
+    ///
+    /// As for that, or if the actor has no [`Cooldowns`].
+    pub fn status(
+        &self,
+        actor: Entity,
+        id: impl Into<CooldownId>,
+    ) -> Result<CooldownStatus, CooldownError> {
+        let (cooldowns, _) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
+        cooldowns.status(id)
+    }
+}
+
+fn check(cooldowns: &Cooldowns, held: bool, id: CooldownId) -> Result<(), CooldownError> {
+    if held {
+        return Err(Unavailable::NotReady.into());
+    }
+    cooldowns.check(id)
+}
+
+type Actor = (
+    &'static mut Cooldowns,
+    Option<&'static Stats>,
+    Has<Held>,
+    Has<Replica>,
+);
+
+/// Uses and changes the cooldowns of any actor, with the answer inside the calling system.
+///
+/// It reads [`Stats`], so a system that also has `&mut Stats` needs a [`ParamSet`]. Mistakes such
+/// as a misspelt id are logged once, as well as returned.
+///
+/// ```
+/// # use {bevy::prelude::*, bevy_buffs::prelude::*};
+/// # #[derive(Component)] struct Player;
+/// fn cast(mut cooldowns: CooldownsMut, hero: Single<Entity, With<Player>>) {
+///     match cooldowns.try_use(*hero, "fireball") {
+///         Ok(()) => info!("whoosh"),
+///         Err(why) => info!("{why}"),
+///     }
+/// }
+/// ```
+#[derive(SystemParam)]
+pub struct CooldownsMut<'w, 's> {
+    actors: Query<'w, 's, Actor, Allow<Disabled>>,
+    commands: Commands<'w, 's>,
+}
+
+impl CooldownsMut<'_, '_> {
+    /// Spends a charge of the cooldown and of each that it shares.
+    ///
+    /// # Errors
+    ///
+    /// With why not, and how long to wait.
+    pub fn try_use(
+        &mut self,
+        actor: Entity,
+        id: impl Into<CooldownId>,
+    ) -> Result<(), CooldownError> {
+        let id = id.into();
+        self.change(actor, |cooldowns, stats| {
+            cooldowns.check(id)?;
+            cooldowns.spend(id, stats)
+        })
+    }
+
+    /// Whether [`try_use`](Self::try_use) would succeed.
+    ///
+    /// # Errors
+    ///
+    /// With why not, and how long to wait.
+    pub fn check(&self, actor: Entity, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
+        let (cooldowns, _, held, _) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
+        check(cooldowns, held, id.into())
+    }
+
+    /// The actor's [`Cooldowns::status`].
+    ///
+    /// # Errors
+    ///
+    /// As for that, or if the actor has no [`Cooldowns`].
+    pub fn status(
+        &self,
+        actor: Entity,
+        id: impl Into<CooldownId>,
+    ) -> Result<CooldownStatus, CooldownError> {
+        let (cooldowns, ..) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
+        cooldowns.status(id)
+    }
+
+    /// Starts a cooldown without a use: spends a charge, or with none left starts the recharge
+    /// over. Those that it shares are neither checked nor spent.
+    ///
+    /// # Errors
+    ///
+    /// If the cooldown is not defined, or the actor is unavailable or has no [`Cooldowns`].
+    pub fn start(&mut self, actor: Entity, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
+        self.change(actor, |cooldowns, stats| cooldowns.start(id.into(), stats))
+    }
+
+    /// Gives every charge back.
+    ///
+    /// # Errors
+    ///
+    /// As for [`start`](Self::start).
+    pub fn reset(&mut self, actor: Entity, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
+        self.give_back(actor, id.into(), None)
+    }
+
+    /// Takes time off, before the rate. A surplus carries into the next charge.
+    ///
+    /// # Errors
+    ///
+    /// As for [`start`](Self::start).
+    pub fn shorten(
+        &mut self,
+        actor: Entity,
+        id: impl Into<CooldownId>,
+        by: Duration,
+    ) -> Result<(), CooldownError> {
+        self.give_back(actor, id.into(), Some(by.into()))
+    }
+
+    fn give_back(
+        &mut self,
+        actor: Entity,
+        id: CooldownId,
+        by: Option<Span>,
+    ) -> Result<(), CooldownError> {
+        let ready = self.change(actor, |cooldowns, stats| {
+            cooldowns.shorten(actor, id, by, stats)
+        })?;
+        if ready.is_some() {
+            self.commands.queue(move |world: &mut World| {
+                announce(world, Moment::NOW, ready);
+                deliver(world);
+            });
+        }
+        Ok(())
+    }
+
+    /// Trips change detection only on success.
+    fn change<T>(
+        &mut self,
+        actor: Entity,
+        how: impl FnOnce(&mut Cooldowns, Option<&Stats>) -> Result<T, CooldownError>,
+    ) -> Result<T, CooldownError> {
+        let result = match self.actors.get_mut(actor) {
+            Err(_) => Err(CooldownError::NoCooldowns),
+            Ok((.., true)) => Err(Unavailable::Remote.into()),
+            Ok((_, _, true, _)) => Err(Unavailable::NotReady.into()),
+            Ok((mut cooldowns, stats, ..)) => {
+                let retuned = cooldowns.bypass_change_detection().retune(stats);
+                let result = how(cooldowns.bypass_change_detection(), stats);
+                if retuned || result.is_ok() {
+                    cooldowns.set_changed();
+                }
+                result
+            }
+        };
+        if let Err(error) = result
+            && !matches!(error, CooldownError::Cooling { .. })
+        {
+            (self.commands).queue(move |world: &mut World| log_mistake(world, actor, error));
+        }
+        result
+    }
+}
+
+/// `try_use(..).is_ok()` is the usual call, and would hide a misspelt id.
+fn log_mistake(world: &mut World, actor: Entity, error: CooldownError) {
+    if !world.contains_resource::<Definitions>() {
+        warn_once(world, Unavailable::NoPlugin);
+    } else if is_alive(world, actor) && error != Unavailable::NotReady.into() {
+        warn_once(world, format_args!("a cooldown was not changed: {error}"));
+    }
+}
+
+/// A run condition: some actor with the component `C` could use this cooldown.
+pub fn cooldown_ready<C: Component>(
+    id: impl Into<CooldownId>,
+) -> impl FnMut(Query<Entity, With<C>>, CooldownsRef) -> bool + Clone {
+    let id = id.into();
+    move |actors, cooldowns| {
+        actors
+            .iter()
+            .any(|actor| cooldowns.check(actor, id).is_ok())
+    }
+}

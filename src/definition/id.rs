@@ -1,0 +1,107 @@
+use std::{fmt, hash::Hash};
+
+use bevy::{ecs::intern::Interner, prelude::*};
+use serde::{Deserialize, Deserializer, Serialize};
+
+static NAMES: Interner<str> = Interner::new();
+
+/// What the tables and error messages need of an id.
+pub(crate) trait Id: Copy + Eq + Hash + AsRef<str> + fmt::Display {
+    const KIND: &'static str;
+}
+
+macro_rules! id {
+    ($(#[$doc:meta])* $name:ident, $kind:literal) => {
+        $(#[$doc])*
+        ///
+        /// It is its name: the same in every process, and printed and saved as text. Making one
+        /// with `From` looks the name up in a table that keeps each distinct name for the life of
+        /// the process; a `const` made with [`new`](Self::new) skips that.
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect, Serialize)]
+        #[reflect(opaque, Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+        #[type_path = "bevy_buffs"]
+        #[serde(transparent)]
+        pub struct $name(&'static str);
+
+        impl $name {
+            /// The id with this name.
+            pub const fn new(name: &'static str) -> Self {
+                Self(name)
+            }
+
+            /// The name.
+            pub const fn as_str(self) -> &'static str {
+                self.0
+            }
+        }
+
+        impl Id for $name {
+            const KIND: &'static str = $kind;
+        }
+
+        impl From<&str> for $name {
+            fn from(name: &str) -> Self {
+                Self(NAMES.intern(name).0)
+            }
+        }
+
+        impl From<&String> for $name {
+            fn from(name: &String) -> Self {
+                name.as_str().into()
+            }
+        }
+
+        impl From<String> for $name {
+            fn from(name: String) -> Self {
+                name.as_str().into()
+            }
+        }
+
+        impl AsRef<str> for $name {
+            fn as_ref(&self) -> &str {
+                self.0
+            }
+        }
+
+        impl PartialEq<&str> for $name {
+            fn eq(&self, name: &&str) -> bool {
+                self.0 == *name
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.pad(self.0)
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                fmt::Debug::fmt(self.0, f)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                String::deserialize(deserializer).map(Self::from)
+            }
+        }
+    };
+}
+
+id! {
+    /// Names an effect.
+    EffectId, "effect"
+}
+id! {
+    /// Names a stat.
+    StatId, "stat"
+}
+id! {
+    /// Names a cooldown.
+    CooldownId, "cooldown"
+}
+id! {
+    /// Names a family of effects, or an exclusive group.
+    Tag, "tag"
+}

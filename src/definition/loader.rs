@@ -1,0 +1,84 @@
+use std::io;
+
+use bevy::{
+    asset::{
+        AssetLoadError, AssetLoader, AssetPath, AsyncReadExt, LoadContext, LoadDirectError,
+        io::{Reader, VecReader},
+    },
+    prelude::*,
+};
+use bevy_common_assets::ron::RonAssetError;
+
+use super::{
+    DefinitionSet, Mistake, decode,
+    set::{MAX_FILE_SIZE, Sections, TOO_LARGE},
+};
+
+/// The extension under which `bevy_common_assets` parses the decoded text.
+pub(super) const DECODED_EXTENSION: &str = "buffs-decoded";
+
+/// A file as it was last read. One with a mistake loads too, so that the mistake is reported once,
+/// in our words, beside those of the other files.
+#[derive(Asset, TypePath)]
+pub(super) struct DefinitionFile(pub(super) Result<DefinitionSet, Mistake>);
+
+/// Adds a size limit and text encodings in front of `bevy_common_assets`.
+#[derive(Default, TypePath)]
+pub(super) struct DefinitionLoader;
+
+impl AssetLoader for DefinitionLoader {
+    type Asset = DefinitionFile;
+    type Settings = ();
+    type Error = io::Error;
+
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        (): &(),
+        context: &mut LoadContext<'_>,
+    ) -> io::Result<DefinitionFile> {
+        let mut bytes = Vec::new();
+        let mut limited = reader.take(MAX_FILE_SIZE as u64 + 1);
+        limited.read_to_end(&mut bytes).await?;
+        Ok(DefinitionFile(parse(&bytes, context).await))
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &["buffs.ron"]
+    }
+}
+
+async fn parse(bytes: &[u8], context: &mut LoadContext<'_>) -> Result<DefinitionSet, Mistake> {
+    let name = context.path().to_string();
+    if bytes.len() > MAX_FILE_SIZE {
+        return Err(Mistake::new(&name, None, TOO_LARGE));
+    }
+    let text = decode(bytes).map_err(|why| Mistake::new(&name, None, why))?;
+    // Under its own path the file would depend on itself, and a hot reload would never end.
+    let inner = context
+        .path()
+        .path()
+        .with_added_extension(DECODED_EXTENSION);
+    let mut reader = VecReader::new(text.as_bytes().to_vec());
+    let sections = context
+        .load_builder()
+        .load_value_from_reader::<Sections>(AssetPath::from_path_buf(inner), &mut reader)
+        .await
+        .map_err(|error| unwrap_error(&name, &error))?;
+    Ok(DefinitionSet {
+        name,
+        text: Some(text.into()),
+        sections: sections.take(),
+    })
+}
+
+fn unwrap_error(file: &str, error: &LoadDirectError) -> Mistake {
+    if let LoadDirectError::LoadError { error, .. } = error
+        && let AssetLoadError::AssetLoaderError(error) = error
+        && let Some(RonAssetError::RonDeError(error)) = error.error().downcast_ref()
+    {
+        let start = error.span.start;
+        return Mistake::new(file, Some((start.line, start.col)), &error.code);
+    }
+    Mistake::new(file, None, error)
+}

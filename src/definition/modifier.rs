@@ -1,0 +1,144 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::StatId;
+
+/// What a [`Modifier`] does to its stat. Percentages are fractions: 0.2 is 20%.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Op {
+    /// Adds. Default order 100.
+    Flat(f64),
+    /// Those of one order are summed, then applied once. Default order 200.
+    PercentAdd(f64),
+    /// Multiplies by one plus the value. Default order 300.
+    PercentMult(f64),
+    /// Sets the stat; the newest wins. Default order 400.
+    Override(f64),
+}
+
+/// An [`Op`] without its value, in the sequence that holds within one order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum OpKind {
+    Flat,
+    PercentAdd,
+    PercentMult,
+    Override,
+}
+
+impl Op {
+    pub(crate) fn split(self) -> (OpKind, f64) {
+        match self {
+            Self::Flat(value) => (OpKind::Flat, value),
+            Self::PercentAdd(value) => (OpKind::PercentAdd, value),
+            Self::PercentMult(value) => (OpKind::PercentMult, value),
+            Self::Override(value) => (OpKind::Override, value),
+        }
+    }
+
+    /// What `stacks` copies at a magnitude come to: an amount, a fraction, a factor or a value.
+    pub(crate) fn weight(self, magnitude: f64, stacks: u32) -> f64 {
+        let copies = f64::from(stacks);
+        finite(match self {
+            Self::Flat(value) | Self::PercentAdd(value) => value * magnitude * copies,
+            Self::PercentMult(value) => (1.0 + value * magnitude).powf(copies),
+            Self::Override(value) => value,
+        })
+    }
+}
+
+impl OpKind {
+    /// The single op of this kind that has this [`weight`](Op::weight).
+    pub(crate) fn weighing(self, weight: f64) -> Op {
+        match self {
+            Self::Flat => Op::Flat(tidy(weight)),
+            Self::PercentAdd => Op::PercentAdd(tidy(weight)),
+            Self::PercentMult => Op::PercentMult(tidy(weight - 1.0)),
+            Self::Override => Op::Override(weight),
+        }
+    }
+}
+
+/// Prints `+10`, `+20%`, `x1.2` or `= 0`.
+impl fmt::Display for Op {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Flat(value) => write!(f, "{:+}", tidy(value)),
+            Self::PercentAdd(value) => write!(f, "{:+}%", tidy(value * 100.0)),
+            Self::PercentMult(value) => write!(f, "x{}", tidy(1.0 + value)),
+            Self::Override(value) => write!(f, "= {}", tidy(value)),
+        }
+    }
+}
+
+/// A change to one stat, from an effect or from the game's own gear and talents.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Modifier {
+    pub(crate) stat: StatId,
+    pub(crate) op: Op,
+    order: Option<i32>,
+}
+
+impl Modifier {
+    /// A modifier at its op's default order.
+    pub fn new(stat: impl Into<StatId>, op: Op) -> Self {
+        let stat = stat.into();
+        let order = None;
+        Self { stat, op, order }
+    }
+
+    /// Sets when it applies: lower orders come first.
+    #[must_use]
+    pub fn with_order(mut self, order: i32) -> Self {
+        self.order = Some(order);
+        self
+    }
+
+    /// The stat that it changes.
+    pub fn stat(&self) -> StatId {
+        self.stat
+    }
+
+    /// What it does.
+    pub fn op(&self) -> Op {
+        self.op
+    }
+
+    /// When it applies.
+    pub fn order(&self) -> i32 {
+        self.order.unwrap_or(match self.op {
+            Op::Flat(_) => 100,
+            Op::PercentAdd(_) => 200,
+            Op::PercentMult(_) => 300,
+            Op::Override(_) => 400,
+        })
+    }
+}
+
+/// Clamped after each step, an overflow can never meet a zero and become NaN.
+#[inline]
+pub(crate) fn finite(value: f64) -> f64 {
+    value.clamp(f64::MIN, f64::MAX)
+}
+
+/// Rounds to 12 significant digits, so that 45 reads as exactly 45.0.
+#[inline]
+pub(crate) fn tidy(value: f64) -> f64 {
+    const EXACT_POWERS: [f64; 23] = [
+        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
+        1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
+    ];
+    let whole = f64::from(value as i32);
+    if whole == value {
+        // Also turns -0.0 into 0.0.
+        return whole;
+    }
+    let value = finite(value);
+    let decimals = 11 - value.abs().log10().floor() as i32;
+    match usize::try_from(decimals).map(|index| EXACT_POWERS.get(index)) {
+        Ok(Some(power)) => (value * power).round() / power,
+        _ => format!("{value:.11e}").parse().unwrap_or(value),
+    }
+}

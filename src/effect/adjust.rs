@@ -1,0 +1,126 @@
+use std::time::Duration;
+
+use bevy::prelude::*;
+
+use super::{
+    Bearer, EffectError, EndReason,
+    bearer::{Instances, Visit},
+    relationship::instances,
+    state::State,
+};
+use crate::definition::{Definitions, EffectId, Lifetime, Tag};
+
+/// Which of an actor's effects an operation is for. An id, a `&str` or an entity converts into it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EffectSelector {
+    /// Every instance of this effect.
+    Id(EffectId),
+    /// The one instance on this entity.
+    Instance(Entity),
+}
+
+impl<I: Into<EffectId>> From<I> for EffectSelector {
+    fn from(id: I) -> Self {
+        Self::Id(id.into())
+    }
+}
+
+impl From<Entity> for EffectSelector {
+    fn from(instance: Entity) -> Self {
+        Self::Instance(instance)
+    }
+}
+
+/// A change to a live instance. One whose time reaches zero expires as usual.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Adjust {
+    /// Adds time. A permanent effect stays permanent.
+    Lengthen(Duration),
+    /// Takes time off, without the ticks in it. A permanent effect stays permanent.
+    Shorten(Duration),
+    /// Sets the remaining time.
+    SetRemaining(Lifetime),
+    /// Adds stacks, up to `max_stacks`. The time stays.
+    AddStacks(u32),
+    /// Takes stacks off. With none left, the instance is removed.
+    RemoveStacks(u32),
+    /// Sets the stacks, up to `max_stacks`. At zero, the instance is removed.
+    SetStacks(u32),
+}
+
+impl Adjust {
+    /// Changes the time, and returns the stacks that it should have.
+    fn apply_to(self, state: &mut State) -> u32 {
+        let left = state.remaining;
+        match self {
+            Self::Lengthen(more) => state.set_remaining(left.map(|left| left + more.into())),
+            Self::Shorten(less) => state.set_remaining(left.map(|left| left - less.into())),
+            Self::SetRemaining(remaining) => state.set_remaining(remaining.span()),
+            Self::AddStacks(more) => return state.stacks.saturating_add(more),
+            Self::RemoveStacks(less) => return state.stacks.saturating_sub(less),
+            Self::SetStacks(stacks) => return stacks,
+        }
+        state.stacks
+    }
+}
+
+impl Bearer<'_> {
+    fn select(&self, selector: EffectSelector) -> Result<Instances, EffectError> {
+        match selector {
+            EffectSelector::Instance(instance) => {
+                let own = instances(self.world, self.actor).contains(&instance);
+                Ok(own.then_some(instance).into_iter().collect())
+            }
+            EffectSelector::Id(id) => {
+                let found = self.find(|state| state.id == id);
+                let definitions = self.world.resource::<Definitions>();
+                if found.is_empty() && definitions.shared_effect(id).is_none() {
+                    return Err(definitions.unknown_effect(id).into());
+                }
+                Ok(found)
+            }
+        }
+    }
+
+    pub(super) fn remove(&mut self, selector: EffectSelector) -> Result<usize, EffectError> {
+        let found = self.select(selector)?;
+        for &instance in &found {
+            self.end(instance, EndReason::Removed);
+        }
+        Ok(found.len())
+    }
+
+    pub(super) fn dispel(&mut self, tag: Tag, newest: usize) -> usize {
+        let found = self.find(|state| state.has_tag(tag));
+        let chosen = &found[found.len().saturating_sub(newest)..];
+        for &instance in chosen {
+            self.end(instance, EndReason::Dispelled);
+        }
+        chosen.len()
+    }
+
+    pub(super) fn adjust(
+        &mut self,
+        selector: EffectSelector,
+        adjust: Adjust,
+    ) -> Result<usize, EffectError> {
+        let found = self.select(selector)?;
+        for &instance in &found {
+            let stacks = self.visit(instance, Visit::Change, |state| {
+                let wanted = adjust.apply_to(state);
+                if wanted > 0 {
+                    let definition = state.definition.as_ref();
+                    state.stacks = definition.map_or(wanted, |found| found.clamp_stacks(wanted));
+                }
+                wanted
+            });
+            match stacks {
+                Some(0) => self.end(instance, EndReason::Removed),
+                _ => self.propagate(instance),
+            }
+        }
+        Ok(found.len())
+    }
+}

@@ -1,0 +1,64 @@
+use bevy::prelude::*;
+
+use crate::definition::{EffectId, Lifetime};
+
+/// One application of an effect. An id or a `&str` converts into a plain one.
+///
+/// ```
+/// # use {bevy::prelude::*, bevy_buffs::prelude::*};
+/// # fn bite(mut commands: Commands, hero: Entity, spider: Entity) {
+/// commands.entity(hero).apply_effect(Apply::new("poison").source(spider).magnitude(1.5));
+/// # }
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Apply {
+    pub(super) id: EffectId,
+    pub(super) source: Option<Entity>,
+    pub(super) magnitude: f64,
+    pub(super) duration: Option<Lifetime>,
+    pub(super) stacks: u32,
+}
+
+impl Apply {
+    /// One stack, at magnitude 1, from no source.
+    pub fn new(id: impl Into<EffectId>) -> Self {
+        Self {
+            id: id.into(),
+            source: None,
+            magnitude: 1.0,
+            duration: None,
+            stacks: 1,
+        }
+    }
+
+    /// Says who applies it.
+    pub fn source(mut self, source: impl Into<Option<Entity>>) -> Self {
+        self.source = source.into();
+        self
+    }
+
+    /// Multiplies its ticks and its modifiers' values, except `Override`.
+    pub fn magnitude(mut self, magnitude: f64) -> Self {
+        self.magnitude = magnitude;
+        self
+    }
+
+    /// Stands in for the definition's `duration`. Its `scale` and `stacking` still apply.
+    pub fn duration(mut self, duration: impl Into<Lifetime>) -> Self {
+        self.duration = Some(duration.into());
+        self
+    }
+
+    /// Gives this many stacks in place of one, up to `max_stacks`.
+    pub fn stacks(mut self, stacks: u32) -> Self {
+        self.stacks = stacks;
+        self
+    }
+}
+
+impl<I: Into<EffectId>> From<I> for Apply {
+    fn from(id: I) -> Self {
+        Self::new(id)
+    }
+}

@@ -1,0 +1,224 @@
+use std::{
+    cmp::Reverse,
+    collections::{BinaryHeap, VecDeque},
+};
+
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use smallvec::SmallVec;
+
+use super::{
+    Apply, Effect, EffectTicked, marker::sync_markers, relationship::instances, state::State,
+};
+use crate::{
+    actor::{Moment, Turn, announce},
+    definition::{Definitions, StatId, finite},
+    stat::{Stats, factor},
+    time::{Passage, Rate, Span},
+};
+
+pub(super) type Instances = SmallVec<[Entity; 8]>;
+
+/// One actor's effects at one instant of a step. Every rule works through this, so a command, a
+/// frame and an absence all obey the same ones.
+///
+/// The whole step has been burnt off each fuse already. An instance is brought up to the current
+/// instant only when something touches it, so the work grows with the changes and not the time.
+pub(crate) struct Bearer<'w> {
+    pub(crate) world: &'w mut World,
+    pub(super) actor: Entity,
+    pub(super) passage: Passage,
+    /// The current instant, as the time from it to the end of the step.
+    pub(super) before_end: Span,
+    /// Earliest and then oldest first. An entry lapses if its instance changes.
+    pub(super) expiries: BinaryHeap<(Span, Reverse<u64>, Entity)>,
+    pub(super) follow_ups: VecDeque<Apply>,
+    /// Gathered, so that each instance sends one event for the step.
+    ticks: EntityHashMap<EffectTicked>,
+    pub(super) tags_changed: bool,
+}
+
+/// Whether a visit to an instance trips change detection.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Visit {
+    Quiet,
+    Change,
+}
+
+impl<'w> Bearer<'w> {
+    /// Does `work` from `before_end` of a step on, and then sends what has been gathered.
+    pub(crate) fn during<R>(
+        world: &'w mut World,
+        actor: Entity,
+        passage: Passage,
+        before_end: Span,
+        work: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        let mut bearer = Self {
+            world,
+            actor,
+            passage,
+            before_end,
+            expiries: BinaryHeap::new(),
+            follow_ups: VecDeque::new(),
+            ticks: EntityHashMap::new(),
+            tags_changed: false,
+        };
+        let result = work(&mut bearer);
+        bearer.finish();
+        result
+    }
+
+    /// Does `work` between steps, with no time passing.
+    pub(crate) fn now<R>(
+        world: &'w mut World,
+        actor: Entity,
+        work: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        Self::during(world, actor, Passage::Played, Span::ZERO, |bearer| {
+            let result = work(bearer);
+            bearer.resolve(Span::ZERO);
+            result
+        })
+    }
+
+    /// Burns the step off each fuse, as the frame's own pass does for played time.
+    pub(crate) fn jump(&mut self) {
+        for instance in self.find(|_| true) {
+            if let Some(mut effect) = self.world.get_mut::<Effect>(instance) {
+                effect.catch_up(Span::ZERO, |_, _| {});
+                if !self.passage.freezes(effect.state.offline()) {
+                    effect.fuse.burn(self.before_end);
+                }
+            }
+        }
+    }
+
+    /// Brings every instance up to the end of the step.
+    pub(crate) fn catch_up_all(&mut self) {
+        for instance in self.find_effects(|effect| effect.fuse.is_due()) {
+            self.visit(instance, Visit::Quiet, |_| {});
+        }
+    }
+
+    fn finish(&mut self) {
+        if !self.ticks.is_empty() {
+            for instance in self.find(|_| true) {
+                self.send_ticks(instance);
+            }
+        }
+        if self.tags_changed {
+            sync_markers(self.world, self.actor);
+        }
+    }
+
+    pub(super) fn moment(&self, turn: Turn) -> Moment {
+        Moment::new(self.before_end, turn)
+    }
+
+    /// The living instances, oldest first.
+    pub(super) fn effects(&self) -> impl DoubleEndedIterator<Item = (Entity, &Effect)> {
+        let instances = instances(self.world, self.actor).iter();
+        instances.filter_map(|&instance| Some((instance, self.world.get(instance)?)))
+    }
+
+    fn find_effects(&self, wanted: impl Fn(&Effect) -> bool) -> Instances {
+        let found = self.effects().filter(|(_, effect)| wanted(effect));
+        found.map(|(instance, _)| instance).collect()
+    }
+
+    pub(super) fn find(&self, wanted: impl Fn(&State) -> bool) -> Instances {
+        self.find_effects(|effect| wanted(&effect.state))
+    }
+
+    pub(super) fn state(&self, instance: Entity) -> Option<&State> {
+        Some(&self.world.get::<Effect>(instance)?.state)
+    }
+
+    /// Brings a living instance up to the current instant, and edits it there.
+    pub(super) fn visit<R>(
+        &mut self,
+        instance: Entity,
+        visit: Visit,
+        change: impl FnOnce(&mut State) -> R,
+    ) -> Option<R> {
+        let mut effect = (self.world.get_mut::<Effect>(instance)).filter(|e| !e.is_ended())?;
+        if visit == Visit::Change {
+            effect.set_changed();
+        }
+        let effect = effect.bypass_change_detection();
+        let expiry = effect.expiry();
+        let (ticked, result) = effect.catch_up(self.before_end, |state, ticks| {
+            let ticked = state.ticked(self.actor, instance, ticks);
+            let paid = ticked.filter(|_| self.passage.pays(state.offline()));
+            (paid, change(state))
+        });
+        if let Some(at) = effect.expiry().filter(|&at| Some(at) != expiry) {
+            (self.expiries).push((at, Reverse(effect.state.serial), instance));
+        }
+        if let Some(ticked) = ticked {
+            self.gather(ticked);
+        }
+        Some(result)
+    }
+
+    pub(super) fn gather(&mut self, mut ticked: EffectTicked) {
+        if let Some(earlier) = self.ticks.get(&ticked.instance) {
+            ticked.count = ticked.count.saturating_add(earlier.count);
+            ticked.amount = finite(ticked.amount + earlier.amount);
+        }
+        self.ticks.insert(ticked.instance, ticked);
+    }
+
+    pub(super) fn send_ticks(&mut self, instance: Entity) {
+        if let Some(ticked) = self.ticks.remove(&instance) {
+            announce(self.world, self.moment(Turn::Tick), [ticked]);
+        }
+    }
+
+    pub(super) fn factor(&self, stat: Option<StatId>) -> Rate {
+        if stat.is_none() {
+            return Rate::ONE;
+        }
+        let definitions = self.world.resource::<Definitions>();
+        factor(stat, self.world.get(self.actor), definitions)
+    }
+
+    /// Makes the actor's stats and markers agree with an instance that has changed.
+    pub(super) fn propagate(&mut self, instance: Entity) {
+        let Some(state) = self.state(instance) else {
+            return;
+        };
+        let Some(definition) = &state.definition else {
+            return;
+        };
+        let has_tags = !definition.tags.is_empty();
+        let granted = (!definition.modifiers.is_empty()).then(|| {
+            let acting = state.acting().is_some();
+            (definition.clone(), acting, state.grant(instance))
+        });
+        self.tags_changed |= has_tags;
+        if let Some((definition, acting, grant)) = granted
+            && let Some(mut stats) = self.world.get_mut::<Stats>(self.actor)
+        {
+            stats.revoke(instance);
+            stats.grant(if acting { &definition.modifiers } else { &[] }, grant);
+            stats.recompute();
+            if stats.take_tick_rates_changed() {
+                self.retune();
+            }
+        }
+    }
+
+    /// Lets each ticking instance run at what its `rate` stat says, from this instant on.
+    pub(crate) fn retune(&mut self) {
+        let retuned = |(instance, effect): (Entity, &Effect)| {
+            let rate = self.factor(effect.definition()?.tick_rate());
+            (rate != effect.state.tick?.rate).then_some((instance, rate))
+        };
+        for (instance, rate) in Vec::from_iter(self.effects().filter_map(retuned)) {
+            self.visit(instance, Visit::Change, |state| {
+                state.tick.iter_mut().for_each(|tick| tick.rate = rate);
+            });
+        }
+    }
+}

@@ -1,0 +1,144 @@
+use bevy::prelude::*;
+
+use super::{Adjust, Apply, Bearer, EffectError, EffectSelector};
+use crate::{
+    actor::{operate, sealed::Sealed, submit, warn_once},
+    definition::Tag,
+};
+
+/// Operations on an actor's effects, as commands.
+///
+/// They wait, in order, until the definitions have loaded and the actor is ready. One for an actor
+/// that has been despawned does nothing. Mistakes such as a misspelt id are logged once.
+pub trait EffectCommandsExt: Sealed {
+    /// Applies an effect. [`EffectApplied`](crate::EffectApplied) or
+    /// [`EffectRefused`](crate::EffectRefused) tells the outcome.
+    fn apply_effect(&mut self, apply: impl Into<Apply>) -> &mut Self;
+
+    /// Ends every instance of an id, or one instance. No follow-up starts.
+    fn remove_effect(&mut self, which: impl Into<EffectSelector>) -> &mut Self;
+
+    /// Changes the time or the stacks of every instance of an id, or of one instance.
+    fn adjust_effect(&mut self, which: impl Into<EffectSelector>, adjust: Adjust) -> &mut Self;
+
+    /// Ends the `count` newest effects that have this tag, suppressed ones included.
+    fn dispel_newest(&mut self, tag: impl Into<Tag>, count: usize) -> &mut Self;
+
+    /// Ends every effect that has this tag.
+    fn dispel(&mut self, tag: impl Into<Tag>) -> &mut Self {
+        self.dispel_newest(tag, usize::MAX)
+    }
+}
+
+impl EffectCommandsExt for EntityCommands<'_> {
+    fn apply_effect(&mut self, apply: impl Into<Apply>) -> &mut Self {
+        let apply = apply.into();
+        submit(self, move |world, actor| {
+            // A refusal has its own event.
+            _ = Bearer::now(world, actor, |bearer| bearer.apply(apply));
+        });
+        self
+    }
+
+    fn remove_effect(&mut self, which: impl Into<EffectSelector>) -> &mut Self {
+        let which = which.into();
+        submit_logged(self, move |bearer| bearer.remove(which))
+    }
+
+    fn adjust_effect(&mut self, which: impl Into<EffectSelector>, adjust: Adjust) -> &mut Self {
+        let which = which.into();
+        submit_logged(self, move |bearer| bearer.adjust(which, adjust))
+    }
+
+    fn dispel_newest(&mut self, tag: impl Into<Tag>, count: usize) -> &mut Self {
+        let tag = tag.into();
+        submit_logged(self, move |bearer| Ok(bearer.dispel(tag, count)))
+    }
+}
+
+fn submit_logged<'a, 'w>(
+    actor: &'a mut EntityCommands<'w>,
+    operation: impl FnOnce(&mut Bearer) -> Result<usize, EffectError> + Send + Sync + 'static,
+) -> &'a mut EntityCommands<'w> {
+    submit(actor, |world, actor| {
+        if let Err(error) = Bearer::now(world, actor, operation) {
+            warn_once(world, format_args!("an effect was not changed: {error}"));
+        }
+    });
+    actor
+}
+
+/// The operations of [`EffectCommandsExt`], done at once and with their results.
+///
+/// Observers have run by the time one returns, unless it is called from inside another's.
+pub trait EffectWorldExt: Sealed {
+    /// Applies an effect, and returns the entity of its instance.
+    ///
+    /// # Errors
+    ///
+    /// With what refused it.
+    fn apply_effect(&mut self, apply: impl Into<Apply>) -> Result<Entity, EffectError>;
+
+    /// Ends every instance of an id, or one instance, and returns how many there were.
+    ///
+    /// # Errors
+    ///
+    /// If the id is not defined, or the actor is unavailable.
+    fn remove_effect(&mut self, which: impl Into<EffectSelector>) -> Result<usize, EffectError>;
+
+    /// Changes the time or the stacks of instances, and returns how many there were.
+    ///
+    /// # Errors
+    ///
+    /// If the id is not defined, or the actor is unavailable.
+    fn adjust_effect(
+        &mut self,
+        which: impl Into<EffectSelector>,
+        adjust: Adjust,
+    ) -> Result<usize, EffectError>;
+
+    /// Ends the `count` newest effects that have this tag, and returns how many there were.
+    ///
+    /// # Errors
+    ///
+    /// If the actor is unavailable.
+    fn dispel_newest(&mut self, tag: impl Into<Tag>, count: usize) -> Result<usize, EffectError>;
+
+    /// Ends every effect that has this tag, and returns how many there were.
+    ///
+    /// # Errors
+    ///
+    /// If the actor is unavailable.
+    fn dispel(&mut self, tag: impl Into<Tag>) -> Result<usize, EffectError> {
+        self.dispel_newest(tag, usize::MAX)
+    }
+}
+
+impl EffectWorldExt for EntityWorldMut<'_> {
+    fn apply_effect(&mut self, apply: impl Into<Apply>) -> Result<Entity, EffectError> {
+        at_once(self, |bearer| bearer.apply(apply.into()))
+    }
+
+    fn remove_effect(&mut self, which: impl Into<EffectSelector>) -> Result<usize, EffectError> {
+        at_once(self, |bearer| bearer.remove(which.into()))
+    }
+
+    fn adjust_effect(
+        &mut self,
+        which: impl Into<EffectSelector>,
+        adjust: Adjust,
+    ) -> Result<usize, EffectError> {
+        at_once(self, |bearer| bearer.adjust(which.into(), adjust))
+    }
+
+    fn dispel_newest(&mut self, tag: impl Into<Tag>, count: usize) -> Result<usize, EffectError> {
+        at_once(self, |bearer| Ok(bearer.dispel(tag.into(), count)))
+    }
+}
+
+fn at_once<T>(
+    actor: &mut EntityWorldMut,
+    operation: impl FnOnce(&mut Bearer) -> Result<T, EffectError>,
+) -> Result<T, EffectError> {
+    operate(actor, |world, actor| Bearer::now(world, actor, operation))
+}

@@ -1,0 +1,223 @@
+use std::{fmt, time::Duration};
+
+use bevy::{ecs::entity::MapEntities, prelude::*};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    EffectTicked,
+    link::note_if_unlinked,
+    reap::end_on_removal,
+    record::StoredEffect,
+    state::{Standing, State},
+};
+use crate::{
+    definition::{Definitions, EffectDefinition, EffectId, Modifier, Tag},
+    time::{Fuse, Span},
+};
+
+/// One instance of an effect, on an entity of its own that [`EffectOf`](crate::EffectOf) relates
+/// to its actor.
+///
+/// Counting down does not trip change detection. A refresh, a stack, a new rate or a jump in time
+/// does.
+#[derive(Component, Clone, Reflect, Serialize, Deserialize)]
+#[component(on_insert = note_if_unlinked, on_remove = end_on_removal, map_entities)]
+#[reflect(opaque, Component, Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+#[serde(from = "StoredEffect", into = "StoredEffect")]
+pub struct Effect {
+    pub(crate) fuse: Fuse,
+    /// Boxed, so that the frame's pass over every effect reads 16 bytes of each.
+    pub(super) state: Box<State>,
+}
+
+/// What an effect whose fuse has burnt down needs.
+pub(crate) enum Due {
+    Link,
+    End,
+    Tick,
+}
+
+impl Effect {
+    /// Which effect this is.
+    pub fn id(&self) -> EffectId {
+        self.state.id
+    }
+
+    /// Its definition. Without one, as after a hot reload that removed it, it only counts down.
+    pub fn definition(&self) -> Option<&EffectDefinition> {
+        self.state.definition.as_deref()
+    }
+
+    /// The time left, or `None` if it is permanent.
+    pub fn remaining(&self) -> Option<Duration> {
+        self.remaining_span().map(Duration::from)
+    }
+
+    /// The time that a full bar stands for, or `None` if it is permanent.
+    pub fn duration(&self) -> Option<Duration> {
+        self.state.total.map(Duration::from)
+    }
+
+    /// The share of its duration that is left, from 1 down to 0. A permanent effect stays at 1.
+    pub fn fraction_remaining(&self) -> f32 {
+        let times = self.remaining_span().zip(self.state.total);
+        times.map_or(1.0, |(left, total)| left.share_of(total) as f32)
+    }
+
+    /// How many stacks it has.
+    pub fn stacks(&self) -> u32 {
+        self.state.stacks
+    }
+
+    /// The factor on its ticks and modifiers.
+    pub fn magnitude(&self) -> f64 {
+        self.state.magnitude
+    }
+
+    /// Who applied it, for as long as that entity lives.
+    pub fn source(&self) -> Option<Entity> {
+        self.state.known_source()
+    }
+
+    /// Whether its definition has this tag.
+    pub fn has_tag(&self, tag: impl Into<Tag>) -> bool {
+        self.state.has_tag(tag.into())
+    }
+
+    /// Whether it modifies, ticks and blocks: it is defined, not suppressed and not ended.
+    pub fn is_acting(&self) -> bool {
+        self.state.acting().is_some()
+    }
+
+    /// Whether another effect of its exclusive group outranks it.
+    pub fn is_suppressed(&self) -> bool {
+        self.state.standing == Standing::Suppressed
+    }
+
+    /// Whether it has ended, and is about to be despawned.
+    pub fn is_ended(&self) -> bool {
+        self.state.is_ended()
+    }
+
+    /// Its modifiers as text for players, at its stacks and magnitude: "+20% strength".
+    pub fn describe(&self, definitions: &Definitions) -> Vec<String> {
+        let modifiers = self.definition().map_or(&[][..], |found| &found.modifiers);
+        let describe = |modifier: &Modifier| {
+            let weight = modifier.op.weight(self.magnitude(), self.stacks());
+            let op = modifier.op.split().0.weighing(weight);
+            definitions.describe(&Modifier::new(modifier.stat, op))
+        };
+        modifiers.iter().map(describe).collect()
+    }
+
+    /// An effect whose state stands `behind` the end of the step.
+    pub(super) fn new(state: State, behind: Span) -> Self {
+        let (fuse, state) = (Fuse::default(), Box::new(state));
+        let mut effect = Self { fuse, state };
+        effect.relight(behind);
+        effect
+    }
+
+    /// How far its state stands behind the end of the step.
+    #[inline]
+    pub(super) fn behind(&self) -> Span {
+        self.fuse.burnt(self.state.fuse_length)
+    }
+
+    pub(crate) fn remaining_span(&self) -> Option<Span> {
+        self.state.remaining.map(|left| left - self.behind())
+    }
+
+    /// How long before the end of the step its time runs out, if it does.
+    #[inline]
+    pub(super) fn expiry(&self) -> Option<Span> {
+        let (left, behind) = (self.state.remaining?, self.behind());
+        let counts = matches!(self.state.standing, Standing::Acting | Standing::Suppressed);
+        (counts && left <= behind).then(|| behind - left)
+    }
+
+    /// Brings the state up to `before_end` of the step, and lets `change` see the ticks that fell
+    /// on the way and edit the state there.
+    #[inline]
+    pub(super) fn catch_up<R>(
+        &mut self,
+        before_end: Span,
+        change: impl FnOnce(&mut State, u64) -> R,
+    ) -> R {
+        let behind = self.behind();
+        let ticks = self.state.pass(behind - before_end);
+        let result = change(&mut self.state, ticks);
+        self.relight(behind.min(before_end));
+        result
+    }
+
+    #[inline]
+    fn relight(&mut self, behind: Span) {
+        (self.fuse, self.state.fuse_length) = Fuse::light(self.state.until_due());
+        self.fuse.burn(behind);
+    }
+
+    #[inline]
+    pub(crate) fn due(&self) -> Due {
+        if self.is_unlinked() {
+            Due::Link
+        } else if self.expiry().is_some() {
+            Due::End
+        } else {
+            Due::Tick
+        }
+    }
+
+    pub(crate) fn is_unlinked(&self) -> bool {
+        self.state.standing == Standing::Unlinked
+    }
+
+    /// Plays a step in which it does not end.
+    #[inline]
+    pub(crate) fn tick(&mut self, actor: Entity, instance: Entity) -> Option<EffectTicked> {
+        self.catch_up(Span::ZERO, |state, ticks| {
+            state.ticked(actor, instance, ticks)
+        })
+    }
+
+    /// Plays a step on a client: no ticks, and at zero it waits for the server's word.
+    pub(crate) fn coast(&mut self) {
+        self.catch_up(Span::ZERO, |_, _| {});
+    }
+
+    /// Takes back what has been burnt since its state was last brought up to date.
+    pub(crate) fn stand_still(&mut self) {
+        self.relight(Span::ZERO);
+    }
+}
+
+/// Every way of loading or cloning maps entities, so this is where the caches lapse.
+impl MapEntities for Effect {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        self.catch_up(Span::ZERO, |state, _| {
+            if let Some(source) = state.known_source() {
+                state.source = Some(mapper.get_mapped(source));
+            }
+            state.standing = if state.is_ended() {
+                Standing::Reaped
+            } else {
+                Standing::Unlinked
+            };
+        });
+    }
+}
+
+impl fmt::Debug for Effect {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Effect")
+            .field("id", &self.id())
+            .field("remaining", &self.remaining())
+            .field("duration", &self.duration())
+            .field("stacks", &self.stacks())
+            .field("magnitude", &self.magnitude())
+            .field("source", &self.source())
+            .field("standing", &self.state.standing)
+            .finish_non_exhaustive()
+    }
+}

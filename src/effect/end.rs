@@ -1,0 +1,178 @@
+//! Ending effects, and what their expiry sets off.
+
+use std::cmp::Reverse;
+
+use bevy::prelude::*;
+
+use super::{
+    Apply, Bearer, Effect, EndReason,
+    bearer::{Instances, Visit},
+    reap::reap,
+    relationship::{detach, instances},
+    state::{Standing, State},
+};
+use crate::{
+    actor::{Agenda, Turn},
+    definition::{Expiry, Lifetime},
+    time::{Passage, Span},
+};
+
+impl Bearer<'_> {
+    /// Notes every instance whose time runs out within the step.
+    pub(crate) fn schedule_expiries(&mut self) {
+        for &instance in instances(self.world, self.actor) {
+            if let Some(effect) = self.world.get::<Effect>(instance)
+                && let Some(at) = effect.expiry()
+            {
+                (self.expiries).push((at, Reverse(effect.state.serial), instance));
+            }
+        }
+    }
+
+    /// The next instant at which something may expire, as the time from it to the end of the step.
+    pub(crate) fn next_expiry(&self) -> Option<Span> {
+        self.expiries.peek().map(|&(at, ..)| at)
+    }
+
+    /// Moves to an instant and does all that is due there: ticks, then ends, then follow-ups.
+    pub(crate) fn resolve(&mut self, before_end: Span) {
+        self.before_end = before_end;
+        loop {
+            if self.next_expiry() >= Some(before_end) {
+                self.expire_together();
+            } else if let Some(follow_up) = self.follow_ups.pop_front() {
+                // A refusal has been announced, and there is no caller to hand it to.
+                _ = self.apply(follow_up);
+            } else {
+                return;
+            }
+        }
+    }
+
+    fn expire_together(&mut self) {
+        let (mut ending, mut shedding) = (Instances::new(), Instances::new());
+        let mut last = None;
+        while self.next_expiry() >= Some(self.before_end)
+            && let Some((at, _, instance)) = self.expiries.pop()
+        {
+            let Some(effect) = self.world.get::<Effect>(instance) else {
+                continue;
+            };
+            if effect.expiry() != Some(at) || last.replace(instance) == Some(instance) {
+                continue;
+            }
+            if sheds_a_stack(&effect.state) {
+                shedding.push(instance);
+            } else {
+                ending.push(instance);
+            }
+        }
+        // Before any end, which could wake a suppressed instance for a tick that it never earned.
+        for &instance in &ending {
+            self.last_ticks(instance);
+        }
+        for &instance in &shedding {
+            self.visit(instance, Visit::Change, |state| state.stacks -= 1);
+            self.propagate(instance);
+        }
+        for instance in ending {
+            self.end(instance, self.expired());
+        }
+        for instance in shedding {
+            self.start_again(instance);
+        }
+    }
+
+    fn last_ticks(&mut self, instance: Entity) {
+        let (actor, passage) = (self.actor, self.passage);
+        let partial = self.visit(instance, Visit::Quiet, |state| {
+            let share = state.partial_share()?;
+            let mut ticked = state.ticked(actor, instance, 1)?;
+            ticked.amount *= share;
+            passage.pays(state.offline()).then_some(ticked)
+        });
+        if let Some(ticked) = partial.flatten() {
+            self.gather(ticked);
+        }
+    }
+
+    fn start_again(&mut self, instance: Entity) {
+        let duration = self.state(instance).and_then(|state| {
+            let own = state.own_duration.map(|own| Lifetime::Timed(own.into()));
+            Some(self.one_duration(state.definition.as_ref()?, own))
+        });
+        match duration {
+            Some(Some(Span::ZERO)) | None => self.end(instance, self.expired()),
+            Some(duration) => {
+                _ = self.visit(instance, Visit::Change, |state| state.restart(duration))
+            }
+        }
+    }
+
+    pub(super) fn expired(&self) -> EndReason {
+        match self.passage {
+            Passage::Played | Passage::Advanced => EndReason::Expired,
+            Passage::Aged | Passage::Away => EndReason::AgedOut,
+        }
+    }
+
+    /// Marks an instance as ended. It stops acting at once, and the reaper does the rest.
+    pub(super) fn end(&mut self, instance: Entity, reason: EndReason) {
+        let expired = reason == self.expired();
+        let ended = self.visit(instance, Visit::Change, |state| {
+            let acting = state.acting();
+            let led = acting.is_some_and(|definition| definition.exclusive.is_some());
+            let shows = acting.is_some_and(|d| !d.modifiers.is_empty() || !d.tags.is_empty());
+            let then = state.definition.as_ref().and_then(|found| found.then);
+            let follow_up = then.filter(|_| expired).map(|id| {
+                let apply = Apply::new(id).source(state.known_source());
+                apply.magnitude(state.magnitude)
+            });
+            let is_new = state.total.is_some_and(Span::is_zero);
+            state.standing = Standing::Ended(reason);
+            let turn = if expired && !is_new {
+                Turn::End(state.serial)
+            } else {
+                Turn::After
+            };
+            (led, shows, follow_up, turn)
+        });
+        let Some((led, shows, follow_up, turn)) = ended else {
+            return;
+        };
+        detach(self.world, self.actor, instance);
+        self.send_ticks(instance);
+        let moment = self.moment(turn);
+        (self.world.resource_mut::<Agenda>()).visit(instance, moment, reap);
+        self.follow_ups.extend(follow_up);
+        if shows {
+            self.propagate(instance);
+        }
+        if led {
+            self.elect();
+        }
+    }
+
+    /// Ends each instance that is wanted, and returns how many there were.
+    pub(super) fn end_where(
+        &mut self,
+        reason: EndReason,
+        wanted: impl Fn(&State) -> bool,
+    ) -> usize {
+        let found = self.find(wanted);
+        found
+            .iter()
+            .for_each(|&instance| self.end(instance, reason));
+        found.len()
+    }
+
+    /// Makes way for a snapshot's effects.
+    pub(crate) fn replace_all(&mut self) {
+        self.end_where(EndReason::Replaced, |_| true);
+    }
+}
+
+fn sheds_a_stack(state: &State) -> bool {
+    let definition = state.definition.as_ref();
+    state.stacks > 1 && definition.is_some_and(|found| found.expiry == Expiry::OneStack)
+}

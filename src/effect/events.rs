@@ -1,0 +1,108 @@
+use bevy::prelude::*;
+
+use super::EffectError;
+use crate::definition::EffectId;
+
+/// An effect was applied, as a new instance or onto a live one. A restore does not send it.
+#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EffectApplied {
+    /// The actor.
+    pub entity: Entity,
+    /// The entity of the [`Effect`](crate::Effect).
+    pub instance: Entity,
+    /// The effect.
+    pub id: EffectId,
+    /// Who applied it.
+    pub source: Option<Entity>,
+    /// Its stacks now.
+    pub stacks: u32,
+    /// Its magnitude now.
+    pub magnitude: f64,
+    /// Whether the instance was there already.
+    pub reapplied: bool,
+}
+
+/// An application was refused, and changed nothing.
+#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EffectRefused {
+    /// The actor.
+    pub entity: Entity,
+    /// The effect.
+    pub id: EffectId,
+    /// Who tried to apply it.
+    pub source: Option<Entity>,
+    /// The stacks that it would have added.
+    pub stacks: u32,
+    /// The magnitude that it would have had.
+    pub magnitude: f64,
+    /// What refused it.
+    pub reason: EffectError,
+}
+
+/// An effect ticked. The ticks of one instance within one step come as one event.
+#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EffectTicked {
+    /// The actor.
+    pub entity: Entity,
+    /// The entity of the [`Effect`](crate::Effect), which may be gone when a message is read.
+    pub instance: Entity,
+    /// The effect.
+    pub id: EffectId,
+    /// Who applied it.
+    pub source: Option<Entity>,
+    /// Its stacks at the last of the ticks.
+    pub stacks: u32,
+    /// Its magnitude at the last of the ticks.
+    pub magnitude: f64,
+    /// How many ticks this stands for.
+    pub count: u64,
+    /// What they are worth together, with stacks and magnitude counted in.
+    pub amount: f64,
+}
+
+/// An instance ended. Each gets exactly one of these, whatever the cause.
+#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EffectEnded {
+    /// The actor, which may itself be gone.
+    pub entity: Entity,
+    /// The entity that the [`Effect`](crate::Effect) was on, now despawned.
+    pub instance: Entity,
+    /// The effect.
+    pub id: EffectId,
+    /// Who applied it.
+    pub source: Option<Entity>,
+    /// Its stacks at the end.
+    pub stacks: u32,
+    /// Its magnitude at the end.
+    pub magnitude: f64,
+    /// Why it ended.
+    pub reason: EndReason,
+}
+
+/// Why an instance ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EndReason {
+    /// Its time ran out in play, or in `advance`.
+    Expired,
+    /// Its time ran out while away, or in `age`.
+    AgedOut,
+    /// The game removed it, or despawned its entity.
+    Removed,
+    /// The game dispelled one of its tags, or another effect `removes` one.
+    Dispelled,
+    /// It gave way to a newer `Separate` instance, at `max_stacks`.
+    Displaced,
+    /// It has `ends_with_source`, and the source is gone.
+    SourceGone,
+    /// It has `offline: Drop`, and there was a restore or an absence.
+    Dropped,
+    /// A snapshot replaced the actor's state.
+    Replaced,
+    /// The actor was despawned.
+    ActorDespawned,
+}

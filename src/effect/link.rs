@@ -1,0 +1,172 @@
+//! Joining effects to their definitions, actors and sources, after a load or a hot reload.
+
+use std::mem;
+
+use bevy::{
+    ecs::{
+        entity::EntityHashSet, lifecycle::HookContext, relationship::RelationshipTarget,
+        world::DeferredWorld,
+    },
+    prelude::*,
+};
+
+use super::{
+    Bearer, Effect, EffectOf, Effects, EndReason,
+    bearer::Visit,
+    relationship::instances,
+    state::{Standing, State},
+};
+use crate::{
+    actor::{MissingDefinition, is_alive, link_source, report_missing, warn_once},
+    definition::Definitions,
+    stat::Stats,
+    time::{Cycle, Rate, Span},
+};
+
+/// Instances that arrived by a load or a clone. Their entities may be half built, so they wait.
+#[derive(Resource, Default)]
+pub(crate) struct Unlinked(pub(crate) EntityHashSet);
+
+pub(super) fn note_if_unlinked(mut world: DeferredWorld, context: HookContext) {
+    let effect = world.get::<Effect>(context.entity);
+    if effect.is_some_and(|effect| effect.is_unlinked() || effect.is_ended())
+        && let Some(mut unlinked) = world.get_resource_mut::<Unlinked>()
+    {
+        unlinked.0.insert(context.entity);
+    }
+}
+
+/// Puts each unlinked instance on its actor's list, and returns those actors. Loading skips
+/// relationship hooks, and can leave an instance with no actor at all.
+pub(crate) fn take_unlinked_actors(world: &mut World) -> Vec<Entity> {
+    let unlinked = mem::take(&mut world.resource_mut::<Unlinked>().0);
+    let mut owned = Vec::new();
+    for instance in unlinked {
+        let Some(effect) = world.get::<Effect>(instance) else {
+            continue;
+        };
+        match world.get(instance).map(EffectOf::actor) {
+            Some(actor) if is_alive(world, actor) && !effect.is_ended() => {
+                owned.push((actor, instance));
+            }
+            _ => discard(world, instance),
+        }
+    }
+    owned.sort_unstable();
+    let adopt = |of_actor: &[(Entity, Entity)]| {
+        let actor = of_actor[0].0;
+        let mut entity = world.get_entity_mut(actor).ok()?;
+        let mut effects = entity.entry::<Effects>().or_default();
+        let arrivals = of_actor.iter().map(|&(_, instance)| instance);
+        effects.get_mut().collection_mut_risky().extend(arrivals);
+        Some(actor)
+    };
+    owned
+        .chunk_by(|a, b| a.0 == b.0)
+        .filter_map(adopt)
+        .collect()
+}
+
+/// Despawns an instance that was never part of this game, with no event.
+fn discard(world: &mut World, instance: Entity) {
+    if let Some(mut effect) = world.get_mut::<Effect>(instance) {
+        effect.state.standing = Standing::Reaped;
+        world.despawn(instance);
+    }
+}
+
+impl Bearer<'_> {
+    /// Rebuilds all that is derived from the actor's effects. Its stats must be freshly bound.
+    pub(crate) fn link(&mut self, definitions: &Definitions) {
+        self.tags_changed = true;
+        self.tidy_list();
+        for instance in self.find(|_| true) {
+            let missing = self.visit(instance, Visit::Change, |state| {
+                bind(state, definitions);
+                state.definition.is_none().then_some(state.id)
+            });
+            if let Some(id) = missing.flatten() {
+                report_missing(self.world, MissingDefinition::Effect(id));
+            }
+        }
+        self.grant_all();
+        self.elect();
+        self.retune();
+    }
+
+    /// Leaves the list with each of the actor's instances once, oldest first.
+    fn tidy_list(&mut self) {
+        let listed = instances(self.world, self.actor);
+        let own = |instance| self.world.get(instance).map(EffectOf::actor) == Some(self.actor);
+        let mut list: Vec<_> = (self.effects().filter(|&(instance, _)| own(instance)))
+            .map(|(instance, effect)| (effect.state.serial, instance))
+            .collect();
+        let lost = list.len() < listed.len();
+        list.sort_unstable();
+        list.dedup();
+        if let Some(mut effects) = self.world.get_mut::<Effects>(self.actor) {
+            let list = list.iter().map(|&(_, instance)| instance).collect();
+            effects.set_if_neq(Effects::from_collection_risky(list));
+        }
+        if lost {
+            let fix = "an actor was loaded without the entities of its effects: give your save \
+                       crate's marker component to `BuffsPlugin::inherit`";
+            warn_once(self.world, fix);
+        }
+    }
+
+    fn grant_all(&mut self) {
+        let granted = |(instance, effect): (Entity, &Effect)| {
+            let definition = effect.state.definition.as_ref()?;
+            let grant = effect.state.grant(instance);
+            (!definition.modifiers.is_empty()).then(|| (definition.clone(), grant))
+        };
+        let grants = Vec::from_iter(self.effects().filter_map(granted));
+        if let Some(mut stats) = self.world.get_mut::<Stats>(self.actor) {
+            for (definition, grant) in grants {
+                stats.grant(&definition.modifiers, grant);
+            }
+            stats.recompute();
+        }
+    }
+
+    /// Watches each source that lives. An instance whose source is gone ends, or does without.
+    pub(crate) fn link_sources(&mut self) {
+        let sourced = |(instance, effect): (Entity, &Effect)| {
+            let tied = effect.definition().is_some_and(|d| d.ends_with_source);
+            Some((instance, effect.state.source?, tied))
+        };
+        for (instance, source, tied) in Vec::from_iter(self.effects().filter_map(sourced)) {
+            if is_alive(self.world, source) {
+                link_source(self.world, source, self.actor);
+            } else if tied {
+                self.end(instance, EndReason::SourceGone);
+            } else {
+                self.visit(instance, Visit::Change, |state| state.source = None);
+            }
+        }
+    }
+
+    /// Gives an instance the source that it was saved with, unless it has had another since.
+    pub(crate) fn regain_source(&mut self, instance: Entity, source: Entity) {
+        self.visit(instance, Visit::Change, |state| {
+            state.source = state.known_source().or(Some(source));
+        });
+        link_source(self.world, source, self.actor);
+    }
+}
+
+/// Keeps the remaining time and the tick's phase, as far as the definition allows.
+fn bind(state: &mut State, definitions: &Definitions) {
+    state.id = definitions.current_effect(state.id);
+    state.definition = definitions.shared_effect(state.id).cloned();
+    state.standing = Standing::Acting;
+    if let Some(definition) = &state.definition {
+        state.stacks = definition.clamp_stacks(state.stacks);
+        state.tick = definition.period().map(|period| {
+            let mut tick = state.tick.unwrap_or(Cycle::new(period, Rate::ONE));
+            tick.left = tick.left.clamp(Span::NANOSECOND, period);
+            tick
+        });
+    }
+}

@@ -1,0 +1,52 @@
+use std::any::TypeId;
+
+use bevy::prelude::*;
+
+use super::{Effect, relationship::instances};
+use crate::definition::Tag;
+
+/// The game's components that are bound to tags.
+#[derive(Resource, Default)]
+pub(crate) struct Markers(Vec<Marker>);
+
+struct Marker {
+    component: TypeId,
+    tags: Vec<Tag>,
+    insert: fn(&mut EntityWorldMut),
+    remove: fn(&mut EntityWorldMut),
+}
+
+impl Markers {
+    pub(crate) fn bind<C: Component + Default>(&mut self, tag: Tag) {
+        let component = TypeId::of::<C>();
+        match self.0.iter_mut().find(|known| known.component == component) {
+            Some(marker) => marker.tags.push(tag),
+            None => self.0.push(Marker {
+                component,
+                tags: vec![tag],
+                insert: |actor| _ = actor.insert(C::default()),
+                remove: |actor| _ = actor.remove::<C>(),
+            }),
+        }
+    }
+}
+
+/// Gives the actor each marker exactly while an acting effect has one of its tags.
+pub(super) fn sync_markers(world: &mut World, actor: Entity) {
+    for index in 0.. {
+        let markers = world.get_resource::<Markers>();
+        let Some(marker) = markers.and_then(|markers| markers.0.get(index)) else {
+            return;
+        };
+        let wanted = (instances(world, actor).iter())
+            .filter_map(|&instance| world.get::<Effect>(instance)?.state.acting())
+            .any(|definition| definition.tags.iter().any(|tag| marker.tags.contains(tag)));
+        let change = if wanted { marker.insert } else { marker.remove };
+        let component = marker.component;
+        if let Ok(mut actor) = world.get_entity_mut(actor)
+            && actor.contains_type_id(component) != wanted
+        {
+            change(&mut actor);
+        }
+    }
+}

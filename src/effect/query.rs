@@ -1,0 +1,67 @@
+use bevy::{
+    ecs::{entity_disabling::Disabled, system::SystemParam},
+    prelude::*,
+};
+
+use super::{Effect, Effects};
+use crate::definition::{EffectId, Tag};
+
+/// Asks about the effects of any actor.
+///
+/// ```
+/// # use {bevy::prelude::*, bevy_buffs::prelude::*};
+/// # #[derive(Component)] struct Player;
+/// fn report(effects: EffectsRef, hero: Single<Entity, With<Player>>) {
+///     if let Some(potion) = effects.get(*hero, "potion") {
+///         info!("{:?} left", potion.remaining());
+///     }
+/// }
+/// ```
+#[derive(SystemParam)]
+pub struct EffectsRef<'w, 's> {
+    actors: Query<'w, 's, &'static Effects, Allow<Disabled>>,
+    effects: Query<'w, 's, &'static Effect, Allow<Disabled>>,
+}
+
+impl EffectsRef<'_, '_> {
+    /// The actor's effects with their entities, oldest first, suppressed ones included.
+    pub fn iter(&self, actor: Entity) -> impl DoubleEndedIterator<Item = (Entity, &Effect)> {
+        let instances = self.actors.get(actor).into_iter().flatten();
+        instances.filter_map(|&instance| Some((instance, self.effects.get(instance).ok()?)))
+    }
+
+    /// The actor's oldest instance of an effect.
+    pub fn get(&self, actor: Entity, id: impl Into<EffectId>) -> Option<&Effect> {
+        let id = id.into();
+        let mut effects = self.iter(actor).map(|(_, effect)| effect);
+        effects.find(|effect| effect.id() == id)
+    }
+
+    /// Whether the actor has an effect, even a suppressed one.
+    pub fn has_effect(&self, actor: Entity, id: impl Into<EffectId>) -> bool {
+        self.get(actor, id).is_some()
+    }
+
+    /// Whether one of the actor's acting effects has a tag.
+    pub fn has_tag(&self, actor: Entity, tag: impl Into<Tag>) -> bool {
+        let tag = tag.into();
+        self.iter(actor)
+            .any(|(_, effect)| effect.is_acting() && effect.has_tag(tag))
+    }
+}
+
+/// A run condition: some actor with the component `C` has this effect.
+pub fn any_with_effect<C: Component>(
+    id: impl Into<EffectId>,
+) -> impl FnMut(Query<Entity, With<C>>, EffectsRef) -> bool + Clone {
+    let id = id.into();
+    move |actors, effects| actors.iter().any(|actor| effects.has_effect(actor, id))
+}
+
+/// A run condition: some actor with the component `C` has an acting effect with this tag.
+pub fn any_with_tag<C: Component>(
+    tag: impl Into<Tag>,
+) -> impl FnMut(Query<Entity, With<C>>, EffectsRef) -> bool + Clone {
+    let tag = tag.into();
+    move |actors, effects| actors.iter().any(|actor| effects.has_tag(actor, tag))
+}

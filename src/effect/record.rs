@@ -1,0 +1,102 @@
+use std::num::NonZeroU32;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use super::{
+    Effect, EffectError,
+    state::{Standing, State},
+};
+use crate::{
+    definition::EffectId,
+    time::{Cycle, FuseLength, Span},
+};
+
+/// An instance as it is saved. `S` is how its source is named.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct EffectRecord<S> {
+    id: EffectId,
+    serial: u64,
+    // Left out, an `Option` would read as `None` and make the effect permanent.
+    #[serde(deserialize_with = "Option::deserialize")]
+    remaining: Option<Span>,
+    total: Option<Span>,
+    own_duration: Option<Span>,
+    stacks: NonZeroU32,
+    #[serde(deserialize_with = "magnitude")]
+    magnitude: f64,
+    tick: Option<Cycle>,
+    pub(crate) source: S,
+}
+
+impl<S> EffectRecord<S> {
+    /// `name` gets a placeholder for a source that was lost in a restore.
+    pub(crate) fn new(effect: &Effect, name: impl FnOnce(Option<Entity>) -> S) -> Self {
+        let mut state = State::clone(&effect.state);
+        state.pass(effect.behind());
+        Self {
+            id: state.id,
+            serial: state.serial,
+            remaining: state.remaining,
+            total: state.total,
+            own_duration: state.own_duration,
+            stacks: NonZeroU32::new(state.stacks).unwrap_or(NonZeroU32::MIN),
+            magnitude: state.magnitude,
+            tick: state.tick.map(Cycle::without_rate),
+            source: name(state.source),
+        }
+    }
+
+    /// An unlinked effect. A placeholder for `source` means that it had one, which is lost.
+    pub(crate) fn to_effect(&self, source: Option<Entity>) -> Effect {
+        let mut state = State {
+            id: self.id,
+            definition: None,
+            source,
+            magnitude: self.magnitude,
+            stacks: self.stacks.get(),
+            serial: self.serial,
+            remaining: None,
+            total: self.total,
+            own_duration: self.own_duration,
+            tick: self.tick,
+            standing: Standing::Unlinked,
+            fuse_length: FuseLength::default(),
+        };
+        state.set_remaining(self.remaining);
+        Effect::new(state, Span::ZERO)
+    }
+}
+
+fn magnitude<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    EffectError::check_magnitude(f64::deserialize(deserializer)?).map_err(de::Error::custom)
+}
+
+/// The component as other save and network crates see it.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename = "Effect")]
+pub(super) struct StoredEffect {
+    state: EffectRecord<Option<Entity>>,
+    /// An observer can save the world between an end and its reaping.
+    ended: bool,
+}
+
+impl From<Effect> for StoredEffect {
+    fn from(effect: Effect) -> Self {
+        Self {
+            state: EffectRecord::new(&effect, |source| source),
+            ended: effect.is_ended(),
+        }
+    }
+}
+
+impl From<StoredEffect> for Effect {
+    fn from(stored: StoredEffect) -> Self {
+        let mut effect = stored.state.to_effect(stored.state.source);
+        if stored.ended {
+            effect.state.standing = Standing::Reaped;
+        }
+        effect
+    }
+}

@@ -1,0 +1,61 @@
+//! Buffs, stats, cooldowns and timers for Bevy.
+
+mod actor;
+mod cooldown;
+mod definition;
+mod effect;
+mod offline;
+mod plugin;
+mod save;
+mod stat;
+mod time;
+mod timeline;
+mod timer;
+
+pub use actor::{MissingDefinition, Unavailable};
+pub use cooldown::{
+    CooldownError, CooldownReady, CooldownStatus, Cooldowns, CooldownsMut, CooldownsRef,
+    cooldown_ready,
+};
+pub use definition::{
+    CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, Definitions,
+    DefinitionsRefused, EffectDefinition, EffectId, Expiry, Lifetime, Mistake, Modifier, Op,
+    Stacking, StatDefinition, StatId, Tag, TickDefinition, UnknownId,
+};
+pub use effect::{
+    Adjust, Apply, Effect, EffectApplied, EffectCommandsExt, EffectEnded, EffectError, EffectOf,
+    EffectRefused, EffectSelector, EffectTicked, EffectWorldExt, Effects, EffectsRef, EndReason,
+    any_with_effect, any_with_tag,
+};
+pub use offline::{ActorReady, AwayReport, OfflineDecay, WallClock, WallTime};
+pub use plugin::BuffsPlugin;
+pub use save::{Restore, SaveError, SaveKey, Snapshot, Unclaimed};
+#[cfg(not(target_family = "wasm"))]
+pub use save::{SaveFilePlugin, SaveFileReport, SaveRequest};
+pub use stat::{Breakdown, Contribution, Origin, StatChanged, StatCommandsExt, StatError, Stats};
+pub use time::{BuffSystems, Offline, ParseDurationError, TimeScale, ZeroPeriod, parse_duration};
+pub use timeline::{
+    Outcome, SkipCommandsExt, SkipError, SkipWorldExt, TimeChange, TimeSkipped, Timed,
+    definitions_loaded,
+};
+pub use timer::{
+    Countdown, CountdownFinished, DelayedAction, DelayedActionOf, DelayedActions, Payload,
+    PeriodicSpawner, SpawnDue, Spawns, countdown_finished,
+};
+
+/// What most games need. It collides with nothing in Bevy's prelude.
+pub mod prelude {
+    pub use crate::{
+        ActorReady, Adjust, Apply, AwayReport, BuffSystems, BuffsPlugin, CooldownError, CooldownId,
+        CooldownReady, Cooldowns, CooldownsMut, CooldownsRef, Countdown, CountdownFinished,
+        DefinitionSet, Definitions, DelayedAction, DelayedActionOf, DelayedActions, Effect,
+        EffectApplied, EffectCommandsExt, EffectEnded, EffectError, EffectId, EffectOf,
+        EffectRefused, EffectTicked, EffectWorldExt, Effects, EffectsRef, EndReason, Lifetime,
+        Modifier, Offline, OfflineDecay, Op, Outcome, PeriodicSpawner, Restore, SaveKey,
+        SkipCommandsExt, SkipWorldExt, Snapshot, SpawnDue, Spawns, StatChanged, StatCommandsExt,
+        StatId, Stats, Tag, TimeScale, TimeSkipped, Timed, WallClock, WallTime, any_with_effect,
+        any_with_tag, cooldown_ready, countdown_finished, definitions_loaded,
+    };
+    #[cfg(not(target_family = "wasm"))]
+    pub use crate::{SaveFilePlugin, SaveFileReport, SaveRequest};
+}

@@ -1,0 +1,101 @@
+use std::time::Duration;
+
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+use serde::{Deserialize, Serialize};
+
+use super::WallTime;
+use crate::actor::Held;
+
+/// Ages an entity by the time that it was not running: after a load by any save system, or after
+/// the process was suspended. [`SaveKey`](crate::SaveKey) requires it.
+///
+/// It holds the moment at which the entity was last seen running, and a cap on one absence: 24
+/// hours by default. The entity gets an [`ActorReady`](crate::ActorReady) once it takes commands.
+#[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[component(on_add = hold, on_remove = release)]
+#[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+#[serde(deny_unknown_fields)]
+pub struct OfflineDecay {
+    pub(crate) stamp: Stamp,
+    pub(super) mode: Mode,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Stamp {
+    /// It has never run.
+    #[default]
+    New,
+    /// It has run, but there is no moment to age it from.
+    Unknown,
+    At(WallTime),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Mode {
+    Off,
+    Capped(Duration),
+    Uncapped,
+}
+
+impl Default for OfflineDecay {
+    fn default() -> Self {
+        Self::capped(Duration::from_hours(24))
+    }
+}
+
+impl OfflineDecay {
+    /// One absence ages it by at most `cap`.
+    pub fn capped(cap: Duration) -> Self {
+        Self::new(Mode::Capped(cap))
+    }
+
+    /// Any absence counts in full.
+    pub fn uncapped() -> Self {
+        Self::new(Mode::Uncapped)
+    }
+
+    /// Everything comes back exactly as saved, even what has `offline: Drop`.
+    pub fn off() -> Self {
+        Self::new(Mode::Off)
+    }
+
+    fn new(mode: Mode) -> Self {
+        let stamp = Stamp::New;
+        Self { stamp, mode }
+    }
+
+    /// The most that one absence ages it by: zero when off, `None` when uncapped.
+    pub fn cap(&self) -> Option<Duration> {
+        match self.mode {
+            Mode::Off => Some(Duration::ZERO),
+            Mode::Capped(cap) => Some(cap),
+            Mode::Uncapped => None,
+        }
+    }
+
+    /// Changes the cap and keeps the stamp, which inserting a new component would lose.
+    pub fn set_cap(&mut self, cap: Option<Duration>) {
+        self.mode = cap.map_or(Mode::Uncapped, Mode::Capped);
+    }
+
+    /// When it was last seen running, if the clock knew the time.
+    pub fn last_seen(&self) -> Option<WallTime> {
+        match self.stamp {
+            Stamp::At(moment) => Some(moment),
+            Stamp::New | Stamp::Unknown => None,
+        }
+    }
+}
+
+/// A hook cannot tell a new entity from one that is halfway loaded, so both wait for the stage.
+fn hold(mut world: DeferredWorld, context: HookContext) {
+    (world.commands().entity(context.entity)).try_insert_if_new(Held::ForAgeing);
+}
+
+fn release(mut world: DeferredWorld, context: HookContext) {
+    world.commands().entity(context.entity).try_remove::<Held>();
+}

@@ -1,0 +1,12 @@
+//! Time that is not played: the wall clock, the stamp on each actor, and the load-time stage.
+
+mod clock;
+mod decay;
+mod report;
+mod stage;
+
+pub use clock::{WallClock, WallTime};
+pub use decay::OfflineDecay;
+pub(crate) use decay::Stamp;
+pub use report::{ActorReady, AwayReport};
+pub(crate) use stage::{Stage, age_actors, welcome_actors};

@@ -1,0 +1,38 @@
+use std::time::Duration;
+
+use bevy::prelude::*;
+
+use crate::timeline::TimeChange;
+
+/// What an absence did to an actor: sent after each restore, and each suspension.
+///
+/// The last one stays on the actor as a component, and is not saved.
+#[derive(Component, Message, EntityEvent, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct AwayReport {
+    /// The actor.
+    pub entity: Entity,
+    /// The time away by the wall clock, less what the first frame back plays.
+    pub away: Duration,
+    /// How much of that it was aged by.
+    pub applied: Duration,
+    /// Whether its cap cut the absence short.
+    pub capped: bool,
+    /// Whether the clock now reads earlier than the stamp. That ages nothing.
+    pub clock_went_back: bool,
+    /// What became of each thing that was running.
+    pub changes: Vec<TimeChange>,
+}
+
+/// An entity with [`OfflineDecay`](crate::OfflineDecay), and so any with a
+/// [`SaveKey`](crate::SaveKey), has been restored and aged, or found to be new.
+///
+/// It comes again after each later restore.
+#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ActorReady {
+    /// The actor.
+    pub entity: Entity,
+    /// Whether it came from a save. If not, this is the time for its starting effects.
+    pub restored: bool,
+}

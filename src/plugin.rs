@@ -1,0 +1,218 @@
+use std::{fmt, time::Duration};
+
+use bevy::{
+    asset::AssetPath,
+    ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
+    prelude::*,
+};
+
+use crate::{
+    actor::{Agenda, deliver},
+    definition::{Sources, register_loaders, take_in_files},
+    effect::{EffectLimit, Markers, Unlinked},
+    offline::{Stage, age_actors, welcome_actors},
+    save::{ActionKinds, claim_state, inherit},
+    timeline::{StatSystems, announce_stats, forget_source, link_arrivals, tick},
+    *,
+};
+
+type Setup = Box<dyn Fn(&mut App) + Send + Sync>;
+
+/// Runs effects, stats, cooldowns and timers, and ages them after an absence.
+///
+/// It needs Bevy's `TimePlugin`, and `AssetPlugin` if it loads files. `DefaultPlugins` has both.
+#[must_use]
+pub struct BuffsPlugin {
+    sources: Sources,
+    schedule: InternedScheduleLabel,
+    limit: EffectLimit,
+    absence_threshold: Option<Duration>,
+    setups: Vec<Setup>,
+}
+
+impl Default for BuffsPlugin {
+    fn default() -> Self {
+        Self {
+            sources: Sources::default(),
+            schedule: PreUpdate.intern(),
+            limit: EffectLimit::default(),
+            absence_threshold: Some(Duration::from_mins(2)),
+            setups: Vec::new(),
+        }
+    }
+}
+
+impl BuffsPlugin {
+    /// Adds a `*.buffs.ron` file, by its asset path. Files may refer to each other, and are
+    /// reloaded when Bevy's file watcher sees them change.
+    pub fn load(mut self, path: impl Into<AssetPath<'static>>) -> Self {
+        let path = path.into();
+        if !self.sources.paths.contains(&path) {
+            self.sources.paths.push(path);
+        }
+        self
+    }
+
+    /// Adds definitions built in Rust, or parsed from a string.
+    pub fn define(mut self, set: DefinitionSet) -> Self {
+        self.sources.sets.push(set);
+        self
+    }
+
+    /// Sets where [`BuffSystems::Tick`] runs, such as `FixedUpdate`. The default is `PreUpdate`.
+    pub fn in_schedule(mut self, schedule: impl ScheduleLabel) -> Self {
+        self.schedule = schedule.intern();
+        self
+    }
+
+    /// Sets how many effects one actor may have. The default is 16,384.
+    pub fn max_effects(mut self, limit: usize) -> Self {
+        self.limit = EffectLimit(limit);
+        self
+    }
+
+    /// Sets how long a gap between two frames must be to count as an absence: a suspended app, a
+    /// hidden tab. The default is 2 minutes, so that a slow level load is none. `None` turns it off.
+    pub fn absence_threshold(mut self, threshold: impl Into<Option<Duration>>) -> Self {
+        self.absence_threshold = threshold.into();
+        self
+    }
+
+    /// Gives an actor the component `C` exactly while one of its acting effects has this tag. `C`
+    /// may be bound to several tags.
+    pub fn marker<C: Component + Default>(self, tag: impl Into<Tag>) -> Self {
+        let tag = tag.into();
+        self.with(move |app| (app.world_mut().get_resource_or_init::<Markers>()).bind::<C>(tag))
+    }
+
+    /// Lets [`DelayedAction<E>`] be saved, under a name that must stay the same in later versions
+    /// of the game. If `E` is given several names, the first is written and all are read.
+    pub fn delayed_action<E: Payload>(self, name: &'static str) -> Self {
+        self.with(move |app| {
+            app.register_type::<DelayedAction<E>>();
+            (app.world_mut().resource_mut::<ActionKinds>()).register::<E>(name);
+        })
+    }
+
+    /// Copies an actor's component `C` to the entities of its effects and delayed actions. Save
+    /// and network crates pick entities by such a marker.
+    pub fn inherit<C: Component + Clone>(self) -> Self {
+        self.with(inherit::<C>)
+    }
+
+    fn with(mut self, setup: impl Fn(&mut App) + Send + Sync + 'static) -> Self {
+        self.setups.push(Box::new(setup));
+        self
+    }
+
+    fn add_definitions(&self, app: &mut App) {
+        let Sources { paths, sets } = &self.sources;
+        if paths.is_empty() && sets.is_empty() && app.world().contains_resource::<Definitions>() {
+            return;
+        }
+        // With no file to wait for they are there from the start. Mistakes are reported later, when
+        // the game can listen.
+        if paths.is_empty()
+            && let Ok(definitions) = Definitions::new(sets.clone())
+        {
+            app.insert_resource(definitions);
+            return;
+        }
+        app.insert_resource(Definitions::pending())
+            .insert_resource(self.sources.clone())
+            .add_systems(
+                PreUpdate,
+                take_in_files
+                    .in_set(BuffSystems::Restore)
+                    .before(claim_state),
+            );
+    }
+
+    fn add_systems(&self, app: &mut App) {
+        use BuffSystems::{Age, Reap, Restore, Tick};
+
+        app.configure_sets(PreUpdate, (Restore, Age, Tick, Reap).chain())
+            .add_systems(
+                PreUpdate,
+                (claim_state, link_arrivals).chain().in_set(Restore),
+            )
+            .add_systems(PreUpdate, age_actors.in_set(Age))
+            .add_systems(self.schedule, tick.in_set(Tick))
+            .add_systems(
+                self.schedule,
+                (deliver, announce_stats).chain().in_set(Reap),
+            )
+            .add_systems(PostUpdate, announce_stats.in_set(StatSystems).after(Reap))
+            .add_observer(forget_source);
+        if self.schedule == PreUpdate.intern() {
+            // A set cannot stand on both sides of `Tick`.
+            app.add_systems(PreUpdate, welcome_actors.after(Age).before(Tick));
+        } else {
+            app.configure_sets(self.schedule, (Tick, Reap).chain())
+                .add_systems(PreUpdate, welcome_actors.in_set(Reap));
+        }
+    }
+}
+
+impl Plugin for BuffsPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<Agenda>()
+            .init_resource::<Unlinked>()
+            .init_resource::<Unclaimed>()
+            .init_resource::<ActionKinds>()
+            .init_resource::<WallClock>()
+            .insert_resource(self.limit)
+            .insert_resource(Stage::new(self.absence_threshold));
+        add_messages(app);
+        register_types(app);
+        register_loaders(app);
+        self.add_definitions(app);
+        self.add_systems(app);
+        self.setups.iter().for_each(|setup| setup(app));
+    }
+
+    /// For an `AssetPlugin` that was added after this one.
+    fn finish(&self, app: &mut App) {
+        register_loaders(app);
+    }
+}
+
+impl fmt::Debug for BuffsPlugin {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("BuffsPlugin")
+            .field("files", &self.sources.paths)
+            .field("schedule", &self.schedule)
+            .finish_non_exhaustive()
+    }
+}
+
+fn add_messages(app: &mut App) {
+    app.add_message::<ActorReady>()
+        .add_message::<AwayReport>()
+        .add_message::<CooldownReady>()
+        .add_message::<CountdownFinished>()
+        .add_message::<DefinitionsRefused>()
+        .add_message::<EffectApplied>()
+        .add_message::<EffectEnded>()
+        .add_message::<EffectRefused>()
+        .add_message::<EffectTicked>()
+        .add_message::<MissingDefinition>()
+        .add_message::<SpawnDue>()
+        .add_message::<StatChanged>()
+        .add_message::<TimeSkipped>();
+}
+
+fn register_types(app: &mut App) {
+    app.register_type::<Cooldowns>()
+        .register_type::<Countdown>()
+        .register_type::<DelayedActionOf>()
+        .register_type::<DelayedActions>()
+        .register_type::<Effect>()
+        .register_type::<EffectOf>()
+        .register_type::<Effects>()
+        .register_type::<OfflineDecay>()
+        .register_type::<PeriodicSpawner>()
+        .register_type::<SaveKey>()
+        .register_type::<Stats>()
+        .register_type::<TimeScale>();
+}

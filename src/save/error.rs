@@ -1,0 +1,56 @@
+use std::{io, sync::Arc};
+
+use thiserror::Error;
+
+use super::SaveKey;
+
+/// Why a save was not made, read or restored. The world is as it was.
+#[derive(Clone, Debug, Error)]
+#[non_exhaustive]
+pub enum SaveError {
+    /// The text is cut short, or is no snapshot.
+    #[error("the save is damaged: {0}")]
+    Malformed(String),
+    /// A later version of this crate wrote it.
+    #[error("the save has format {0}, which is newer than this game: update the game")]
+    NewerFormat(u32),
+    /// It is over the limit of 256 MiB.
+    #[error("the save is over the limit of 256 MiB")]
+    TooLarge,
+    /// The save, or the world, has this key twice.
+    #[error("the key \"{0}\" is there twice: give each entity a `SaveKey` of its own")]
+    DuplicateKey(SaveKey),
+    /// An actor has more effects than [`BuffsPlugin::max_effects`](crate::BuffsPlugin::max_effects) allows.
+    #[error("\"{key}\" has over {limit} effects: raise the limit with `BuffsPlugin::max_effects`")]
+    #[non_exhaustive]
+    TooManyEffects {
+        /// The actor.
+        key: SaveKey,
+        /// The limit.
+        limit: usize,
+    },
+    /// The event of a delayed action cannot be written, or does not fit its type.
+    #[error("the delayed action \"{name}\" cannot be saved or read: {why}")]
+    #[non_exhaustive]
+    Payload {
+        /// The name that its type is registered under.
+        name: String,
+        /// The cause.
+        why: String,
+    },
+    /// The entity to capture is gone, or has no key.
+    #[error("the entity cannot be captured: give it a `SaveKey`")]
+    NoKey,
+    /// The app has no [`BuffsPlugin`](crate::BuffsPlugin).
+    #[error("bevy_buffs is not running: add `BuffsPlugin` to the app")]
+    NoPlugin,
+    /// The file cannot be read or written.
+    #[error("the save file cannot be read or written: {0}")]
+    Io(Arc<io::Error>),
+}
+
+impl From<io::Error> for SaveError {
+    fn from(error: io::Error) -> Self {
+        Self::Io(Arc::new(error))
+    }
+}

@@ -1,0 +1,63 @@
+use bevy::prelude::*;
+
+use super::{StatError, Stats, link_gear};
+use crate::{
+    actor::{is_alive, sealed::Sealed, submit, warn_once},
+    definition::{Modifier, StatId},
+};
+
+/// Changes to an actor's [`Stats`], as commands. Errors are logged.
+pub trait StatCommandsExt: Sealed {
+    /// Queues [`Stats::set_base`]. It waits until the actor is ready, so a restore cannot undo it.
+    fn set_base(&mut self, stat: impl Into<StatId>, base: f64) -> &mut Self;
+
+    /// Queues [`Stats::add_modifier`]. It does not wait for the actor to be ready, so gear that is
+    /// put on at spawn counts for the time away.
+    fn add_modifier(&mut self, source: Entity, modifier: Modifier) -> &mut Self;
+
+    /// Queues [`Stats::remove_modifiers`]. Like `add_modifier`, it does not wait.
+    fn remove_modifiers(&mut self, source: Entity) -> &mut Self;
+}
+
+impl StatCommandsExt for EntityCommands<'_> {
+    fn set_base(&mut self, stat: impl Into<StatId>, base: f64) -> &mut Self {
+        let stat = stat.into();
+        submit(self, move |world, actor| {
+            change(world, actor, |stats| stats.set_base(stat, base));
+        });
+        self
+    }
+
+    fn add_modifier(&mut self, source: Entity, modifier: Modifier) -> &mut Self {
+        let actor = self.id();
+        self.commands_mut().queue(move |world: &mut World| {
+            change(world, actor, |stats| stats.add_modifier(source, modifier));
+            link_gear(world, actor);
+        });
+        self
+    }
+
+    fn remove_modifiers(&mut self, source: Entity) -> &mut Self {
+        let actor = self.id();
+        self.commands_mut().queue(move |world: &mut World| {
+            if let Some(mut stats) = world.get_mut::<Stats>(actor) {
+                stats.remove_modifiers(source);
+            }
+        });
+        self
+    }
+}
+
+fn change(world: &mut World, actor: Entity, how: impl FnOnce(&mut Stats) -> Result<(), StatError>) {
+    match world
+        .get_mut::<Stats>(actor)
+        .map(|mut stats| how(&mut stats))
+    {
+        Some(Err(error)) => warn_once(world, format_args!("a stat was not changed: {error}")),
+        None if is_alive(world, actor) => warn_once(
+            world,
+            "a stat was not changed: add `Stats::default()` to the actor",
+        ),
+        _ => {}
+    }
+}

@@ -1,0 +1,162 @@
+use std::collections::BTreeMap;
+
+use bevy::{ecs::entity::MapEntities, prelude::*};
+use serde::{Deserialize, Serialize};
+
+use super::{StatError, gear::Gear, link::bind_on_insert, sheet::Sheet};
+use crate::definition::{StatId, StatIndex};
+
+/// An actor's stats: every one that is defined, computed from its base and its modifiers.
+///
+/// A change shows at once, in derived stats too. [`StatChanged`](crate::StatChanged) follows later
+/// in the frame.
+#[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
+#[component(on_insert = bind_on_insert, map_entities)]
+#[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+#[serde(deny_unknown_fields)]
+pub struct Stats {
+    pub(super) bases: Bases,
+    pub(super) gear: Vec<Gear>,
+    #[serde(skip)]
+    pub(super) sheet: Option<Sheet>,
+    /// The highest serial of any modifier so far, which decides between overrides.
+    #[serde(skip)]
+    pub(super) newest: u64,
+    /// Whether the sheet has the modifiers of the actor's effects.
+    #[serde(skip)]
+    pub(super) linked: bool,
+    /// Whether the source of some gear has yet to be watched for its despawn.
+    #[serde(skip)]
+    pub(super) new_gear: bool,
+}
+
+/// The bases that an actor has set, all finite. Those of stats that are not defined are kept too.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "BTreeMap<StatId, f64>", into = "BTreeMap<StatId, f64>")]
+pub(crate) struct Bases(pub(super) BTreeMap<StatId, f64>);
+
+impl Stats {
+    /// Sets a base on an actor that is about to be spawned. Errors are logged.
+    #[must_use]
+    pub fn with_base(mut self, stat: impl Into<StatId>, base: f64) -> Self {
+        if let Err(error) = self.set_base(stat, base) {
+            error!("a base was not set: {error}");
+        }
+        self
+    }
+
+    /// A stat's final value.
+    ///
+    /// # Errors
+    ///
+    /// If the stat is not defined, or the definitions have not loaded.
+    #[inline]
+    pub fn get(&self, stat: impl Into<StatId>) -> Result<f64, StatError> {
+        let (sheet, index) = self.look_up(stat.into())?;
+        Ok(sheet.value(index))
+    }
+
+    /// A stat's base: the actor's own, or else the definition's.
+    ///
+    /// # Errors
+    ///
+    /// As for [`get`](Self::get).
+    pub fn base(&self, stat: impl Into<StatId>) -> Result<f64, StatError> {
+        let (sheet, index) = self.look_up(stat.into())?;
+        Ok(sheet.base(index))
+    }
+
+    /// Gives the actor a base of its own, which is saved with it. Before the definitions have
+    /// loaded, it is kept until they do.
+    ///
+    /// # Errors
+    ///
+    /// If the stat is not defined, or the base is not finite.
+    pub fn set_base(&mut self, stat: impl Into<StatId>, base: f64) -> Result<(), StatError> {
+        let stat = stat.into();
+        if let Some((sheet, index)) = self.check_change(stat, base)? {
+            sheet.set_base(index, base);
+            sheet.recompute();
+        }
+        self.bases.0.insert(stat, base);
+        Ok(())
+    }
+
+    /// Every defined stat with its final value. Empty until the definitions have loaded.
+    pub fn iter(&self) -> impl Iterator<Item = (StatId, f64)> {
+        self.sheet.iter().flat_map(|sheet| {
+            let nodes = sheet.definitions.nodes();
+            nodes.map(|(index, node)| (node.id, sheet.value(index)))
+        })
+    }
+
+    #[inline]
+    pub(super) fn look_up(&self, stat: StatId) -> Result<(&Sheet, StatIndex), StatError> {
+        let sheet = self.sheet.as_ref().ok_or(StatError::NotLoaded)?;
+        match sheet.definitions.stat_index(stat) {
+            Some(index) => Ok((sheet, index)),
+            None => Err(sheet.definitions.unknown_stat(stat).into()),
+        }
+    }
+
+    /// Where to make a change, or `None` if the definitions have yet to load.
+    pub(super) fn check_change(
+        &mut self,
+        stat: StatId,
+        value: f64,
+    ) -> Result<Option<(&mut Sheet, StatIndex)>, StatError> {
+        if !value.is_finite() {
+            return Err(StatError::NotFinite(value));
+        }
+        match self.look_up(stat) {
+            Ok((_, index)) => Ok(self.sheet.as_mut().map(|sheet| (sheet, index))),
+            Err(StatError::NotLoaded) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub(crate) fn bases(&self) -> &Bases {
+        &self.bases
+    }
+
+    /// Takes hold when the actor is next linked.
+    pub(crate) fn replace_bases(&mut self, bases: Bases) {
+        self.bases = bases;
+        self.linked = false;
+    }
+
+    /// Takes another's saved state, and goes on from what the game was last told.
+    #[cfg(feature = "replicon")]
+    pub(crate) fn take_over(&mut self, other: Self) {
+        self.gear = other.gear;
+        self.replace_bases(other.bases);
+    }
+}
+
+/// Every way of loading or cloning maps entities, so this is where the caches lapse.
+impl MapEntities for Stats {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        for gear in &mut self.gear {
+            gear.source = mapper.get_mapped(gear.source);
+        }
+        self.linked = false;
+    }
+}
+
+impl TryFrom<BTreeMap<StatId, f64>> for Bases {
+    type Error = StatError;
+
+    fn try_from(bases: BTreeMap<StatId, f64>) -> Result<Self, StatError> {
+        match bases.values().find(|base| !base.is_finite()) {
+            Some(&base) => Err(StatError::NotFinite(base)),
+            None => Ok(Self(bases)),
+        }
+    }
+}
+
+impl From<Bases> for BTreeMap<StatId, f64> {
+    fn from(bases: Bases) -> Self {
+        bases.0
+    }
+}

@@ -1,0 +1,93 @@
+//! Modifiers that the game adds under a source entity: equipment, talents.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use super::{Grant, Origin, StatError, Stats};
+use crate::{
+    actor::{is_alive, link_source},
+    definition::Modifier,
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Gear {
+    pub(super) source: Entity,
+    #[serde(deserialize_with = "finite_modifier")]
+    pub(super) modifier: Modifier,
+    serial: u64,
+}
+
+impl Gear {
+    pub(super) fn grant(&self) -> Grant {
+        Grant {
+            origin: Origin::Source(self.source),
+            serial: self.serial,
+            magnitude: 1.0,
+            stacks: 1,
+        }
+    }
+}
+
+impl Stats {
+    /// Adds a modifier that lasts until it is removed by its source, or the source is despawned.
+    /// It is the game's: a [`Snapshot`](crate::Snapshot) neither saves nor removes it.
+    ///
+    /// # Errors
+    ///
+    /// If the stat is not defined, or the value is not finite.
+    pub fn add_modifier(&mut self, source: Entity, modifier: Modifier) -> Result<(), StatError> {
+        let serial = self.newest.saturating_add(1);
+        let gear = Gear {
+            source,
+            modifier,
+            serial,
+        };
+        if let Some((sheet, _)) = self.check_change(modifier.stat, modifier.op.split().1)? {
+            sheet.add(&modifier, gear.grant());
+            sheet.recompute();
+        }
+        self.gear.push(gear);
+        self.newest = serial;
+        self.new_gear = true;
+        Ok(())
+    }
+
+    /// Removes every modifier added under this source, and returns how many there were.
+    pub fn remove_modifiers(&mut self, source: Entity) -> usize {
+        let before = self.gear.len();
+        self.gear.retain(|gear| gear.source != source);
+        if let Some(sheet) = &mut self.sheet {
+            sheet.remove(Origin::Source(source));
+            sheet.recompute();
+        }
+        before - self.gear.len()
+    }
+
+    pub(crate) fn has_new_gear(&self) -> bool {
+        self.new_gear && !self.gear.is_empty()
+    }
+}
+
+/// Takes off the gear whose source is gone, and watches the sources of the rest.
+pub(crate) fn link_gear(world: &mut World, actor: Entity) {
+    let Some(mut stats) = world.get_mut::<Stats>(actor) else {
+        return;
+    };
+    stats.bypass_change_detection().new_gear = false;
+    for source in Vec::from_iter(stats.gear.iter().map(|gear| gear.source)) {
+        if is_alive(world, source) {
+            link_source(world, source, actor);
+        } else if let Some(mut stats) = world.get_mut::<Stats>(actor) {
+            stats.remove_modifiers(source);
+        }
+    }
+}
+
+fn finite_modifier<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Modifier, D::Error> {
+    let modifier = Modifier::deserialize(deserializer)?;
+    match modifier.op.split().1 {
+        value if value.is_finite() => Ok(modifier),
+        value => Err(de::Error::custom(StatError::NotFinite(value))),
+    }
+}

@@ -1,0 +1,160 @@
+use std::{cmp::Reverse, collections::BinaryHeap, mem};
+
+use super::term::{Grant, Origin, Term, evaluate};
+use crate::definition::{Definitions, Modifier, StatId, StatIndex};
+
+/// One actor's computed stats. It holds only those that the actor has touched, and reads the rest
+/// from the shared definitions.
+#[derive(Clone, Debug)]
+pub(super) struct Sheet {
+    pub(super) definitions: Definitions,
+    /// Sorted by stat.
+    slots: Vec<Slot>,
+    /// Sorted by [`Term::key`].
+    terms: Vec<Term>,
+    /// Lowest first, so that a stat is computed once, after all its inputs.
+    stale: BinaryHeap<Reverse<StatIndex>>,
+    pub(super) tick_rates_changed: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Slot {
+    stat: StatIndex,
+    base: f64,
+    value: f64,
+    /// The value that the game was last told of.
+    announced: f64,
+}
+
+impl Sheet {
+    pub(super) fn new(definitions: Definitions) -> Self {
+        Self {
+            definitions,
+            slots: Vec::new(),
+            terms: Vec::new(),
+            stale: BinaryHeap::new(),
+            tick_rates_changed: false,
+        }
+    }
+
+    #[inline]
+    fn find(&self, stat: StatIndex) -> Result<usize, usize> {
+        self.slots.binary_search_by_key(&stat, |slot| slot.stat)
+    }
+
+    #[inline]
+    fn slot(&self, stat: StatIndex) -> Option<&Slot> {
+        self.slots.get(self.find(stat).ok()?)
+    }
+
+    fn touch(&mut self, stat: StatIndex) -> &mut Slot {
+        let at = self.find(stat).unwrap_or_else(|at| {
+            let node = self.definitions.node(stat);
+            let slot = Slot {
+                stat,
+                base: node.base,
+                value: node.untouched,
+                announced: node.untouched,
+            };
+            insert_tightly(&mut self.slots, at, slot);
+            at
+        });
+        &mut self.slots[at]
+    }
+
+    #[inline]
+    pub(super) fn value(&self, stat: StatIndex) -> f64 {
+        let untouched = || self.definitions.node(stat).untouched;
+        self.slot(stat).map_or_else(untouched, |slot| slot.value)
+    }
+
+    pub(super) fn base(&self, stat: StatIndex) -> f64 {
+        let declared = || self.definitions.node(stat).base;
+        self.slot(stat).map_or_else(declared, |slot| slot.base)
+    }
+
+    #[inline]
+    pub(super) fn terms(&self, stat: StatIndex) -> &[Term] {
+        let rest = &self.terms[self.terms.partition_point(|term| term.stat < stat)..];
+        &rest[..rest.partition_point(|term| term.stat == stat)]
+    }
+
+    pub(super) fn set_base(&mut self, stat: StatIndex, base: f64) {
+        self.touch(stat).base = base;
+        self.stale.push(Reverse(stat));
+    }
+
+    /// Leaves out a modifier of a stat that is not defined.
+    pub(super) fn add(&mut self, modifier: &Modifier, grant: Grant) {
+        if let Some(stat) = self.definitions.stat_index(modifier.stat) {
+            let term = Term::new(stat, modifier, grant);
+            let at = self
+                .terms
+                .partition_point(|other| other.key() <= term.key());
+            insert_tightly(&mut self.terms, at, term);
+            self.stale.push(Reverse(stat));
+        }
+    }
+
+    pub(super) fn remove(&mut self, origin: Origin) {
+        for term in self.terms.extract_if(.., |term| term.origin() == origin) {
+            self.stale.push(Reverse(term.stat));
+        }
+    }
+
+    /// Computes every stale stat from its base, and then those derived from the ones that changed.
+    pub(super) fn recompute(&mut self) {
+        let mut last = None;
+        while let Some(Reverse(stat)) = self.stale.pop() {
+            if last.replace(stat) == Some(stat) {
+                continue;
+            }
+            let node = self.definitions.node(stat);
+            let start = node.start(self.base(stat), |input| self.value(input));
+            let value = node.finish(evaluate(start, self.terms(stat), |_, _| {}));
+            if value != self.value(stat) {
+                self.tick_rates_changed |= node.paces_ticks;
+                self.stale
+                    .extend(node.dependents.iter().copied().map(Reverse));
+                self.touch(stat).value = value;
+            }
+        }
+    }
+
+    /// Each stat that differs from what the game was last told, with its old and new values.
+    pub(super) fn take_changes(&mut self) -> impl Iterator<Item = (StatId, f64, f64)> {
+        let changed = (self.slots.iter_mut()).filter(|slot| slot.value != slot.announced);
+        changed.map(|slot| {
+            let old = mem::replace(&mut slot.announced, slot.value);
+            (self.definitions.node(slot.stat).id, old, slot.value)
+        })
+    }
+
+    /// Takes over what the game was told by the sheet that this one replaces.
+    pub(super) fn succeed(&mut self, old: &Self) {
+        if old.definitions.is(&self.definitions) {
+            for slot in &old.slots {
+                self.touch(slot.stat).announced = slot.announced;
+            }
+            return;
+        }
+        for (index, node) in old.definitions.nodes() {
+            let told = old
+                .slot(index)
+                .map_or(node.untouched, |slot| slot.announced);
+            if let Some(stat) = self.definitions.stat_index(node.id)
+                && told != self.definitions.node(stat).untouched
+            {
+                self.touch(stat).announced = told;
+            }
+        }
+    }
+}
+
+/// Grows by a quarter, not double: most actors have a handful of entries, and there are many actors.
+fn insert_tightly<T>(list: &mut Vec<T>, at: usize, item: T) {
+    if list.len() == list.capacity() {
+        list.reserve_exact(list.len() / 4 + 1);
+    }
+    list.insert(at, item);
+}

@@ -1,0 +1,22 @@
+//! The arithmetic of spans, rates and periods, and the ways in which time passes.
+
+mod cycle;
+mod fuse;
+mod passage;
+mod rate;
+mod scale;
+mod span;
+mod systems;
+mod text;
+
+pub use cycle::ZeroPeriod;
+pub(crate) use cycle::{Cycle, Period};
+pub(crate) use fuse::{Fuse, FuseLength};
+pub use passage::Offline;
+pub(crate) use passage::Passage;
+pub(crate) use rate::{Carry, Rate};
+pub use scale::TimeScale;
+pub(crate) use span::Span;
+pub use systems::BuffSystems;
+pub(crate) use text::duration_from_seconds;
+pub use text::{ParseDurationError, parse_duration};

@@ -1,0 +1,42 @@
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Carry, Rate, Span};
+
+/// How fast played time passes for one actor and all that it owns: slow motion, or stasis at 0.
+///
+/// It does not scale time away, `age` or `advance`. The factor is the game's to keep: a
+/// [`Snapshot`](crate::Snapshot) leaves it as it is.
+#[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+pub struct TimeScale {
+    billionths: Rate,
+    pub(crate) carry: Carry,
+}
+
+impl TimeScale {
+    /// Rounds to the nearest billionth. A negative factor or NaN counts as 0, and anything above
+    /// about 18 billion as that.
+    pub fn new(factor: f64) -> Self {
+        Self {
+            billionths: Rate::new(factor),
+            carry: Carry::default(),
+        }
+    }
+
+    /// The factor, as rounded.
+    pub fn factor(&self) -> f64 {
+        self.billionths.factor()
+    }
+
+    /// Changes the factor, with the rounding and clamps of [`new`](Self::new).
+    pub fn set_factor(&mut self, factor: f64) {
+        self.billionths = Rate::new(factor);
+    }
+
+    /// The actor's share of a frame.
+    pub(crate) fn convert(&mut self, frame: Span) -> Span {
+        Span::from_nanos(self.billionths.convert(frame, &mut self.carry))
+    }
+}

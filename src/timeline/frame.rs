@@ -1,0 +1,268 @@
+//! One frame of played time. Most things only have a number counted down; an actor on which an
+//! effect ends is handed to the walk.
+
+use bevy::{
+    ecs::{
+        entity_disabling::Disabled,
+        system::{SystemParam, SystemState},
+    },
+    prelude::*,
+};
+
+use super::{
+    settle::{ChangedStats, settle_stats},
+    steps::{Step, Steps},
+    walk::walk,
+};
+use crate::{
+    actor::{
+        Held, MissingDefinition, Moment, Replica, Turn, announce, in_order_of_time, report_missing,
+        warn_once,
+    },
+    cooldown::{CooldownReady, Cooldowns, link_cooldowns},
+    definition::{Definitions, StatId},
+    effect::{Due, Effect, EffectOf, EffectTicked, Effects, Unlinked},
+    stat::Stats,
+    time::{Passage, Span, TimeScale},
+    timer::{
+        Countdown, DelayedActionOf, DelayedActions, Finish, PeriodicSpawner, SpawnDue,
+        announce_spawns, finish,
+    },
+};
+
+/// What a frame found. Kept between frames, so that a frame allocates nothing.
+#[derive(Default)]
+pub(crate) struct Findings {
+    steps: Steps,
+    due: Vec<Entity>,
+    unlinked_effects: Vec<Entity>,
+    unlinked_cooldowns: Vec<Entity>,
+    walks: Vec<(Entity, Span)>,
+    ticks: Vec<EffectTicked>,
+    ready: Vec<CooldownReady>,
+    finishes: Vec<(Entity, Finish)>,
+    spawns: Vec<SpawnDue>,
+    missing_rates: Vec<StatId>,
+}
+
+type Everywhere<'w, 's, D, F = ()> = Query<'w, 's, D, (F, Allow<Disabled>)>;
+
+type OwnTime = (
+    Entity,
+    Option<&'static mut TimeScale>,
+    Has<Held>,
+    Has<Disabled>,
+    Option<&'static Effects>,
+);
+type HasOwnTime = Or<(With<TimeScale>, (IsStill, IsTimed))>;
+type IsStill = Or<(With<Held>, With<Disabled>)>;
+type IsTimed = Or<(
+    With<Effects>,
+    With<Cooldowns>,
+    With<Countdown>,
+    With<PeriodicSpawner>,
+    With<DelayedActions>,
+)>;
+/// `Has<Disabled>` lets disabled entities in, where `Allow` would rule out contiguous iteration.
+type Instance = (
+    Entity,
+    &'static mut Effect,
+    &'static EffectOf,
+    Has<Replica>,
+    Has<Disabled>,
+);
+type Paced<C> = (Entity, &'static mut C, Option<&'static Stats>, Has<Replica>);
+type Counting = (
+    Entity,
+    &'static mut Countdown,
+    Option<&'static DelayedActionOf>,
+);
+
+#[derive(SystemParam)]
+pub(crate) struct Clockwork<'w, 's> {
+    definitions: Res<'w, Definitions>,
+    own_times: Everywhere<'w, 's, OwnTime, HasOwnTime>,
+    effects: Query<'w, 's, Instance>,
+    cooldowns: Everywhere<'w, 's, Paced<Cooldowns>>,
+    spawners: Everywhere<'w, 's, Paced<PeriodicSpawner>, Without<Replica>>,
+    countdowns: Everywhere<'w, 's, Counting, Without<Replica>>,
+}
+
+/// The system of `BuffSystems::Tick`. It is exclusive so that no command can land in the middle.
+pub(crate) fn tick(
+    world: &mut World,
+    clockwork: &mut SystemState<Clockwork>,
+    changed_stats: &mut ChangedStats,
+    mut found: Local<Findings>,
+) {
+    let Some(frame) = world.get_resource::<Time>().map(Time::delta) else {
+        return warn_once(
+            world,
+            "no time passes: add `TimePlugin` or `MinimalPlugins`",
+        );
+    };
+    in_order_of_time(world, |world| {
+        settle_stats(world, changed_stats, |_, _| {});
+        let Ok(mut clockwork) = clockwork.get_mut(world) else {
+            return;
+        };
+        found.steps.begin(frame.into());
+        clockwork.share_out_time(&mut found.steps);
+        clockwork.burn_effects(&mut found);
+        clockwork.sort_out_effects(&mut found);
+        clockwork.burn_cooldowns(&mut found);
+        clockwork.run_spawners(&mut found);
+        clockwork.run_countdowns(&mut found);
+        found.act_on(world);
+    });
+}
+
+impl Clockwork<'_, '_> {
+    /// The pass over effects takes the same frame off them all. Those of an actor with a time of
+    /// its own get the difference here, so that they need no flag that could go stale.
+    fn share_out_time(&mut self, steps: &mut Steps) {
+        for (actor, scale, held, disabled, effects) in &mut self.own_times {
+            let step = match scale.filter(|_| !held && !disabled) {
+                Some(mut scale) => {
+                    Step::Plays(scale.bypass_change_detection().convert(steps.frame))
+                }
+                None => Step::Still,
+            };
+            steps.set(actor, step);
+            for &instance in effects.into_iter().flatten() {
+                if let Ok((_, mut effect, ..)) = self.effects.get_mut(instance) {
+                    let fuse = &mut effect.bypass_change_detection().fuse;
+                    fuse.refund(steps.frame);
+                    fuse.burn(step.span().unwrap_or_default());
+                }
+            }
+        }
+    }
+
+    fn burn_effects(&mut self, found: &mut Findings) {
+        let frame = found.steps.frame;
+        let tables = self.effects.contiguous_iter_mut().into_iter().flatten();
+        for (instances, mut effects, ..) in tables {
+            for (effect, instance) in effects.bypass_change_detection().iter_mut().zip(instances) {
+                effect.fuse.burn(frame);
+                if effect.fuse.is_due() {
+                    found.due.push(*instance);
+                }
+            }
+        }
+    }
+
+    /// Finds the actors that need a walk first, since a walk does all of an actor's effects.
+    fn sort_out_effects(&mut self, found: &mut Findings) {
+        found.due.retain(|&instance| {
+            let Ok((_, mut effect, of, replica, _)) = self.effects.get_mut(instance) else {
+                return false;
+            };
+            let effect = effect.bypass_change_detection();
+            match (effect.due(), found.steps.of(of.actor())) {
+                (Due::Link, _) => {
+                    effect.stand_still();
+                    found.unlinked_effects.push(instance);
+                }
+                _ if replica => effect.coast(),
+                (Due::Tick, Step::Plays(_)) => return true,
+                (Due::End, Step::Plays(span)) => {
+                    found.steps.set(of.actor(), Step::Walks(span));
+                    found.walks.push((of.actor(), span));
+                }
+                (_, Step::Still | Step::Walks(_)) => {}
+            }
+            false
+        });
+        for instance in found.due.drain(..) {
+            if let Ok((_, mut effect, of, ..)) = self.effects.get_mut(instance)
+                && let Step::Plays(_) = found.steps.of(of.actor())
+            {
+                let effect = effect.bypass_change_detection();
+                found.ticks.extend(effect.tick(of.actor(), instance));
+            }
+        }
+    }
+
+    fn burn_cooldowns(&mut self, found: &mut Findings) {
+        for (actor, mut cooldowns, stats, replica) in &mut self.cooldowns {
+            let Step::Plays(span) = found.steps.of(actor) else {
+                continue;
+            };
+            let quiet = cooldowns.bypass_change_detection();
+            quiet.fuse.burn(span);
+            if !quiet.fuse.is_due() {
+                continue;
+            }
+            if !quiet.is_linked() {
+                quiet.stand_still();
+                found.unlinked_cooldowns.push(actor);
+            } else if !replica
+                && quiet.pass(actor, Span::ZERO, Passage::Played, stats, &mut found.ready)
+            {
+                cooldowns.set_changed();
+            }
+        }
+    }
+
+    fn run_spawners(&mut self, found: &mut Findings) {
+        for (entity, mut spawner, stats, _) in &mut self.spawners {
+            (found.missing_rates).extend(spawner.missing_rate(&self.definitions));
+            if let Step::Plays(span) = found.steps.of(entity) {
+                let spawner = spawner.bypass_change_detection();
+                let due = spawner.pass(span, Passage::Played, stats, &self.definitions);
+                if due > 0 {
+                    found.spawns.push(spawner.take(entity, due));
+                }
+            }
+        }
+    }
+
+    fn run_countdowns(&mut self, found: &mut Findings) {
+        for (entity, mut countdown, of) in &mut self.countdowns {
+            let own = found.steps.of(entity).span();
+            let span = of.map_or(own, |of| own.and(found.steps.of(of.owner()).span()));
+            let quiet = countdown.bypass_change_detection();
+            if let Some(finish) = span.and_then(|span| quiet.pass(span, Passage::Played)) {
+                found.finishes.push((entity, finish));
+                if countdown.is_finished() {
+                    countdown.set_changed();
+                }
+            }
+        }
+    }
+}
+
+impl Findings {
+    fn act_on(&mut self, world: &mut World) {
+        if !self.ticks.is_empty() {
+            announce(
+                world,
+                Moment::new(Span::ZERO, Turn::Tick),
+                self.ticks.drain(..),
+            );
+        }
+        for (actor, span) in self.walks.drain(..) {
+            walk(world, actor, span, Passage::Played);
+        }
+        if !self.ready.is_empty() {
+            announce(world, Moment::NOW, self.ready.drain(..));
+        }
+        for due in self.spawns.drain(..) {
+            announce_spawns(world, due);
+        }
+        for (entity, finished) in self.finishes.drain(..) {
+            finish(world, entity, finished);
+        }
+        // A load that overwrites a component in place runs no hook, and is first noticed here.
+        if !self.unlinked_effects.is_empty() {
+            (world.resource_mut::<Unlinked>().0).extend(self.unlinked_effects.drain(..));
+        }
+        for actor in self.unlinked_cooldowns.drain(..) {
+            link_cooldowns(world, actor);
+        }
+        for stat in self.missing_rates.drain(..) {
+            report_missing(world, MissingDefinition::Stat(stat));
+        }
+    }
+}

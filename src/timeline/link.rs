@@ -1,0 +1,92 @@
+//! Rebuilding an actor's caches: after a load, a clone, or new definitions.
+
+use bevy::{ecs::entity_disabling::Disabled, platform::collections::HashSet, prelude::*};
+
+use super::settle::settle;
+use crate::{
+    actor::{Replica, SourceGone, deliver, warn_once, work},
+    cooldown::{Cooldowns, link_cooldowns},
+    definition::Definitions,
+    effect::{Bearer, Effects, take_unlinked_actors},
+    stat::{Stats, bind_stats, link_gear},
+    time::{Passage, Span},
+};
+
+/// A run condition: the [`Definitions`] have loaded, so stats can be read.
+pub fn definitions_loaded(definitions: Option<Res<Definitions>>) -> bool {
+    definitions.is_some_and(|definitions| definitions.is_loaded())
+}
+
+type IsActor = Or<(With<Effects>, With<Stats>, With<Cooldowns>)>;
+
+/// Links every actor when the definitions are new, and otherwise those whose effects are.
+pub(crate) fn link_arrivals(
+    world: &mut World,
+    actors: &mut QueryState<Entity, (IsActor, Allow<Disabled>)>,
+    mut in_force: Local<Option<Definitions>>,
+) {
+    let definitions = world.resource::<Definitions>().clone();
+    if !definitions.is_loaded() {
+        return;
+    }
+    work(world, |world| {
+        let mut arrivals = take_unlinked_actors(world);
+        if !in_force.as_ref().is_some_and(|old| old.is(&definitions)) {
+            warn_of_idle_tags(world, &definitions);
+            *in_force = Some(definitions);
+            arrivals = actors.iter(world).collect();
+        }
+        for actor in arrivals {
+            link_actor(world, actor);
+        }
+    });
+}
+
+/// Does nothing until the definitions have loaded.
+pub(crate) fn link_actor(world: &mut World, actor: Entity) {
+    let definitions = world.resource::<Definitions>().clone();
+    if !definitions.is_loaded() {
+        return;
+    }
+    // A client leaves it to the server to say that a source is gone, or an effect over.
+    let owned_here = world.get::<Replica>(actor).is_none();
+    bind_stats(world, actor, &definitions);
+    if owned_here {
+        link_gear(world, actor);
+    }
+    Bearer::during(world, actor, Passage::Played, Span::ZERO, |bearer| {
+        bearer.link(&definitions);
+        if owned_here {
+            bearer.link_sources();
+            bearer.resolve(Span::ZERO);
+        }
+    });
+    link_cooldowns(world, actor);
+}
+
+pub(crate) fn forget_source(gone: On<SourceGone>, mut commands: Commands) {
+    let actor = gone.entity;
+    commands.queue(move |world: &mut World| {
+        work(world, |world| {
+            link_gear(world, actor);
+            Bearer::now(world, actor, Bearer::link_sources);
+            settle(world, actor);
+        });
+        deliver(world);
+    });
+}
+
+/// Not an error, since a file with the tag may be added later, but most often a misspelling.
+fn warn_of_idle_tags(world: &mut World, definitions: &Definitions) {
+    let tags: HashSet<_> = definitions.effects().flat_map(|e| &e.tags).collect();
+    for effect in definitions.effects() {
+        let named = effect.blocks.iter().chain(&effect.removes);
+        for tag in named.filter(|tag| !tags.contains(tag)) {
+            let id = effect.id();
+            let why = format_args!(
+                "effect \"{id}\" blocks or removes \"{tag}\", a tag that no effect has"
+            );
+            warn_once(world, why);
+        }
+    }
+}

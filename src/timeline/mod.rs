@@ -1,0 +1,17 @@
+//! The passing of time: the frame's pass over everything, and the walk of one actor through a span.
+
+mod frame;
+mod link;
+mod report;
+mod settle;
+mod skip;
+mod steps;
+mod walk;
+
+pub(crate) use frame::tick;
+pub use link::definitions_loaded;
+pub(crate) use link::{forget_source, link_actor, link_arrivals};
+pub use report::{Outcome, TimeChange, Timed};
+pub(crate) use settle::{StatSystems, announce_stats};
+pub(crate) use skip::jump;
+pub use skip::{SkipCommandsExt, SkipError, SkipWorldExt, TimeSkipped};

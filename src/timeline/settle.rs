@@ -1,0 +1,74 @@
+//! Following up on `Stats` that have changed. A game may edit them directly, so change detection
+//! is the one place that sees every edit.
+
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+
+use super::link_actor;
+use crate::{
+    actor::{Moment, Replica, announce, deliver, work},
+    cooldown::Cooldowns,
+    effect::Bearer,
+    stat::{Stats, announce_changes, link_gear},
+};
+
+pub(super) type ChangedStats = QueryState<Entity, (Changed<Stats>, Allow<Disabled>)>;
+
+/// Where `announce_stats` runs in `PostUpdate`.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct StatSystems;
+
+/// Sends `StatChanged` for the net change of each stat.
+pub(crate) fn announce_stats(world: &mut World, changed: &mut ChangedStats) {
+    let mut events = Vec::new();
+    work(world, |world| {
+        settle_stats(world, changed, |world, actor| {
+            if let Some(mut stats) = world.get_mut::<Stats>(actor) {
+                announce_changes(actor, stats.bypass_change_detection(), &mut events);
+            }
+        });
+    });
+    if !events.is_empty() {
+        announce(world, Moment::NOW, events);
+    }
+    deliver(world);
+}
+
+pub(super) fn settle_stats(
+    world: &mut World,
+    changed: &mut ChangedStats,
+    mut then: impl FnMut(&mut World, Entity),
+) {
+    let mut actors = Vec::new();
+    changed.iter(world).for_each(|actor| actors.push(actor));
+    for actor in actors {
+        settle(world, actor);
+        then(world, actor);
+    }
+}
+
+/// Brings an actor's gear and rates in line with its stats.
+pub(super) fn settle(world: &mut World, actor: Entity) {
+    let Ok(mut entity) = world.get_entity_mut(actor) else {
+        return;
+    };
+    let Ok((mut stats, cooldowns, replica)) =
+        entity.get_components_mut::<(&mut Stats, Option<&mut Cooldowns>, Has<Replica>)>()
+    else {
+        return;
+    };
+    if !stats.is_linked() {
+        return link_actor(world, actor);
+    }
+    if stats.has_new_gear() && !replica {
+        link_gear(world, actor);
+        return settle(world, actor);
+    }
+    if let Some(mut cooldowns) = cooldowns
+        && cooldowns.bypass_change_detection().retune(Some(&stats))
+    {
+        cooldowns.set_changed();
+    }
+    if stats.bypass_change_detection().take_tick_rates_changed() {
+        Bearer::now(world, actor, Bearer::retune);
+    }
+}

@@ -1,0 +1,140 @@
+use std::time::Duration;
+
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use thiserror::Error;
+
+use super::{
+    TimeChange,
+    report::{compare, counting, survey},
+    settle::settle,
+    walk::walk,
+};
+use crate::{
+    actor::{Moment, Unavailable, announce, in_order_of_time, operate, sealed::Sealed, submit},
+    time::{Passage, Span},
+    timer::{Countdown, finish},
+};
+
+/// What `age` or `advance` did to an actor.
+#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TimeSkipped {
+    /// The actor.
+    pub entity: Entity,
+    /// The time that was skipped.
+    pub duration: Duration,
+    /// What became of each thing that was running.
+    pub changes: Vec<TimeChange>,
+}
+
+/// Why time was not skipped.
+#[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SkipError {
+    /// What belongs to a [`Disabled`] actor stands still.
+    #[error("the actor is disabled, and stands still")]
+    Disabled,
+    /// The actor cannot be acted on.
+    #[error(transparent)]
+    Unavailable(#[from] Unavailable),
+}
+
+/// In-game skips of one actor's time, as commands. They send [`TimeSkipped`], and ignore
+/// [`TimeScale`](crate::TimeScale), offline policies and the cap.
+pub trait SkipCommandsExt: Sealed {
+    /// Passes time without ticks, wraps or spawns: a rest, fast travel.
+    fn age(&mut self, duration: Duration) -> &mut Self;
+
+    /// Passes time as if it were played: a turn.
+    fn advance(&mut self, duration: Duration) -> &mut Self;
+}
+
+impl SkipCommandsExt for EntityCommands<'_> {
+    fn age(&mut self, duration: Duration) -> &mut Self {
+        submit(self, move |world, actor| {
+            _ = skip(world, actor, duration, Passage::Aged)
+        });
+        self
+    }
+
+    fn advance(&mut self, duration: Duration) -> &mut Self {
+        submit(self, move |world, actor| {
+            _ = skip(world, actor, duration, Passage::Advanced)
+        });
+        self
+    }
+}
+
+/// The operations of [`SkipCommandsExt`], done at once and with their results.
+pub trait SkipWorldExt: Sealed {
+    /// Passes time without ticks, wraps or spawns: a rest, fast travel.
+    ///
+    /// # Errors
+    ///
+    /// If the actor is disabled or unavailable.
+    fn age(&mut self, duration: Duration) -> Result<TimeSkipped, SkipError>;
+
+    /// Passes time as if it were played: a turn.
+    ///
+    /// # Errors
+    ///
+    /// If the actor is disabled or unavailable.
+    fn advance(&mut self, duration: Duration) -> Result<TimeSkipped, SkipError>;
+}
+
+impl SkipWorldExt for EntityWorldMut<'_> {
+    fn age(&mut self, duration: Duration) -> Result<TimeSkipped, SkipError> {
+        operate(self, |world, actor| {
+            skip(world, actor, duration, Passage::Aged)
+        })
+    }
+
+    fn advance(&mut self, duration: Duration) -> Result<TimeSkipped, SkipError> {
+        operate(self, |world, actor| {
+            skip(world, actor, duration, Passage::Advanced)
+        })
+    }
+}
+
+fn skip(
+    world: &mut World,
+    entity: Entity,
+    duration: Duration,
+    passage: Passage,
+) -> Result<TimeSkipped, SkipError> {
+    if world.get::<Disabled>(entity).is_some() {
+        return Err(SkipError::Disabled);
+    }
+    let changes = in_order_of_time(world, |world| {
+        jump(world, entity, duration.into(), Some(passage))
+    });
+    let skipped = TimeSkipped {
+        entity,
+        duration,
+        changes,
+    };
+    announce(world, Moment::NOW, [skipped.clone()]);
+    Ok(skipped)
+}
+
+/// Moves all of an actor through a span, and reports on it. With no passage it only reports.
+pub(crate) fn jump(
+    world: &mut World,
+    actor: Entity,
+    span: Span,
+    passage: Option<Passage>,
+) -> Vec<TimeChange> {
+    settle(world, actor);
+    let before = survey(world, actor);
+    let Some(passage) = passage else {
+        return compare(&before, &before, Span::ZERO, Passage::Aged);
+    };
+    walk(world, actor, span, passage);
+    for entity in counting(world, actor) {
+        let countdown = world.get_mut::<Countdown>(entity);
+        if let Some(finished) = countdown.and_then(|mut it| it.pass(span, passage)) {
+            finish(world, entity, finished);
+        }
+    }
+    compare(&before, &survey(world, actor), span, passage)
+}

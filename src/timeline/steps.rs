@@ -1,0 +1,46 @@
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+
+use crate::time::Span;
+
+/// How much of this frame each actor plays.
+#[derive(Default)]
+pub(super) struct Steps {
+    pub(super) frame: Span,
+    /// Only the actors that do not simply play the frame.
+    own: EntityHashMap<Step>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Step {
+    /// Held or disabled.
+    Still,
+    Plays(Span),
+    /// An effect ends within it, so the actor is walked through it in order.
+    Walks(Span),
+}
+
+impl Step {
+    pub(super) fn span(self) -> Option<Span> {
+        match self {
+            Self::Still => None,
+            Self::Plays(span) | Self::Walks(span) => Some(span),
+        }
+    }
+}
+
+impl Steps {
+    pub(super) fn begin(&mut self, frame: Span) {
+        self.frame = frame;
+        self.own.clear();
+    }
+
+    pub(super) fn set(&mut self, actor: Entity, step: Step) {
+        self.own.insert(actor, step);
+    }
+
+    #[inline]
+    pub(super) fn of(&self, actor: Entity) -> Step {
+        let own = self.own.get(&actor).copied();
+        own.unwrap_or(Step::Plays(self.frame))
+    }
+}

@@ -1,0 +1,118 @@
+//! One actor through one span, in order of events, so that a buff which ends partway stops
+//! speeding things right there. Played frames, skips and absences all come through here.
+
+use bevy::prelude::*;
+
+use crate::{
+    actor::{Moment, announce},
+    cooldown::{CooldownReady, Cooldowns},
+    definition::Definitions,
+    effect::Bearer,
+    stat::Stats,
+    time::{Passage, Span},
+    timer::{PeriodicSpawner, announce_spawns},
+};
+
+/// In a played frame, the frame's pass has burnt `span` off the actor's effects already.
+pub(super) fn walk(world: &mut World, actor: Entity, span: Span, passage: Passage) {
+    let mut paced = Paced::new(world, actor, passage);
+    Bearer::during(world, actor, passage, span, |bearer| {
+        if passage.is_jump() {
+            bearer.jump();
+        }
+        if passage == Passage::Away {
+            bearer.leave();
+            paced.run_cooldowns(bearer.world, Span::ZERO);
+        }
+        bearer.schedule_expiries();
+
+        let mut before_end = span;
+        while let Some(expiry) = bearer.next_expiry() {
+            let stretch = before_end - expiry;
+            // A recharge that starts at this very instant reads its scale after the ends there.
+            let last_instant = stretch.min(Span::NANOSECOND);
+            paced.run_spawner(bearer.world, stretch);
+            paced.run_cooldowns(bearer.world, stretch - last_instant);
+            bearer.resolve(expiry);
+            paced.run_cooldowns(bearer.world, last_instant);
+            before_end = expiry;
+        }
+        paced.run_spawner(bearer.world, before_end);
+        paced.run_cooldowns(bearer.world, before_end);
+        bearer.resolve(Span::ZERO);
+        bearer.catch_up_all();
+
+        if passage == Passage::Away {
+            bearer.come_back();
+            paced.run_cooldowns(bearer.world, Span::ZERO);
+        }
+    });
+    paced.announce(world);
+}
+
+/// The things of an actor that run at the pace of its stats, and what they have come to so far.
+struct Paced {
+    actor: Entity,
+    passage: Passage,
+    has_cooldowns: bool,
+    ready: Vec<CooldownReady>,
+    /// Present if the actor has a spawner.
+    definitions: Option<Definitions>,
+    spawns: u64,
+}
+
+impl Paced {
+    fn new(world: &World, actor: Entity, passage: Passage) -> Self {
+        let spawner = world.get::<PeriodicSpawner>(actor);
+        Self {
+            actor,
+            passage,
+            has_cooldowns: world.get(actor).is_some_and(Cooldowns::is_running),
+            ready: Vec::new(),
+            definitions: spawner.map(|_| world.resource::<Definitions>().clone()),
+            spawns: 0,
+        }
+    }
+
+    /// Runs them at the rates that they had, and then gives them those that the stats now say.
+    fn run_cooldowns(&mut self, world: &mut World, span: Span) {
+        if self.has_cooldowns
+            && let Ok(mut actor) = world.get_entity_mut(self.actor)
+            && let Ok((mut cooldowns, stats)) =
+                actor.get_components_mut::<(&mut Cooldowns, Option<&Stats>)>()
+        {
+            let quiet = cooldowns.bypass_change_detection();
+            let regained = quiet.pass(self.actor, span, self.passage, stats, &mut self.ready);
+            if quiet.retune(stats) || regained || self.passage.is_jump() {
+                cooldowns.set_changed();
+            }
+        }
+    }
+
+    fn run_spawner(&mut self, world: &mut World, span: Span) {
+        if let Some(definitions) = &self.definitions
+            && let Ok(mut actor) = world.get_entity_mut(self.actor)
+            && let Ok((mut spawner, stats)) =
+                actor.get_components_mut::<(&mut PeriodicSpawner, Option<&Stats>)>()
+        {
+            let quiet = spawner.bypass_change_detection();
+            let due = quiet.pass(span, self.passage, stats, definitions);
+            self.spawns = self.spawns.saturating_add(due);
+            if self.passage.is_jump() {
+                spawner.set_changed();
+            }
+        }
+    }
+
+    fn announce(self, world: &mut World) {
+        if !self.ready.is_empty() {
+            announce(world, Moment::NOW, self.ready);
+        }
+        if self.spawns > 0
+            && let Some(mut spawner) = world.get_mut::<PeriodicSpawner>(self.actor)
+        {
+            let due = (spawner.bypass_change_detection()).take(self.actor, self.spawns);
+            announce_spawns(world, due);
+        }
+    }
+}

@@ -1,0 +1,136 @@
+use std::time::Duration;
+
+use bevy::{
+    ecs::{entity::MapEntities, lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use super::{ActionKind, Countdown};
+use crate::{actor::inherit_from, time::Offline};
+
+/// An event that a [`DelayedAction`] can carry. Derive the traits, and mark each `Entity` field
+/// `#[entities]`, so that it points to the right entity after a load.
+pub trait Payload:
+    EntityEvent
+    + for<'a> Event<Trigger<'a>: Default>
+    + Clone
+    + MapEntities
+    + Serialize
+    + DeserializeOwned
+    + TypePath
+{
+}
+
+impl<E> Payload for E where
+    E: EntityEvent
+        + for<'a> Event<Trigger<'a>: Default>
+        + Clone
+        + MapEntities
+        + Serialize
+        + DeserializeOwned
+        + TypePath
+{
+}
+
+/// Triggers the game's own event after a delay, unless the event's target is gone by then.
+///
+/// Spawn it on an entity of its own, which is despawned once it has fired; despawn that entity to
+/// cancel it. The entity gets a [`Countdown`], to read or pause. With [`DelayedActionOf`] it runs
+/// on its owner's time and is saved with it, if `E` was given to
+/// [`BuffsPlugin::delayed_action`](crate::BuffsPlugin::delayed_action).
+///
+/// ```
+/// # use {bevy::prelude::*, bevy_buffs::prelude::*, std::time::Duration};
+/// use bevy::ecs::entity::MapEntities;
+/// use serde::{Deserialize, Serialize};
+///
+/// #[derive(EntityEvent, Clone, MapEntities, Serialize, Deserialize, TypePath)]
+/// struct Heal {
+///     #[entities]
+///     entity: Entity,
+///     amount: f64,
+/// }
+///
+/// # fn pray(mut commands: Commands, priest: Entity, ally: Entity) {
+/// let heal = Heal { entity: ally, amount: 30.0 };
+/// commands.spawn((DelayedAction::new(Duration::from_secs(2), heal), DelayedActionOf(priest)));
+/// # }
+/// ```
+#[derive(Component, Clone, Debug, Reflect, Serialize, Deserialize)]
+#[component(on_add = start_countdown::<E>)]
+#[require(ActionKind = ActionKind::of::<E>())]
+#[reflect(opaque, Component, Clone, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+#[serde(bound = "", deny_unknown_fields)]
+pub struct DelayedAction<E: Payload> {
+    #[entities]
+    event: E,
+    /// Only to start the `Countdown` from, which is what gets saved.
+    #[serde(skip)]
+    start: (Duration, Offline),
+}
+
+impl<E: Payload> DelayedAction<E> {
+    /// With a delay of zero, it fires in the next step.
+    pub fn new(delay: Duration, event: E) -> Self {
+        let start = (delay, Offline::Age);
+        Self { event, start }
+    }
+
+    /// Sets what happens to it while the game is closed. Under `Age` and `Run`, one that came due
+    /// fires once after the load. `Drop` cancels it.
+    #[must_use]
+    pub fn with_offline(mut self, offline: Offline) -> Self {
+        self.start.1 = offline;
+        self
+    }
+
+    /// The event that it will trigger.
+    pub fn event(&self) -> &E {
+        &self.event
+    }
+}
+
+/// On a [`DelayedAction`]'s entity: its owner.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[relationship(relationship_target = DelayedActions)]
+#[component(on_add = inherit_from_owner)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+pub struct DelayedActionOf(#[entities] pub Entity);
+
+impl DelayedActionOf {
+    /// The owner.
+    pub fn owner(&self) -> Entity {
+        self.0
+    }
+}
+
+/// On an owner: the entities of its delayed actions. Despawning it cancels them.
+#[derive(
+    Component, Clone, Debug, Default, PartialEq, Eq, Deref, Reflect, Serialize, Deserialize,
+)]
+#[relationship_target(relationship = DelayedActionOf, linked_spawn)]
+#[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+pub struct DelayedActions(Vec<Entity>);
+
+fn start_countdown<E: Payload>(mut world: DeferredWorld, context: HookContext) {
+    if let Some(&DelayedAction::<E> {
+        start: (delay, offline),
+        ..
+    }) = world.get(context.entity)
+    {
+        let countdown = Countdown::once(delay).with_offline(offline);
+        (world.commands().entity(context.entity)).try_insert_if_new(countdown);
+    }
+}
+
+fn inherit_from_owner(mut world: DeferredWorld, context: HookContext) {
+    world.commands().queue(move |world: &mut World| {
+        if let Some(&DelayedActionOf(owner)) = world.get(context.entity) {
+            inherit_from(world, owner, context.entity);
+        }
+    });
+}

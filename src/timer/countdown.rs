@@ -1,0 +1,199 @@
+use std::time::Duration;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Finish;
+use crate::time::{Cycle, Offline, Passage, Period, Rate, Span, ZeroPeriod};
+
+/// A timer on any entity, one-shot or looping. It sends [`CountdownFinished`].
+///
+/// While away, under [`Offline::Age`], a one-shot that runs out finishes after the load, and a
+/// looping one keeps its phase and drops its wraps.
+///
+/// ```
+/// # use {bevy::prelude::*, bevy_buffs::prelude::*, std::time::Duration};
+/// # fn puff(mut commands: Commands) {
+/// commands.spawn((Name::new("smoke"), Countdown::once(Duration::from_secs(3)).with_despawn()));
+/// # }
+/// ```
+#[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+#[serde(deny_unknown_fields)]
+pub struct Countdown {
+    length: Length,
+    cycle: Cycle,
+    state: State,
+    pub(super) despawn: bool,
+    pub(crate) offline: Offline,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+enum Length {
+    Once(Span),
+    Looping(Period),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+enum State {
+    Running,
+    Paused,
+    Finished,
+}
+
+/// A [`Countdown`] has run out.
+#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CountdownFinished {
+    /// The entity that has it.
+    pub entity: Entity,
+    /// How many times it wrapped in this step: 1 for a one-shot, 0 if [`Offline::Drop`] ended it.
+    pub count: u64,
+}
+
+impl Countdown {
+    /// Finishes once. With a duration of zero, that is in the next step.
+    pub fn once(duration: Duration) -> Self {
+        Self::new(Length::Once(duration.into()))
+    }
+
+    /// Wraps each period, without drift.
+    ///
+    /// # Errors
+    ///
+    /// If the period is zero.
+    pub fn looping(period: Duration) -> Result<Self, ZeroPeriod> {
+        Ok(Self::new(Length::Looping(Span::from(period).try_into()?)))
+    }
+
+    fn new(length: Length) -> Self {
+        let (Length::Once(span) | Length::Looping(Period(span))) = length;
+        Self {
+            length,
+            cycle: Cycle::new(span, Rate::ONE),
+            state: State::Running,
+            despawn: false,
+            offline: Offline::Age,
+        }
+    }
+
+    /// Despawns its entity when it has finished, after the observers have run. A looping one
+    /// finishes only by [`Offline::Drop`].
+    #[must_use]
+    pub fn with_despawn(mut self) -> Self {
+        self.despawn = true;
+        self
+    }
+
+    /// Sets what happens to it while the game is closed.
+    #[must_use]
+    pub fn with_offline(mut self, offline: Offline) -> Self {
+        self.offline = offline;
+        self
+    }
+
+    /// Its length, or its period.
+    pub fn duration(&self) -> Duration {
+        self.span().into()
+    }
+
+    /// The time until it finishes or wraps.
+    pub fn remaining(&self) -> Duration {
+        self.cycle.left.into()
+    }
+
+    /// The time since it started or wrapped.
+    pub fn elapsed(&self) -> Duration {
+        (self.span() - self.cycle.left).into()
+    }
+
+    /// The share that has elapsed, from 0 up to 1.
+    pub fn progress(&self) -> f32 {
+        (1.0 - self.cycle.left.share_of(self.span())) as f32
+    }
+
+    /// Whether it wraps.
+    pub fn is_looping(&self) -> bool {
+        matches!(self.length, Length::Looping(_))
+    }
+
+    /// Whether it has run out, and not been restarted.
+    pub fn is_finished(&self) -> bool {
+        self.state == State::Finished
+    }
+
+    /// Whether it is paused.
+    pub fn is_paused(&self) -> bool {
+        self.state == State::Paused
+    }
+
+    /// Stops it, in play and while away.
+    pub fn pause(&mut self) {
+        if self.state == State::Running {
+            self.state = State::Paused;
+        }
+    }
+
+    /// Lets it go on from where it was paused.
+    pub fn resume(&mut self) {
+        if self.state == State::Paused {
+            self.state = State::Running;
+        }
+    }
+
+    /// Runs it again from the start, even if it was paused or finished.
+    pub fn restart(&mut self) {
+        self.cycle.left = self.span();
+        self.state = State::Running;
+    }
+
+    /// For an action that is saved between coming due and firing: it is due again after the load.
+    pub(crate) fn pending(mut self) -> Self {
+        if self.is_finished() {
+            self.state = State::Running;
+        }
+        self
+    }
+
+    fn span(&self) -> Span {
+        let (Length::Once(span) | Length::Looping(Period(span))) = self.length;
+        span
+    }
+
+    #[inline]
+    pub(crate) fn pass(&mut self, span: Span, passage: Passage) -> Option<Finish> {
+        let finish = |count, before_end| Some(Finish { count, before_end });
+        if passage.drops(self.offline) && !self.is_finished() {
+            (self.state, self.cycle.left) = (State::Finished, Span::ZERO);
+            return finish(0, span);
+        }
+        if self.state != State::Running || passage.freezes(self.offline) {
+            return None;
+        }
+        let left = self.cycle.left;
+        match self.length {
+            Length::Once(_) if self.cycle.run(span, Span::ZERO) > 0 => {
+                self.state = State::Finished;
+                finish(1, span - left)
+            }
+            Length::Once(_) => None,
+            Length::Looping(Period(period)) => {
+                let wraps = self.cycle.run(span, period);
+                finish(wraps, period - self.cycle.left)
+                    .filter(|_| wraps > 0 && passage.pays(self.offline))
+            }
+        }
+    }
+}
+
+/// A run condition: the [`Countdown`] of some entity with the component `C` has finished or wrapped
+/// since the condition last ran.
+pub fn countdown_finished<C: Component>(
+    mut finished: MessageReader<CountdownFinished>,
+    marked: Query<(), With<C>>,
+) -> bool {
+    // Counting reads every message, so that none is seen twice.
+    let own = finished.read().filter(|done| marked.contains(done.entity));
+    own.count() > 0
+}

@@ -1,0 +1,57 @@
+//! What follows when a countdown runs out.
+
+use bevy::prelude::*;
+
+use super::{ActionKind, Countdown, CountdownFinished, DelayedActionOf, DelayedActions};
+use crate::{
+    actor::{Agenda, Moment, Turn, announce},
+    time::Span,
+};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Finish {
+    /// Zero if it was dropped.
+    pub(super) count: u64,
+    /// How long before the end of the step it happened.
+    pub(super) before_end: Span,
+}
+
+pub(crate) fn finish(world: &mut World, entity: Entity, Finish { count, before_end }: Finish) {
+    if let Some(&ActionKind { fire, .. }) = world.get(entity) {
+        let at = Moment::new(before_end, Turn::End(seniority(world, entity)));
+        let end = if count > 0 { fire } else { despawn };
+        world.resource_mut::<Agenda>().visit(entity, at, end);
+        return;
+    }
+    let at = Moment::new(before_end, Turn::Tick);
+    announce(world, at, [CountdownFinished { entity, count }]);
+    if wants_despawn(world, entity) {
+        world
+            .resource_mut::<Agenda>()
+            .visit(entity, at, |world, entity| {
+                // An observer may have restarted it.
+                if wants_despawn(world, entity) {
+                    despawn(world, entity);
+                }
+            });
+    }
+}
+
+/// An action's place among its owner's, so that those due together fire oldest first.
+fn seniority(world: &World, action: Entity) -> u64 {
+    let owner = world.get(action).map(DelayedActionOf::owner);
+    let siblings = owner.and_then(|owner| world.get::<DelayedActions>(owner));
+    let place = siblings.and_then(|all| all.iter().position(|other| other == action));
+    place.unwrap_or(0) as u64
+}
+
+fn wants_despawn(world: &World, entity: Entity) -> bool {
+    let countdown = world.get::<Countdown>(entity);
+    countdown.is_some_and(|countdown| countdown.despawn && countdown.is_finished())
+}
+
+pub(super) fn despawn(world: &mut World, entity: Entity) {
+    if let Ok(entity) = world.get_entity_mut(entity) {
+        entity.despawn();
+    }
+}

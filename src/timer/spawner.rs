@@ -1,0 +1,152 @@
+use std::time::Duration;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    definition::{Definitions, StatId},
+    stat::{Stats, factor},
+    time::{Cycle, Offline, Passage, Period, Rate, Span, ZeroPeriod},
+};
+
+/// Sends [`SpawnDue`] each period, without drift. Add [`Spawns`](crate::Spawns) to say what to
+/// spawn, or observe the event.
+///
+/// By default nothing spawns for time away, and the phase moves on. With [`Offline::Run`] the count
+/// is paid. [`Offline::Drop`] stops it for good.
+#[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+#[serde(deny_unknown_fields)]
+pub struct PeriodicSpawner {
+    period: Period,
+    cycle: Cycle,
+    burst: Option<u64>,
+    spawns_left: Option<u64>,
+    rate: Option<StatId>,
+    pub(crate) offline: Offline,
+}
+
+/// A [`PeriodicSpawner`] has spawns due. Those of one step come as one event.
+#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SpawnDue {
+    /// The spawner.
+    pub entity: Entity,
+    /// How many to spawn.
+    pub count: u64,
+    /// How many more were due, but over the burst. They are not owed.
+    pub skipped: u64,
+}
+
+impl PeriodicSpawner {
+    /// The first spawn is due after one period.
+    ///
+    /// # Errors
+    ///
+    /// If the period is zero.
+    pub fn every(period: Duration) -> Result<Self, ZeroPeriod> {
+        Ok(Self {
+            period: Span::from(period).try_into()?,
+            cycle: Cycle::new(period.into(), Rate::ONE),
+            burst: None,
+            spawns_left: None,
+            rate: None,
+            offline: Offline::Age,
+        })
+    }
+
+    /// Limits the spawns of one step or absence. The rest are reported as skipped.
+    #[must_use]
+    pub fn with_burst(mut self, most: u64) -> Self {
+        self.burst = Some(most);
+        self
+    }
+
+    /// Stops after this many spawns. Skipped ones do not count.
+    #[must_use]
+    pub fn with_total(mut self, total: u64) -> Self {
+        self.spawns_left = Some(total);
+        self
+    }
+
+    /// Names a stat of the spawner's own entity that sets how fast it runs.
+    #[must_use]
+    pub fn with_rate(mut self, stat: impl Into<StatId>) -> Self {
+        self.rate = Some(stat.into());
+        self
+    }
+
+    /// Sets what happens to it while the game is closed.
+    #[must_use]
+    pub fn with_offline(mut self, offline: Offline) -> Self {
+        self.offline = offline;
+        self
+    }
+
+    /// The time between spawns, before the rate.
+    pub fn period(&self) -> Duration {
+        self.period.0.into()
+    }
+
+    /// The time until the next spawn, before the rate.
+    pub fn remaining(&self) -> Duration {
+        self.cycle.left.into()
+    }
+
+    /// What is left of its total, if it has one.
+    pub fn spawns_left(&self) -> Option<u64> {
+        self.spawns_left
+    }
+
+    /// Whether it has stopped for good.
+    pub fn is_finished(&self) -> bool {
+        self.spawns_left == Some(0)
+    }
+
+    /// Its rate stat, if the definitions have loaded without it.
+    pub(crate) fn missing_rate(&self, definitions: &Definitions) -> Option<StatId> {
+        let stat = definitions.current_stat(self.rate?);
+        (definitions.is_loaded() && definitions.stat(stat).is_none()).then_some(stat)
+    }
+
+    /// Lets time pass at the current rate, and returns the spawns that came due and are paid.
+    #[inline]
+    pub(crate) fn pass(
+        &mut self,
+        span: Span,
+        passage: Passage,
+        stats: Option<&Stats>,
+        definitions: &Definitions,
+    ) -> u64 {
+        if passage.drops(self.offline) {
+            self.spawns_left = Some(0);
+        }
+        let waits = self.rate.is_some() && !definitions.is_loaded();
+        if self.is_finished() || waits || passage.freezes(self.offline) {
+            return 0;
+        }
+        let stat = self.rate.map(|saved| definitions.current_stat(saved));
+        self.cycle.rate = factor(stat, stats, definitions);
+        let due = self.cycle.run(span, self.period.0);
+        self.cycle = self.cycle.without_rate();
+        if passage.pays(self.offline) { due } else { 0 }
+    }
+
+    /// Applies the burst and the total to all that came due in a step.
+    pub(crate) fn take(&mut self, entity: Entity, due: u64) -> SpawnDue {
+        let limits = self.burst.into_iter().chain(self.spawns_left);
+        let count = limits.fold(due, u64::min);
+        self.spawns_left = self.spawns_left.map(|left| left - count);
+        let mut skipped = due - count;
+        if self.is_finished() {
+            // Where in the step it ran out must not show.
+            (skipped, self.cycle) = (0, Cycle::new(Span::ZERO, Rate::ONE));
+        }
+        SpawnDue {
+            entity,
+            count,
+            skipped,
+        }
+    }
+}
