@@ -1,0 +1,102 @@
+//! Prints events as they happen, and sums the ticks.
+
+use std::{collections::BTreeMap, fmt::Display};
+
+use bevy::prelude::*;
+use bevy_buffs::{TimeChange, prelude::*};
+use serde::Serialize;
+
+use crate::Format;
+
+#[derive(Resource, Clone)]
+pub struct Journal {
+    format: Format,
+    pub ticks: BTreeMap<SaveKey, BTreeMap<EffectId, Tally>>,
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Tally {
+    pub count: u64,
+    pub total: f64,
+}
+
+impl Journal {
+    pub fn new(format: Format) -> Self {
+        let ticks = BTreeMap::new();
+        Self { format, ticks }
+    }
+
+    pub fn say(&self, line: impl Display) {
+        match self.format {
+            Format::Table => println!("{line}"),
+            Format::Json => eprintln!("{line}"),
+        }
+    }
+}
+
+pub fn plugin(app: &mut App) {
+    app.add_observer(tally);
+    print(app, |e: &EffectApplied| {
+        format!("{} applied, stacks {}", e.id, e.stacks)
+    });
+    print(app, |e: &EffectRefused| {
+        format!("{} refused: {}", e.id, e.reason)
+    });
+    print(app, |e: &EffectTicked| {
+        format!("{} ticks x{} for {}", e.id, e.count, e.amount)
+    });
+    print(app, |e: &EffectEnded| {
+        format!("{} ended: {:?}", e.id, e.reason)
+    });
+    print(app, |e: &StatChanged| {
+        format!("{} {} -> {}", e.stat, e.old, e.new)
+    });
+    print(app, |e: &CooldownReady| {
+        format!("{} ready, charges {}", e.id, e.charges)
+    });
+    print(app, |e: &TimeSkipped| {
+        format!("skipped {:?}{}", e.duration, list(&e.changes))
+    });
+    print(app, |e: &AwayReport| {
+        let back = if e.clock_went_back {
+            " (the clock went back)"
+        } else {
+            ""
+        };
+        format!(
+            "away {:?}{back}, aged {:?}{}",
+            e.away,
+            e.applied,
+            list(&e.changes)
+        )
+    });
+}
+
+fn print<E: EntityEvent>(app: &mut App, describe: fn(&E) -> String) {
+    app.add_observer(
+        move |event: On<E>, keys: Query<&SaveKey>, journal: Res<Journal>| {
+            let actor = keys
+                .get(event.event_target())
+                .map_or("(gone)", SaveKey::as_str);
+            journal.say(format_args!("{actor}: {}", describe(&event)));
+        },
+    );
+}
+
+fn list(changes: &[TimeChange]) -> String {
+    let line = |change: &TimeChange| match change.what {
+        Timed::Effect(id, _) => format!("\n  {id}: {:?}", change.outcome),
+        Timed::Cooldown(id) => format!("\n  {id}: {:?}", change.outcome),
+        other => format!("\n  {other:?}: {:?}", change.outcome),
+    };
+    changes.iter().map(line).collect()
+}
+
+fn tally(tick: On<EffectTicked>, keys: Query<&SaveKey>, mut journal: ResMut<Journal>) {
+    if let Ok(key) = keys.get(tick.entity) {
+        let of_actor = journal.ticks.entry(key.clone()).or_default();
+        let tally = of_actor.entry(tick.id).or_default();
+        tally.count = tally.count.saturating_add(tick.count);
+        tally.total = (tally.total + tick.amount).clamp(f64::MIN, f64::MAX);
+    }
+}
