@@ -4,6 +4,7 @@ use bevy::{
     asset::AssetPath,
     ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
     prelude::*,
+    time::check_delayed_command_queues,
 };
 
 use crate::{
@@ -131,7 +132,9 @@ impl BuffsPlugin {
     fn add_systems(&self, app: &mut App) {
         use BuffSystems::{Age, Reap, Restore, Tick};
 
-        app.configure_sets(PreUpdate, (Restore, Age, Tick, Reap).chain())
+        // Bevy's delayed commands are the game's reactions, and so come at the end of the step.
+        let sets = (Restore, Age, Tick, Reap).chain();
+        app.configure_sets(PreUpdate, sets.before(check_delayed_command_queues))
             .add_systems(
                 PreUpdate,
                 (claim_state, link_arrivals).chain().in_set(Restore),

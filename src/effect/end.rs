@@ -104,7 +104,7 @@ impl Bearer<'_> {
         match duration {
             Some(Some(Span::ZERO)) | None => self.end(instance, self.expired()),
             Some(duration) => {
-                _ = self.visit(instance, Visit::Change, |state| state.restart(duration))
+                _ = self.visit(instance, Visit::Change, |state| state.restart(duration));
             }
         }
     }

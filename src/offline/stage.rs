@@ -2,14 +2,17 @@
 
 use std::{mem, time::Duration};
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::{
+    ecs::{entity::EntityHashSet, entity_disabling::Disabled},
+    prelude::*,
+};
 
 use super::{ActorReady, AwayReport, OfflineDecay, Stamp, WallClock, WallTime, decay::Mode};
 use crate::{
     actor::{Held, Moment, Replica, announce, deliver, in_order_of_time, release_waiting, work},
     definition::Definitions,
     time::Passage,
-    timeline::{jump, link_actor},
+    timeline::{despawn_strays, jump, link_actor},
 };
 
 #[derive(Resource)]
@@ -98,11 +101,15 @@ pub(crate) fn age_actors(
     let reading = Reading::take(world);
     let loaded = world.resource::<Definitions>().is_loaded();
     let mut arrivals = Vec::new();
+    let mut overwritten = EntityHashSet::new();
     actors.iter_mut(world).for_each(|(actor, mut decay, held)| {
         if held.is_some_and(|held| !loaded || *held == Held::ForState) {
             return;
         }
         let decay = decay.bypass_change_detection();
+        if held.is_none() && ![Stamp::New, reading.old_stamp].contains(&decay.stamp) {
+            overwritten.insert(actor);
+        }
         let arrival = if decay.stamp == Stamp::New {
             held.map(|_| Arrival::New)
         } else if held.is_none() && decay.stamp == reading.old_stamp {
@@ -118,6 +125,7 @@ pub(crate) fn age_actors(
     });
     if !arrivals.is_empty() {
         in_order_of_time(world, |world| {
+            despawn_strays(world, &overwritten);
             for (actor, arrival) in arrivals {
                 receive(world, actor, arrival, &reading);
             }

@@ -154,7 +154,7 @@ fn find_source(world: &mut World, instance: Entity, keys: &Keys) {
     {
         world.entity_mut(instance).remove::<AwaitedSource>();
         Bearer::now(world, actor, |bearer| {
-            bearer.regain_source(instance, source)
+            bearer.regain_source(instance, source);
         });
     }
 }

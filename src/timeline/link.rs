@@ -1,6 +1,10 @@
 //! Rebuilding an actor's caches: after a load, a clone, or new definitions.
 
-use bevy::{ecs::entity_disabling::Disabled, platform::collections::HashSet, prelude::*};
+use bevy::{
+    ecs::{entity::EntityHashSet, entity_disabling::Disabled, relationship::Relationship},
+    platform::collections::HashSet,
+    prelude::*,
+};
 
 use super::settle::settle;
 use crate::{
@@ -10,6 +14,7 @@ use crate::{
     effect::{Bearer, Effects, take_unlinked_actors},
     stat::{Stats, bind_stats, link_gear},
     time::{Passage, Span},
+    timer::DelayedActions,
 };
 
 /// A run condition: the [`Definitions`] have loaded, so stats can be read.
@@ -62,6 +67,27 @@ pub(crate) fn link_actor(world: &mut World, actor: Entity) {
         }
     });
     link_cooldowns(world, actor);
+}
+
+/// A load that overwrites actors in place replaces their lists, and so disowns what they have
+/// gained since the save.
+pub(crate) fn despawn_strays(world: &mut World, overwritten: &EntityHashSet) {
+    if !overwritten.is_empty() {
+        despawn_unlisted::<Effects>(world, overwritten);
+        despawn_unlisted::<DelayedActions>(world, overwritten);
+    }
+}
+
+fn despawn_unlisted<List: RelationshipTarget>(world: &mut World, owners: &EntityHashSet) {
+    let mut owned = world.query::<(Entity, &List::Relationship)>();
+    let lists = owners.iter().filter_map(|&owner| world.get::<List>(owner));
+    let listed: EntityHashSet = lists.flat_map(List::iter).collect();
+    let strays = owned.iter(world).filter_map(|(entity, of)| {
+        (owners.contains(&of.get()) && !listed.contains(&entity)).then_some(entity)
+    });
+    for stray in Vec::from_iter(strays) {
+        _ = world.try_despawn(stray);
+    }
 }
 
 pub(crate) fn forget_source(gone: On<SourceGone>, mut commands: Commands) {

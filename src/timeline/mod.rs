@@ -10,7 +10,7 @@ mod walk;
 
 pub(crate) use frame::tick;
 pub use link::definitions_loaded;
-pub(crate) use link::{forget_source, link_actor, link_arrivals};
+pub(crate) use link::{despawn_strays, forget_source, link_actor, link_arrivals};
 pub use report::{Outcome, TimeChange, Timed};
 pub(crate) use settle::{StatSystems, announce_stats};
 pub(crate) use skip::jump;

@@ -52,14 +52,14 @@ pub trait SkipCommandsExt: Sealed {
 impl SkipCommandsExt for EntityCommands<'_> {
     fn age(&mut self, duration: Duration) -> &mut Self {
         submit(self, move |world, actor| {
-            _ = skip(world, actor, duration, Passage::Aged)
+            _ = skip(world, actor, duration, Passage::Aged);
         });
         self
     }
 
     fn advance(&mut self, duration: Duration) -> &mut Self {
         submit(self, move |world, actor| {
-            _ = skip(world, actor, duration, Passage::Advanced)
+            _ = skip(world, actor, duration, Passage::Advanced);
         });
         self
     }
