@@ -1,0 +1,69 @@
+use bevy::prelude::*;
+use bevy_buffs::prelude::*;
+
+use crate::game::{START, bare_app, plugin, single_threaded, time};
+
+const BUSY: &str = r#"(
+    stats: {"str": (base: 1), "haste": (base: 1.3)},
+    effects: {
+        "potion": (duration: "1h", modifiers: [(stat: "str", op: Flat(1))]),
+        "poison": (duration: "1h", tick: (every: 0.25, rate: "haste")),
+    },
+    cooldowns: {"dash": (duration: "1h", rate: "haste")},
+)"#;
+
+#[derive(Resource, Default)]
+struct Ticks(u64);
+
+fn allocations_in_100_frames(app: &mut App) -> u64 {
+    single_threaded(app);
+    // Message buffers swap only after a fixed step.
+    app.insert_resource(Time::<Fixed>::from_duration(time("20ms")));
+    let mut play = || {
+        for _ in 0..100 {
+            app.world_mut()
+                .resource_mut::<WallClock>()
+                .advance(time("20ms"));
+            app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(time("20ms")));
+            app.update();
+        }
+    };
+    (0..3).for_each(|_| play());
+    allocation_counter::measure(play).count_total
+}
+
+#[test]
+fn frames_that_only_count_down_and_tick_allocate_nothing() {
+    let mut app = bare_app(START);
+    app.add_plugins(plugin(BUSY))
+        .init_resource::<Ticks>()
+        .add_observer(|tick: On<EffectTicked>, mut ticks: ResMut<Ticks>| ticks.0 += tick.count);
+    for number in 0..50 {
+        let timers = (
+            Countdown::once(time("1h")),
+            PeriodicSpawner::every(time("1")).unwrap(),
+        );
+        let actor = (
+            SaveKey::new(number.to_string()),
+            Stats::default(),
+            Cooldowns::default(),
+            timers,
+        );
+        let mut commands = app.world_mut().commands();
+        let mut actor = commands.spawn(actor);
+        actor.apply_effect("potion").apply_effect("poison");
+        actor.insert_if(TimeScale::new(0.5), || number % 2 == 0);
+    }
+    let dash = |mut cooldowns: CooldownsMut, actors: Query<Entity, With<SaveKey>>| {
+        actors
+            .iter()
+            .for_each(|actor| cooldowns.try_use(actor, "dash").unwrap());
+    };
+    app.world_mut().flush();
+    app.update();
+    app.world_mut().run_system_cached(dash).unwrap();
+
+    let ours = allocations_in_100_frames(&mut app);
+    assert_eq!(ours, allocations_in_100_frames(&mut bare_app(START)));
+    assert_eq!(app.world().resource::<Ticks>().0, 25 * 41 + 25 * 20);
+}

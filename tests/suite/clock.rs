@@ -1,0 +1,147 @@
+//! Wall clocks other than a manual one, and what waits for them.
+
+use std::time::SystemTime;
+
+use bevy::prelude::*;
+use bevy_buffs::{Unavailable, prelude::*};
+
+use crate::game::{Game, START, time};
+
+const HELD: &str = r#"(
+    effects: {
+        "poison": (duration: 100, tick: (every: 1)),
+        "sip": (duration: 10),
+        "day": (duration: "24h"),
+    },
+    cooldowns: {"dash": (duration: 5)},
+)"#;
+
+#[test]
+fn a_restored_actor_is_held_until_the_clock_is_known_and_loses_no_time() {
+    let mut game = Game::new(HELD);
+    game.apply("hero", "poison");
+    let saved = game.save();
+    game.relaunch(START);
+    game.app.insert_resource(WallClock::unknown());
+    game.load(&saved);
+    game.spawn("hero", ());
+    game.command("hero", |hero| _ = hero.apply_effect("sip"));
+    game.play("5");
+
+    assert_eq!(
+        (game.ids("hero"), game.ticks("hero", "poison").0),
+        (vec!["poison"], 0)
+    );
+    assert_eq!(
+        game.try_use("hero", "dash"),
+        Err(Unavailable::NotReady.into())
+    );
+    assert_eq!(
+        game.actor("hero").apply_effect("sip"),
+        Err(Unavailable::NotReady.into())
+    );
+    assert_eq!((game.take::<ActorReady>(), game.save()), (vec![], saved));
+
+    game.app
+        .insert_resource(WallClock::manual(START + time("30")));
+    game.update();
+    assert_eq!(
+        (
+            game.remaining("hero", "poison"),
+            game.remaining("hero", "sip")
+        ),
+        (time("70"), time("10"))
+    );
+    assert!(game.take::<ActorReady>()[0].restored);
+    game.try_use("hero", "dash").unwrap();
+}
+
+#[test]
+fn a_new_actor_does_not_wait_for_the_clock() {
+    let mut game = Game::new(HELD);
+    game.relaunch(START);
+    game.app.insert_resource(WallClock::unknown());
+    game.apply("hero", "poison");
+    game.play("5");
+    game.app
+        .insert_resource(WallClock::manual(START + time("1h")));
+    game.update();
+    assert_eq!(
+        (
+            game.remaining("hero", "poison"),
+            game.take::<ActorReady>().len()
+        ),
+        (time("95"), 1)
+    );
+}
+
+#[test]
+fn time_played_while_the_clock_is_unknown_counts_once() {
+    let mut game = Game::new(HELD);
+    game.apply("hero", "day");
+    game.app.insert_resource(WallClock::unknown());
+    game.frame = time("1m");
+    game.play("10m");
+    game.app
+        .insert_resource(WallClock::manual(START + time("1h")));
+    game.update();
+    assert_eq!(game.remaining("hero", "day"), time("23h"));
+}
+
+#[test]
+fn saving_again_before_the_definitions_have_loaded_loses_nothing() {
+    let mut game = Game::new(HELD);
+    game.apply("hero", "day");
+    let definitions = game.world().resource::<Definitions>().clone();
+    let mut saved = game.save();
+    for back in ["14h", "14h 30s"] {
+        game.relaunch(START + time(back));
+        game.app.insert_resource(Definitions::pending());
+        game.load(&saved);
+        game.spawn("hero", ());
+        game.update();
+        game.frame = time("1");
+        game.play("30");
+        saved = game.save();
+    }
+    game.app.insert_resource(definitions);
+    game.update();
+    assert_eq!(game.remaining("hero", "day"), time("9h 59m"));
+}
+
+#[test]
+fn commands_given_before_the_definitions_have_loaded_wait_in_order() {
+    let mut game = Game::new(HELD);
+    let definitions = game.world().resource::<Definitions>().clone();
+    game.app.insert_resource(Definitions::pending());
+    let plain = game.world().spawn_empty().id();
+    game.adopt("plain", plain);
+    game.command("plain", |actor| {
+        actor
+            .apply_effect("sip")
+            .apply_effect("day")
+            .remove_effect("sip")
+            .apply_effect("poison");
+    });
+    game.play("1");
+    assert!(game.ids("plain").is_empty());
+    game.app.insert_resource(definitions);
+    game.command("plain", |actor| _ = actor.apply_effect("sip"));
+    game.update();
+    assert_eq!(game.ids("plain"), ["day", "poison", "sip"]);
+}
+
+#[test]
+fn the_device_a_server_and_the_game_can_each_tell_the_time() {
+    let before = SystemTime::UNIX_EPOCH.elapsed().unwrap();
+    let mut device = WallClock::device();
+    assert!(device.now().unwrap().to_unix() >= before);
+    device.advance(time("1h"));
+    assert!(device.now().unwrap().to_unix() >= before + time("1h"));
+
+    let server = WallTime::from_unix(time("1000"));
+    let since = WallClock::synced(server).now().unwrap().since(server);
+    assert!(since.is_some_and(|since| since < time("1h")));
+    assert_eq!(WallClock::from_fn(|| Some(START)).now(), Some(START));
+    assert_eq!(WallClock::from_fn(|| None).now(), None);
+}

@@ -1,0 +1,120 @@
+//! Saves that a release wrote, which every later version must open. Never regenerate them.
+
+use bevy::{ecs::entity::EntityHashMap, prelude::*, world_serialization::serde::WorldDeserializer};
+use bevy_buffs::prelude::*;
+use serde::de::DeserializeSeed;
+
+use crate::game::{Game, Heal, START, plugin, time};
+
+fn game() -> Game {
+    let mut game = Game::custom(|app| {
+        let buffs = plugin(include_str!("../fixtures/format-1.buffs.ron"));
+        app.add_plugins((AssetPlugin::default(), buffs));
+    });
+    game.relaunch(START + time("11.5"));
+    game
+}
+
+fn restore(snapshot: &Snapshot) -> Game {
+    let mut game = game();
+    snapshot.restore(game.world(), Restore::Aged).unwrap();
+    game.spawn("hero", TimeScale::new(1.0 / 3.0));
+    game.spawn("spider", ());
+    game.spawn("nest", ());
+    game
+}
+
+/// The fixtures were saved 1.5 s after `START`, with the hero at a third of normal speed.
+fn assert_whole(game: &mut Game) {
+    game.update();
+    let (hero, spider) = (game.id("hero"), game.id("spider"));
+    assert_eq!(
+        game.ids("hero"),
+        ["potion", "ring", "poison", "heat", "jog", "sprint"]
+    );
+    assert_eq!(game.ends(), [("beam", EndReason::SourceGone)]);
+    let potion = game.effect("hero", "potion");
+    let left = time("589.5") + time("1ns");
+    assert_eq!(
+        (potion.remaining(), potion.duration()),
+        (Some(left), Some(time("10m")))
+    );
+    assert_eq!(
+        (
+            potion.stacks(),
+            potion.magnitude(),
+            game.stat("hero", "str")
+        ),
+        (2, 1.5, 55.0)
+    );
+    assert_eq!(game.effect("hero", "ring").remaining(), None);
+    assert_eq!(game.effect("hero", "poison").source(), Some(spider));
+    let heat = game.effect("hero", "heat");
+    assert_eq!((heat.stacks(), heat.duration()), (2, Some(time("7"))));
+    assert!(game.effect("hero", "jog").is_suppressed());
+    let dash = game.status("hero", "dash");
+    assert_eq!(
+        (dash.charges(), dash.remaining()),
+        (1, time("47.4") + time("2ns"))
+    );
+
+    let paused = game.get::<Countdown>("spider");
+    assert_eq!((paused.is_paused(), paused.remaining()), (true, time("9")));
+    assert_eq!(game.get::<Countdown>("nest").remaining(), time("0.5"));
+    assert_eq!(game.take::<CountdownFinished>()[0].count, 2);
+    let due = game.take::<SpawnDue>().remove(0);
+    let spawner = game.get::<PeriodicSpawner>("nest");
+    assert_eq!(
+        (due.count, due.skipped, spawner.spawns_left()),
+        (3, 3, Some(17))
+    );
+
+    game.play("18.5");
+    assert_eq!(
+        game.take::<Heal>(),
+        [Heal {
+            entity: hero,
+            amount: 30
+        }]
+    );
+    assert_eq!(game.ticks("hero", "poison"), (3, 15.0));
+}
+
+#[test]
+fn format_1_opens_from_a_save_file() {
+    let snapshot = Snapshot::from_ron(include_str!("../fixtures/format-1.save.ron"));
+    assert_whole(&mut restore(&snapshot.unwrap()));
+}
+
+#[test]
+fn format_1_opens_embedded_in_json() {
+    let snapshot = serde_json::from_str(include_str!("../fixtures/format-1.save.json"));
+    assert_whole(&mut restore(&snapshot.unwrap()));
+}
+
+#[test]
+fn format_1_opens_embedded_in_a_binary_format() {
+    let snapshot = postcard::from_bytes(include_bytes!("../fixtures/format-1.save.postcard"));
+    assert_whole(&mut restore(&snapshot.unwrap()));
+}
+
+#[test]
+fn format_1_opens_from_a_serialized_world() {
+    let mut game = game();
+    let registry = game.world().resource::<AppTypeRegistry>().clone();
+    let reader = WorldDeserializer {
+        type_registry: &registry.read(),
+        load_from_path: &mut game.world().resource::<AssetServer>().clone(),
+    };
+    let mut text =
+        ron::Deserializer::from_str(include_str!("../fixtures/format-1.world.ron")).unwrap();
+    let mut entities = EntityHashMap::new();
+    let loaded = reader.deserialize(&mut text).unwrap();
+    loaded.write_to_world(game.world(), &mut entities).unwrap();
+    for &entity in entities.values() {
+        if let Some(key) = game.world().get::<SaveKey>(entity).cloned() {
+            game.adopt(key.as_str(), entity);
+        }
+    }
+    assert_whole(&mut game);
+}

@@ -1,0 +1,361 @@
+//! A real `App` on manual time, with actors known by their keys.
+
+use std::{collections::BTreeMap, sync::Arc, thread, time::Duration};
+
+use bevy::{
+    ecs::{entity::MapEntities, schedule::SingleThreadedExecutor, system::RunSystemOnce},
+    prelude::*,
+    time::TimeUpdateStrategy,
+};
+use bevy_buffs::{
+    CooldownStatus, DefinitionsRefused, MissingDefinition, parse_duration, prelude::*,
+};
+use serde::{Deserialize, Serialize};
+
+pub const START: WallTime = WallTime::from_unix(Duration::from_secs(1_800_000_000));
+
+pub fn time(text: &str) -> Duration {
+    parse_duration(text).unwrap()
+}
+
+/// The payload of the tests' delayed actions.
+#[derive(EntityEvent, Clone, Debug, PartialEq, MapEntities, Serialize, Deserialize, TypePath)]
+#[type_path = "tests"]
+pub struct Heal {
+    #[entities]
+    pub entity: Entity,
+    pub amount: u32,
+}
+
+/// What observers have seen of one event.
+#[derive(Resource)]
+struct Seen<E>(Vec<E>);
+
+type Build = Arc<dyn Fn(&mut App)>;
+
+pub struct Game {
+    pub app: App,
+    pub frame: Duration,
+    build: Build,
+    actors: BTreeMap<String, Entity>,
+    /// Count and total by actor and effect, from apps that have been closed too.
+    ticks: BTreeMap<(String, EffectId), (u64, f64)>,
+}
+
+/// Runs a test at several frame rates, from one frame an hour up.
+pub fn at_any_rate(definitions: &str, test: impl Fn(&mut Game)) {
+    for frame in [time("1h"), time("1") / 7, time("1") / 60] {
+        println!("with frames of {frame:?}");
+        let mut game = Game::new(definitions);
+        game.frame = frame;
+        test(&mut game);
+    }
+}
+
+pub fn plugin(definitions: &str) -> BuffsPlugin {
+    let set = DefinitionSet::from_ron("test", definitions).unwrap();
+    Definitions::new([set.clone()]).unwrap();
+    let plugin = BuffsPlugin::default().define(set);
+    plugin.delayed_action::<Heal>("heal")
+}
+
+impl Game {
+    pub fn new(definitions: &str) -> Self {
+        Self::with(definitions, |plugin| plugin)
+    }
+
+    pub fn with(
+        definitions: &str,
+        configure: impl Fn(BuffsPlugin) -> BuffsPlugin + 'static,
+    ) -> Self {
+        let definitions = definitions.to_owned();
+        Self::custom(move |app| _ = app.add_plugins(configure(plugin(&definitions))))
+    }
+
+    pub fn custom(build: impl Fn(&mut App) + 'static) -> Self {
+        let build: Build = Arc::new(build);
+        let mut game = Self {
+            app: launch(&build, START),
+            frame: time("100ms"),
+            build,
+            actors: BTreeMap::new(),
+            ticks: BTreeMap::new(),
+        };
+        game.update();
+        game
+    }
+
+    pub fn world(&mut self) -> &mut World {
+        self.app.world_mut()
+    }
+
+    pub fn now(&self) -> WallTime {
+        self.app.world().resource::<WallClock>().now().unwrap()
+    }
+
+    pub fn step(&mut self, length: Duration) {
+        self.world().resource_mut::<WallClock>().advance(length);
+        self.app
+            .insert_resource(TimeUpdateStrategy::ManualDuration(length));
+        self.app.update();
+    }
+
+    /// A frame in which no time passes.
+    pub fn update(&mut self) {
+        self.step(Duration::ZERO);
+    }
+
+    pub fn play(&mut self, text: &str) {
+        self.play_for(time(text));
+    }
+
+    pub fn play_for(&mut self, mut left: Duration) {
+        while !left.is_zero() {
+            let length = left.min(self.frame);
+            self.step(length);
+            left -= length;
+        }
+    }
+
+    /// Runs frames, in which no game time passes, until something outside the app has happened.
+    pub fn wait_until(&mut self, what: &str, done: impl Fn(&mut Self) -> bool) {
+        for _ in 0..6000 {
+            self.update();
+            if done(self) {
+                return;
+            }
+            thread::sleep(Duration::from_millis(5));
+        }
+        panic!("never saw {what}");
+    }
+
+    pub fn suspend(&mut self, text: &str) {
+        self.world().resource_mut::<WallClock>().advance(time(text));
+        self.update();
+    }
+
+    pub fn save(&self) -> String {
+        Snapshot::capture(self.app.world())
+            .unwrap()
+            .to_ron()
+            .unwrap()
+    }
+
+    pub fn load(&mut self, saved: &str) {
+        let snapshot = Snapshot::from_ron(saved).unwrap();
+        snapshot.restore(self.world(), Restore::Aged).unwrap();
+    }
+
+    /// Drops the app and starts an empty one, which has not run a frame yet.
+    pub fn relaunch(&mut self, now: WallTime) {
+        self.bank_ticks();
+        self.app = launch(&self.build, now);
+        self.actors.clear();
+    }
+
+    /// Saves, and comes back in a new app. A leading `-` winds the clock back.
+    pub fn away(&mut self, text: &str) {
+        match text.strip_prefix('-') {
+            Some(back) => self.away_until(self.now() - time(back)),
+            None => self.away_until(self.now() + time(text)),
+        }
+    }
+
+    pub fn away_until(&mut self, now: WallTime) {
+        let saved = self.save();
+        let names = Vec::from_iter(self.actors.keys().cloned());
+        self.relaunch(now);
+        self.load(&saved);
+        for name in names {
+            self.spawn(&name, ());
+        }
+        self.update();
+    }
+
+    /// Spawns an actor, which is not ready before the next frame.
+    pub fn spawn(&mut self, name: &str, extra: impl Bundle) -> Entity {
+        let actor = (SaveKey::new(name), Stats::default(), Cooldowns::default());
+        let mut actor = self.app.world_mut().spawn(actor);
+        let actor = actor.insert(extra).id();
+        self.adopt(name, actor);
+        actor
+    }
+
+    pub fn adopt(&mut self, name: &str, actor: Entity) {
+        self.actors.insert(name.into(), actor);
+    }
+
+    pub fn despawn(&mut self, name: &str) {
+        self.bank_ticks();
+        self.actor(name).despawn();
+        self.actors.remove(name);
+    }
+
+    /// An actor exists once it is named.
+    pub fn id(&mut self, name: &str) -> Entity {
+        if !self.actors.contains_key(name) {
+            self.spawn(name, ());
+            self.update();
+        }
+        self.actors[name]
+    }
+
+    pub fn actor(&mut self, name: &str) -> EntityWorldMut<'_> {
+        let actor = self.id(name);
+        self.world().entity_mut(actor)
+    }
+
+    pub fn get<C: Component + Clone>(&mut self, name: &str) -> C {
+        self.actor(name).get::<C>().unwrap().clone()
+    }
+
+    /// Gives commands on an actor, as a system would.
+    pub fn command(&mut self, name: &str, give: impl FnOnce(&mut EntityCommands)) {
+        let actor = self.id(name);
+        give(&mut self.world().commands().entity(actor));
+        self.world().flush();
+    }
+
+    #[track_caller]
+    pub fn apply(&mut self, name: &str, apply: impl Into<Apply>) -> Entity {
+        self.actor(name).apply_effect(apply).unwrap()
+    }
+
+    pub fn apply_from(&mut self, name: &str, id: &str, source: &str) -> Entity {
+        let source = self.id(source);
+        self.apply(name, Apply::new(id).source(source))
+    }
+
+    pub fn delay(&mut self, owner: &str, delay: &str, target: &str, amount: u32) -> Entity {
+        let (owner, entity) = (self.id(owner), self.id(target));
+        let action = DelayedAction::new(time(delay), Heal { entity, amount });
+        self.world().spawn((action, DelayedActionOf(owner))).id()
+    }
+
+    pub fn effects(&mut self, name: &str) -> Vec<Effect> {
+        let list = self
+            .actor(name)
+            .get::<Effects>()
+            .cloned()
+            .unwrap_or_default();
+        let effect = |instance| self.app.world().get::<Effect>(instance).unwrap().clone();
+        list.iter().map(effect).collect()
+    }
+
+    pub fn ids(&mut self, name: &str) -> Vec<&'static str> {
+        self.effects(name).iter().map(|e| e.id().as_str()).collect()
+    }
+
+    #[track_caller]
+    pub fn effect(&mut self, name: &str, id: &str) -> Effect {
+        let found = self.effects(name).into_iter().find(|e| e.id() == id);
+        found.expect("the actor has the effect")
+    }
+
+    #[track_caller]
+    pub fn remaining(&mut self, name: &str, id: &str) -> Duration {
+        self.effect(name, id).remaining().unwrap()
+    }
+
+    #[track_caller]
+    pub fn stat(&mut self, name: &str, stat: &str) -> f64 {
+        self.actor(name).get::<Stats>().unwrap().get(stat).unwrap()
+    }
+
+    pub fn cooldowns<T: 'static>(
+        &mut self,
+        name: &str,
+        call: impl Fn(&mut CooldownsMut, Entity) -> T + Send + Sync + 'static,
+    ) -> T {
+        let actor = self.id(name);
+        let system = move |mut cooldowns: CooldownsMut| call(&mut cooldowns, actor);
+        self.world().run_system_once::<_, T, _>(system).unwrap()
+    }
+
+    pub fn try_use(&mut self, name: &str, id: &str) -> Result<(), CooldownError> {
+        let id = CooldownId::from(id);
+        self.cooldowns(name, move |cooldowns, actor| cooldowns.try_use(actor, id))
+    }
+
+    pub fn status(&mut self, name: &str, id: &str) -> CooldownStatus {
+        self.get::<Cooldowns>(name).status(id).unwrap()
+    }
+
+    /// The count and the total of an effect's ticks so far.
+    pub fn ticks(&mut self, name: &str, id: &str) -> (u64, f64) {
+        self.bank_ticks();
+        let tally = self.ticks.get(&(name.to_owned(), id.into()));
+        tally.copied().unwrap_or_default()
+    }
+
+    fn bank_ticks(&mut self) {
+        for tick in self.take::<EffectTicked>() {
+            let owner = self.actors.iter().find(|&(_, &actor)| actor == tick.entity);
+            let name = owner.map(|(name, _)| name.clone()).unwrap_or_default();
+            let (count, total) = self.ticks.entry((name, tick.id)).or_default();
+            (*count, *total) = (count.saturating_add(tick.count), *total + tick.amount);
+        }
+    }
+
+    /// The events of one type since the last call.
+    pub fn take<E: Event>(&mut self) -> Vec<E> {
+        std::mem::take(&mut self.world().resource_mut::<Seen<E>>().0)
+    }
+
+    pub fn ends(&mut self) -> Vec<(&'static str, EndReason)> {
+        let ends = self.take::<EffectEnded>();
+        ends.iter()
+            .map(|end| (end.id.as_str(), end.reason))
+            .collect()
+    }
+
+    pub fn count<C: Component>(&mut self) -> usize {
+        let world = self.world();
+        world.query::<&C>().iter(world).count()
+    }
+}
+
+fn launch(build: &Build, now: WallTime) -> App {
+    let mut app = bare_app(now);
+    build(&mut app);
+    watch::<ActorReady>(&mut app);
+    watch::<AwayReport>(&mut app);
+    watch::<CooldownReady>(&mut app);
+    watch::<CountdownFinished>(&mut app);
+    watch::<DefinitionsRefused>(&mut app);
+    watch::<EffectApplied>(&mut app);
+    watch::<EffectEnded>(&mut app);
+    watch::<EffectRefused>(&mut app);
+    watch::<EffectTicked>(&mut app);
+    watch::<Heal>(&mut app);
+    watch::<MissingDefinition>(&mut app);
+    watch::<SaveFileReport>(&mut app);
+    watch::<SpawnDue>(&mut app);
+    watch::<StatChanged>(&mut app);
+    watch::<TimeSkipped>(&mut app);
+    single_threaded(&mut app);
+    app
+}
+
+/// An app on manual time, without the plugin.
+pub fn bare_app(now: WallTime) -> App {
+    let mut app = App::new();
+    app.add_plugins(MinimalPlugins)
+        .insert_resource(WallClock::manual(now))
+        .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO))
+        // So that a long frame does not run thousands of fixed steps.
+        .insert_resource(Time::<Fixed>::from_duration(time("1d")))
+        .insert_resource(Time::<Virtual>::from_max_delta(Duration::MAX));
+    app
+}
+
+pub fn single_threaded(app: &mut App) {
+    for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+        schedule.set_executor(SingleThreadedExecutor::new());
+    }
+}
+
+fn watch<E: Event + Clone>(app: &mut App) {
+    app.insert_resource(Seen::<E>(Vec::new()))
+        .add_observer(|event: On<E>, mut seen: ResMut<Seen<E>>| seen.0.push(event.clone()));
+}

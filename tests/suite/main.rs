@@ -1,0 +1,24 @@
+//! Every integration test, in one binary: each one links all of Bevy.
+
+mod allocations;
+mod away;
+mod clock;
+mod cooldowns;
+mod definitions;
+mod effects;
+mod files;
+mod fixtures;
+mod game;
+mod gear;
+mod hot_reload;
+mod limits;
+mod observers;
+mod own_time;
+mod properties;
+mod rules;
+mod save_file;
+mod schedules;
+mod snapshots;
+mod stats;
+mod timers;
+mod world_saves;

@@ -1,0 +1,165 @@
+//! What the game may do from inside an event, and the order in which it hears of things.
+
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+use bevy_buffs::{Unavailable, prelude::*};
+
+use crate::game::{Game, at_any_rate};
+
+const CHAINS: &str = r#"(
+    effects: {
+        "ping": (duration: 0),
+        "pong": (duration: 0),
+        "short": (duration: 1, tick: (every: 1), then: "next"),
+        "next": (duration: 1, tick: (every: 1, on_apply: true)),
+        "middle": (duration: 1.5),
+        "long": (duration: 3),
+        "ring": (duration: "permanent"),
+    },
+)"#;
+
+#[derive(Resource, Default)]
+struct Story(Vec<String>);
+
+#[test]
+fn observers_hear_of_things_in_order_of_time_across_actors() {
+    at_any_rate(CHAINS, |game| {
+        game.apply("hero", "long");
+        game.apply("hero", "short");
+        game.apply("foe", "middle");
+        game.app
+            .init_resource::<Story>()
+            .add_observer(|e: On<EffectApplied>, mut s: ResMut<Story>| {
+                s.0.push(format!("+{}", e.id))
+            })
+            .add_observer(|e: On<EffectTicked>, mut s: ResMut<Story>| {
+                s.0.push(format!("~{}", e.id))
+            })
+            .add_observer(|e: On<EffectEnded>, mut s: ResMut<Story>| {
+                s.0.push(format!("-{}", e.id))
+            });
+        game.play("4");
+        let story = game.world().resource::<Story>().0.join(" ");
+        assert_eq!(story, "~short -short +next ~next -middle ~next -next -long");
+    });
+}
+
+#[test]
+fn an_observer_may_apply_and_remove_from_inside_any_event() {
+    let mut game = Game::new(CHAINS);
+    game.app
+        .add_observer(|tick: On<EffectTicked>, mut commands: Commands| {
+            commands
+                .entity(tick.entity)
+                .remove_effect(tick.instance)
+                .apply_effect("middle");
+        })
+        .add_observer(|end: On<EffectEnded>, mut commands: Commands| {
+            if end.id == "middle" {
+                commands.entity(end.entity).apply_effect("ring");
+            }
+        });
+    game.apply("hero", "next");
+    assert_eq!(game.ids("hero"), ["middle"]);
+    game.play("2");
+    assert_eq!(game.ids("hero"), ["ring"]);
+    assert_eq!(
+        game.ends(),
+        [("next", EndReason::Removed), ("middle", EndReason::Expired)]
+    );
+}
+
+#[test]
+fn an_actor_killed_by_its_last_tick_still_gets_one_end_for_each_effect() {
+    let mut game = Game::new(CHAINS);
+    game.apply("hero", "short");
+    game.apply("hero", "ring");
+    game.app
+        .add_observer(|tick: On<EffectTicked>, mut commands: Commands| {
+            commands.entity(tick.entity).try_despawn();
+        });
+    game.play("2");
+    let gone = EndReason::ActorDespawned;
+    assert_eq!(
+        game.ends(),
+        [
+            ("short", EndReason::Expired),
+            ("ring", gone),
+            ("next", gone)
+        ]
+    );
+    assert_eq!(game.count::<Effect>(), 0);
+}
+
+#[test]
+fn two_observers_that_feed_each_other_get_an_error() {
+    #[derive(Resource)]
+    struct Refusal(EffectError);
+
+    for fan_out in [1, 2] {
+        let mut game = Game::new(CHAINS);
+        for (heard, answer) in [("ping", "pong"), ("pong", "ping")] {
+            game.app
+                .add_observer(move |applied: On<EffectApplied>, mut commands: Commands| {
+                    let actor = applied.entity;
+                    for _ in (0..fan_out).filter(|_| applied.id == heard) {
+                        commands.queue(move |world: &mut World| {
+                            if let Err(error) = world.entity_mut(actor).apply_effect(answer) {
+                                world.insert_resource(Refusal(error));
+                            }
+                        });
+                    }
+                });
+        }
+        game.apply("hero", "ping");
+        assert_eq!(
+            game.world().resource::<Refusal>().0,
+            Unavailable::Runaway.into()
+        );
+        assert_eq!(game.take::<EffectApplied>().len(), game.ends().len());
+        game.apply("hero", "ring");
+    }
+}
+
+#[test]
+fn one_event_may_set_off_a_crowd() {
+    let mut game = Game::new(CHAINS);
+    let crowd = Vec::from_iter((0..12_000).map(|_| game.world().spawn_empty().id()));
+    game.app.add_observer(
+        move |applied: On<EffectApplied>, mut commands: Commands| match applied.id.as_str() {
+            "ping" => crowd
+                .iter()
+                .for_each(|&one| _ = commands.entity(one).apply_effect("pong")),
+            "pong" => _ = commands.entity(applied.entity).apply_effect("long"),
+            "long" => _ = commands.entity(applied.entity).apply_effect("ring"),
+            _ => {}
+        },
+    );
+    game.apply("hero", "ping");
+    assert_eq!(game.count::<Effect>(), 24_000);
+}
+
+#[test]
+fn a_command_from_a_hook_in_the_middle_of_a_step_runs_at_its_end() {
+    #[derive(Component, Clone)]
+    #[component(on_add = retaliate)]
+    struct Watched;
+
+    fn retaliate(mut world: DeferredWorld, context: HookContext) {
+        if world
+            .get::<Effect>(context.entity)
+            .is_some_and(|e| e.id() == "next")
+        {
+            let actor = world.get::<EffectOf>(context.entity).unwrap().actor();
+            world.commands().entity(actor).apply_effect("long");
+        }
+    }
+
+    let mut game = Game::with(CHAINS, BuffsPlugin::inherit::<Watched>);
+    game.actor("hero").insert(Watched);
+    game.apply("hero", "short");
+    game.step(crate::game::time("1.5"));
+    assert_eq!(game.effect("hero", "long").fraction_remaining(), 1.0);
+}

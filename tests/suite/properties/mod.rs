@@ -1,0 +1,218 @@
+//! The laws, over random definitions and scripts. The seed is fixed; set `PROPTEST_CASES` and
+//! `PROPTEST_RNG_SEED` to search further.
+
+mod generate;
+mod run;
+
+use std::time::Duration;
+
+use bevy_buffs::prelude::*;
+use generate::{ACTORS, ALL_POLICIES, Act, EFFECTS, STATS, definitions, script, span};
+use proptest::{
+    collection::vec,
+    prelude::*,
+    sample::{Index, select},
+    test_runner::RngSeed,
+};
+use run::Run;
+
+use crate::game::{Game, START, time};
+
+const NO_DROP: &[Offline] = &[Offline::Age, Offline::Freeze, Offline::Run];
+const NO_RUN: &[Offline] = &[Offline::Age, Offline::Freeze, Offline::Drop];
+const SAVE: &str = include_str!("../../fixtures/format-1.save.ron");
+const SAVED_DEFINITIONS: &str = include_str!("../../fixtures/format-1.buffs.ron");
+
+fn config() -> ProptestConfig {
+    let mut config = ProptestConfig {
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    };
+    if config.rng_seed == RngSeed::Random {
+        (config.rng_seed, config.cases) = (RngSeed::Fixed(1), 96);
+    }
+    config
+}
+
+fn frames() -> impl Strategy<Value = Vec<Duration>> {
+    let frame = prop_oneof![Just(250_000_000_u64), Just(1), 1..700_000_000_u64];
+    vec(frame.prop_map(Duration::from_nanos), 0..4).prop_map(|mut frames| {
+        frames.push(Duration::from_nanos(142_857_143));
+        frames
+    })
+}
+
+/// Replaces some of the numbers in a text with awkward ones.
+fn edits() -> impl Strategy<Value = Vec<(Index, &'static str)>> {
+    const NUMBERS: &[&str] = &[
+        "0",
+        "1",
+        "-1",
+        "None",
+        "999999999",
+        "4294967295",
+        "9223372036854775807",
+        "18446744073709551615",
+        "1e308",
+        "-1e308",
+        "1e-308",
+        "NaN",
+    ];
+    vec((any::<Index>(), select(NUMBERS)), 1..3)
+}
+
+fn edit(text: &str, edits: &[(Index, &str)]) -> String {
+    edits.iter().fold(text.to_owned(), |text, (place, number)| {
+        let after_colon = text.match_indices(": ").chain(text.match_indices('('));
+        let starts = after_colon.map(|(at, mark)| at + mark.len());
+        let starts = Vec::from_iter(starts.filter(|&at| text[at..].starts_with(char::is_numeric)));
+        let start = *place.get(&starts);
+        let length = text[start..].find([',', ')', '}']).unwrap();
+        format!("{}{number}{}", &text[..start], &text[start + length..])
+    })
+}
+
+/// Returns whether every stat is still finite after a rough time.
+fn survives(game: &mut Game) -> bool {
+    game.spawn("hero", TimeScale::new(0.7));
+    ["spider", "nest"].iter().for_each(|name| _ = game.id(name));
+    let ids = Vec::from_iter(
+        game.world()
+            .resource::<Definitions>()
+            .effects()
+            .map(|e| e.id()),
+    );
+    ids.iter()
+        .for_each(|&id| _ = game.actor("hero").apply_effect(id));
+    _ = game.try_use("hero", "dash");
+    game.step(time("100"));
+    game.away("1y");
+    game.get::<Stats>("hero")
+        .iter()
+        .all(|(_, value)| value.is_finite())
+}
+
+proptest! {
+    #![proptest_config(config())]
+
+    #[test]
+    fn any_cutting_into_frames_gives_the_same_outcome(
+        set in definitions(ALL_POLICIES), script in script(ALL_POLICIES), frames in frames(),
+    ) {
+        let mut whole = Run::of(&set, &script);
+        let mut cut = Run::new(&set, frames);
+        cut.follow(&script);
+        prop_assert_eq!(whole.outcome(), cut.outcome());
+        whole.play(time("6"));
+        cut.play(time("6"));
+        prop_assert_eq!(whole.outcome(), cut.outcome());
+    }
+
+    #[test]
+    fn a_save_and_restore_with_no_gap_changes_nothing(
+        set in definitions(NO_DROP), before in script(NO_DROP), after in script(NO_DROP),
+    ) {
+        let [mut plain, mut reloaded] = [(); 2].map(|()| Run::of(&set, &before));
+        reloaded.away(Duration::ZERO);
+        prop_assert_eq!(plain.outcome(), reloaded.outcome());
+        plain.follow(&after);
+        reloaded.follow(&after);
+        prop_assert_eq!(plain.outcome(), reloaded.outcome());
+    }
+
+    #[test]
+    fn with_no_gap_only_drop_effects_end(set in definitions(ALL_POLICIES), script in script(NO_DROP)) {
+        let mut run = Run::of(&set, &script);
+        let kept = |effect: &Effect| effect.definition().unwrap().offline() != Offline::Drop;
+        let state = |effect: Effect| (effect.id(), effect.remaining(), effect.stacks());
+        let before = Vec::from_iter(run.game.effects("hero").into_iter().filter(kept).map(state));
+        run.away(Duration::ZERO);
+        prop_assert_eq!(before, Vec::from_iter(run.game.effects("hero").into_iter().map(state)));
+    }
+
+    #[test]
+    fn two_absences_equal_their_sum(
+        set in definitions(ALL_POLICIES), script in script(ALL_POLICIES), a in span(), b in span(),
+    ) {
+        let [mut once, mut twice] = [(); 2].map(|()| Run::of(&set, &script));
+        once.away(a + b);
+        twice.away(a);
+        twice.away(b);
+        prop_assert_eq!(once.outcome(), twice.outcome());
+    }
+
+    #[test]
+    fn running_while_away_is_as_if_played(
+        set in definitions(&[Offline::Run]), mut script in script(&[Offline::Run]), gap in span(),
+    ) {
+        // Cooldowns may be frozen, and a speed scales only played time.
+        script.retain(|(_, act)| !matches!(act, Act::Use(_) | Act::Speed(_)));
+        let [mut played, mut away] = [(); 2].map(|()| Run::of(&set, &script));
+        played.play(gap);
+        away.away(gap);
+        let facts = |run: &mut Run| run.outcome().join("\n").replace("AgedOut", "Expired");
+        prop_assert_eq!(facts(&mut played), facts(&mut away));
+    }
+
+    #[test]
+    fn ageing_never_adds_time_or_ticks(
+        set in definitions(NO_RUN), script in script(NO_RUN), gap in span(), back: bool,
+    ) {
+        let mut game = Run::of(&set, &script).game;
+        let ticks = |game: &mut Game| ACTORS.map(|name| EFFECTS.map(|id| game.ticks(name, id)));
+        let before = ticks(&mut game);
+        game.away_until(if back { game.now() - gap } else { game.now() + gap });
+        prop_assert_eq!((ticks(&mut game), game.take::<SpawnDue>()), (before, vec![]));
+
+        let renewed = Vec::from_iter(game.take::<EffectApplied>().iter().map(|e| e.instance));
+        for change in game.take::<AwayReport>().iter().flat_map(|report| &report.changes) {
+            let followed_up = matches!(change.what, Timed::Effect(_, instance) if renewed.contains(&instance));
+            prop_assert!(change.outcome != Outcome::Started || followed_up, "{change:?}");
+        }
+    }
+
+    #[test]
+    fn stats_return_bit_for_bit_and_each_instance_ends_once(
+        set in definitions(ALL_POLICIES), script in script(ALL_POLICIES),
+    ) {
+        let mut game = Run::of(&set, &script).game;
+        for name in ACTORS {
+            EFFECTS.iter().for_each(|&id| _ = game.actor(name).remove_effect(id).unwrap());
+            let mut bits = |name| STATS.map(|stat| game.stat(name, stat).to_bits());
+            prop_assert_eq!(bits(name), bits("untouched"));
+        }
+        let applied = game.take::<EffectApplied>().into_iter().filter(|e| !e.reapplied);
+        let mut started = Vec::from_iter(applied.map(|e| e.instance));
+        let mut ended = Vec::from_iter(game.take::<EffectEnded>().iter().map(|e| e.instance));
+        started.sort();
+        ended.sort();
+        prop_assert_eq!((started, game.count::<Effect>()), (ended, 0));
+    }
+
+    #[test]
+    fn arbitrary_bytes_are_refused(noise in vec(any::<u8>(), 1..64), place: Index) {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let start = &SAVE.as_bytes()[..place.index(SAVE.len() - 64)];
+        for bytes in [noise.clone(), [start, &noise].concat()] {
+            std::fs::write(file.path(), &bytes).unwrap();
+            prop_assert!(Snapshot::read_file(file.path()).is_err());
+            let as_definitions = Definitions::from_ron(&String::from_utf8_lossy(&bytes));
+            prop_assert!(as_definitions.ok().is_none_or(|all| all.effects().len() == 0));
+        }
+    }
+
+    #[test]
+    fn an_edited_save_is_refused_or_plays_on(edits in edits()) {
+        let mut game = Game::new(SAVED_DEFINITIONS);
+        game.relaunch(START + time("10"));
+        let restored = Snapshot::from_ron(&edit(SAVE, &edits))
+            .and_then(|snapshot| snapshot.restore(game.world(), Restore::Aged));
+        prop_assert!(restored.is_err() || survives(&mut game));
+    }
+
+    #[test]
+    fn edited_definitions_are_refused_or_play_on(edits in edits()) {
+        let text = edit(include_str!("../../../assets/rpg.buffs.ron"), &edits);
+        prop_assert!(Definitions::from_ron(&text).is_err() || survives(&mut Game::new(&text)));
+    }
+}

@@ -1,0 +1,166 @@
+//! Plays a random script, and records all that a game could observe.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use bevy_buffs::prelude::*;
+
+use super::generate::{ACTORS, Act, COOLDOWNS, EFFECTS, STATS, Script};
+use crate::game::{Game, Heal};
+
+pub struct Run {
+    pub game: Game,
+    /// Frame lengths, used in turn.
+    frames: Vec<Duration>,
+    speeds: BTreeMap<&'static str, f64>,
+    /// For each actor, its events that no cutting of time may change, in order or as sums.
+    ends: BTreeMap<&'static str, Vec<(EffectId, EndReason)>>,
+    sums: BTreeMap<(&'static str, &'static str), u64>,
+}
+
+impl Run {
+    pub fn new(definitions: &DefinitionSet, frames: Vec<Duration>) -> Self {
+        let definitions = definitions.clone();
+        let mut game = Game::custom(move |app| {
+            let buffs = BuffsPlugin::default().define(definitions.clone());
+            app.add_plugins(buffs.delayed_action::<Heal>("heal"));
+        });
+        ACTORS.iter().for_each(|name| _ = game.id(name));
+        Self {
+            game,
+            frames,
+            speeds: BTreeMap::new(),
+            ends: BTreeMap::new(),
+            sums: BTreeMap::new(),
+        }
+    }
+
+    pub fn of(definitions: &DefinitionSet, script: &Script) -> Self {
+        let mut run = Self::new(definitions, vec![Duration::MAX]);
+        run.follow(script);
+        run
+    }
+
+    pub fn follow(&mut self, script: &Script) {
+        for &(name, ref act) in script {
+            let game = &mut self.game;
+            match *act {
+                Act::Apply(apply, source) => {
+                    let source = source.map(|source| game.id(source));
+                    _ = game.actor(name).apply_effect(apply.source(source));
+                }
+                Act::Remove(id) => _ = game.actor(name).remove_effect(id).unwrap(),
+                Act::Dispel(tag) => _ = game.actor(name).dispel(tag).unwrap(),
+                Act::Use(id) => _ = game.try_use(name, id),
+                Act::Speed(factor) => {
+                    game.actor(name).insert(TimeScale::new(factor));
+                    self.speeds.insert(name, factor);
+                }
+                Act::Timers(every, rate, policy) => {
+                    let spawner = PeriodicSpawner::every(every)
+                        .unwrap()
+                        .with_rate(rate)
+                        .with_total(9);
+                    let bell = Countdown::looping(every).unwrap();
+                    let timers = (spawner.with_offline(policy), bell.with_offline(policy));
+                    let entity = game.actor(name).insert(timers).id();
+                    let heal = DelayedAction::new(every * 3, Heal { entity, amount: 1 });
+                    game.world()
+                        .spawn((heal.with_offline(policy), DelayedActionOf(entity)));
+                }
+                Act::Play(span) => self.play(span),
+                Act::Age(span) => _ = game.actor(name).age(span).unwrap(),
+                Act::Advance(span) => _ = game.actor(name).advance(span).unwrap(),
+            }
+        }
+    }
+
+    pub fn play(&mut self, mut left: Duration) {
+        while !left.is_zero() {
+            self.frames.rotate_left(1);
+            let length = left.min(self.frames[0]);
+            self.game.step(length);
+            left -= length;
+        }
+    }
+
+    pub fn away(&mut self, span: Duration) {
+        self.gather();
+        let saved = self.game.save();
+        self.game.relaunch(self.game.now() + span);
+        self.game.load(&saved);
+        for name in ACTORS {
+            self.game
+                .spawn(name, TimeScale::new(*self.speeds.get(name).unwrap_or(&1.0)));
+        }
+        self.game.update();
+    }
+
+    fn gather(&mut self) {
+        let game = &mut self.game;
+        let hero = game.id("hero");
+        let name = |actor| if actor == hero { "hero" } else { "foe" };
+        for end in game.take::<EffectEnded>() {
+            self.ends
+                .entry(name(end.entity))
+                .or_default()
+                .push((end.id, end.reason));
+        }
+        let mut add =
+            |actor, what, count| *self.sums.entry((name(actor), what)).or_default() += count;
+        game.take::<EffectApplied>()
+            .iter()
+            .for_each(|e| add(e.entity, e.id.as_str(), 1));
+        game.take::<EffectRefused>()
+            .iter()
+            .for_each(|e| add(e.entity, "refused", 1));
+        game.take::<CooldownReady>()
+            .iter()
+            .for_each(|e| add(e.entity, e.id.as_str(), e.count.into()));
+        game.take::<CountdownFinished>()
+            .iter()
+            .for_each(|e| add(e.entity, "wraps", e.count));
+        game.take::<SpawnDue>()
+            .iter()
+            .for_each(|e| add(e.entity, "spawns", e.count));
+        game.take::<Heal>()
+            .iter()
+            .for_each(|e| add(e.entity, "heals", 1));
+    }
+
+    /// The state and the history, a line for each fact.
+    pub fn outcome(&mut self) -> Vec<String> {
+        self.game.update();
+        self.gather();
+        let mut facts = vec![format!("{:?}", self.ends), format!("{:?}", self.sums)];
+        let game = &mut self.game;
+        for name in ACTORS {
+            for effect in game.effects(name) {
+                let source = effect
+                    .source()
+                    .and_then(|source| game.world().get::<SaveKey>(source).cloned());
+                let times = (effect.remaining(), effect.duration());
+                let rest = (
+                    effect.stacks(),
+                    effect.magnitude(),
+                    effect.is_suppressed(),
+                    source,
+                );
+                facts.push(format!("{name} {} {times:?} {rest:?}", effect.id()));
+            }
+            // Totals are sums of floats in different groupings, so they agree only nearly.
+            let ticks = EFFECTS
+                .map(|id| game.ticks(name, id))
+                .map(|(n, total)| (n, (total * 1e5 + 0.123).round()));
+            let stats = STATS.map(|stat| game.stat(name, stat));
+            let cooldowns = COOLDOWNS.map(|id| game.status(name, id));
+            facts.push(format!("{name} {ticks:?} {stats:?} {cooldowns:?}"));
+            let actor = game.actor(name);
+            facts.push(format!(
+                "{:?} {:?}",
+                actor.get::<Countdown>(),
+                actor.get::<PeriodicSpawner>()
+            ));
+        }
+        facts
+    }
+}
