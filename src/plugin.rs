@@ -166,6 +166,9 @@ impl Plugin for BuffsPlugin {
             .init_resource::<WallClock>()
             .insert_resource(self.limit)
             .insert_resource(Stage::new(self.absence_threshold));
+        // Spares an actor the move to another table with its first effect. It is too late only if
+        // the game has spawned one already, and then the move is all that it costs.
+        _ = app.try_register_required_components::<Stats, Effects>();
         add_messages(app);
         register_types(app);
         register_loaders(app);

@@ -24,9 +24,13 @@ pub(crate) struct Moment {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Turn {
     Tick,
-    /// By age, oldest first.
-    End(u64),
+    /// Ends of one rank keep the order in which they were added.
+    End(u32),
     After,
+}
+
+impl Turn {
+    pub(crate) const END: Self = Self::End(0);
 }
 
 impl Moment {
@@ -40,6 +44,7 @@ impl Moment {
 
 enum Task {
     Visit(fn(&mut World, Entity), Entity),
+    Run(Box<dyn FnOnce(&mut World) + Send + Sync>),
     /// Triggers the message with this id, which saves keeping a second copy of it.
     Trigger(fn(&mut World, usize), usize),
 }
@@ -91,6 +96,11 @@ impl Agenda {
     /// Calls `visit` when the game's turn comes.
     pub(crate) fn visit(&mut self, entity: Entity, at: Moment, visit: fn(&mut World, Entity)) {
         self.push(Task::Visit(visit, entity), at);
+    }
+
+    /// As [`visit`](Self::visit), for a job that brings data along.
+    pub(crate) fn run(&mut self, at: Moment, job: impl FnOnce(&mut World) + Send + Sync + 'static) {
+        self.push(Task::Run(Box::new(job)), at);
     }
 
     fn push(&mut self, task: Task, moment: Moment) {
@@ -150,16 +160,7 @@ pub(crate) fn announce<E: Announced>(
     }
 }
 
-/// For a job, whose turn has come already.
-pub(crate) fn announce_now<E: Announced>(world: &mut World, event: E) {
-    let observed = is_observed::<E>(world).then(|| event.clone());
-    world.write_message(event);
-    if let Some(event) = observed {
-        world.trigger(event);
-    }
-}
-
-fn is_observed<E: Event>(world: &World) -> bool {
+pub(crate) fn is_observed<E: Event>(world: &World) -> bool {
     let key = world.event_key::<E>();
     key.is_some_and(|key| world.observers().try_get_observers(key).is_some())
 }
@@ -178,6 +179,7 @@ pub(crate) fn deliver(world: &mut World) {
     while let Some(task) = world.resource_mut::<Agenda>().next_task() {
         match task {
             Task::Visit(visit, entity) => visit(world, entity),
+            Task::Run(job) => job(world),
             Task::Trigger(trigger, id) => trigger(world, id),
         }
         world.flush();

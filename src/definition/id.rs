@@ -1,9 +1,25 @@
-use std::{fmt, hash::Hash};
+use std::{cell::Cell, fmt, hash::Hash};
 
 use bevy::{ecs::intern::Interner, prelude::*};
 use serde::{Deserialize, Deserializer, Serialize};
 
-static NAMES: Interner<str> = Interner::new();
+/// The lasting copy of a name. A game passes the same literals every frame, so each thread
+/// remembers its recent ones by address, and seldom takes the table's lock.
+#[inline]
+fn intern(name: &str) -> &'static str {
+    const SLOTS: usize = 251;
+    static NAMES: Interner<str> = Interner::new();
+    thread_local! {
+        static RECENT: [Cell<&'static str>; SLOTS] = const { [const { Cell::new("") }; SLOTS] };
+    }
+    RECENT.with(|recent| {
+        let slot = &recent[name.as_ptr().addr() % SLOTS];
+        if slot.get() != name {
+            slot.set(NAMES.intern(name).0);
+        }
+        slot.get()
+    })
+}
 
 /// What the tables and error messages need of an id.
 pub(crate) trait Id: Copy + Eq + Hash + AsRef<str> + fmt::Display {
@@ -40,8 +56,9 @@ macro_rules! id {
         }
 
         impl From<&str> for $name {
+            #[inline]
             fn from(name: &str) -> Self {
-                Self(NAMES.intern(name).0)
+                Self(intern(name))
             }
         }
 

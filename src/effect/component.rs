@@ -4,7 +4,6 @@ use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    EffectTicked,
     link::note_if_unlinked,
     reap::end_on_removal,
     record::StoredEffect,
@@ -29,13 +28,6 @@ pub struct Effect {
     pub(crate) fuse: Fuse,
     /// Boxed, so that the frame's pass over every effect reads 16 bytes of each.
     pub(super) state: Box<State>,
-}
-
-/// What an effect whose fuse has burnt down needs.
-pub(crate) enum Due {
-    Link,
-    End,
-    Tick,
 }
 
 impl Effect {
@@ -153,42 +145,13 @@ impl Effect {
     }
 
     #[inline]
-    fn relight(&mut self, behind: Span) {
+    pub(super) fn relight(&mut self, behind: Span) {
         (self.fuse, self.state.fuse_length) = Fuse::light(self.state.until_due());
         self.fuse.burn(behind);
     }
 
-    #[inline]
-    pub(crate) fn due(&self) -> Due {
-        if self.is_unlinked() {
-            Due::Link
-        } else if self.expiry().is_some() {
-            Due::End
-        } else {
-            Due::Tick
-        }
-    }
-
     pub(crate) fn is_unlinked(&self) -> bool {
         self.state.standing == Standing::Unlinked
-    }
-
-    /// Plays a step in which it does not end.
-    #[inline]
-    pub(crate) fn tick(&mut self, actor: Entity, instance: Entity) -> Option<EffectTicked> {
-        self.catch_up(Span::ZERO, |state, ticks| {
-            state.ticked(actor, instance, ticks)
-        })
-    }
-
-    /// Plays a step on a client: no ticks, and at zero it waits for the server's word.
-    pub(crate) fn coast(&mut self) {
-        self.catch_up(Span::ZERO, |_, _| {});
-    }
-
-    /// Takes back what has been burnt since its state was last brought up to date.
-    pub(crate) fn stand_still(&mut self) {
-        self.relight(Span::ZERO);
     }
 }
 
@@ -199,11 +162,9 @@ impl MapEntities for Effect {
             if let Some(source) = state.known_source() {
                 state.source = Some(mapper.get_mapped(source));
             }
-            state.standing = if state.is_ended() {
-                Standing::Reaped
-            } else {
-                Standing::Unlinked
-            };
+            if !state.is_ended() {
+                state.standing = Standing::Unlinked;
+            }
         });
     }
 }

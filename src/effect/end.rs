@@ -9,10 +9,10 @@ use super::{
     bearer::{Instances, Visit},
     reap::reap,
     relationship::{detach, instances},
-    state::{Standing, State},
+    state::State,
 };
 use crate::{
-    actor::{Agenda, Turn},
+    actor::Turn,
     definition::{Expiry, Lifetime},
     time::{Passage, Span},
 };
@@ -118,7 +118,7 @@ impl Bearer<'_> {
 
     /// Marks an instance as ended. It stops acting at once, and the reaper does the rest.
     pub(super) fn end(&mut self, instance: Entity, reason: EndReason) {
-        let expired = reason == self.expired();
+        let (actor, expired) = (self.actor, reason == self.expired());
         let ended = self.visit(instance, Visit::Change, |state| {
             let acting = state.acting();
             let led = acting.is_some_and(|definition| definition.exclusive.is_some());
@@ -129,21 +129,27 @@ impl Bearer<'_> {
                 apply.magnitude(state.magnitude)
             });
             let is_new = state.total.is_some_and(Span::is_zero);
-            state.standing = Standing::Ended(reason);
+            // One that ends as it starts must not be heard of before its own application.
             let turn = if expired && !is_new {
-                Turn::End(state.serial)
+                Turn::END
             } else {
                 Turn::After
             };
-            (led, shows, follow_up, turn)
+            (
+                led,
+                shows,
+                follow_up,
+                turn,
+                state.end(actor, instance, reason),
+            )
         });
-        let Some((led, shows, follow_up, turn)) = ended else {
+        let Some((led, shows, follow_up, turn, event)) = ended else {
             return;
         };
-        detach(self.world, self.actor, instance);
+        detach(self.world, actor, instance);
         self.send_ticks(instance);
         let moment = self.moment(turn);
-        (self.world.resource_mut::<Agenda>()).visit(instance, moment, reap);
+        reap(&mut self.world.resource_mut(), moment, [event]);
         self.follow_ups.extend(follow_up);
         if shows {
             self.propagate(instance);

@@ -70,7 +70,7 @@ pub(crate) fn take_unlinked_actors(world: &mut World) -> Vec<Entity> {
 /// Despawns an instance that was never part of this game, with no event.
 fn discard(world: &mut World, instance: Entity) {
     if let Some(mut effect) = world.get_mut::<Effect>(instance) {
-        effect.state.standing = Standing::Reaped;
+        effect.state.standing = Standing::Ended;
         world.despawn(instance);
     }
 }

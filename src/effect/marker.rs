@@ -3,7 +3,7 @@ use std::any::TypeId;
 use bevy::prelude::*;
 
 use super::{Effect, relationship::instances};
-use crate::definition::Tag;
+use crate::definition::{EffectDefinition, Tag};
 
 /// The game's components that are bound to tags.
 #[derive(Resource, Default)]
@@ -16,7 +16,18 @@ struct Marker {
     remove: fn(&mut EntityWorldMut),
 }
 
+impl Marker {
+    fn follows(&self, definition: &EffectDefinition) -> bool {
+        definition.tags.iter().any(|tag| self.tags.contains(tag))
+    }
+}
+
 impl Markers {
+    /// Whether some marker is bound to one of an effect's tags.
+    pub(super) fn follow(&self, definition: &EffectDefinition) -> bool {
+        self.0.iter().any(|marker| marker.follows(definition))
+    }
+
     pub(crate) fn bind<C: Component + Default>(&mut self, tag: Tag) {
         let component = TypeId::of::<C>();
         match self.0.iter_mut().find(|known| known.component == component) {
@@ -40,7 +51,7 @@ pub(super) fn sync_markers(world: &mut World, actor: Entity) {
         };
         let wanted = (instances(world, actor).iter())
             .filter_map(|&instance| world.get::<Effect>(instance)?.state.acting())
-            .any(|definition| definition.tags.iter().any(|tag| marker.tags.contains(tag)));
+            .any(|definition| marker.follows(definition));
         let change = if wanted { marker.insert } else { marker.remove };
         let component = marker.component;
         if let Ok(mut actor) = world.get_entity_mut(actor)

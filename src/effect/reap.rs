@@ -1,90 +1,73 @@
-use std::mem;
-
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
 
-use super::{
-    Bearer, Effect, EffectEnded, EffectOf, EndReason, relationship::detach, state::Standing,
-};
+use super::{Bearer, Effect, EffectEnded, EffectOf, EndReason, relationship::detach};
 use crate::{
-    actor::{Agenda, Moment, Replica, announce, announce_now, deliver, is_alive, work},
+    actor::{Agenda, Moment, Replica, deliver, is_alive, is_observed, work},
     stat::Stats,
+    time::{Passage, Span},
 };
 
-impl Effect {
-    /// The event for its end, which only the first caller gets.
-    fn take_ending(&mut self, actor: Entity, instance: Entity) -> Option<EffectEnded> {
-        let reason = match mem::replace(&mut self.state.standing, Standing::Reaped) {
-            Standing::Reaped => return None,
-            Standing::Ended(reason) => reason,
-            _ => EndReason::Removed,
-        };
-        Some(EffectEnded {
-            entity: actor,
-            instance,
-            id: self.id(),
-            source: self.source(),
-            stacks: self.stacks(),
-            magnitude: self.magnitude(),
-            reason,
-        })
-    }
-}
-
-/// Despawns an instance that has ended, and tells the game.
-pub(super) fn reap(world: &mut World, instance: Entity) {
-    let Ok(mut entity) = world.get_entity_mut(instance) else {
-        return;
-    };
-    let actor = entity.get().map(EffectOf::actor);
-    let ended = actor.and_then(|actor| entity.get_mut::<Effect>()?.take_ending(actor, instance));
-    entity.despawn();
-    if let Some(ended) = ended {
-        announce_now(world, ended);
-    }
+/// Has the reaper despawn instances that ended at one moment, and tell the game.
+pub(crate) fn reap<Ends>(agenda: &mut Agenda, at: Moment, ends: Ends)
+where
+    Ends: AsRef<[EffectEnded]> + IntoIterator<Item = EffectEnded> + Send + Sync + 'static,
+{
+    agenda.run(at, move |world| {
+        if is_observed::<EffectEnded>(world) {
+            for ended in ends {
+                _ = world.try_despawn(ended.instance);
+                world.write_message(ended.clone());
+                world.trigger(ended);
+                world.flush();
+            }
+        } else {
+            // Newest first, which spares the table most of its swaps.
+            for ended in ends.as_ref().iter().rev() {
+                _ = world.try_despawn(ended.instance);
+            }
+            world.write_message_batch(ends);
+        }
+    });
 }
 
 /// Gives an instance its end when the game despawns it or its actor, or takes it apart.
-pub(super) fn end_on_removal(mut world: DeferredWorld, context: HookContext) {
-    let instance = context.entity;
-    let Some(effect) = world.get::<Effect>(instance) else {
-        return;
-    };
-    if effect.state.standing == Standing::Reaped {
-        return;
+#[inline]
+pub(super) fn end_on_removal(world: DeferredWorld, context: HookContext) {
+    if !world.get(context.entity).is_some_and(Effect::is_ended) {
+        end_unforeseen(world, context.entity);
     }
-    let was_live = !effect.is_ended();
-    let actor = world.get(instance).map(EffectOf::actor);
+}
+
+#[cold]
+fn end_unforeseen(mut world: DeferredWorld, instance: Entity) {
     let replica = world.get::<Replica>(instance).is_some();
-    let ending = |actor| {
-        world
-            .get_mut::<Effect>(instance)?
-            .take_ending(actor, instance)
-    };
-    let Some(mut ended) = actor.and_then(ending) else {
+    let Some(&EffectOf(actor)) = world.get(instance) else {
         return;
     };
+    let effect = world.get_mut::<Effect>(instance);
+    let ended = effect.map(|mut effect| effect.state.end(actor, instance, EndReason::Removed));
     world.commands().queue(move |world: &mut World| {
-        if !world.contains_resource::<Agenda>() {
-            return;
+        detach(world, actor, instance);
+        if let Some(mut stats) = world.get_mut::<Stats>(actor) {
+            stats.revoke(instance);
+            stats.recompute();
         }
-        let actor = ended.entity;
-        if was_live && is_alive(world, actor) {
-            detach(world, actor, instance);
-            if let Some(mut stats) = world.get_mut::<Stats>(actor) {
-                stats.revoke(instance);
-                stats.recompute();
-            }
+        let actor_lives = is_alive(world, actor);
+        let (Some(mut ended), Some(mut agenda)) = (ended, world.get_resource_mut::<Agenda>())
+        else {
+            return;
+        };
+        if actor_lives {
             // In the middle of a step the actor may stand at any instant, so the rest waits.
-            (world.resource_mut::<Agenda>()).visit(actor, Moment::NOW, close_ranks);
-        } else if was_live {
+            agenda.visit(actor, Moment::NOW, close_ranks);
+        } else {
             ended.reason = EndReason::ActorDespawned;
         }
         if !replica {
-            (world.resource_mut::<Agenda>()).visit(instance, Moment::NOW, reap);
-            announce(world, Moment::NOW, [ended]);
+            reap(&mut agenda, Moment::NOW, [ended]);
         }
         deliver(world);
     });
@@ -92,7 +75,7 @@ pub(super) fn end_on_removal(mut world: DeferredWorld, context: HookContext) {
 
 fn close_ranks(world: &mut World, actor: Entity) {
     work(world, |world| {
-        Bearer::now(world, actor, |bearer| {
+        Bearer::during(world, actor, Passage::Played, Span::ZERO, |bearer| {
             bearer.elect();
             bearer.tags_changed = true;
         });

@@ -95,7 +95,7 @@ impl From<StoredEffect> for Effect {
     fn from(stored: StoredEffect) -> Self {
         let mut effect = stored.state.to_effect(stored.state.source);
         if stored.ended {
-            effect.state.standing = Standing::Reaped;
+            effect.state.standing = Standing::Ended;
         }
         effect
     }

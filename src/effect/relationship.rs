@@ -1,12 +1,24 @@
-use bevy::{ecs::relationship::RelationshipTarget, prelude::*};
+//! The relationship between an actor and its effects. It is written out, not derived: Bevy's own
+//! hooks go through commands, and move the actor to another table with its first and last effect.
+
+use std::{ops::Deref, slice};
+
+use bevy::{
+    ecs::{
+        entity::{ComponentCloneCtx, SourceComponent},
+        lifecycle::HookContext,
+        relationship::{Relationship, RelationshipHookMode, clone_relationship_target},
+        world::DeferredWorld,
+    },
+    prelude::*,
+};
 use serde::{Deserialize, Serialize};
 
 use super::reap::end_on_removal;
 
 /// On an [`Effect`](crate::Effect)'s entity: the actor that has it.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
-#[relationship(relationship_target = Effects)]
-#[component(on_remove = end_on_removal)]
+#[component(immutable, on_insert = enlist, on_discard = leave)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
 pub struct EffectOf(#[entities] pub(crate) Entity);
@@ -18,37 +30,111 @@ impl EffectOf {
     }
 }
 
-/// On an actor: the entities of its effects, oldest first. They are despawned with it.
+/// On an actor: the entities of its living effects, oldest first. They are despawned with it.
 ///
-/// As with Bevy's `Children`, an actor without effects does not have this component.
-#[derive(
-    Component, Clone, Debug, Default, PartialEq, Eq, Deref, Reflect, Serialize, Deserialize,
+/// An actor gets it with its [`Stats`](crate::Stats) or its first effect, and keeps it when empty.
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[component(
+    on_discard = <Self as RelationshipTarget>::on_discard,
+    on_despawn = <Self as RelationshipTarget>::on_despawn,
+    clone_behavior = Custom(clone_effects)
 )]
-#[relationship_target(relationship = EffectOf, linked_spawn)]
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
-pub struct Effects(Vec<Entity>);
+pub struct Effects(#[entities] Vec<Entity>);
+
+impl Effects {
+    /// Takes an ended instance off ahead of its reaping, so that the list is only the living.
+    #[inline]
+    pub(crate) fn detach(&mut self, instance: Entity) {
+        if let Some(at) = self.0.iter().position(|&other| other == instance) {
+            self.0.remove(at);
+        }
+    }
+}
+
+impl Deref for Effects {
+    type Target = [Entity];
+
+    fn deref(&self) -> &[Entity] {
+        &self.0
+    }
+}
 
 impl<'a> IntoIterator for &'a Effects {
     type Item = &'a Entity;
-    type IntoIter = std::slice::Iter<'a, Entity>;
+    type IntoIter = slice::Iter<'a, Entity>;
 
     fn into_iter(self) -> Self::IntoIter {
         self.0.iter()
     }
 }
 
-pub(super) fn instances(world: &World, actor: Entity) -> &[Entity] {
-    world
-        .get::<Effects>(actor)
-        .map_or(&[], |effects| &effects.0)
+impl Relationship for EffectOf {
+    type RelationshipTarget = Effects;
+
+    fn get(&self) -> Entity {
+        self.0
+    }
+
+    fn from(actor: Entity) -> Self {
+        Self(actor)
+    }
+
+    fn set_risky(&mut self, actor: Entity) {
+        self.0 = actor;
+    }
 }
 
-/// Takes an ended instance off the list ahead of its reaping, so that the list is only the living.
-pub(super) fn detach(world: &mut World, actor: Entity, instance: Entity) {
-    if let Some(mut effects) = world.get_mut::<Effects>(actor)
-        && let Some(at) = effects.0.iter().position(|&other| other == instance)
+impl RelationshipTarget for Effects {
+    const LINKED_SPAWN: bool = true;
+    type Relationship = EffectOf;
+    type Collection = Vec<Entity>;
+
+    fn collection(&self) -> &Vec<Entity> {
+        &self.0
+    }
+
+    fn collection_mut_risky(&mut self) -> &mut Vec<Entity> {
+        &mut self.0
+    }
+
+    fn from_collection_risky(instances: Vec<Entity>) -> Self {
+        Self(instances)
+    }
+}
+
+fn enlist(mut world: DeferredWorld, context: HookContext) {
+    if let RelationshipHookMode::Run = context.relationship_hook_mode
+        && let Some(&EffectOf(actor)) = world.get(context.entity)
+        && let Some(mut effects) = world.get_mut::<Effects>(actor)
     {
-        effects.collection_mut_risky().remove(at);
+        effects.0.push(context.entity);
+    } else {
+        <EffectOf as Relationship>::on_insert(world, context);
+    }
+}
+
+fn leave(world: DeferredWorld, context: HookContext) {
+    if let RelationshipHookMode::Run = context.relationship_hook_mode {
+        end_on_removal(world, context);
+    }
+}
+
+fn clone_effects(source: &SourceComponent, context: &mut ComponentCloneCtx) {
+    if let Some(effects) = source.read::<Effects>() {
+        let mut cloned = Effects::default();
+        clone_relationship_target(effects, &mut cloned, context);
+        context.write_target_component(cloned);
+    }
+}
+
+pub(super) fn instances(world: &World, actor: Entity) -> &[Entity] {
+    world.get::<Effects>(actor).map_or(&[], |effects| effects)
+}
+
+pub(super) fn detach(world: &mut World, actor: Entity, instance: Entity) {
+    if let Some(mut effects) = world.get_mut::<Effects>(actor) {
+        effects.detach(instance);
     }
 }

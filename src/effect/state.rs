@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{EffectTicked, EndReason};
+use super::{EffectEnded, EffectTicked, EndReason};
 use crate::{
     definition::{EffectDefinition, EffectId, Tag, finite},
     stat::{Grant, Origin},
@@ -36,9 +36,8 @@ pub(super) enum Standing {
     Suppressed,
     /// Frozen for an absence.
     Aside,
-    Ended(EndReason),
-    /// Its end has been announced.
-    Reaped,
+    /// Its event is with the reaper.
+    Ended,
 }
 
 impl State {
@@ -58,7 +57,7 @@ impl State {
     pub(super) fn until_due(&self) -> Option<Span> {
         match self.standing {
             Standing::Unlinked => return Some(Span::ZERO),
-            Standing::Ended(_) | Standing::Reaped => return None,
+            Standing::Ended => return None,
             _ => {}
         }
         let tick = self.period().and(self.tick).and_then(|t| t.until_due());
@@ -81,7 +80,27 @@ impl State {
     }
 
     pub(super) fn is_ended(&self) -> bool {
-        matches!(self.standing, Standing::Ended(_) | Standing::Reaped)
+        self.standing == Standing::Ended
+    }
+
+    /// Stops it acting, and returns the one event for its end.
+    #[inline]
+    pub(super) fn end(
+        &mut self,
+        actor: Entity,
+        instance: Entity,
+        reason: EndReason,
+    ) -> EffectEnded {
+        self.standing = Standing::Ended;
+        EffectEnded {
+            entity: actor,
+            instance,
+            id: self.id,
+            source: self.known_source(),
+            stacks: self.stacks,
+            magnitude: self.magnitude,
+            reason,
+        }
     }
 
     pub(super) fn has_tag(&self, tag: Tag) -> bool {

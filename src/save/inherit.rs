@@ -6,7 +6,7 @@ use crate::{actor::Inheritance, effect::Effects, timeline::StatSystems, timer::D
 pub(crate) fn inherit<C: Component + Clone>(app: &mut App) {
     let mut inheritance = app.world_mut().get_resource_or_init::<Inheritance>();
     inheritance.add::<C>();
-    app.add_systems(PostUpdate, follow_actors::<C>.before(StatSystems));
+    app.add_systems(PostUpdate, follow_actors::<C>.after(StatSystems));
 }
 
 type Owned = AnyOf<(&'static Effects, &'static DelayedActions)>;

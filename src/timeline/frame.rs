@@ -21,7 +21,7 @@ use crate::{
     },
     cooldown::{CooldownReady, Cooldowns, link_cooldowns},
     definition::{Definitions, StatId},
-    effect::{Due, Effect, EffectOf, EffectTicked, Effects, Unlinked},
+    effect::{Due, Effect, EffectOf, EffectTicked, Effects, Markers, PlainEnd, Unlinked, reap},
     stat::Stats,
     time::{Passage, Span, TimeScale},
     timer::{
@@ -34,11 +34,14 @@ use crate::{
 #[derive(Default)]
 pub(crate) struct Findings {
     steps: Steps,
+    due_rows: Vec<usize>,
     due: Vec<Entity>,
     unlinked_effects: Vec<Entity>,
     unlinked_cooldowns: Vec<Entity>,
     walks: Vec<(Entity, Span)>,
     ticks: Vec<EffectTicked>,
+    last_ticks: Vec<(Span, EffectTicked)>,
+    ends: Vec<PlainEnd>,
     ready: Vec<CooldownReady>,
     finishes: Vec<(Entity, Finish)>,
     spawns: Vec<SpawnDue>,
@@ -52,7 +55,6 @@ type OwnTime = (
     Option<&'static mut TimeScale>,
     Has<Held>,
     Has<Disabled>,
-    Option<&'static Effects>,
 );
 type HasOwnTime = Or<(With<TimeScale>, (IsStill, IsTimed))>;
 type IsStill = Or<(With<Held>, With<Disabled>)>;
@@ -82,6 +84,8 @@ type Counting = (
 pub(crate) struct Clockwork<'w, 's> {
     definitions: Res<'w, Definitions>,
     own_times: Everywhere<'w, 's, OwnTime, HasOwnTime>,
+    markers: Option<Res<'w, Markers>>,
+    lists: Everywhere<'w, 's, &'static mut Effects>,
     effects: Query<'w, 's, Instance>,
     cooldowns: Everywhere<'w, 's, Paced<Cooldowns>>,
     spawners: Everywhere<'w, 's, Paced<PeriodicSpawner>, Without<Replica>>,
@@ -109,7 +113,7 @@ pub(crate) fn tick(
         found.steps.begin(frame.into());
         clockwork.share_out_time(&mut found.steps);
         clockwork.burn_effects(&mut found);
-        clockwork.sort_out_effects(&mut found);
+        clockwork.step_effects(&mut found);
         clockwork.burn_cooldowns(&mut found);
         clockwork.run_spawners(&mut found);
         clockwork.run_countdowns(&mut found);
@@ -121,7 +125,7 @@ impl Clockwork<'_, '_> {
     /// The pass over effects takes the same frame off them all. Those of an actor with a time of
     /// its own get the difference here, so that they need no flag that could go stale.
     fn share_out_time(&mut self, steps: &mut Steps) {
-        for (actor, scale, held, disabled, effects) in &mut self.own_times {
+        for (actor, scale, held, disabled) in &mut self.own_times {
             let step = match scale.filter(|_| !held && !disabled) {
                 Some(mut scale) => {
                     Step::Plays(scale.bypass_change_detection().convert(steps.frame))
@@ -129,7 +133,7 @@ impl Clockwork<'_, '_> {
                 None => Step::Still,
             };
             steps.set(actor, step);
-            for &instance in effects.into_iter().flatten() {
+            for &instance in self.lists.get(actor).into_iter().flatten() {
                 if let Ok((_, mut effect, ..)) = self.effects.get_mut(instance) {
                     let fuse = &mut effect.bypass_change_detection().fuse;
                     fuse.refund(steps.frame);
@@ -139,47 +143,57 @@ impl Clockwork<'_, '_> {
         }
     }
 
+    /// Burns every fuse, and finds the actors that need a walk: a walk does all their effects.
     fn burn_effects(&mut self, found: &mut Findings) {
         let frame = found.steps.frame;
+        let markers = self.markers.as_deref();
         let tables = self.effects.contiguous_iter_mut().into_iter().flatten();
-        for (instances, mut effects, ..) in tables {
-            for (effect, instance) in effects.bypass_change_detection().iter_mut().zip(instances) {
+        for (instances, mut effects, actors, replicas, _) in tables {
+            let effects = effects.bypass_change_detection();
+            found.due_rows.clear();
+            for (row, effect) in effects.iter_mut().enumerate() {
                 effect.fuse.burn(frame);
                 if effect.fuse.is_due() {
-                    found.due.push(*instance);
+                    found.due_rows.push(row);
+                }
+            }
+            for &row in &found.due_rows {
+                let (effect, actor) = (&mut effects[row], actors[row].actor());
+                match (effect.due(markers), found.steps.of(actor)) {
+                    (Due::Link, _) => {
+                        effect.stand_still();
+                        found.unlinked_effects.push(instances[row]);
+                    }
+                    _ if replicas => effect.coast(),
+                    (Due::Alone, Step::Plays(_)) => found.due.push(instances[row]),
+                    (Due::Walk, Step::Plays(span)) => {
+                        found.steps.set(actor, Step::Walks(span));
+                        found.walks.push((actor, span));
+                    }
+                    (_, Step::Still | Step::Walks(_)) => {}
                 }
             }
         }
     }
 
-    /// Finds the actors that need a walk first, since a walk does all of an actor's effects.
-    fn sort_out_effects(&mut self, found: &mut Findings) {
-        found.due.retain(|&instance| {
-            let Ok((_, mut effect, of, replica, _)) = self.effects.get_mut(instance) else {
-                return false;
-            };
-            let effect = effect.bypass_change_detection();
-            match (effect.due(), found.steps.of(of.actor())) {
-                (Due::Link, _) => {
-                    effect.stand_still();
-                    found.unlinked_effects.push(instance);
-                }
-                _ if replica => effect.coast(),
-                (Due::Tick, Step::Plays(_)) => return true,
-                (Due::End, Step::Plays(span)) => {
-                    found.steps.set(of.actor(), Step::Walks(span));
-                    found.walks.push((of.actor(), span));
-                }
-                (_, Step::Still | Step::Walks(_)) => {}
-            }
-            false
-        });
+    fn step_effects(&mut self, found: &mut Findings) {
         for instance in found.due.drain(..) {
             if let Ok((_, mut effect, of, ..)) = self.effects.get_mut(instance)
                 && let Step::Plays(_) = found.steps.of(of.actor())
             {
-                let effect = effect.bypass_change_detection();
-                found.ticks.extend(effect.tick(of.actor(), instance));
+                let (ticked, end) = effect.bypass_change_detection().step(of.actor(), instance);
+                let Some(end) = end else {
+                    found.ticks.extend(ticked);
+                    continue;
+                };
+                effect.set_changed();
+                if let Ok(mut list) = self.lists.get_mut(of.actor()) {
+                    list.detach(instance);
+                }
+                found
+                    .last_ticks
+                    .extend(ticked.map(|ticked| (end.before_end, ticked)));
+                found.ends.push(end);
             }
         }
     }
@@ -242,6 +256,17 @@ impl Findings {
                 self.ticks.drain(..),
             );
         }
+        for (before_end, ticked) in self.last_ticks.drain(..) {
+            announce(world, Moment::new(before_end, Turn::Tick), [ticked]);
+        }
+        let order = |end: &PlainEnd| (end.before_end, end.event.entity.index(), end.serial);
+        self.ends.sort_unstable_by_key(order);
+        for together in self.ends.chunk_by(|a, b| a.before_end == b.before_end) {
+            let events = Vec::from_iter(together.iter().map(|end| end.event.clone()));
+            let at = Moment::new(together[0].before_end, Turn::END);
+            reap(&mut world.resource_mut(), at, events);
+        }
+        self.ends.clear();
         for (actor, span) in self.walks.drain(..) {
             walk(world, actor, span, Passage::Played);
         }

@@ -38,11 +38,11 @@ pub(crate) fn finish(world: &mut World, entity: Entity, Finish { count, before_e
 }
 
 /// An action's place among its owner's, so that those due together fire oldest first.
-fn seniority(world: &World, action: Entity) -> u64 {
+fn seniority(world: &World, action: Entity) -> u32 {
     let owner = world.get(action).map(DelayedActionOf::owner);
     let siblings = owner.and_then(|owner| world.get::<DelayedActions>(owner));
     let place = siblings.and_then(|all| all.iter().position(|other| other == action));
-    place.unwrap_or(0) as u64
+    place.unwrap_or(0) as u32
 }
 
 fn wants_despawn(world: &World, entity: Entity) -> bool {

@@ -139,7 +139,7 @@ fn at_the_cap_the_separate_instance_with_least_time_gives_way() {
     let long = game.apply("hero", Apply::new("charm").duration(Lifetime::Permanent));
     game.apply("hero", "charm");
     let newest = game.apply("hero", "charm");
-    assert_eq!(**game.get::<Effects>("hero"), [long, newest]);
+    assert_eq!(*game.get::<Effects>("hero"), [long, newest]);
     assert_eq!(game.ends(), [("charm", EndReason::Displaced)]);
 }
 
@@ -151,7 +151,7 @@ fn removal_goes_by_id_or_by_instance() {
     let others = game.apply("foe", "charm");
     assert_eq!(game.actor("hero").remove_effect(others), Ok(0));
     assert_eq!(game.actor("hero").remove_effect(first), Ok(1));
-    assert_eq!(**game.get::<Effects>("hero"), [second]);
+    assert_eq!(*game.get::<Effects>("hero"), [second]);
     game.apply("hero", "charm");
     game.command("hero", |hero| _ = hero.remove_effect("charm"));
     assert_eq!(game.ends(), [("charm", EndReason::Removed); 3]);

@@ -228,7 +228,7 @@ fn a_dispel_takes_all_or_the_newest() {
     game.apply("hero", "root");
     game.apply("hero", "poison");
     assert_eq!(game.actor("hero").dispel_newest("bad", 2), Ok(2));
-    assert_eq!(**game.get::<Effects>("hero"), [oldest]);
+    assert_eq!(*game.get::<Effects>("hero"), [oldest]);
     game.command("hero", |hero| _ = hero.dispel("toxin"));
     assert!(game.ids("hero").is_empty());
 }
