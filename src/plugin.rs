@@ -169,7 +169,7 @@ impl Plugin for BuffsPlugin {
         // Spares an actor the move to another table with its first effect. It is too late only if
         // the game has spawned one already, and then the move is all that it costs.
         _ = app.try_register_required_components::<Stats, Effects>();
-        add_messages(app);
+        add_events(app);
         register_types(app);
         register_loaders(app);
         self.add_definitions(app);
@@ -192,20 +192,25 @@ impl fmt::Debug for BuffsPlugin {
     }
 }
 
-fn add_messages(app: &mut App) {
-    app.add_message::<ActorReady>()
-        .add_message::<AwayReport>()
-        .add_message::<CooldownReady>()
-        .add_message::<CountdownFinished>()
-        .add_message::<DefinitionsRefused>()
-        .add_message::<EffectApplied>()
-        .add_message::<EffectEnded>()
-        .add_message::<EffectRefused>()
-        .add_message::<EffectTicked>()
-        .add_message::<MissingDefinition>()
-        .add_message::<SpawnDue>()
-        .add_message::<StatChanged>()
-        .add_message::<TimeSkipped>();
+fn add_events(app: &mut App) {
+    add_event::<ActorReady>(app);
+    add_event::<AwayReport>(app);
+    add_event::<CooldownReady>(app);
+    add_event::<CountdownFinished>(app);
+    add_event::<DefinitionsRefused>(app);
+    add_event::<EffectApplied>(app);
+    add_event::<EffectEnded>(app);
+    add_event::<EffectRefused>(app);
+    add_event::<EffectTicked>(app);
+    add_event::<MissingDefinition>(app);
+    add_event::<SpawnDue>(app);
+    add_event::<StatChanged>(app);
+    add_event::<TimeSkipped>(app);
+}
+
+fn add_event<E: Message + Event>(app: &mut App) {
+    // Asking for the observers of an event that has no key yet takes a lock.
+    app.add_message::<E>().world_mut().register_event_key::<E>();
 }
 
 fn register_types(app: &mut App) {

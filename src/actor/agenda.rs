@@ -124,10 +124,12 @@ impl Agenda {
         }
     }
 
+    #[inline]
     pub(super) fn is_runaway(&self) -> bool {
         self.delivery.as_ref().is_some_and(Delivery::is_runaway)
     }
 
+    #[inline]
     pub(super) fn can_deliver(&self) -> bool {
         !self.jobs.is_empty() && !self.working && self.delivery.is_none()
     }

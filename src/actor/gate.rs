@@ -103,14 +103,15 @@ pub(crate) fn release_waiting(world: &mut World) {
 }
 
 /// On success the agenda is working, until `run_admitted` ends that.
+#[inline]
 fn admit(world: &mut World, actor: Entity) -> Result<(), Unavailable> {
     let definitions = world.get_resource::<Definitions>();
     let loaded = definitions.is_some_and(Definitions::is_loaded);
     let entity = world.get_entity(actor).or(Err(Unavailable::Despawned))?;
-    if entity.contains::<Replica>() {
+    let held = entity.contains::<Held>();
+    if cfg!(feature = "replicon") && entity.contains::<Replica>() {
         return Err(Unavailable::Remote);
     }
-    let held = entity.contains::<Held>();
     let mut agenda = (world.get_resource_mut::<Agenda>()).ok_or(Unavailable::NoPlugin)?;
     if agenda.is_runaway() {
         return Err(Unavailable::Runaway);

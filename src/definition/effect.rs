@@ -1,8 +1,8 @@
 use serde::Deserialize;
 
 use super::{
-    EffectId, Expiry, Lifetime, Modifier, Stacking, StatId, Tag, TickDefinition, entry::entry,
-    lifetime::WrittenTime, stacking::WrittenStacking,
+    EffectId, Expiry, Lifetime, Modifier, Sketch, Stacking, StatId, Tag, TickDefinition,
+    entry::entry, lifetime::WrittenTime, stacking::WrittenStacking,
 };
 use crate::time::{Offline, Span};
 
@@ -36,6 +36,8 @@ entry! {
         /// Whether some effect blocks one of its tags. Others need not look for a blocker.
         #[serde(skip)]
         blockable: bool,
+        #[serde(skip)]
+        sketch: Sketch,
     }
 }
 

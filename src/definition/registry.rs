@@ -4,8 +4,8 @@ use bevy::{platform::collections::HashSet, prelude::*};
 
 use super::{
     CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, EffectDefinition, EffectId,
-    Modifier, Op, StatDefinition, StatId, StatIndex, StatNode, Tag, UnknownId, table::Table,
-    validate::validate,
+    Modifier, Op, Sketch, StatDefinition, StatId, StatIndex, StatNode, Tag, UnknownId,
+    table::Table, validate::validate,
 };
 
 /// Every stat, effect and cooldown that the game knows, checked against each other.
@@ -46,10 +46,11 @@ impl Definitions {
         let blocked: HashSet<Tag> = effects.iter().flat_map(|e| &e.blocks).copied().collect();
         for effect in &mut effects {
             effect.blockable = effect.tags.iter().any(|tag| blocked.contains(tag));
+            effect.sketch = Sketch::of(effect);
         }
         Ok(Self(Arc::new(Tables {
             state: State::Loaded,
-            nodes: nodes(&stats, &effects),
+            nodes: nodes(&stats, &effects, &cooldowns),
             stats,
             effects: Table::new(effects),
             cooldowns: Table::new(cooldowns),
@@ -180,8 +181,13 @@ impl fmt::Debug for Definitions {
     }
 }
 
-fn nodes(stats: &Table<StatDefinition>, effects: &[EffectDefinition]) -> Vec<StatNode> {
-    let rates: HashSet<_> = effects.iter().filter_map(|e| e.tick_rate()).collect();
+fn nodes(
+    stats: &Table<StatDefinition>,
+    effects: &[EffectDefinition],
+    cooldowns: &[CooldownDefinition],
+) -> Vec<StatNode> {
+    let recharge_rates: HashSet<_> = cooldowns.iter().filter_map(|c| c.rate).collect();
+    let tick_rates: HashSet<_> = effects.iter().filter_map(|e| e.tick_rate()).collect();
     let resolve = |&(id, factor): &(StatId, f64)| Some((StatIndex(stats.position(id)?), factor));
     let mut nodes: Vec<StatNode> = Vec::new();
     for (index, stat) in (0..).map(StatIndex).zip(stats.iter()) {
@@ -193,7 +199,8 @@ fn nodes(stats: &Table<StatDefinition>, effects: &[EffectDefinition]) -> Vec<Sta
             inputs: stat.from.0.iter().filter_map(resolve).collect(),
             dependents: Vec::new(),
             untouched: 0.0,
-            paces_ticks: rates.contains(&stat.id()),
+            paces_ticks: tick_rates.contains(&stat.id()),
+            paces_recharges: recharge_rates.contains(&stat.id()),
         };
         let start = node.start(node.base, |input| nodes[input.position()].untouched);
         node.untouched = node.finish(start);

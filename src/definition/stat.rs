@@ -79,6 +79,8 @@ pub(crate) struct StatNode {
     pub(crate) untouched: f64,
     /// Whether some effect's ticks run at this stat's rate.
     pub(crate) paces_ticks: bool,
+    /// Whether some cooldown does.
+    pub(crate) paces_recharges: bool,
 }
 
 impl StatNode {

@@ -8,7 +8,7 @@ use super::{
     relationship::instances,
     state::State,
 };
-use crate::definition::{Definitions, EffectId, Lifetime, Tag};
+use crate::definition::{Clue, Definitions, EffectId, Lifetime, Tag};
 
 /// Which of an actor's effects an operation is for. An id, a `&str` or an entity converts into it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,9 +74,11 @@ impl Bearer<'_> {
                 Ok(own.then_some(instance).into_iter().collect())
             }
             EffectSelector::Id(id) => {
-                let found = self.find(|state| state.id == id);
                 let definitions = self.world.resource::<Definitions>();
-                if found.is_empty() && definitions.shared_effect(id).is_none() {
+                let definition = definitions.effect(id);
+                let clue = definition.map_or(Clue::ANY, Clue::twin_of);
+                let found = self.find(clue, |state| state.id == id);
+                if found.is_empty() && definition.is_none() {
                     return Err(definitions.unknown_effect(id).into());
                 }
                 Ok(found)
@@ -93,7 +95,7 @@ impl Bearer<'_> {
     }
 
     pub(super) fn dispel(&mut self, tag: Tag, newest: usize) -> usize {
-        let found = self.find(|state| state.has_tag(tag));
+        let found = self.find(Clue::any_tag(&[tag]), |state| state.has_tag(tag));
         let chosen = &found[found.len().saturating_sub(newest)..];
         for &instance in chosen {
             self.end(instance, EndReason::Dispelled);

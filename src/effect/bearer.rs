@@ -7,11 +7,12 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use smallvec::SmallVec;
 
 use super::{
-    Apply, Effect, EffectTicked, marker::sync_markers, relationship::instances, state::State,
+    Apply, Effect, EffectTicked, Effects, marker::sync_markers, relationship::instances,
+    state::State,
 };
 use crate::{
     actor::{Moment, Turn, announce},
-    definition::{Definitions, StatId, finite},
+    definition::{Clue, Definitions, StatId, finite},
     stat::{Stats, factor},
     time::{Passage, Rate, Span},
 };
@@ -76,14 +77,16 @@ impl<'w> Bearer<'w> {
     ) -> R {
         Self::during(world, actor, Passage::Played, Span::ZERO, |bearer| {
             let result = work(bearer);
-            bearer.resolve(Span::ZERO);
+            if !bearer.expiries.is_empty() || !bearer.follow_ups.is_empty() {
+                bearer.resolve(Span::ZERO);
+            }
             result
         })
     }
 
     /// Burns the step off each fuse, as the frame's own pass does for played time.
     pub(crate) fn jump(&mut self) {
-        for instance in self.find(|_| true) {
+        for instance in self.all() {
             if let Some(mut effect) = self.world.get_mut::<Effect>(instance) {
                 effect.catch_up(Span::ZERO, |_, _| {});
                 if !self.passage.freezes(effect.state.offline()) {
@@ -95,14 +98,21 @@ impl<'w> Bearer<'w> {
 
     /// Brings every instance up to the end of the step.
     pub(crate) fn catch_up_all(&mut self) {
-        for instance in self.find_effects(|effect| effect.fuse.is_due()) {
-            self.visit(instance, Visit::Quiet, |_| {});
+        for instance in self.all() {
+            if self
+                .world
+                .get::<Effect>(instance)
+                .is_some_and(|effect| effect.fuse.is_due())
+            {
+                self.visit(instance, Visit::Quiet, |_| {});
+            }
         }
     }
 
+    #[inline]
     fn finish(&mut self) {
         if !self.ticks.is_empty() {
-            for instance in self.find(|_| true) {
+            for instance in self.all() {
                 self.send_ticks(instance);
             }
         }
@@ -115,19 +125,23 @@ impl<'w> Bearer<'w> {
         Moment::new(self.before_end, turn)
     }
 
-    /// The living instances, oldest first.
-    pub(super) fn effects(&self) -> impl DoubleEndedIterator<Item = (Entity, &Effect)> {
-        let instances = instances(self.world, self.actor).iter();
-        instances.filter_map(|&instance| Some((instance, self.world.get(instance)?)))
+    /// The living instances that may fit a clue, oldest first.
+    #[inline]
+    pub(super) fn effects(&self, clue: Clue) -> impl DoubleEndedIterator<Item = (Entity, &Effect)> {
+        let list = self.world.get::<Effects>(self.actor).into_iter();
+        let suspects = list.flat_map(move |list| list.0.suspects(clue));
+        suspects.filter_map(|instance| Some((instance, self.world.get(instance)?)))
     }
 
-    fn find_effects(&self, wanted: impl Fn(&Effect) -> bool) -> Instances {
-        let found = self.effects().filter(|(_, effect)| wanted(effect));
+    pub(super) fn all(&self) -> Instances {
+        instances(self.world, self.actor).into()
+    }
+
+    pub(super) fn find(&self, clue: Clue, wanted: impl Fn(&State) -> bool) -> Instances {
+        let found = self
+            .effects(clue)
+            .filter(|(_, effect)| wanted(&effect.state));
         found.map(|(instance, _)| instance).collect()
-    }
-
-    pub(super) fn find(&self, wanted: impl Fn(&State) -> bool) -> Instances {
-        self.find_effects(|effect| wanted(&effect.state))
     }
 
     pub(super) fn state(&self, instance: Entity) -> Option<&State> {
@@ -175,6 +189,7 @@ impl<'w> Bearer<'w> {
         }
     }
 
+    #[inline]
     pub(super) fn factor(&self, stat: Option<StatId>) -> Rate {
         if stat.is_none() {
             return Rate::ONE;
@@ -215,7 +230,7 @@ impl<'w> Bearer<'w> {
             let rate = self.factor(effect.definition()?.tick_rate());
             (rate != effect.state.tick?.rate).then_some((instance, rate))
         };
-        for (instance, rate) in Vec::from_iter(self.effects().filter_map(retuned)) {
+        for (instance, rate) in Vec::from_iter(self.effects(Clue::PACED).filter_map(retuned)) {
             self.visit(instance, Visit::Change, |state| {
                 state.tick.iter_mut().for_each(|tick| tick.rate = rate);
             });

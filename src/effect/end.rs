@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     actor::Turn,
-    definition::{Expiry, Lifetime},
+    definition::{Clue, Expiry, Lifetime},
     time::{Passage, Span},
 };
 
@@ -165,7 +165,7 @@ impl Bearer<'_> {
         reason: EndReason,
         wanted: impl Fn(&State) -> bool,
     ) -> usize {
-        let found = self.find(wanted);
+        let found = self.find(Clue::ANY, wanted);
         found
             .iter()
             .for_each(|&instance| self.end(instance, reason));

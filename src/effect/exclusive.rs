@@ -7,15 +7,17 @@ use super::{
     bearer::Visit,
     state::{Standing, State},
 };
-use crate::definition::Tag;
+use crate::definition::{Clue, Tag};
 
 impl Bearer<'_> {
     /// The instance of a group that acts, with its rank.
     pub(super) fn champion(&self, group: Tag) -> Option<(Entity, i32)> {
-        self.effects().rev().find_map(|(instance, effect)| {
-            let exclusive = effect.state.acting()?.exclusive?;
-            (exclusive.group == group).then_some((instance, exclusive.rank))
-        })
+        self.effects(Clue::EXCLUSIVE)
+            .rev()
+            .find_map(|(instance, effect)| {
+                let exclusive = effect.state.acting()?.exclusive?;
+                (exclusive.group == group).then_some((instance, exclusive.rank))
+            })
     }
 
     /// In each group, lets the highest rank act, the newest on a tie, and suppresses the others.
@@ -29,7 +31,7 @@ impl Bearer<'_> {
                 effect.is_acting(),
             ))
         };
-        let mut members = Vec::from_iter(self.effects().filter_map(member));
+        let mut members = Vec::from_iter(self.effects(Clue::EXCLUSIVE).filter_map(member));
         members.sort_by_key(|&(group, rank, ..)| (group, rank));
         for group in members.chunk_by(|a, b| a.0 == b.0) {
             for (place, &(.., instance, acting)) in group.iter().rev().enumerate() {
@@ -60,7 +62,7 @@ impl Bearer<'_> {
     }
 
     fn move_all(&mut self, standing: Standing, wanted: impl Fn(&State) -> bool) {
-        let found = self.find(wanted);
+        let found = self.find(Clue::ANY, wanted);
         for &instance in &found {
             self.set_standing(instance, standing);
         }

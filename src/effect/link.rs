@@ -4,7 +4,7 @@ use std::mem;
 
 use bevy::{
     ecs::{
-        entity::EntityHashSet, lifecycle::HookContext, relationship::RelationshipTarget,
+        entity::EntityHashSet, lifecycle::HookContext, relationship::RelationshipSourceCollection,
         world::DeferredWorld,
     },
     prelude::*,
@@ -14,11 +14,12 @@ use super::{
     Bearer, Effect, EffectOf, Effects, EndReason,
     bearer::Visit,
     relationship::instances,
+    roster::Roster,
     state::{Standing, State},
 };
 use crate::{
     actor::{MissingDefinition, is_alive, link_source, report_missing, warn_once},
-    definition::Definitions,
+    definition::{Clue, Definitions},
     stat::Stats,
     time::{Cycle, Rate, Span},
 };
@@ -58,7 +59,7 @@ pub(crate) fn take_unlinked_actors(world: &mut World) -> Vec<Entity> {
         let mut entity = world.get_entity_mut(actor).ok()?;
         let mut effects = entity.entry::<Effects>().or_default();
         let arrivals = of_actor.iter().map(|&(_, instance)| instance);
-        effects.get_mut().collection_mut_risky().extend(arrivals);
+        effects.get_mut().0.extend_from_iter(arrivals);
         Some(actor)
     };
     owned
@@ -79,8 +80,8 @@ impl Bearer<'_> {
     /// Rebuilds all that is derived from the actor's effects. Its stats must be freshly bound.
     pub(crate) fn link(&mut self, definitions: &Definitions) {
         self.tags_changed = true;
-        self.tidy_list();
-        for instance in self.find(|_| true) {
+        let own = self.own_instances();
+        for &instance in &own {
             let missing = self.visit(instance, Visit::Change, |state| {
                 bind(state, definitions);
                 state.definition.is_none().then_some(state.id)
@@ -89,29 +90,39 @@ impl Bearer<'_> {
                 report_missing(self.world, MissingDefinition::Effect(id));
             }
         }
+        self.relist(&own);
         self.grant_all();
         self.elect();
         self.retune();
     }
 
-    /// Leaves the list with each of the actor's instances once, oldest first.
-    fn tidy_list(&mut self) {
-        let listed = instances(self.world, self.actor);
+    /// Each of the actor's instances once, oldest first.
+    fn own_instances(&mut self) -> Vec<Entity> {
         let own = |instance| self.world.get(instance).map(EffectOf::actor) == Some(self.actor);
-        let mut list: Vec<_> = (self.effects().filter(|&(instance, _)| own(instance)))
-            .map(|(instance, effect)| (effect.state.serial, instance))
-            .collect();
-        let lost = list.len() < listed.len();
-        list.sort_unstable();
-        list.dedup();
-        if let Some(mut effects) = self.world.get_mut::<Effects>(self.actor) {
-            let list = list.iter().map(|&(_, instance)| instance).collect();
-            effects.set_if_neq(Effects::from_collection_risky(list));
-        }
-        if lost {
+        let mut list: Vec<_> = (self
+            .effects(Clue::ANY)
+            .filter(|&(instance, _)| own(instance)))
+        .map(|(instance, effect)| (effect.state.serial, instance))
+        .collect();
+        if list.len() < instances(self.world, self.actor).len() {
             let fix = "an actor was loaded without the entities of its effects: give your save \
                        crate's marker component to `BuffsPlugin::inherit`";
             warn_once(self.world, fix);
+        }
+        list.sort_unstable();
+        list.dedup();
+        list.iter().map(|&(_, instance)| instance).collect()
+    }
+
+    fn relist(&mut self, instances: &[Entity]) {
+        let mut roster = Roster::default();
+        for &instance in instances {
+            if let Some(state) = self.state(instance).filter(|state| !state.is_ended()) {
+                roster.enlist(instance, state.sketch(), state.serial);
+            }
+        }
+        if let Some(mut effects) = self.world.get_mut::<Effects>(self.actor) {
+            effects.0 = roster;
         }
     }
 
@@ -121,7 +132,7 @@ impl Bearer<'_> {
             let grant = effect.state.grant(instance);
             (!definition.modifiers.is_empty()).then(|| (definition.clone(), grant))
         };
-        let grants = Vec::from_iter(self.effects().filter_map(granted));
+        let grants = Vec::from_iter(self.effects(Clue::ANY).filter_map(granted));
         if let Some(mut stats) = self.world.get_mut::<Stats>(self.actor) {
             for (definition, grant) in grants {
                 stats.grant(&definition.modifiers, grant);
@@ -136,7 +147,8 @@ impl Bearer<'_> {
             let tied = effect.definition().is_some_and(|d| d.ends_with_source);
             Some((instance, effect.state.source?, tied))
         };
-        for (instance, source, tied) in Vec::from_iter(self.effects().filter_map(sourced)) {
+        for (instance, source, tied) in Vec::from_iter(self.effects(Clue::ANY).filter_map(sourced))
+        {
             if is_alive(self.world, source) {
                 link_source(self.world, source, self.actor);
             } else if tied {

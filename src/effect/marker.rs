@@ -2,8 +2,8 @@ use std::any::TypeId;
 
 use bevy::prelude::*;
 
-use super::{Effect, relationship::instances};
-use crate::definition::{EffectDefinition, Tag};
+use super::{Effect, Effects};
+use crate::definition::{Clue, EffectDefinition, Tag};
 
 /// The game's components that are bound to tags.
 #[derive(Resource, Default)]
@@ -49,8 +49,9 @@ pub(super) fn sync_markers(world: &mut World, actor: Entity) {
         let Some(marker) = markers.and_then(|markers| markers.0.get(index)) else {
             return;
         };
-        let wanted = (instances(world, actor).iter())
-            .filter_map(|&instance| world.get::<Effect>(instance)?.state.acting())
+        let wanted = (world.get::<Effects>(actor).into_iter())
+            .flat_map(|list| list.0.suspects(Clue::any_tag(&marker.tags)))
+            .filter_map(|instance| world.get::<Effect>(instance)?.state.acting())
             .any(|definition| marker.follows(definition));
         let change = if wanted { marker.insert } else { marker.remove };
         let component = marker.component;

@@ -1,6 +1,7 @@
 //! Effects: their components, the rules between them, and their reaper.
 
 mod adjust;
+mod admit;
 mod apply;
 mod bearer;
 mod commands;
@@ -15,11 +16,14 @@ mod query;
 mod reap;
 mod record;
 mod relationship;
+mod roster;
+mod stack;
 mod start;
 mod state;
 mod step;
 
 pub use adjust::{Adjust, EffectSelector};
+pub(crate) use admit::EffectLimit;
 pub use apply::Apply;
 pub(crate) use bearer::Bearer;
 pub use commands::{EffectCommandsExt, EffectWorldExt};
@@ -32,5 +36,5 @@ pub use query::{EffectsRef, any_with_effect, any_with_tag};
 pub(crate) use reap::reap;
 pub(crate) use record::EffectRecord;
 pub use relationship::{EffectOf, Effects};
-pub(crate) use start::EffectLimit;
+pub(crate) use start::spawn_instance;
 pub(crate) use step::{Due, PlainEnd};

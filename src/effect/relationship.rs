@@ -7,21 +7,24 @@ use bevy::{
     ecs::{
         entity::{ComponentCloneCtx, SourceComponent},
         lifecycle::HookContext,
-        relationship::{Relationship, RelationshipHookMode, clone_relationship_target},
+        relationship::{
+            Relationship, RelationshipHookMode, RelationshipSourceCollection,
+            clone_relationship_target,
+        },
         world::DeferredWorld,
     },
     prelude::*,
 };
 use serde::{Deserialize, Serialize};
 
-use super::reap::end_on_removal;
+use super::{Effect, reap::end_on_removal, roster::Roster};
 
-/// On an [`Effect`](crate::Effect)'s entity: the actor that has it.
+/// On an [`Effect`]'s entity: the actor that has it.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[component(immutable, on_insert = enlist, on_discard = leave)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
-pub struct EffectOf(#[entities] pub(crate) Entity);
+pub struct EffectOf(#[entities] pub(super) Entity);
 
 impl EffectOf {
     /// The actor.
@@ -33,7 +36,7 @@ impl EffectOf {
 /// On an actor: the entities of its living effects, oldest first. They are despawned with it.
 ///
 /// An actor gets it with its [`Stats`](crate::Stats) or its first effect, and keeps it when empty.
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
 #[component(
     on_discard = <Self as RelationshipTarget>::on_discard,
     on_despawn = <Self as RelationshipTarget>::on_despawn,
@@ -41,15 +44,13 @@ impl EffectOf {
 )]
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
-pub struct Effects(#[entities] Vec<Entity>);
+pub struct Effects(#[entities] pub(super) Roster);
 
 impl Effects {
     /// Takes an ended instance off ahead of its reaping, so that the list is only the living.
     #[inline]
     pub(crate) fn detach(&mut self, instance: Entity) {
-        if let Some(at) = self.0.iter().position(|&other| other == instance) {
-            self.0.remove(at);
-        }
+        self.0.remove(instance);
     }
 }
 
@@ -57,7 +58,7 @@ impl Deref for Effects {
     type Target = [Entity];
 
     fn deref(&self) -> &[Entity] {
-        &self.0
+        &self.0.instances
     }
 }
 
@@ -66,7 +67,7 @@ impl<'a> IntoIterator for &'a Effects {
     type IntoIter = slice::Iter<'a, Entity>;
 
     fn into_iter(self) -> Self::IntoIter {
-        self.0.iter()
+        self.deref().iter()
     }
 }
 
@@ -89,30 +90,33 @@ impl Relationship for EffectOf {
 impl RelationshipTarget for Effects {
     const LINKED_SPAWN: bool = true;
     type Relationship = EffectOf;
-    type Collection = Vec<Entity>;
+    type Collection = Roster;
 
-    fn collection(&self) -> &Vec<Entity> {
+    fn collection(&self) -> &Roster {
         &self.0
     }
 
-    fn collection_mut_risky(&mut self) -> &mut Vec<Entity> {
+    fn collection_mut_risky(&mut self) -> &mut Roster {
         &mut self.0
     }
 
-    fn from_collection_risky(instances: Vec<Entity>) -> Self {
-        Self(instances)
+    fn from_collection_risky(roster: Roster) -> Self {
+        Self(roster)
     }
 }
 
 fn enlist(mut world: DeferredWorld, context: HookContext) {
+    let instance = world.entity(context.entity);
     if let RelationshipHookMode::Run = context.relationship_hook_mode
-        && let Some(&EffectOf(actor)) = world.get(context.entity)
-        && let Some(mut effects) = world.get_mut::<Effects>(actor)
+        && let Some(&EffectOf(actor)) = instance.get()
+        && let Some(effect) = instance.get::<Effect>()
     {
-        effects.0.push(context.entity);
-    } else {
-        <EffectOf as Relationship>::on_insert(world, context);
+        let (sketch, serial) = (effect.state.sketch(), effect.state.serial);
+        if let Some(mut effects) = world.get_mut::<Effects>(actor) {
+            return effects.0.enlist(context.entity, sketch, serial);
+        }
     }
+    <EffectOf as Relationship>::on_insert(world, context);
 }
 
 fn leave(world: DeferredWorld, context: HookContext) {

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{EffectEnded, EffectTicked, EndReason};
 use crate::{
-    definition::{EffectDefinition, EffectId, Tag, finite},
+    definition::{EffectDefinition, EffectId, Sketch, Tag, finite},
     stat::{Grant, Origin},
     time::{Cycle, FuseLength, Offline, Span},
 };
@@ -106,6 +106,12 @@ impl State {
     pub(super) fn has_tag(&self, tag: Tag) -> bool {
         let definition = self.definition.as_ref();
         definition.is_some_and(|definition| definition.tags.contains(&tag))
+    }
+
+    #[inline]
+    pub(super) fn sketch(&self) -> Sketch {
+        let definition = self.definition.as_ref();
+        definition.map(|found| found.sketch).unwrap_or_default()
     }
 
     pub(super) fn offline(&self) -> Offline {

@@ -11,10 +11,10 @@ use super::{
     record::{ActorRecord, SourceRecord},
 };
 use crate::{
-    actor::{Held, inherit_from, work},
+    actor::{Held, work},
     cooldown::Cooldowns,
     definition::Definitions,
-    effect::{Bearer, EffectOf, EffectRecord},
+    effect::{Bearer, EffectOf, EffectRecord, spawn_instance},
     offline::{OfflineDecay, Stamp},
     stat::Stats,
     time::TimeScale,
@@ -139,18 +139,16 @@ fn restore_effect(
             None => (lost, Some(AwaitedSource(key.clone()))),
         },
     };
-    let bundle = (saved.to_effect(source), EffectOf(actor));
-    let instance = match awaited {
-        Some(awaited) => world.spawn((bundle, awaited)).id(),
-        None => world.spawn(bundle).id(),
-    };
-    inherit_from(world, actor, instance);
+    let instance = spawn_instance(world, actor, saved.to_effect(source));
+    if let Some((awaited, mut instance)) = awaited.zip(world.get_entity_mut(instance).ok()) {
+        instance.insert(awaited);
+    }
 }
 
 fn find_source(world: &mut World, instance: Entity, keys: &Keys) {
     if let Some(AwaitedSource(key)) = world.get(instance)
         && let Some(&source) = keys.get(key)
-        && let Some(&EffectOf(actor)) = world.get(instance)
+        && let Some(actor) = world.get(instance).map(EffectOf::actor)
     {
         world.entity_mut(instance).remove::<AwaitedSource>();
         Bearer::now(world, actor, |bearer| {

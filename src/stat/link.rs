@@ -7,7 +7,10 @@ use bevy::{
     prelude::*,
 };
 
-use super::{Grant, Origin, Stats, sheet::Sheet};
+use super::{
+    Grant, Origin, Stats,
+    sheet::{News, Sheet},
+};
 use crate::{
     actor::{MissingDefinition, report_missing},
     definition::{Definitions, Modifier, StatId},
@@ -66,7 +69,19 @@ impl Stats {
     /// Whether a stat that paces ticks has changed since this was last asked.
     pub(crate) fn take_tick_rates_changed(&mut self) -> bool {
         let sheet = self.sheet.as_mut();
-        sheet.is_some_and(|sheet| mem::take(&mut sheet.tick_rates_changed))
+        sheet.is_some_and(|sheet| mem::take(&mut sheet.news.tick_rates))
+    }
+
+    /// The same for a stat that paces cooldowns.
+    pub(crate) fn take_recharge_rates_changed(&mut self) -> bool {
+        let sheet = self.sheet.as_mut();
+        sheet.is_some_and(|sheet| mem::take(&mut sheet.news.recharge_rates))
+    }
+
+    /// Whether anything is left to follow up on or to announce.
+    pub(crate) fn has_news(&self) -> bool {
+        let news = self.sheet.as_ref().map(|sheet| sheet.news);
+        !self.linked || self.has_new_gear() || news.is_some_and(|news| news != News::default())
     }
 
     /// Computes afresh from the bases and the gear, and returns the stats that are not defined.

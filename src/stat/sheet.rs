@@ -14,7 +14,15 @@ pub(super) struct Sheet {
     terms: Vec<Term>,
     /// Lowest first, so that a stat is computed once, after all its inputs.
     stale: BinaryHeap<Reverse<StatIndex>>,
-    pub(super) tick_rates_changed: bool,
+    pub(super) news: News,
+}
+
+/// What has changed since those who care last looked.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct News {
+    pub(super) values: bool,
+    pub(super) tick_rates: bool,
+    pub(super) recharge_rates: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -33,7 +41,7 @@ impl Sheet {
             slots: Vec::new(),
             terms: Vec::new(),
             stale: BinaryHeap::new(),
-            tick_rates_changed: false,
+            news: News::default(),
         }
     }
 
@@ -113,7 +121,9 @@ impl Sheet {
             let start = node.start(self.base(stat), |input| self.value(input));
             let value = node.finish(evaluate(start, self.terms(stat), |_, _| {}));
             if value != self.value(stat) {
-                self.tick_rates_changed |= node.paces_ticks;
+                self.news.values = true;
+                self.news.tick_rates |= node.paces_ticks;
+                self.news.recharge_rates |= node.paces_recharges;
                 self.stale
                     .extend(node.dependents.iter().copied().map(Reverse));
                 self.touch(stat).value = value;
@@ -123,6 +133,7 @@ impl Sheet {
 
     /// Each stat that differs from what the game was last told, with its old and new values.
     pub(super) fn take_changes(&mut self) -> impl Iterator<Item = (StatId, f64, f64)> {
+        self.news.values = false;
         let changed = (self.slots.iter_mut()).filter(|slot| slot.value != slot.announced);
         changed.map(|slot| {
             let old = mem::replace(&mut slot.announced, slot.value);
@@ -132,6 +143,7 @@ impl Sheet {
 
     /// Takes over what the game was told by the sheet that this one replaces.
     pub(super) fn succeed(&mut self, old: &Self) {
+        self.news.values = true;
         if old.definitions.is(&self.definitions) {
             for slot in &old.slots {
                 self.touch(slot.stat).announced = slot.announced;

@@ -1,5 +1,5 @@
-//! One frame of played time. Most things only have a number counted down; an actor on which an
-//! effect ends is handed to the walk.
+//! One frame of played time. Most things only have a number counted down; an actor with a
+//! knock-on is handed to the walk.
 
 use bevy::{
     ecs::{
@@ -10,43 +10,19 @@ use bevy::{
 };
 
 use super::{
+    findings::Findings,
     settle::{ChangedStats, settle_stats},
     steps::{Step, Steps},
-    walk::walk,
 };
 use crate::{
-    actor::{
-        Held, MissingDefinition, Moment, Replica, Turn, announce, in_order_of_time, report_missing,
-        warn_once,
-    },
-    cooldown::{CooldownReady, Cooldowns, link_cooldowns},
-    definition::{Definitions, StatId},
-    effect::{Due, Effect, EffectOf, EffectTicked, Effects, Markers, PlainEnd, Unlinked, reap},
+    actor::{Held, Replica, in_order_of_time, warn_once},
+    cooldown::Cooldowns,
+    definition::Definitions,
+    effect::{Due, Effect, EffectOf, Effects, Markers},
     stat::Stats,
     time::{Passage, Span, TimeScale},
-    timer::{
-        Countdown, DelayedActionOf, DelayedActions, Finish, PeriodicSpawner, SpawnDue,
-        announce_spawns, finish,
-    },
+    timer::{Countdown, DelayedActionOf, DelayedActions, PeriodicSpawner},
 };
-
-/// What a frame found. Kept between frames, so that a frame allocates nothing.
-#[derive(Default)]
-pub(crate) struct Findings {
-    steps: Steps,
-    due_rows: Vec<usize>,
-    due: Vec<Entity>,
-    unlinked_effects: Vec<Entity>,
-    unlinked_cooldowns: Vec<Entity>,
-    walks: Vec<(Entity, Span)>,
-    ticks: Vec<EffectTicked>,
-    last_ticks: Vec<(Span, EffectTicked)>,
-    ends: Vec<PlainEnd>,
-    ready: Vec<CooldownReady>,
-    finishes: Vec<(Entity, Finish)>,
-    spawns: Vec<SpawnDue>,
-    missing_rates: Vec<StatId>,
-}
 
 type Everywhere<'w, 's, D, F = ()> = Query<'w, 's, D, (F, Allow<Disabled>)>;
 
@@ -243,51 +219,6 @@ impl Clockwork<'_, '_> {
                     countdown.set_changed();
                 }
             }
-        }
-    }
-}
-
-impl Findings {
-    fn act_on(&mut self, world: &mut World) {
-        if !self.ticks.is_empty() {
-            announce(
-                world,
-                Moment::new(Span::ZERO, Turn::Tick),
-                self.ticks.drain(..),
-            );
-        }
-        for (before_end, ticked) in self.last_ticks.drain(..) {
-            announce(world, Moment::new(before_end, Turn::Tick), [ticked]);
-        }
-        let order = |end: &PlainEnd| (end.before_end, end.event.entity.index(), end.serial);
-        self.ends.sort_unstable_by_key(order);
-        for together in self.ends.chunk_by(|a, b| a.before_end == b.before_end) {
-            let events = Vec::from_iter(together.iter().map(|end| end.event.clone()));
-            let at = Moment::new(together[0].before_end, Turn::END);
-            reap(&mut world.resource_mut(), at, events);
-        }
-        self.ends.clear();
-        for (actor, span) in self.walks.drain(..) {
-            walk(world, actor, span, Passage::Played);
-        }
-        if !self.ready.is_empty() {
-            announce(world, Moment::NOW, self.ready.drain(..));
-        }
-        for due in self.spawns.drain(..) {
-            announce_spawns(world, due);
-        }
-        for (entity, finished) in self.finishes.drain(..) {
-            finish(world, entity, finished);
-        }
-        // A load that overwrites a component in place runs no hook, and is first noticed here.
-        if !self.unlinked_effects.is_empty() {
-            (world.resource_mut::<Unlinked>().0).extend(self.unlinked_effects.drain(..));
-        }
-        for actor in self.unlinked_cooldowns.drain(..) {
-            link_cooldowns(world, actor);
-        }
-        for stat in self.missing_rates.drain(..) {
-            report_missing(world, MissingDefinition::Stat(stat));
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The passing of time: the frame's pass over everything, and the walk of one actor through a span.
 
+mod findings;
 mod frame;
 mod link;
 mod report;

@@ -11,7 +11,8 @@ use crate::{
     stat::{Stats, announce_changes, link_gear},
 };
 
-pub(super) type ChangedStats = QueryState<Entity, (Changed<Stats>, Allow<Disabled>)>;
+pub(super) type ChangedStats =
+    QueryState<(Entity, &'static Stats), (Changed<Stats>, Allow<Disabled>)>;
 
 /// Where `announce_stats` runs in `PostUpdate`.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
@@ -39,7 +40,9 @@ pub(super) fn settle_stats(
     mut then: impl FnMut(&mut World, Entity),
 ) {
     let mut actors = Vec::new();
-    changed.iter(world).for_each(|actor| actors.push(actor));
+    changed
+        .iter(world)
+        .for_each(|(actor, stats)| actors.extend(stats.has_news().then_some(actor)));
     for actor in actors {
         settle(world, actor);
         then(world, actor);
@@ -63,7 +66,10 @@ pub(super) fn settle(world: &mut World, actor: Entity) {
         link_gear(world, actor);
         return settle(world, actor);
     }
-    if let Some(mut cooldowns) = cooldowns
+    if stats
+        .bypass_change_detection()
+        .take_recharge_rates_changed()
+        && let Some(mut cooldowns) = cooldowns
         && cooldowns.bypass_change_detection().retune(Some(&stats))
     {
         cooldowns.set_changed();

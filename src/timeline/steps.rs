@@ -15,7 +15,7 @@ pub(super) enum Step {
     /// Held or disabled.
     Still,
     Plays(Span),
-    /// An effect ends within it, so the actor is walked through it in order.
+    /// An effect ends within it with a knock-on, so the actor is walked through it in order.
     Walks(Span),
 }
 

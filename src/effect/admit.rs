@@ -1,0 +1,177 @@
+//! What an application meets: what refuses it, what it ends, and what it stacks on.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::{
+    Apply, Bearer, Effect, EffectError, EffectRefused, Effects, EndReason, state::Standing,
+};
+use crate::{
+    actor::{Turn, announce, is_alive, link_source, warn_once},
+    definition::{Clue, Definitions, EffectDefinition, Stacking},
+};
+
+/// How many effects one actor may have.
+#[derive(Resource, Clone, Copy)]
+pub(crate) struct EffectLimit(pub(crate) usize);
+
+impl Default for EffectLimit {
+    fn default() -> Self {
+        Self(16_384)
+    }
+}
+
+impl Bearer<'_> {
+    /// Applies an effect, announces the outcome, and returns the instance.
+    pub(super) fn apply(&mut self, apply: Apply) -> Result<Entity, EffectError> {
+        self.try_apply(apply).inspect_err(|&reason| {
+            if reason.is_mistake() {
+                warn_once(self.world, format_args!("an effect was refused: {reason}"));
+            }
+            let refused = EffectRefused {
+                entity: self.actor,
+                id: apply.id,
+                source: apply.source,
+                stacks: apply.stacks,
+                magnitude: apply.magnitude,
+                reason,
+            };
+            announce(self.world, self.moment(Turn::After), [refused]);
+        })
+    }
+
+    fn try_apply(&mut self, mut apply: Apply) -> Result<Entity, EffectError> {
+        let definition = self.admit(&mut apply)?;
+        let list = self.world.get::<Effects>(self.actor);
+        let mut leaving = Vec::new();
+        let mut target = None;
+        if let Some(list) = list {
+            if definition.is_separate() {
+                leaving = self.displaced(list, &definition, &apply);
+            } else {
+                target = self
+                    .twins(list, &definition, &apply)
+                    .next()
+                    .map(|(twin, _)| twin);
+            }
+        }
+        if target.is_some() && definition.stacking() == Stacking::Ignore {
+            return Err(EffectError::AlreadyActive);
+        }
+        if !definition.removes.is_empty() {
+            self.add_removed(&mut leaving, &definition, target);
+        }
+        if target.is_none() {
+            let EffectLimit(limit) = *self.world.resource();
+            if list.map_or(0, |list| list.len()) - leaving.len() >= limit {
+                return Err(EffectError::TooMany(limit));
+            }
+        }
+        let newest = list.map(|list| list.0.newest);
+
+        // Nothing can refuse it from here on.
+        for (instance, reason) in leaving {
+            self.end(instance, reason);
+        }
+        if let Some(source) = apply.source {
+            link_source(self.world, source, self.actor);
+        }
+        Ok(match target {
+            Some(instance) => self.restack(instance, &definition, &apply),
+            None => {
+                let newest = newest.unwrap_or_else(|| self.begin_list());
+                self.start(definition, &apply, newest)
+            }
+        })
+    }
+
+    /// Checks the application by itself, and against what blocks it.
+    fn admit(&self, apply: &mut Apply) -> Result<Arc<EffectDefinition>, EffectError> {
+        let definitions = self.world.resource::<Definitions>();
+        let Some(definition) = definitions.shared_effect(apply.id) else {
+            return Err(definitions.unknown_effect(apply.id).into());
+        };
+        EffectError::check_magnitude(apply.magnitude)?;
+        if apply.stacks == 0 {
+            return Err(EffectError::ZeroStacks);
+        }
+        let gone = apply
+            .source
+            .take_if(|source| !is_alive(self.world, *source));
+        if gone.is_some() && definition.ends_with_source {
+            return Err(EffectError::SourceGone);
+        }
+        if definition.blockable {
+            for other in self
+                .effects(Clue::BLOCKS)
+                .filter_map(|(_, other)| other.state.acting())
+            {
+                if let Some(&tag) = other.blocks.iter().find(|t| definition.tags.contains(t)) {
+                    let by = other.id();
+                    return Err(EffectError::Blocked { by, tag });
+                }
+            }
+        }
+        Ok(definition.clone())
+    }
+
+    /// The instances that an application counts as the same effect.
+    #[inline]
+    fn twins<'a>(
+        &'a self,
+        list: &'a Effects,
+        definition: &EffectDefinition,
+        apply: &Apply,
+    ) -> impl Iterator<Item = (Entity, &'a Effect)> {
+        list.0
+            .suspects(Clue::twin_of(definition))
+            .filter_map(|instance| {
+                let other = self.world.get::<Effect>(instance)?;
+                let same_source = !definition.per_source || other.source() == apply.source;
+                (other.id() == apply.id && same_source).then_some((instance, other))
+            })
+    }
+
+    /// The `Separate` instances that must give way to a new one: those with least time left.
+    fn displaced(
+        &self,
+        list: &Effects,
+        definition: &EffectDefinition,
+        apply: &Apply,
+    ) -> Vec<(Entity, EndReason)> {
+        let room = definition.max_stacks() as usize - 1;
+        if list.len() <= room {
+            return Vec::new();
+        }
+        let mut twins = Vec::from_iter(self.twins(list, definition, apply));
+        twins.sort_by_key(|(_, twin)| {
+            let passed = twin.behind() - self.before_end;
+            let left = twin.state.remaining.map(|left| left - passed);
+            (left.is_none(), left)
+        });
+        twins.truncate(twins.len().saturating_sub(room));
+        twins
+            .iter()
+            .map(|&(twin, _)| (twin, EndReason::Displaced))
+            .collect()
+    }
+
+    /// An effect that removes one of its own tags spares the instance that it stacks on.
+    fn add_removed(
+        &self,
+        leaving: &mut Vec<(Entity, EndReason)>,
+        definition: &EffectDefinition,
+        target: Option<Entity>,
+    ) {
+        let removed = self.find(Clue::any_tag(&definition.removes), |other| {
+            other.standing != Standing::Aside
+                && definition.removes.iter().any(|&tag| other.has_tag(tag))
+        });
+        leaving.retain(|(displaced, _)| !removed.contains(displaced));
+        let removed = removed
+            .into_iter()
+            .filter(|&instance| Some(instance) != target);
+        leaving.extend(removed.map(|instance| (instance, EndReason::Dispelled)));
+    }
+}

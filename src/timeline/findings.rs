@@ -1,0 +1,74 @@
+use bevy::prelude::*;
+
+use super::{steps::Steps, walk::walk};
+use crate::{
+    actor::{MissingDefinition, Moment, Turn, announce, report_missing},
+    cooldown::{CooldownReady, link_cooldowns},
+    definition::StatId,
+    effect::{EffectTicked, PlainEnd, Unlinked, reap},
+    time::{Passage, Span},
+    timer::{Finish, SpawnDue, announce_spawns, finish},
+};
+
+/// What a frame found. Kept between frames, so that a frame allocates nothing.
+#[derive(Default)]
+pub(crate) struct Findings {
+    pub(super) steps: Steps,
+    pub(super) due_rows: Vec<usize>,
+    pub(super) due: Vec<Entity>,
+    pub(super) unlinked_effects: Vec<Entity>,
+    pub(super) unlinked_cooldowns: Vec<Entity>,
+    pub(super) walks: Vec<(Entity, Span)>,
+    pub(super) ticks: Vec<EffectTicked>,
+    pub(super) last_ticks: Vec<(Span, EffectTicked)>,
+    pub(super) ends: Vec<PlainEnd>,
+    pub(super) ready: Vec<CooldownReady>,
+    pub(super) finishes: Vec<(Entity, Finish)>,
+    pub(super) spawns: Vec<SpawnDue>,
+    pub(super) missing_rates: Vec<StatId>,
+}
+
+impl Findings {
+    pub(super) fn act_on(&mut self, world: &mut World) {
+        if !self.ticks.is_empty() {
+            announce(
+                world,
+                Moment::new(Span::ZERO, Turn::Tick),
+                self.ticks.drain(..),
+            );
+        }
+        for (before_end, ticked) in self.last_ticks.drain(..) {
+            announce(world, Moment::new(before_end, Turn::Tick), [ticked]);
+        }
+        let order = |end: &PlainEnd| (end.before_end, end.event.entity.index(), end.serial);
+        self.ends.sort_unstable_by_key(order);
+        for together in self.ends.chunk_by(|a, b| a.before_end == b.before_end) {
+            let events = Vec::from_iter(together.iter().map(|end| end.event.clone()));
+            let at = Moment::new(together[0].before_end, Turn::END);
+            reap(&mut world.resource_mut(), at, events);
+        }
+        self.ends.clear();
+        for (actor, span) in self.walks.drain(..) {
+            walk(world, actor, span, Passage::Played);
+        }
+        if !self.ready.is_empty() {
+            announce(world, Moment::NOW, self.ready.drain(..));
+        }
+        for due in self.spawns.drain(..) {
+            announce_spawns(world, due);
+        }
+        for (entity, finished) in self.finishes.drain(..) {
+            finish(world, entity, finished);
+        }
+        // A load that overwrites a component in place runs no hook, and is first noticed here.
+        if !self.unlinked_effects.is_empty() {
+            (world.resource_mut::<Unlinked>().0).extend(self.unlinked_effects.drain(..));
+        }
+        for actor in self.unlinked_cooldowns.drain(..) {
+            link_cooldowns(world, actor);
+        }
+        for stat in self.missing_rates.drain(..) {
+            report_missing(world, MissingDefinition::Stat(stat));
+        }
+    }
+}
