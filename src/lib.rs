@@ -6,11 +6,15 @@ mod definition;
 mod effect;
 mod offline;
 mod plugin;
+#[cfg(feature = "replicon")]
+mod replicon;
 mod save;
 mod stat;
 mod time;
 mod timeline;
 mod timer;
+#[cfg(feature = "ui")]
+pub mod ui;
 
 pub use actor::{MissingDefinition, Unavailable};
 pub use cooldown::{
@@ -29,6 +33,8 @@ pub use effect::{
 };
 pub use offline::{ActorReady, AwayReport, OfflineDecay, WallClock, WallTime};
 pub use plugin::BuffsPlugin;
+#[cfg(feature = "replicon")]
+pub use replicon::BuffsRepliconPlugin;
 pub use save::{Restore, SaveError, SaveKey, Snapshot, Unclaimed};
 #[cfg(not(target_family = "wasm"))]
 pub use save::{SaveFilePlugin, SaveFileReport, SaveRequest};

@@ -2,11 +2,20 @@ use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
 use crate::{actor::Inheritance, effect::Effects, timeline::StatSystems, timer::DelayedActions};
 
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct InheritSystems;
+
 /// Keeps a component of an actor on the entities that it owns.
 pub(crate) fn inherit<C: Component + Clone>(app: &mut App) {
     let mut inheritance = app.world_mut().get_resource_or_init::<Inheritance>();
     inheritance.add::<C>();
-    app.add_systems(PostUpdate, follow_actors::<C>.after(StatSystems));
+    app.add_systems(
+        PostUpdate,
+        follow_actors::<C>
+            .in_set(InheritSystems)
+            .ambiguous_with(InheritSystems)
+            .after(StatSystems),
+    );
 }
 
 type Owned = AnyOf<(&'static Effects, &'static DelayedActions)>;

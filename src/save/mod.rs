@@ -19,6 +19,8 @@ pub(crate) use action::ActionKinds;
 pub use claim::Unclaimed;
 pub(crate) use claim::claim_state;
 pub use error::SaveError;
+#[cfg(feature = "replicon")]
+pub(crate) use inherit::InheritSystems;
 pub(crate) use inherit::inherit;
 pub use key::SaveKey;
 #[cfg(not(target_family = "wasm"))]

@@ -136,11 +136,11 @@ impl Clockwork<'_, '_> {
             for &row in &found.due_rows {
                 let (effect, actor) = (&mut effects[row], actors[row].actor());
                 match (effect.due(markers), found.steps.of(actor)) {
+                    _ if replicas => effect.coast(),
                     (Due::Link, _) => {
                         effect.stand_still();
                         found.unlinked_effects.push(instances[row]);
                     }
-                    _ if replicas => effect.coast(),
                     (Due::Alone, Step::Plays(_)) => found.due.push(instances[row]),
                     (Due::Walk, Step::Plays(span)) => {
                         found.steps.set(actor, Step::Walks(span));
@@ -181,15 +181,13 @@ impl Clockwork<'_, '_> {
             };
             let quiet = cooldowns.bypass_change_detection();
             quiet.fuse.burn(span);
-            if !quiet.fuse.is_due() {
+            if replica || !quiet.fuse.is_due() {
                 continue;
             }
             if !quiet.is_linked() {
                 quiet.stand_still();
                 found.unlinked_cooldowns.push(actor);
-            } else if !replica
-                && quiet.pass(actor, Span::ZERO, Passage::Played, stats, &mut found.ready)
-            {
+            } else if quiet.pass(actor, Span::ZERO, Passage::Played, stats, &mut found.ready) {
                 cooldowns.set_changed();
             }
         }

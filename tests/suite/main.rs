@@ -15,10 +15,14 @@ mod limits;
 mod observers;
 mod own_time;
 mod properties;
+#[cfg(feature = "replicon")]
+mod replicon;
 mod rules;
 mod save_file;
 mod schedules;
 mod snapshots;
 mod stats;
 mod timers;
+#[cfg(feature = "ui")]
+mod widgets;
 mod world_saves;

@@ -1,0 +1,73 @@
+//! A server and a client in one process, over TCP on loopback. The server poisons a hero; the
+//! client counts down by itself, and hears from the server only when something changes.
+//!
+//! ```sh
+//! cargo run --example multiplayer --features demo_net
+//! ```
+
+use std::{thread, time::Duration};
+
+use bevy::{prelude::*, state::app::StatesPlugin};
+use bevy_buffs::{BuffsRepliconPlugin, prelude::*};
+use bevy_replicon::prelude::*;
+use bevy_replicon_example_backend::{ExampleClient, ExampleServer, RepliconExampleBackendPlugins};
+
+const DEFINITIONS: &str = r#"(
+    stats: {"speed": (base: 100)},
+    effects: {
+        "poison": (duration: 2, tick: (every: 1, amount: 5), modifiers: [(stat: "speed", op: PercentAdd(-0.3))]),
+    },
+)"#;
+
+fn main() -> Result {
+    let listener = ExampleServer::new(0)?;
+    let address = listener.local_addr()?;
+    let mut server = app("server")?;
+    server.insert_resource(listener);
+    let mut hero = server.world_mut().spawn((Replicated, Stats::default()));
+    hero.apply_effect("poison")?;
+
+    let mut client = app("client")?;
+    client.insert_resource(ExampleClient::new(address)?);
+    println!("the client connects to {address}");
+
+    for frame in 1..=150 {
+        server.update();
+        client.update();
+        if frame % 25 == 0 {
+            client.world_mut().run_system_cached(show)?;
+        }
+        thread::sleep(Duration::from_millis(16));
+    }
+    Ok(())
+}
+
+fn app(side: &'static str) -> Result<App> {
+    let mut app = App::new();
+    app.add_plugins((
+        MinimalPlugins,
+        StatesPlugin,
+        RepliconPlugins,
+        RepliconExampleBackendPlugins,
+    ))
+    .add_plugins(BuffsPlugin::default().define(DefinitionSet::from_ron("net", DEFINITIONS)?))
+    .add_plugins(BuffsRepliconPlugin::new())
+    .add_observer(move |tick: On<EffectTicked>| {
+        println!("{side}: {} deals {}", tick.id, tick.amount)
+    })
+    .add_observer(move |stat: On<StatChanged>| {
+        println!("{side}: {} is now {}", stat.stat, stat.new)
+    })
+    .finish();
+    Ok(app)
+}
+
+fn show(effects: Query<&Effect>) {
+    for effect in effects {
+        println!(
+            "client: {} has {:.1?} left",
+            effect.id(),
+            effect.remaining().unwrap_or_default()
+        );
+    }
+}

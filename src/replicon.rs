@@ -1,0 +1,110 @@
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy_replicon::{
+    bytes::Bytes,
+    prelude::*,
+    shared::replication::registry::{ctx::WriteCtx, rule_fns::DeserializeFn},
+};
+
+use crate::{
+    actor::{Replica, work},
+    cooldown::{Cooldowns, link_cooldowns},
+    effect::{Effect, EffectOf, Effects, Unlinked},
+    save::{InheritSystems, inherit},
+    stat::Stats,
+    time::{BuffSystems, TimeScale},
+    timeline::link_actor,
+};
+
+/// Replicates the effects, stats, cooldowns and [`TimeScale`] of each actor that has `Replicated`.
+///
+/// Add it on the server and on every client, after `RepliconPlugins`, and give them the same
+/// definitions. A client counts down by itself, so data is sent only when something changes. It
+/// never ticks, ends or ages what it receives, and refuses to change it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct BuffsRepliconPlugin;
+
+impl BuffsRepliconPlugin {
+    /// The plugin.
+    pub fn new() -> Self {
+        Self
+    }
+}
+
+impl Plugin for BuffsRepliconPlugin {
+    fn build(&self, app: &mut App) {
+        inherit::<Replicated>(app);
+        app.register_required_components::<Remote, Replica>()
+            .replicate::<Effect>()
+            .replicate::<EffectOf>()
+            .replicate::<Cooldowns>()
+            .replicate::<TimeScale>()
+            .replicate_with(RuleFns::<Stats>::default().with_in_place(update_stats))
+            .add_systems(
+                PreUpdate,
+                (link_updates, take_authority)
+                    .chain()
+                    .after(ClientSystems::Receive)
+                    .before(BuffSystems::Restore),
+            )
+            .add_systems(
+                PostUpdate,
+                resend.after(InheritSystems).before(ServerSystems::Send),
+            );
+    }
+}
+
+/// Keeps what the game was last told, so that a client's `StatChanged` is of real changes too.
+fn update_stats(
+    deserialize: DeserializeFn<Stats>,
+    context: &mut WriteCtx,
+    stats: &mut Stats,
+    message: &mut Bytes,
+) -> Result {
+    stats.take_over(deserialize(context, message)?);
+    Ok(())
+}
+
+/// An update overwrites a component in place, which runs no hook.
+fn link_updates(
+    effects: Query<(Entity, &Effect), (Changed<Effect>, With<Replica>)>,
+    cooldowns: Query<(Entity, &Cooldowns), (Changed<Cooldowns>, With<Replica>)>,
+    mut unlinked: ResMut<Unlinked>,
+    mut commands: Commands,
+) {
+    let updated = effects.iter().filter(|(_, effect)| effect.is_unlinked());
+    unlinked.0.extend(updated.map(|(instance, _)| instance));
+    for (actor, _) in cooldowns.iter().filter(|(_, own)| !own.is_linked()) {
+        commands.queue(move |world: &mut World| link_cooldowns(world, actor));
+    }
+}
+
+/// A client that becomes the host removes `Remote`, and from then on the actors are its own.
+fn take_authority(mut adopted: RemovedComponents<Remote>, mut commands: Commands) {
+    let adopted = Vec::from_iter(adopted.read());
+    for &entity in &adopted {
+        commands.entity(entity).try_remove::<Replica>();
+    }
+    for actor in adopted {
+        commands.queue(move |world: &mut World| work(world, |world| link_actor(world, actor)));
+    }
+}
+
+/// A client learns of a new pace late, or for `Disabled` never, so it gets the exact times again.
+fn resend(
+    rescaled: Query<Entity, (Changed<TimeScale>, With<Replicated>)>,
+    mut unscaled: RemovedComponents<TimeScale>,
+    mut enabled: RemovedComponents<Disabled>,
+    mut actors: Query<AnyOf<(&Effects, &mut Cooldowns)>, With<Replicated>>,
+    mut effects: Query<&mut Effect>,
+) {
+    for actor in rescaled.iter().chain(unscaled.read()).chain(enabled.read()) {
+        let Ok((instances, cooldowns)) = actors.get_mut(actor) else {
+            continue;
+        };
+        cooldowns.into_iter().for_each(|mut own| own.set_changed());
+        for &instance in instances.into_iter().flatten() {
+            (effects.get_mut(instance).into_iter()).for_each(|mut effect| effect.set_changed());
+        }
+    }
+}

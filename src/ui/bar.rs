@@ -1,0 +1,115 @@
+use bevy::{
+    ecs::{entity::EntityHashMap, entity_disabling::Disabled},
+    prelude::*,
+};
+
+use super::{
+    WidgetStyle,
+    tile::{Face, Shade},
+};
+use crate::{
+    definition::Tag,
+    effect::{Effect, EffectsRef},
+};
+
+/// A row of an actor's effects, oldest first: each with its icon, stacks, time left and a draining
+/// fill. A suppressed one is dimmed.
+#[derive(Component, Clone, Debug, PartialEq)]
+#[require(Node = Node { column_gap: px(6), ..default() }, WidgetStyle, Tiles)]
+#[non_exhaustive]
+pub struct BuffBar {
+    /// Whose effects it shows.
+    pub actor: Entity,
+    /// If set, only effects with this tag.
+    pub tag: Option<Tag>,
+}
+
+impl BuffBar {
+    /// A bar of all an actor's effects.
+    pub fn new(actor: Entity) -> Self {
+        Self { actor, tag: None }
+    }
+
+    /// Shows only effects with this tag.
+    #[must_use]
+    pub fn with_tag(mut self, tag: impl Into<Tag>) -> Self {
+        self.tag = Some(tag.into());
+        self
+    }
+}
+
+/// On each child of a [`BuffBar`], which also has Bevy's [`Interaction`].
+#[derive(Component, Clone, Debug, PartialEq)]
+#[require(Face)]
+pub struct BuffTile {
+    instance: Entity,
+}
+
+impl BuffTile {
+    /// The entity of the [`Effect`] that it shows.
+    pub fn instance(&self) -> Entity {
+        self.instance
+    }
+}
+
+/// A bar's tiles, in order, each with its instance.
+#[derive(Component, Default)]
+pub(super) struct Tiles(Vec<(Entity, Entity)>);
+
+pub(super) fn arrange_tiles(
+    bars: Query<(Entity, &BuffBar, Ref<WidgetStyle>, &mut Tiles)>,
+    effects: EffectsRef,
+    mut commands: Commands,
+) {
+    for (entity, bar, style, mut tiles) in bars {
+        let wanted = || {
+            let tagged = |(_, effect): &(_, &Effect)| bar.tag.is_none_or(|tag| effect.has_tag(tag));
+            effects
+                .iter(bar.actor)
+                .filter(tagged)
+                .map(|(instance, _)| instance)
+        };
+        if style.is_changed() {
+            for &(_, tile) in &tiles.0 {
+                commands.entity(tile).try_insert(WidgetStyle::clone(&style));
+            }
+        }
+        if wanted().eq(tiles.0.iter().map(|&(instance, _)| instance)) {
+            continue;
+        }
+        let mut old = EntityHashMap::from_iter(tiles.0.drain(..));
+        for instance in wanted() {
+            let new = || {
+                commands
+                    .spawn((BuffTile { instance }, WidgetStyle::clone(&style)))
+                    .id()
+            };
+            let tile = old.remove(&instance).unwrap_or_else(new);
+            // Inserting it again moves a tile to the end, which leaves them all in order.
+            commands.entity(tile).try_insert(ChildOf(entity));
+            tiles.0.push((instance, tile));
+        }
+        for &tile in old.values() {
+            commands.entity(tile).try_despawn();
+        }
+    }
+}
+
+pub(super) fn read_effects(
+    tiles: Query<(&BuffTile, &mut Face)>,
+    effects: Query<&Effect, Allow<Disabled>>,
+) {
+    for (tile, mut face) in tiles {
+        let Ok(effect) = effects.get(tile.instance) else {
+            continue;
+        };
+        match effect.definition() {
+            Some(definition) => face.depict(definition.name(), definition.icon()),
+            None => face.depict(effect.id().as_str(), None),
+        }
+        face.time = effect.remaining().map(Into::into);
+        face.count = Some(effect.stacks()).filter(|&stacks| stacks > 1);
+        face.shade = Some(Shade::FromTop(1.0 - effect.fraction_remaining()));
+        face.dimmed = !effect.is_acting();
+    }
+}

@@ -1,0 +1,32 @@
+use std::{fmt, time::Duration};
+
+/// A time as a tile shows it. Comparing two of these says whether the text must be rewritten.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum TimeLabel {
+    Tenths(u128),
+    Whole(u128, char),
+}
+
+/// Rounds up, so that what is still running never reads as zero.
+impl From<Duration> for TimeLabel {
+    fn from(time: Duration) -> Self {
+        let in_units = |seconds: u128| time.as_nanos().div_ceil(seconds * 1_000_000_000);
+        let tenths = time.as_nanos().div_ceil(100_000_000);
+        if tenths < 30 {
+            return Self::Tenths(tenths);
+        }
+        let units = [(1, 's', 60), (60, 'm', 100), (3600, 'h', 48)];
+        let fitting = units.iter().find(|&&(unit, _, most)| in_units(unit) < most);
+        let (unit, sign) = fitting.map_or((86_400, 'd'), |&(unit, sign, _)| (unit, sign));
+        Self::Whole(in_units(unit), sign)
+    }
+}
+
+impl fmt::Display for TimeLabel {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Tenths(tenths) => write!(f, "{}.{}", tenths / 10, tenths % 10),
+            Self::Whole(count, sign) => write!(f, "{count}{sign}"),
+        }
+    }
+}

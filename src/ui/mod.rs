@@ -1,0 +1,58 @@
+//! Ready-made widgets on `bevy_ui`, behind the feature `ui`.
+//!
+//! Add [`BuffsUiPlugin`], and spawn a widget where it should be. Each takes a [`Node`] and a
+//! [`WidgetStyle`] of the game's own.
+//!
+//! ```
+//! # use {bevy::prelude::*, bevy_buffs::ui::*};
+//! # fn hud(mut commands: Commands, hero: Entity) {
+//! commands.spawn(BuffBar::new(hero).with_tag("debuff"));
+//! commands.spawn((CooldownSlot::new(hero, "dash"), WidgetStyle::default().with_size(64.0)));
+//! commands.spawn(BuffTooltip::new(hero, Subject::Hovered));
+//! # }
+//! ```
+
+mod bar;
+mod label;
+mod slot;
+mod style;
+mod tile;
+mod tooltip;
+
+pub use bar::{BuffBar, BuffTile};
+use bevy::{prelude::*, ui::UiSystems};
+pub use slot::CooldownSlot;
+pub use style::WidgetStyle;
+pub use tooltip::{BuffTooltip, Subject};
+
+use crate::timeline::StatSystems;
+
+/// Keeps the widgets up to date, in [`PostUpdate`] before the layout.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct BuffsUiPlugin;
+
+impl BuffsUiPlugin {
+    /// The plugin.
+    pub fn new() -> Self {
+        Self
+    }
+}
+
+impl Plugin for BuffsUiPlugin {
+    fn build(&self, app: &mut App) {
+        let systems = (
+            bar::arrange_tiles,
+            bar::read_effects,
+            slot::read_cooldowns,
+            tile::build_tiles,
+            tile::draw_tiles,
+            tooltip::write_tooltips,
+        );
+        let systems = systems
+            .chain()
+            .after(StatSystems)
+            .before(UiSystems::Prepare);
+        app.add_systems(PostUpdate, systems);
+    }
+}

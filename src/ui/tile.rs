@@ -1,0 +1,190 @@
+//! The square that both a buff and a cooldown are drawn as.
+
+use std::f32::consts::TAU;
+
+use bevy::prelude::*;
+
+use super::{WidgetStyle, label::TimeLabel};
+
+/// What a tile should show. The bar and the slot fill it in, and this file draws it.
+#[derive(Component, Clone, Debug, Default, PartialEq)]
+#[require(Node, WidgetStyle, Interaction)]
+pub(super) struct Face {
+    icon: Option<String>,
+    letter: char,
+    pub(super) time: Option<TimeLabel>,
+    pub(super) count: Option<u32>,
+    pub(super) shade: Option<Shade>,
+    pub(super) dimmed: bool,
+}
+
+/// The share of the tile that is shaded.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Shade {
+    FromTop(f32),
+    Sweep(f32),
+}
+
+impl Face {
+    pub(super) fn depict(&mut self, name: &str, icon: Option<&str>) {
+        let initial = name.chars().flat_map(char::to_uppercase).next();
+        self.letter = initial.unwrap_or('?');
+        if self.icon.as_deref() != icon {
+            self.icon = icon.map(str::to_owned);
+        }
+    }
+}
+
+/// A tile's own children, and what they last showed.
+#[derive(Component)]
+pub(super) struct Parts {
+    icon: Entity,
+    letter: Entity,
+    shade: Entity,
+    time: Entity,
+    count: Entity,
+    shown: Face,
+    shown_letter: Option<char>,
+    image: Option<Handle<Image>>,
+}
+
+pub(super) fn build_tiles(
+    tiles: Query<
+        (Entity, &WidgetStyle, &mut Node, Option<&Parts>),
+        (With<Face>, Changed<WidgetStyle>),
+    >,
+    mut commands: Commands,
+) {
+    for (tile, style, mut node, old) in tiles {
+        for part in old
+            .iter()
+            .flat_map(|p| [p.icon, p.letter, p.shade, p.time, p.count])
+        {
+            commands.entity(part).try_despawn();
+        }
+        (node.width, node.height, node.flex_shrink) = (px(style.size), px(style.size), 0.0);
+        (node.border, node.border_radius) = (px(2).all(), BorderRadius::all(px(style.radius)));
+        (node.justify_content, node.align_items) = (JustifyContent::Center, AlignItems::Center);
+
+        let floating = Node {
+            position_type: PositionType::Absolute,
+            border_radius: BorderRadius::all(px((style.radius - 2.0).max(0.0))),
+            ..default()
+        };
+        let covering = Node {
+            width: percent(100),
+            height: percent(100),
+            ..floating.clone()
+        };
+        let corner = Node {
+            top: px(0),
+            right: px(0),
+            ..floating.clone()
+        };
+        let foot = Node {
+            bottom: px(0),
+            ..floating.clone()
+        };
+        let text = |node, share| (node, Text::default(), style.text_of_height(share));
+        let plate = BackgroundColor(style.shade);
+        let of = ChildOf(tile);
+        let parts = Parts {
+            icon: (commands.spawn((of.clone(), covering.clone(), ImageNode::default()))).id(),
+            letter: commands.spawn((of.clone(), text(floating, 0.55))).id(),
+            shade: (commands.spawn((of.clone(), covering, BackgroundGradient::default()))).id(),
+            time: commands.spawn((of.clone(), text(foot, 0.26), plate)).id(),
+            count: commands.spawn((of, text(corner, 0.28), plate)).id(),
+            shown: Face::default(),
+            shown_letter: None,
+            image: None,
+        };
+        let frame = (
+            BackgroundColor(style.background),
+            BorderColor::all(style.border),
+        );
+        commands.entity(tile).insert((parts, frame));
+    }
+}
+
+pub(super) fn draw_tiles(
+    tiles: Query<(&Face, &WidgetStyle, &mut Parts)>,
+    server: Option<Res<AssetServer>>,
+    images: Option<Res<Assets<Image>>>,
+    mut texts: Query<(&mut Text, &mut TextColor)>,
+    mut icons: Query<&mut ImageNode>,
+    mut shades: Query<&mut BackgroundGradient>,
+) {
+    for (face, style, mut parts) in tiles {
+        if parts.shown.icon != face.icon {
+            let server = server.as_ref().filter(|_| images.is_some());
+            parts.image = (face.icon.clone().zip(server)).map(|(path, server)| server.load(path));
+        }
+        // The letter stands in while the icon is on its way, and if it never comes.
+        let arrived =
+            |image: &&Handle<Image>| images.as_ref().is_some_and(|all| all.contains(*image));
+        let image = parts.image.as_ref().filter(arrived);
+        let tint = if face.dimmed { style.dim } else { Color::WHITE };
+        if let Ok(mut icon) = icons.get_mut(parts.icon) {
+            let color = if image.is_some() { tint } else { Color::NONE };
+            icon.reborrow()
+                .map_unchanged(|it| &mut it.color)
+                .set_if_neq(color);
+            if let Some(image) = image.filter(|&image| *image != icon.image) {
+                icon.image = image.clone();
+            }
+        }
+        if let Ok((_, mut color)) = texts.get_mut(parts.letter) {
+            let tinted = LinearRgba::from_vec4(
+                style.text.to_linear().to_vec4() * tint.to_linear().to_vec4(),
+            );
+            color.set_if_neq(TextColor(tinted.into()));
+        }
+        let letter = image.is_none().then_some(face.letter);
+        let shown = &parts.shown;
+        write(&mut texts, parts.letter, parts.shown_letter, letter);
+        write(&mut texts, parts.time, shown.time, face.time);
+        write(&mut texts, parts.count, shown.count, face.count);
+        if shown.shade != face.shade
+            && let Ok(mut gradient) = shades.get_mut(parts.shade)
+        {
+            gradient.0 = Vec::from_iter(face.shade.map(|shade| shade.gradient(style.shade)));
+        }
+        parts.shown_letter = letter;
+        if parts.shown != *face {
+            parts.shown.clone_from(face);
+        }
+    }
+}
+
+fn write<T: PartialEq + ToString>(
+    texts: &mut Query<(&mut Text, &mut TextColor)>,
+    part: Entity,
+    old: Option<T>,
+    new: Option<T>,
+) {
+    if old != new
+        && let Ok((mut text, _)) = texts.get_mut(part)
+    {
+        text.0 = new.map(|new| new.to_string()).unwrap_or_default();
+    }
+}
+
+impl Shade {
+    /// A gradient with a hard edge. Resizing a node would redo the layout each frame.
+    fn gradient(self, shade: Color) -> Gradient {
+        let clear = shade.with_alpha(0.0);
+        match self {
+            Self::FromTop(share) => {
+                let stops = [(shade, 0.0), (shade, share), (clear, share), (clear, 1.0)];
+                let stops = stops.map(|(color, at)| ColorStop::percent(color, at * 100.0));
+                LinearGradient::to_bottom(stops.into()).into()
+            }
+            Self::Sweep(share) => {
+                let edge = 1.0 - share;
+                let stops = [(clear, 0.0), (clear, edge), (shade, edge), (shade, 1.0)];
+                let stops = stops.map(|(color, at)| AngularColorStop::new(color, at * TAU));
+                ConicGradient::new(UiPosition::CENTER, stops.into()).into()
+            }
+        }
+    }
+}

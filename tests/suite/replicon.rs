@@ -1,0 +1,302 @@
+//! A server and two clients, joined by replicon's in-memory test backend.
+
+use std::time::Duration;
+
+use bevy::{ecs::entity_disabling::Disabled, prelude::*, state::app::StatesPlugin};
+use bevy_buffs::{BuffsRepliconPlugin, Unavailable, prelude::*};
+use bevy_replicon::{
+    prelude::*,
+    shared::{backend::channels::ServerChannel, server_entity_map::ServerEntityMap},
+    test_app::ServerTestAppExt,
+};
+
+use crate::game::{Game, plugin, time};
+
+const SHARED: &str = r#"(
+    stats: {"speed": (base: 100), "haste": (base: 1)},
+    effects: {
+        "poison": (duration: 8, tick: (every: 1), max_stacks: 5, modifiers: [(stat: "speed", op: Flat(-10))], then: "weak"),
+        "weak": (duration: 60),
+        "jog": (duration: 60, modifiers: [(stat: "speed", op: Flat(1))], exclusive: (group: "pace", rank: 1), tags: ["moving"]),
+        "sprint": (duration: 2, modifiers: [(stat: "haste", op: Flat(1))], exclusive: (group: "pace", rank: 2)),
+        "charm": (duration: "1h", tick: (every: 0.5), stacking: Separate),
+    },
+    cooldowns: {"dash": (duration: 10, rate: "haste")},
+)"#;
+
+#[derive(Component, Default)]
+struct Moving;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Link {
+    Good,
+    /// Loses every message on the unreliable channel.
+    Lossy,
+    /// Nothing arrives for now.
+    Stalled,
+}
+
+struct Network {
+    server: Game,
+    clients: Vec<Game>,
+    /// What the server has sent since it was last reset.
+    bytes: usize,
+}
+
+fn peer() -> Game {
+    Game::custom(|app| {
+        let replicon = RepliconPlugins.set(ServerPlugin::new(PostUpdate));
+        let buffs = plugin(SHARED).marker::<Moving>("moving");
+        app.add_plugins((StatesPlugin, replicon, buffs, BuffsRepliconPlugin::new()))
+            .finish();
+    })
+}
+
+impl Network {
+    fn new(clients: usize) -> Self {
+        let mut network = Self {
+            server: peer(),
+            clients: Vec::new(),
+            bytes: 0,
+        };
+        network.server.actor("hero").insert(Replicated);
+        network.server.actor("spider").insert(Replicated);
+        (0..clients).for_each(|_| network.join(peer()));
+        network
+    }
+
+    fn join(&mut self, mut client: Game) {
+        for game in [&mut self.server, &mut client] {
+            game.update();
+        }
+        self.server.app.connect_client(&mut client.app);
+        self.clients.push(client);
+        self.run(Duration::ZERO, Link::Good);
+        let client = self.clients.last_mut().unwrap();
+        for name in ["hero", "spider"] {
+            let entities = client.app.world().resource::<ServerEntityMap>();
+            client.adopt(name, entities.to_client()[&self.server.id(name)]);
+        }
+    }
+
+    /// What the server sends in one frame reaches the clients in their next.
+    fn frame(&mut self, length: Duration, link: Link) {
+        let mut sent = self.server.world().resource_mut::<ServerMessages>();
+        sent.retain_sent(|&(_, channel, _)| {
+            link != Link::Lossy || channel != ServerChannel::Mutations as usize
+        });
+        self.bytes += sent
+            .iter_sent()
+            .map(|(.., message)| message.len())
+            .sum::<usize>();
+        for client in &mut self.clients {
+            if link != Link::Stalled {
+                self.server.app.exchange_with_client(&mut client.app);
+            }
+            client.step(length);
+        }
+        self.server.step(length);
+    }
+
+    fn run(&mut self, length: Duration, link: Link) {
+        self.frame(Duration::ZERO, link);
+        (0..10).for_each(|_| self.frame(length / 10, link));
+        self.frame(Duration::ZERO, link);
+    }
+
+    #[track_caller]
+    fn assert_in_step(&mut self) {
+        let expected = view(&mut self.server);
+        self.clients
+            .iter_mut()
+            .for_each(|client| assert_eq!(view(client), expected));
+    }
+}
+
+fn view(game: &mut Game) -> String {
+    let spider = Some(game.id("spider"));
+    let state = |e: Effect| {
+        (
+            e.id(),
+            e.remaining(),
+            e.duration(),
+            e.stacks(),
+            e.is_suppressed(),
+            e.source() == spider,
+        )
+    };
+    let effects = Vec::from_iter(game.effects("hero").into_iter().map(state));
+    let stats = Vec::from_iter(game.get::<Stats>("hero").iter());
+    let moving = game.actor("hero").contains::<Moving>();
+    format!(
+        "{effects:?} {stats:?} {:?} {moving}",
+        game.status("hero", "dash")
+    )
+}
+
+fn fight(server: &mut Game) {
+    server.apply_from("hero", "poison", "spider");
+    server.apply("hero", "jog");
+    server.apply("hero", "sprint");
+    server.try_use("hero", "dash").unwrap();
+    let spider = server.id("spider");
+    server.command("hero", |hero| {
+        hero.set_base("speed", 150.0)
+            .add_modifier(spider, Modifier::new("speed", Op::Flat(7.0)));
+    });
+}
+
+#[test]
+fn clients_follow_the_server_and_never_tick_or_end_anything_themselves() {
+    let mut network = Network::new(2);
+    fight(&mut network.server);
+    for _ in 0..10 {
+        network.run(time("1"), Link::Good);
+        network.assert_in_step();
+    }
+    assert_eq!(network.server.ids("hero"), ["jog", "weak"]);
+    let changes = network.server.take::<StatChanged>().len();
+    for client in &mut network.clients {
+        assert_eq!(
+            (client.ticks("hero", "poison").0, client.ends()),
+            (0, vec![])
+        );
+        assert_eq!(
+            (
+                client.take::<CooldownReady>(),
+                client.take::<StatChanged>().len()
+            ),
+            (vec![], changes)
+        );
+    }
+}
+
+#[test]
+fn a_late_joiner_sees_the_right_times() {
+    let mut network = Network::new(1);
+    fight(&mut network.server);
+    network.run(time("1.5"), Link::Good);
+    network.join(peer());
+    assert_eq!(network.clients[1].remaining("hero", "poison"), time("6.5"));
+    network.assert_in_step();
+}
+
+#[test]
+fn a_client_whose_definitions_come_late_loses_no_time() {
+    let mut network = Network::new(0);
+    network.server.apply("hero", "weak");
+    network.server.try_use("hero", "dash").unwrap();
+    let mut slow = peer();
+    let definitions = slow.world().resource::<Definitions>().clone();
+    slow.app.insert_resource(Definitions::pending());
+    network.join(slow);
+    network.run(time("3"), Link::Good);
+    network.clients[0].app.insert_resource(definitions);
+    network.run(time("1"), Link::Good);
+    network.assert_in_step();
+}
+
+#[test]
+fn lost_messages_are_made_good() {
+    let mut network = Network::new(2);
+    fight(&mut network.server);
+    network.run(time("3"), Link::Good);
+    network.server.apply("hero", "poison");
+    network.server.actor("hero").insert(TimeScale::new(0.5));
+    network.run(time("1"), Link::Good);
+    network.server.apply("hero", "poison");
+    network.server.actor("hero").insert(TimeScale::new(2.0));
+    network.run(time("1"), Link::Lossy);
+    assert_eq!(network.clients[0].effect("hero", "poison").stacks(), 2);
+    network.run(time("1"), Link::Good);
+    assert_eq!(network.clients[0].effect("hero", "poison").stacks(), 3);
+    network.assert_in_step();
+}
+
+#[test]
+fn a_client_that_hears_nothing_waits_at_zero_and_is_not_aged() {
+    let mut network = Network::new(2);
+    fight(&mut network.server);
+    network.run(time("1"), Link::Good);
+    network.run(time("20"), Link::Stalled);
+    let client = &mut network.clients[0];
+    client.actor("hero").insert(OfflineDecay::default());
+    client.suspend("1h");
+    assert_eq!(
+        (client.ids("hero"), client.remaining("hero", "poison")),
+        (vec!["poison", "jog", "sprint"], time("0"))
+    );
+    assert_eq!(
+        (
+            client.remaining("hero", "jog"),
+            client.status("hero", "dash").charges()
+        ),
+        (time("39"), 0)
+    );
+    client.actor("hero").remove::<OfflineDecay>();
+    network.run(time("1"), Link::Good);
+    let expected = network.server.ids("hero");
+    assert_eq!(network.clients[0].ids("hero"), expected);
+}
+
+#[test]
+fn a_client_may_not_change_the_servers_actors_but_may_have_its_own() {
+    let mut network = Network::new(1);
+    let client = &mut network.clients[0];
+    assert_eq!(
+        client.actor("hero").apply_effect("jog"),
+        Err(Unavailable::Remote.into())
+    );
+    assert_eq!(
+        client.try_use("hero", "dash"),
+        Err(Unavailable::Remote.into())
+    );
+    client.apply("pet", "poison");
+    network.run(time("2"), Link::Good);
+    assert_eq!(network.clients[0].ticks("pet", "poison").0, 2);
+}
+
+#[test]
+fn a_client_catches_up_with_an_actor_that_was_disabled() {
+    let mut network = Network::new(1);
+    fight(&mut network.server);
+    network.run(time("1"), Link::Good);
+    network.server.actor("hero").insert(Disabled);
+    network.run(time("5"), Link::Good);
+    network.server.actor("hero").remove::<Disabled>();
+    network.run(time("0.5"), Link::Good);
+    network.assert_in_step();
+}
+
+#[test]
+fn a_client_that_becomes_the_host_plays_on() {
+    let mut network = Network::new(1);
+    fight(&mut network.server);
+    network.run(time("1"), Link::Good);
+    let mut host = network.clients.remove(0);
+    network.server.app.disconnect_client(&mut host.app);
+    let world = host.world();
+    for entity in Vec::from_iter(world.query_filtered::<Entity, With<Remote>>().iter(world)) {
+        world.entity_mut(entity).remove::<Remote>();
+    }
+    host.play("8");
+    assert_eq!(
+        (host.ids("hero"), host.ticks("hero", "poison").0),
+        (vec!["jog", "weak"], 7)
+    );
+}
+
+#[test]
+fn a_thousand_effects_that_only_count_down_send_nothing() {
+    let mut network = Network::new(2);
+    (0..1000).for_each(|_| _ = network.server.apply("hero", "charm"));
+    network.server.try_use("hero", "dash").unwrap();
+    network.run(time("1"), Link::Good);
+    assert!(std::mem::take(&mut network.bytes) > 2 * 1000);
+    network.run(time("5"), Link::Good);
+    assert_eq!(
+        (network.bytes, network.server.ticks("hero", "charm").0),
+        (0, 12_000)
+    );
+    network.assert_in_step();
+}
