@@ -1,4 +1,4 @@
-//! Buffs, stats, cooldowns and timers for Bevy.
+#![doc = include_str!("../docs/tutorial.md")]
 
 mod actor;
 mod cooldown;
@@ -64,4 +64,27 @@ pub mod prelude {
     };
     #[cfg(not(target_family = "wasm"))]
     pub use crate::{SaveFilePlugin, SaveFileReport, SaveRequest};
+}
+
+/// Compiles the samples in the manual.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    mod readme {}
+    #[cfg(feature = "replicon")]
+    #[doc = include_str!("../docs/multiplayer.md")]
+    mod multiplayer {}
+    #[doc = include_str!("../docs/offline-time.md")]
+    mod offline_time {}
+    #[doc = include_str!("../docs/recipes.md")]
+    mod recipes {}
+    #[doc = include_str!("../docs/ron-format.md")]
+    mod ron_format {}
+    #[doc = include_str!("../docs/saving.md")]
+    mod saving {}
+    #[doc = include_str!("../docs/web.md")]
+    mod web {}
+    #[cfg(feature = "ui")]
+    #[doc = include_str!("../docs/widgets.md")]
+    mod widgets {}
 }

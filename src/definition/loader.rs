@@ -1,4 +1,4 @@
-use std::io;
+use std::{borrow::Borrow, io};
 
 use bevy::{
     asset::{
@@ -74,7 +74,8 @@ async fn parse(bytes: &[u8], context: &mut LoadContext<'_>) -> Result<Definition
 
 fn unwrap_error(file: &str, error: &LoadDirectError) -> Mistake {
     if let LoadDirectError::LoadError { error, .. } = error
-        && let AssetLoadError::AssetLoaderError(error) = error
+        // Bevy 0.20 boxes this one.
+        && let AssetLoadError::AssetLoaderError(error) = error.borrow()
         && let Some(RonAssetError::RonDeError(error)) = error.error().downcast_ref()
     {
         let start = error.span.start;

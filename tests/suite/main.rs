@@ -5,6 +5,7 @@ mod away;
 mod clock;
 mod cooldowns;
 mod definitions;
+mod docs;
 mod effects;
 mod files;
 mod fixtures;
