@@ -1,4 +1,4 @@
-use std::{borrow::Borrow, io};
+use std::convert::Infallible;
 
 use bevy::{
     asset::{
@@ -29,18 +29,15 @@ pub(super) struct DefinitionLoader;
 impl AssetLoader for DefinitionLoader {
     type Asset = DefinitionFile;
     type Settings = ();
-    type Error = io::Error;
+    type Error = Infallible;
 
     async fn load(
         &self,
         reader: &mut dyn Reader,
         (): &(),
         context: &mut LoadContext<'_>,
-    ) -> io::Result<DefinitionFile> {
-        let mut bytes = Vec::new();
-        let mut limited = reader.take(MAX_FILE_SIZE as u64 + 1);
-        limited.read_to_end(&mut bytes).await?;
-        Ok(DefinitionFile(parse(&bytes, context).await))
+    ) -> Result<DefinitionFile, Infallible> {
+        Ok(DefinitionFile(parse(reader, context).await))
     }
 
     fn extensions(&self) -> &[&str] {
@@ -48,12 +45,21 @@ impl AssetLoader for DefinitionLoader {
     }
 }
 
-async fn parse(bytes: &[u8], context: &mut LoadContext<'_>) -> Result<DefinitionSet, Mistake> {
+async fn parse(
+    reader: &mut dyn Reader,
+    context: &mut LoadContext<'_>,
+) -> Result<DefinitionSet, Mistake> {
     let name = context.path().to_string();
+    let mut bytes = Vec::new();
+    let read = (reader
+        .take(MAX_FILE_SIZE as u64 + 1)
+        .read_to_end(&mut bytes))
+    .await;
+    read.map_err(|why| Mistake::new(&name, None, format!("it cannot be read: {why}")))?;
     if bytes.len() > MAX_FILE_SIZE {
         return Err(Mistake::new(&name, None, TOO_LARGE));
     }
-    let text = decode(bytes).map_err(|why| Mistake::new(&name, None, why))?;
+    let text = decode(&bytes).map_err(|why| Mistake::new(&name, None, why))?;
     // Under its own path the file would depend on itself, and a hot reload would never end.
     let inner = context
         .path()
@@ -73,13 +79,23 @@ async fn parse(bytes: &[u8], context: &mut LoadContext<'_>) -> Result<Definition
 }
 
 fn unwrap_error(file: &str, error: &LoadDirectError) -> Mistake {
-    if let LoadDirectError::LoadError { error, .. } = error
-        // Bevy 0.20 boxes this one.
-        && let AssetLoadError::AssetLoaderError(error) = error.borrow()
-        && let Some(RonAssetError::RonDeError(error)) = error.error().downcast_ref()
+    let mistake = match error {
+        LoadDirectError::LoadError { error, .. } => ron_mistake(file, error),
+        _ => None,
+    };
+    mistake.unwrap_or_else(|| Mistake::new(file, None, error))
+}
+
+fn ron_mistake(file: &str, error: &AssetLoadError) -> Option<Mistake> {
+    if let AssetLoadError::AssetLoaderError(error) = error
+        && let RonAssetError::RonDeError(error) = error.error().downcast_ref()?
     {
         let start = error.span.start;
-        return Mistake::new(file, Some((start.line, start.col)), &error.code);
+        return Some(Mistake::new(
+            file,
+            Some((start.line, start.col)),
+            &error.code,
+        ));
     }
-    Mistake::new(file, None, error)
+    None
 }

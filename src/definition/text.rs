@@ -14,6 +14,7 @@ pub(crate) fn ron_options() -> Options {
 /// Reads text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark.
 pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
     let text = match bytes {
+        [] => return Err("the file is empty".into()),
         // RON starts with an ASCII character, so a zero beside the first byte gives UTF-16 away.
         [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => utf16(bytes, u16::from_le_bytes)?.into(),
         [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => utf16(bytes, u16::from_be_bytes)?.into(),

@@ -76,7 +76,8 @@ impl Reading {
 }
 
 fn played(time: &Time<Virtual>) -> Duration {
-    let speed = time.effective_speed_f64();
+    // Not the effective speed, which in Bevy 0.20 counts a long frame that was cut short as slow.
+    let speed = time.relative_speed_f64();
     if speed == 1.0 {
         return time.delta();
     }

@@ -16,6 +16,7 @@ use crate::{
 /// fill. A suppressed one is dimmed.
 #[derive(Component, Clone, Debug, PartialEq)]
 #[require(Node = Node { column_gap: px(6), ..default() }, WidgetStyle, Tiles)]
+#[component(on_add = super::expect_plugin)]
 #[non_exhaustive]
 pub struct BuffBar {
     /// Whose effects it shows.

@@ -20,12 +20,16 @@ mod tile;
 mod tooltip;
 
 pub use bar::{BuffBar, BuffTile};
-use bevy::{prelude::*, ui::UiSystems};
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+    ui::UiSystems,
+};
 pub use slot::CooldownSlot;
 pub use style::WidgetStyle;
 pub use tooltip::{BuffTooltip, Subject};
 
-use crate::timeline::StatSystems;
+use crate::{actor::warn_once, timeline::StatSystems};
 
 /// Keeps the widgets up to date, in [`PostUpdate`] before the layout.
 #[derive(Clone, Debug, Default)]
@@ -53,6 +57,20 @@ impl Plugin for BuffsUiPlugin {
             .chain()
             .after(StatSystems)
             .before(UiSystems::Prepare);
-        app.add_systems(PostUpdate, systems);
+        app.insert_resource(Drawing)
+            .add_systems(PostUpdate, systems);
+    }
+}
+
+#[derive(Resource)]
+struct Drawing;
+
+/// The hook of each widget.
+fn expect_plugin(mut world: DeferredWorld, _: HookContext) {
+    if !world.contains_resource::<Drawing>() {
+        let fix = "a widget stays empty: add `BuffsUiPlugin` to the app";
+        world
+            .commands()
+            .queue(move |world: &mut World| warn_once(world, fix));
     }
 }

@@ -12,6 +12,7 @@ use crate::{
 /// While a cooldown that it shares holds it back, the sweep is that one's.
 #[derive(Component, Clone, Debug, PartialEq)]
 #[require(Face)]
+#[component(on_add = super::expect_plugin)]
 #[non_exhaustive]
 pub struct CooldownSlot {
     /// Whose cooldown it shows.

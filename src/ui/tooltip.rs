@@ -23,6 +23,7 @@ use crate::{
     BackgroundColor(Color::srgb(0.03, 0.04, 0.06)),
     Node = Node { padding: px(10).all(), border_radius: BorderRadius::all(px(6)), ..default() },
 )]
+#[component(on_add = super::expect_plugin)]
 #[non_exhaustive]
 pub struct BuffTooltip {
     /// Whose thing it describes.

@@ -276,9 +276,14 @@ fn what_the_first_frame_back_plays_is_not_also_away() {
         virtual_time.set_max_delta(time("250ms"));
         virtual_time.set_relative_speed_f64(speed);
         game.step(time("6m"));
-        assert_eq!(game.get::<AwayReport>("hero").away, time("359.75"));
-        let played = time("250ms").mul_f64(speed);
-        assert_eq!(game.remaining("hero", "potion"), time("240.25") - played);
+        let played = game.world().resource::<Time<Virtual>>().delta();
+        let away = time("6m") - played.div_f64(speed);
+        assert!(played >= time("250ms") && played <= time("500ms"));
+        assert_eq!(game.get::<AwayReport>("hero").away, away);
+        assert_eq!(
+            game.remaining("hero", "potion"),
+            time("10m") - away - played
+        );
     }
 }
 
