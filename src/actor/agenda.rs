@@ -1,7 +1,7 @@
 //! The game's reactions wait in one queue until the plugin has finished a step or a command.
 //! They therefore see settled state, come in order of time, and never recurse.
 
-use std::{cmp::Reverse, collections::VecDeque};
+use std::{cmp::Reverse, collections::VecDeque, iter};
 
 use bevy::prelude::*;
 
@@ -52,6 +52,8 @@ enum Task {
 struct Job {
     task: Task,
     moment: Moment,
+    /// Its place when it was added. A stable sort would not need this, but would allocate.
+    place: usize,
     /// How many reactions lie between this and its first cause.
     depth: u8,
 }
@@ -109,6 +111,7 @@ impl Agenda {
         self.jobs.push_back(Job {
             task,
             moment,
+            place: self.jobs.len(),
             depth,
         });
     }
@@ -118,10 +121,11 @@ impl Agenda {
     }
 
     pub(super) fn sort_from(&mut self, start: usize) {
-        // Sorting allocates, and a frame of nothing but ticks is in order already.
-        if !self.jobs.range(start..).is_sorted_by_key(|job| job.moment) {
-            self.jobs.make_contiguous()[start..].sort_by_key(|job| job.moment);
+        if self.jobs.len() - start < 2 {
+            return;
         }
+        let jobs = &mut self.jobs.make_contiguous()[start..];
+        jobs.sort_unstable_by_key(|job| (job.moment, job.place));
     }
 
     #[inline]
@@ -150,13 +154,32 @@ pub(crate) fn announce<E: Announced>(
     at: Moment,
     events: impl IntoIterator<Item = E>,
 ) {
+    write(world, events, iter::repeat(at));
+}
+
+/// As [`announce`], for events that each have a moment of their own.
+pub(crate) fn announce_each<E: Announced>(world: &mut World, events: &[(Moment, E)]) {
+    let moments = events.iter().map(|&(at, _)| at);
+    write(
+        world,
+        events.iter().map(|(_, event)| event.clone()),
+        moments,
+    );
+}
+
+#[inline]
+fn write<E: Announced>(
+    world: &mut World,
+    events: impl IntoIterator<Item = E>,
+    moments: impl Iterator<Item = Moment>,
+) {
     let Some(mut messages) = world.get_resource_mut::<Messages<E>>() else {
         return;
     };
     let ids = messages.write_batch(events);
     if is_observed::<E>(world) {
         let mut agenda = world.resource_mut::<Agenda>();
-        for id in ids {
+        for (id, at) in ids.zip(moments) {
             agenda.push(Task::Trigger(trigger::<E>, id.id), at);
         }
     }

@@ -1,6 +1,7 @@
+use std::cmp::Reverse;
+
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
-    platform::collections::HashSet,
     prelude::*,
 };
 use serde::{Deserialize, Serialize};
@@ -26,7 +27,7 @@ use crate::{
 pub struct Cooldowns {
     pub(crate) fuse: Fuse,
     fuse_length: FuseLength,
-    /// As of the moment the fuse was lit.
+    /// Sorted by id, and as of the moment the fuse was lit.
     pub(super) running: Vec<Recharge>,
     pub(super) definitions: Option<Definitions>,
 }
@@ -140,20 +141,18 @@ impl Cooldowns {
 
     /// Returns the cooldowns that are not defined.
     fn link(&mut self, definitions: &Definitions, stats: Option<&Stats>) -> Vec<CooldownId> {
-        let (mut seen, mut missing) = (HashSet::new(), Vec::new());
+        let mut missing = Vec::new();
         self.edit(|running| {
-            for recharge in running {
+            for recharge in running.iter_mut() {
                 recharge.id = definitions.current_cooldown(recharge.id);
-                let most = match definitions.cooldown(recharge.id) {
-                    _ if !seen.insert(recharge.id) => 0,
-                    Some(definition) => definition.charges(),
-                    None => {
-                        missing.push(recharge.id);
-                        u32::MAX
-                    }
-                };
-                recharge.spent = recharge.spent.min(most);
+                match definitions.cooldown(recharge.id) {
+                    Some(definition) => recharge.spent = recharge.spent.min(definition.charges()),
+                    None => missing.push(recharge.id),
+                }
             }
+            // Where two old ids now name one cooldown, the longer wait holds.
+            running.sort_by_key(|it| (it.id, Reverse((it.spent, it.cycle.left))));
+            running.dedup_by_key(|recharge| recharge.id);
         });
         self.definitions = Some(definitions.clone());
         self.retune(stats);

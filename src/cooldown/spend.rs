@@ -76,12 +76,18 @@ impl Cooldowns {
             Some(recharge) if recharge.spent < charges => recharge.spent += 1,
             _ if total.is_zero() => {}
             Some(recharge) => (recharge.total, recharge.cycle) = (total, cycle),
-            None => running.push(Recharge {
-                id,
-                spent: 1,
-                total,
-                cycle,
-            }),
+            None => {
+                let at = running.partition_point(|other| other.id < id);
+                running.insert(
+                    at,
+                    Recharge {
+                        id,
+                        spent: 1,
+                        total,
+                        cycle,
+                    },
+                );
+            }
         });
         Ok(())
     }

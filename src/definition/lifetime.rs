@@ -66,13 +66,7 @@ impl Default for WrittenTime {
 
 impl From<Lifetime> for WrittenTime {
     fn from(lifetime: Lifetime) -> Self {
-        Self(match lifetime {
-            Lifetime::Timed(duration) if duration > Span::MAX.into() => Err(format!(
-                "{} seconds is too long: the longest time is 292 years",
-                duration.as_secs()
-            )),
-            _ => Ok(lifetime.span()),
-        })
+        Self(Ok(lifetime.span()))
     }
 }
 

@@ -2,7 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::StatId;
+use super::{StatId, finite, sum, tidy};
 
 /// What a [`Modifier`] does to its stat. Percentages are fractions: 0.2 is 20%.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,7 +42,7 @@ impl Op {
         let copies = f64::from(stacks);
         finite(match self {
             Self::Flat(value) | Self::PercentAdd(value) => value * magnitude * copies,
-            Self::PercentMult(value) => (1.0 + value * magnitude).powf(copies),
+            Self::PercentMult(value) => sum(1.0, value * magnitude).powf(copies),
             Self::Override(value) => value,
         })
     }
@@ -114,31 +114,5 @@ impl Modifier {
             Op::PercentMult(_) => 300,
             Op::Override(_) => 400,
         })
-    }
-}
-
-/// Clamped after each step, an overflow can never meet a zero and become NaN.
-#[inline]
-pub(crate) fn finite(value: f64) -> f64 {
-    value.clamp(f64::MIN, f64::MAX)
-}
-
-/// Rounds to 12 significant digits, so that 45 reads as exactly 45.0.
-#[inline]
-pub(crate) fn tidy(value: f64) -> f64 {
-    const EXACT_POWERS: [f64; 23] = [
-        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
-        1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
-    ];
-    let whole = f64::from(value as i32);
-    if whole == value {
-        // Also turns -0.0 into 0.0.
-        return whole;
-    }
-    let value = finite(value);
-    let decimals = 11 - value.abs().log10().floor() as i32;
-    match usize::try_from(decimals).map(|index| EXACT_POWERS.get(index)) {
-        Ok(Some(power)) => (value * power).round() / power,
-        _ => format!("{value:.11e}").parse().unwrap_or(value),
     }
 }

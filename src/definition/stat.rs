@@ -88,7 +88,7 @@ impl StatNode {
     #[inline]
     pub(crate) fn start(&self, base: f64, value_of: impl Fn(StatIndex) -> f64) -> f64 {
         self.inputs.iter().fold(base, |sum, &(input, factor)| {
-            super::finite(sum + factor * value_of(input))
+            super::sum(sum, factor * value_of(input))
         })
     }
 

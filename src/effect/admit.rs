@@ -5,7 +5,8 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{
-    Apply, Bearer, Effect, EffectError, EffectRefused, Effects, EndReason, state::Standing,
+    Apply, Bearer, Effect, EffectError, EffectRefused, Effects, EndReason,
+    state::{LOST, Standing, known},
 };
 use crate::{
     actor::{Turn, announce, is_alive, link_source, warn_once},
@@ -32,7 +33,7 @@ impl Bearer<'_> {
             let refused = EffectRefused {
                 entity: self.actor,
                 id: apply.id,
-                source: apply.source,
+                source: known(apply.source),
                 stacks: apply.stacks,
                 magnitude: apply.magnitude,
                 reason,
@@ -96,11 +97,14 @@ impl Bearer<'_> {
         if apply.stacks == 0 {
             return Err(EffectError::ZeroStacks);
         }
-        let gone = apply
+        if apply
             .source
-            .take_if(|source| !is_alive(self.world, *source));
-        if gone.is_some() && definition.ends_with_source {
-            return Err(EffectError::SourceGone);
+            .is_some_and(|source| !is_alive(self.world, source))
+        {
+            if definition.ends_with_source {
+                return Err(EffectError::SourceGone);
+            }
+            apply.source = Some(LOST);
         }
         if definition.blockable {
             for other in self
@@ -128,7 +132,7 @@ impl Bearer<'_> {
             .suspects(Clue::twin_of(definition))
             .filter_map(|instance| {
                 let other = self.world.get::<Effect>(instance)?;
-                let same_source = !definition.per_source || other.source() == apply.source;
+                let same_source = !definition.per_source || other.state.source == apply.source;
                 (other.id() == apply.id && same_source).then_some((instance, other))
             })
     }

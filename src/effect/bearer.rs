@@ -34,7 +34,7 @@ pub(crate) struct Bearer<'w> {
     pub(super) expiries: BinaryHeap<(Span, Reverse<u64>, Entity)>,
     pub(super) follow_ups: VecDeque<Apply>,
     /// Gathered, so that each instance sends one event for the step.
-    ticks: EntityHashMap<EffectTicked>,
+    ticks: EntityHashMap<(Moment, EffectTicked)>,
     pub(super) tags_changed: bool,
 }
 
@@ -162,30 +162,33 @@ impl<'w> Bearer<'w> {
         let effect = effect.bypass_change_detection();
         let expiry = effect.expiry();
         let (ticked, result) = effect.catch_up(self.before_end, |state, ticks| {
-            let ticked = state.ticked(self.actor, instance, ticks);
-            let paid = ticked.filter(|_| self.passage.pays(state.offline()));
+            let paid = ticks.filter(|_| self.passage.pays(state.offline()));
+            let paid = paid.and_then(|ticks| {
+                Some((ticks.at, state.ticked(self.actor, instance, ticks.count)?))
+            });
             (paid, change(state))
         });
         if let Some(at) = effect.expiry().filter(|&at| Some(at) != expiry) {
             (self.expiries).push((at, Reverse(effect.state.serial), instance));
         }
-        if let Some(ticked) = ticked {
-            self.gather(ticked);
+        if let Some((at, ticked)) = ticked {
+            self.gather(at, ticked);
         }
         Some(result)
     }
 
-    pub(super) fn gather(&mut self, mut ticked: EffectTicked) {
-        if let Some(earlier) = self.ticks.get(&ticked.instance) {
+    pub(super) fn gather(&mut self, mut at: Moment, mut ticked: EffectTicked) {
+        if let Some((first, earlier)) = self.ticks.get(&ticked.instance) {
+            at = *first;
             ticked.count = ticked.count.saturating_add(earlier.count);
             ticked.amount = finite(ticked.amount + earlier.amount);
         }
-        self.ticks.insert(ticked.instance, ticked);
+        self.ticks.insert(ticked.instance, (at, ticked));
     }
 
     pub(super) fn send_ticks(&mut self, instance: Entity) {
-        if let Some(ticked) = self.ticks.remove(&instance) {
-            announce(self.world, self.moment(Turn::Tick), [ticked]);
+        if let Some((at, ticked)) = self.ticks.remove(&instance) {
+            announce(self.world, at, [ticked]);
         }
     }
 

@@ -10,6 +10,7 @@ use super::{
     state::{Standing, State},
 };
 use crate::{
+    actor::{Moment, Turn},
     definition::{Definitions, EffectDefinition, EffectId, Modifier, Tag},
     time::{Fuse, Span},
 };
@@ -28,6 +29,13 @@ pub struct Effect {
     pub(crate) fuse: Fuse,
     /// Boxed, so that the frame's pass over every effect reads 16 bytes of each.
     pub(super) state: Box<State>,
+}
+
+/// Ticks that come as one event, which is heard at the instant of the first.
+#[derive(Clone, Copy)]
+pub(super) struct Ticks {
+    pub(super) count: u64,
+    pub(super) at: Moment,
 }
 
 impl Effect {
@@ -135,10 +143,18 @@ impl Effect {
     pub(super) fn catch_up<R>(
         &mut self,
         before_end: Span,
-        change: impl FnOnce(&mut State, u64) -> R,
+        change: impl FnOnce(&mut State, Option<Ticks>) -> R,
     ) -> R {
         let behind = self.behind();
-        let ticks = self.state.pass(behind - before_end);
+        let cycle = self.state.tick;
+        let count = self.state.pass(behind - before_end);
+        let first = cycle
+            .filter(|_| count > 0)
+            .and_then(|cycle| cycle.until_due());
+        let ticks = first.map(|first| Ticks {
+            count,
+            at: Moment::new(behind - first, Turn::Tick),
+        });
         let result = change(&mut self.state, ticks);
         self.relight(behind.min(before_end));
         result

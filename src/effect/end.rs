@@ -92,7 +92,7 @@ impl Bearer<'_> {
             passage.pays(state.offline()).then_some(ticked)
         });
         if let Some(ticked) = partial.flatten() {
-            self.gather(ticked);
+            self.gather(self.moment(Turn::Tick), ticked);
         }
     }
 
@@ -125,7 +125,7 @@ impl Bearer<'_> {
             let shows = acting.is_some_and(|d| !d.modifiers.is_empty() || !d.tags.is_empty());
             let then = state.definition.as_ref().and_then(|found| found.then);
             let follow_up = then.filter(|_| expired).map(|id| {
-                let apply = Apply::new(id).source(state.known_source());
+                let apply = Apply::new(id).source(state.source);
                 apply.magnitude(state.magnitude)
             });
             let is_new = state.total.is_some_and(Span::is_zero);

@@ -7,17 +7,31 @@ use super::{
     bearer::Visit,
     state::{Standing, State},
 };
-use crate::definition::{Clue, Tag};
+use crate::definition::{Clue, EffectDefinition, Tag};
 
 impl Bearer<'_> {
     /// The instance of a group that acts, with its rank.
-    pub(super) fn champion(&self, group: Tag) -> Option<(Entity, i32)> {
+    fn champion(&self, group: Tag) -> Option<(Entity, i32)> {
         self.effects(Clue::EXCLUSIVE)
             .rev()
             .find_map(|(instance, effect)| {
                 let exclusive = effect.state.acting()?.exclusive?;
                 (exclusive.group == group).then_some((instance, exclusive.rank))
             })
+    }
+
+    /// Where a new instance stands in its group. One that only passes through unseats nobody.
+    #[inline]
+    pub(super) fn challenge(&mut self, definition: &EffectDefinition, fleeting: bool) -> Standing {
+        let Some(own) = definition.exclusive else {
+            return Standing::Acting;
+        };
+        match self.champion(own.group) {
+            Some((_, rank)) if rank > own.rank => return Standing::Suppressed,
+            Some((champion, _)) if !fleeting => self.set_standing(champion, Standing::Suppressed),
+            _ => {}
+        }
+        Standing::Acting
     }
 
     /// In each group, lets the highest rank act, the newest on a tie, and suppresses the others.

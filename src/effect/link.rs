@@ -15,7 +15,7 @@ use super::{
     bearer::Visit,
     relationship::instances,
     roster::Roster,
-    state::{Standing, State},
+    state::{LOST, Standing, State},
 };
 use crate::{
     actor::{MissingDefinition, is_alive, link_source, report_missing, warn_once},
@@ -153,8 +153,8 @@ impl Bearer<'_> {
                 link_source(self.world, source, self.actor);
             } else if tied {
                 self.end(instance, EndReason::SourceGone);
-            } else {
-                self.visit(instance, Visit::Change, |state| state.source = None);
+            } else if source != LOST {
+                self.visit(instance, Visit::Change, |state| state.source = Some(LOST));
             }
         }
     }
@@ -162,7 +162,9 @@ impl Bearer<'_> {
     /// Gives an instance the source that it was saved with, unless it has had another since.
     pub(crate) fn regain_source(&mut self, instance: Entity, source: Entity) {
         self.visit(instance, Visit::Change, |state| {
-            state.source = state.known_source().or(Some(source));
+            if state.source == Some(LOST) {
+                state.source = Some(source);
+            }
         });
         link_source(self.world, source, self.actor);
     }

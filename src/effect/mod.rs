@@ -37,4 +37,5 @@ pub(crate) use reap::reap;
 pub(crate) use record::EffectRecord;
 pub use relationship::{EffectOf, Effects};
 pub(crate) use start::spawn_instance;
+pub(crate) use state::LOST;
 pub(crate) use step::{Due, PlainEnd};

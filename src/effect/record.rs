@@ -31,7 +31,7 @@ pub(crate) struct EffectRecord<S> {
 }
 
 impl<S> EffectRecord<S> {
-    /// `name` gets a placeholder for a source that was lost in a restore.
+    /// `name` gets [`LOST`](super::LOST) for a source that is gone.
     pub(crate) fn new(effect: &Effect, name: impl FnOnce(Option<Entity>) -> S) -> Self {
         let mut state = State::clone(&effect.state);
         state.pass(effect.behind());
@@ -48,7 +48,7 @@ impl<S> EffectRecord<S> {
         }
     }
 
-    /// An unlinked effect. A placeholder for `source` means that it had one, which is lost.
+    /// An unlinked effect.
     pub(crate) fn to_effect(&self, source: Option<Entity>) -> Effect {
         let mut state = State {
             id: self.id,

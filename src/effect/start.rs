@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::{
     Apply, Bearer, Effect, EffectApplied, EffectOf, Effects, EndReason,
-    state::{Standing, State},
+    state::{Standing, State, known},
 };
 use crate::{
     actor::{Turn, announce, inherit_from, warn_once},
@@ -48,30 +48,29 @@ impl Bearer<'_> {
         apply: &Apply,
         newest: u64,
     ) -> Entity {
-        let mut state = self.new_state(&definition, apply, newest);
         let policy = definition.offline;
         let unscaled = (apply.duration).map_or(definition.duration.span(), Lifetime::span);
+        let instant = unscaled.is_some_and(Span::is_zero);
+        let dropped = self.passage.drops(policy);
+        // First, so that it reads its scale and rate without the effect that it suppresses.
+        let standing = if self.passage.freezes(policy) && !instant {
+            Standing::Aside
+        } else {
+            self.challenge(&definition, instant || dropped)
+        };
+        let state = self.new_state(&definition, apply, standing, newest);
         let at_once = if state.remaining.is_some_and(Span::is_zero) {
             Some(self.expired())
         } else {
-            self.passage.drops(policy).then_some(EndReason::Dropped)
+            dropped.then_some(EndReason::Dropped)
         };
-        let champion = definition
-            .exclusive
-            .and_then(|own| self.champion(own.group));
-        let mut behind = self.before_end;
-        if at_once.is_none() && self.passage.freezes(policy) {
-            state.standing = Standing::Aside;
-            behind = Span::ZERO;
-        } else if let Some(((champion, rank), own)) = champion.zip(definition.exclusive) {
-            if rank > own.rank {
-                state.standing = Standing::Suppressed;
-            } else if at_once.is_none() {
-                self.set_standing(champion, Standing::Suppressed);
-            }
-        }
+        let behind = if standing == Standing::Aside {
+            Span::ZERO
+        } else {
+            self.before_end
+        };
         let on_apply = definition.tick.as_ref().is_some_and(|tick| tick.on_apply);
-        let ticks = on_apply || unscaled.is_some_and(Span::is_zero);
+        let ticks = on_apply || instant;
         let first_tick = state.ticked(self.actor, Entity::PLACEHOLDER, ticks.into());
         let (stacks, serial) = (state.stacks, state.serial);
 
@@ -103,6 +102,7 @@ impl Bearer<'_> {
         &self,
         definition: &Arc<EffectDefinition>,
         apply: &Apply,
+        standing: Standing,
         mut newest: u64,
     ) -> State {
         let stacks = definition.clamp_stacks(apply.stacks);
@@ -125,7 +125,7 @@ impl Bearer<'_> {
             total: remaining,
             own_duration: apply.duration.and_then(Lifetime::span),
             tick: definition.period().map(|period| Cycle::new(period, rate)),
-            standing: Standing::Acting,
+            standing,
             fuse_length: FuseLength::default(),
         }
     }
@@ -135,7 +135,7 @@ impl Bearer<'_> {
             entity: self.actor,
             instance,
             id: apply.id,
-            source: apply.source,
+            source: known(apply.source),
             stacks,
             magnitude: apply.magnitude,
             reapplied: false,

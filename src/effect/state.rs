@@ -9,6 +9,14 @@ use crate::{
     time::{Cycle, FuseLength, Offline, Span},
 };
 
+/// Stands for a source that is gone. Unlike no source at all, that matters to `ends_with_source`.
+pub(crate) const LOST: Entity = Entity::PLACEHOLDER;
+
+#[inline]
+pub(super) fn known(source: Option<Entity>) -> Option<Entity> {
+    source.filter(|&source| source != LOST)
+}
+
 /// Everything about an instance, as of the moment its fuse was lit. `None` for a time is for ever.
 #[derive(Clone, Debug)]
 pub(super) struct State {
@@ -119,9 +127,8 @@ impl State {
         definition.map_or(Offline::Age, |definition| definition.offline)
     }
 
-    /// A source that could not be found on a restore is a placeholder until the effect is linked.
     pub(super) fn known_source(&self) -> Option<Entity> {
-        self.source.filter(|&source| source != Entity::PLACEHOLDER)
+        known(self.source)
     }
 
     pub(super) fn grant(&self, instance: Entity) -> Grant {
@@ -147,7 +154,7 @@ impl State {
             entity: actor,
             instance,
             id: self.id,
-            source: self.source,
+            source: self.known_source(),
             stacks: self.stacks,
             magnitude: self.magnitude,
             count,

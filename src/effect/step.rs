@@ -4,6 +4,7 @@ use bevy::prelude::*;
 
 use super::{Effect, EffectEnded, EffectTicked, EndReason, Markers};
 use crate::{
+    actor::Moment,
     definition::{EffectDefinition, Expiry},
     time::Span,
 };
@@ -50,10 +51,11 @@ impl Effect {
         &mut self,
         actor: Entity,
         instance: Entity,
-    ) -> (Option<EffectTicked>, Option<PlainEnd>) {
+    ) -> (Option<(Moment, EffectTicked)>, Option<PlainEnd>) {
         let expiry = self.expiry();
         self.catch_up(Span::ZERO, |state, ticks| {
-            let ticked = state.ticked(actor, instance, ticks);
+            let ticked = ticks
+                .and_then(|ticks| Some((ticks.at, state.ticked(actor, instance, ticks.count)?)));
             let end = expiry.map(|before_end| PlainEnd {
                 before_end,
                 serial: state.serial,

@@ -48,10 +48,10 @@ fn capture_effect(world: &World, instance: Entity) -> Option<EffectRecord<Source
             Some(source) => world.get::<SaveKey>(source),
             None => world.get(instance).map(|AwaitedSource(key)| key),
         };
-        match (key, source) {
-            (Some(key), _) => SourceRecord::Key(key.clone()),
-            (None, Some(_)) => SourceRecord::Unkeyed,
-            (None, None) => SourceRecord::Nobody,
+        match (source, key) {
+            (None, _) => SourceRecord::Nobody,
+            (Some(_), None) => SourceRecord::Unkeyed,
+            (Some(_), Some(key)) => SourceRecord::Key(key.clone()),
         }
     }))
 }

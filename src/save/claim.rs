@@ -14,7 +14,7 @@ use crate::{
     actor::{Held, work},
     cooldown::Cooldowns,
     definition::Definitions,
-    effect::{Bearer, EffectOf, EffectRecord, spawn_instance},
+    effect::{Bearer, EffectOf, EffectRecord, LOST, spawn_instance},
     offline::{OfflineDecay, Stamp},
     stat::Stats,
     time::TimeScale,
@@ -130,7 +130,7 @@ fn restore_effect(
     saved: &EffectRecord<SourceRecord>,
     keys: &Keys,
 ) {
-    let lost = Some(Entity::PLACEHOLDER);
+    let lost = Some(LOST);
     let (source, awaited) = match &saved.source {
         SourceRecord::Nobody => (None, None),
         SourceRecord::Unkeyed => (lost, None),

@@ -13,7 +13,7 @@ use crate::offline::AwayReport;
 /// minute, on a [`SaveRequest`], and straight after an absence, so that a payout is not paid twice.
 ///
 /// The file is replaced atomically, and the save before it is kept as `<file>.bak`. A file that is
-/// refused is never overwritten: it is renamed to `<file>.refused-1` and the backup is used.
+/// refused is never overwritten: it is kept as `<file>.refused-1` and the backup is used.
 /// [`SaveFileReport`] tells the game. There is no such plugin on the web.
 #[derive(Clone, Debug)]
 pub struct SaveFilePlugin {
@@ -52,7 +52,7 @@ pub enum SaveFileReport {
     RestoredBackup,
     /// The game was saved.
     Saved,
-    /// A file was refused, and moved aside.
+    /// A file was refused, and kept aside.
     #[non_exhaustive]
     Refused {
         /// Why.

@@ -30,7 +30,7 @@ fn fingerprint(path: &Path) -> Option<Fingerprint> {
 enum Found {
     Nothing,
     Good(Snapshot),
-    /// It has been moved aside.
+    /// A copy has been put aside.
     Refused,
 }
 
@@ -55,18 +55,20 @@ impl Slot {
             self.locked = Some(error.clone());
             self.reports.push(SaveFileReport::Failed(error));
         }
-        self.trusted = fingerprint(&self.path);
     }
 
     fn try_load(&mut self, world: &mut World) -> Result<(), SaveError> {
         let (snapshot, report) = match self.inspect(&self.path.clone(), world)? {
             Found::Nothing => return Ok(()),
-            Found::Good(snapshot) => (snapshot, SaveFileReport::Restored),
+            Found::Good(snapshot) => {
+                self.trusted = fingerprint(&self.path);
+                (snapshot, SaveFileReport::Restored)
+            }
             Found::Refused => {
                 let Found::Good(snapshot) = self.inspect(&self.backup(), world)? else {
-                    return Ok(());
+                    _ = fs::remove_file(self.backup());
+                    return Ok(fs::remove_file(&self.path)?);
                 };
-                // Or a crash before the next save would look like a new game.
                 if let Err(error) = snapshot.write_file(&self.path) {
                     self.reports.push(SaveFileReport::Failed(error));
                 }
@@ -113,12 +115,18 @@ impl Slot {
     }
 }
 
+/// Copies: with the file moved away, a crash before its replacement would look like a new game.
 fn set_aside(path: &Path) -> io::Result<PathBuf> {
     let mut number = 1_u64;
     loop {
         let aside = path.with_added_extension(format!("refused-{number}"));
         if !aside.try_exists()? {
-            return fs::rename(path, &aside).map(|()| aside);
+            fs::copy(path, &aside)?;
+            return fs::File::options()
+                .write(true)
+                .open(&aside)?
+                .sync_all()
+                .map(|()| aside);
         }
         number += 1;
     }

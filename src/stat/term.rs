@@ -1,6 +1,6 @@
 use bevy::prelude::*;
 
-use crate::definition::{Modifier, OpKind, StatIndex, finite};
+use crate::definition::{Modifier, OpKind, StatIndex, finite, sum};
 
 /// Where a modifier comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,10 +73,10 @@ pub(super) fn evaluate(start: f64, terms: &[Term], mut each: impl FnMut(&Term, f
         let mut percent = 0.0;
         for term in group {
             value = finite(match term.kind {
-                OpKind::Flat => value + term.weight,
+                OpKind::Flat => sum(value, term.weight),
                 OpKind::PercentAdd => {
-                    percent = finite(percent + term.weight);
-                    before * (1.0 + percent)
+                    percent = sum(percent, term.weight);
+                    before * sum(1.0, percent)
                 }
                 OpKind::PercentMult => value * term.weight,
                 OpKind::Override => term.weight,

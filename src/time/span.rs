@@ -17,7 +17,6 @@ pub(crate) struct Span(NonZeroU64);
 impl Span {
     pub(crate) const ZERO: Self = Self::from_nanos(0);
     pub(crate) const NANOSECOND: Self = Self::from_nanos(1);
-    pub(crate) const MAX: Self = Self::from_nanos(u128::MAX);
 
     #[inline]
     pub(crate) const fn from_nanos(nanos: u128) -> Self {

@@ -2,7 +2,7 @@ use bevy::prelude::*;
 
 use super::{steps::Steps, walk::walk};
 use crate::{
-    actor::{MissingDefinition, Moment, Turn, announce, report_missing},
+    actor::{MissingDefinition, Moment, Turn, announce, announce_each, report_missing},
     cooldown::{CooldownReady, link_cooldowns},
     definition::StatId,
     effect::{EffectTicked, PlainEnd, Unlinked, reap},
@@ -19,8 +19,7 @@ pub(crate) struct Findings {
     pub(super) unlinked_effects: Vec<Entity>,
     pub(super) unlinked_cooldowns: Vec<Entity>,
     pub(super) walks: Vec<(Entity, Span)>,
-    pub(super) ticks: Vec<EffectTicked>,
-    pub(super) last_ticks: Vec<(Span, EffectTicked)>,
+    pub(super) ticks: Vec<(Moment, EffectTicked)>,
     pub(super) ends: Vec<PlainEnd>,
     pub(super) ready: Vec<CooldownReady>,
     pub(super) finishes: Vec<(Entity, Finish)>,
@@ -31,14 +30,8 @@ pub(crate) struct Findings {
 impl Findings {
     pub(super) fn act_on(&mut self, world: &mut World) {
         if !self.ticks.is_empty() {
-            announce(
-                world,
-                Moment::new(Span::ZERO, Turn::Tick),
-                self.ticks.drain(..),
-            );
-        }
-        for (before_end, ticked) in self.last_ticks.drain(..) {
-            announce(world, Moment::new(before_end, Turn::Tick), [ticked]);
+            announce_each(world, &self.ticks);
+            self.ticks.clear();
         }
         let order = |end: &PlainEnd| (end.before_end, end.event.entity.index(), end.serial);
         self.ends.sort_unstable_by_key(order);

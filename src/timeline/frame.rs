@@ -158,18 +158,14 @@ impl Clockwork<'_, '_> {
                 && let Step::Plays(_) = found.steps.of(of.actor())
             {
                 let (ticked, end) = effect.bypass_change_detection().step(of.actor(), instance);
-                let Some(end) = end else {
-                    found.ticks.extend(ticked);
-                    continue;
-                };
-                effect.set_changed();
-                if let Ok(mut list) = self.lists.get_mut(of.actor()) {
-                    list.detach(instance);
+                found.ticks.extend(ticked);
+                if let Some(end) = end {
+                    effect.set_changed();
+                    if let Ok(mut list) = self.lists.get_mut(of.actor()) {
+                        list.detach(instance);
+                    }
+                    found.ends.push(end);
                 }
-                found
-                    .last_ticks
-                    .extend(ticked.map(|ticked| (end.before_end, ticked)));
-                found.ends.push(end);
             }
         }
     }

@@ -17,6 +17,7 @@ const CHAINS: &str = r#"(
         "middle": (duration: 1.5),
         "long": (duration: 3),
         "ring": (duration: "permanent"),
+        "slow": (duration: "permanent", tick: (every: 3)),
     },
 )"#;
 
@@ -29,6 +30,7 @@ fn observers_hear_of_things_in_order_of_time_across_actors() {
         game.apply("hero", "long");
         game.apply("hero", "short");
         game.apply("foe", "middle");
+        game.apply("foe", "slow");
         game.app
             .init_resource::<Story>()
             .add_observer(|e: On<EffectApplied>, mut s: ResMut<Story>| {
@@ -42,7 +44,10 @@ fn observers_hear_of_things_in_order_of_time_across_actors() {
             });
         game.play("4");
         let story = game.world().resource::<Story>().0.join(" ");
-        assert_eq!(story, "~short -short +next ~next -middle ~next -next -long");
+        assert_eq!(
+            story,
+            "~short -short +next ~next -middle ~next -next ~slow -long"
+        );
     });
 }
 

@@ -345,3 +345,47 @@ fn a_game_can_ask_for_an_effect_or_a_tag() {
     game.actor("hero").remove_effect("jog").unwrap();
     assert_eq!(ask(&mut game), (false, false));
 }
+
+#[test]
+fn a_new_champion_reads_its_scale_and_rate_without_the_one_it_suppresses() {
+    let mut game = Game::new(
+        r#"(
+            stats: {"haste": (base: 1)},
+            effects: {
+                "quick": (duration: 100, modifiers: [(stat: "haste", op: Flat(1))], exclusive: (group: "g", rank: 1)),
+                "mend": (duration: 10, scale: "haste", tick: (every: 1, rate: "haste"), exclusive: (group: "g", rank: 2)),
+            },
+        )"#,
+    );
+    game.apply("hero", "quick");
+    game.apply("hero", "mend");
+    game.play("5");
+    assert_eq!(
+        (game.ticks("hero", "mend").0, game.remaining("hero", "mend")),
+        (5, time("5"))
+    );
+
+    game.command("titan", |titan| {
+        _ = titan
+            .set_base("haste", 0.0)
+            .apply_effect("quick")
+            .apply_effect("mend")
+    });
+    assert_eq!(
+        (game.ids("titan"), game.stat("titan", "haste")),
+        (vec!["quick"], 1.0)
+    );
+}
+
+#[test]
+fn a_tied_follow_up_does_not_start_once_its_source_is_gone() {
+    let mut game = Game::new(
+        r#"(effects: {"charge": (duration: 2, then: "beam"), "beam": (duration: 9, ends_with_source: true)})"#,
+    );
+    game.apply_from("hero", "charge", "imp");
+    game.apply("foe", "charge");
+    game.despawn("imp");
+    game.away("1");
+    game.play("1");
+    assert_eq!((game.ids("hero"), game.ids("foe")), (vec![], vec!["beam"]));
+}

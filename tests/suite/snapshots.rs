@@ -288,3 +288,16 @@ fn formerly_maps_renamed_ids() {
     assert_eq!(game.status("hero", "roll").remaining(), time("58.5"));
     assert!(!game.save().contains("potion"));
 }
+
+#[test]
+fn two_cooldowns_renamed_to_one_keep_the_longer_wait() {
+    let mut game = Game::new(r#"(cooldowns: {"a": (duration: 1), "b": (duration: 100)})"#);
+    ["a", "b"]
+        .iter()
+        .for_each(|id| game.try_use("hero", id).unwrap());
+    let merged = r#"(cooldowns: {"c": (duration: 5, formerly: ["a", "b"])})"#;
+    game.app
+        .insert_resource(Definitions::from_ron(merged).unwrap());
+    game.update();
+    assert_eq!(game.status("hero", "c").remaining(), time("100"));
+}

@@ -235,3 +235,19 @@ fn an_effect_describes_its_modifiers() {
     assert_eq!(describe("surge".into()), ["+500 armor"]);
     assert_eq!(describe("frog".into()), ["strength = 1"]);
 }
+
+#[test]
+fn modifiers_that_cancel_leave_exactly_nothing() {
+    let mut game = Game::new(STATS);
+    let item = game.world().spawn_empty().id();
+    for (base, ops, value) in [
+        (0.3, vec![Op::Flat(-0.1); 3], 0.0),
+        (100.0, [-0.7, -0.2, -0.1].map(Op::PercentAdd).into(), 0.0),
+        (20.0, vec![Op::Flat(1e15), Op::Flat(-1e15)], 20.0),
+    ] {
+        let mut stats = game.get::<Stats>("hero").with_base("str", base);
+        ops.into_iter()
+            .for_each(|op| stats.add_modifier(item, Modifier::new("str", op)).unwrap());
+        assert_eq!(stats.get("str"), Ok(value));
+    }
+}
