@@ -55,9 +55,7 @@ fn app(side: &'static str) -> Result<App> {
     .add_observer(move |tick: On<EffectTicked>| {
         println!("{side}: {} deals {}", tick.id, tick.amount)
     })
-    .add_observer(move |stat: On<StatChanged>| {
-        println!("{side}: {} is now {}", stat.stat, stat.new)
-    })
+    .add_observer(move |stat: On<StatChanged>| println!("{side}: {} is now {}", stat.id, stat.new))
     .finish();
     Ok(app)
 }

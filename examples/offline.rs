@@ -71,7 +71,7 @@ fn take_damage(tick: On<EffectTicked>, mut health: Query<&mut Health>) -> Result
 fn print_report(report: On<AwayReport>, definitions: Res<Definitions>) {
     println!("While you were away for {}:", minutes(report.away));
     for change in &report.changes {
-        if let Timed::Effect(id, _) = change.what
+        if let Timed::Effect { id, .. } = change.what
             && let Some(effect) = definitions.effect(id)
         {
             match change.after {

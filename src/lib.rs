@@ -38,7 +38,9 @@ pub use replicon::BuffsRepliconPlugin;
 pub use save::{Restore, SaveError, SaveKey, Snapshot, Unclaimed};
 #[cfg(not(target_family = "wasm"))]
 pub use save::{SaveFilePlugin, SaveFileReport, SaveRequest};
-pub use stat::{Breakdown, Contribution, Origin, StatChanged, StatCommandsExt, StatError, Stats};
+pub use stat::{
+    Breakdown, Contribution, Origin, StatChanged, StatCommandsExt, StatError, StatInput, Stats,
+};
 pub use time::{BuffSystems, Offline, ParseDurationError, TimeScale, ZeroPeriod, parse_duration};
 pub use timeline::{
     Outcome, SkipCommandsExt, SkipError, SkipWorldExt, TimeChange, TimeSkipped, Timed,
@@ -54,13 +56,14 @@ pub mod prelude {
     pub use crate::{
         ActorReady, Adjust, Apply, AwayReport, BuffSystems, BuffsPlugin, CooldownError, CooldownId,
         CooldownReady, Cooldowns, CooldownsMut, CooldownsRef, Countdown, CountdownFinished,
-        DefinitionSet, Definitions, DelayedAction, DelayedActionOf, DelayedActions, Effect,
-        EffectApplied, EffectCommandsExt, EffectEnded, EffectError, EffectId, EffectOf,
-        EffectRefused, EffectTicked, EffectWorldExt, Effects, EffectsRef, EndReason, Lifetime,
-        Modifier, Offline, OfflineDecay, Op, Outcome, PeriodicSpawner, Restore, SaveKey,
-        SkipCommandsExt, SkipWorldExt, Snapshot, SpawnDue, Spawns, StatChanged, StatCommandsExt,
-        StatId, Stats, Tag, TimeScale, TimeSkipped, Timed, WallClock, WallTime, any_with_effect,
-        any_with_tag, cooldown_ready, countdown_finished, definitions_loaded,
+        DefinitionSet, Definitions, DefinitionsRefused, DelayedAction, DelayedActionOf,
+        DelayedActions, Effect, EffectApplied, EffectCommandsExt, EffectEnded, EffectError,
+        EffectId, EffectOf, EffectRefused, EffectTicked, EffectWorldExt, Effects, EffectsRef,
+        EndReason, Lifetime, Modifier, Offline, OfflineDecay, Op, Outcome, PeriodicSpawner,
+        Restore, SaveError, SaveKey, SkipCommandsExt, SkipWorldExt, Snapshot, SpawnDue, Spawns,
+        StatChanged, StatCommandsExt, StatError, StatId, Stats, Tag, TimeChange, TimeScale,
+        TimeSkipped, Timed, WallClock, WallTime, any_with_effect, any_with_tag, cooldown_ready,
+        countdown_finished, definitions_loaded,
     };
     #[cfg(not(target_family = "wasm"))]
     pub use crate::{SaveFilePlugin, SaveFileReport, SaveRequest};

@@ -8,7 +8,7 @@ use bevy::{
 };
 
 use crate::{
-    actor::{Agenda, deliver},
+    actor::{Agenda, Told, deliver},
     definition::{Sources, register_loaders, take_in_files},
     effect::{EffectLimit, Markers, Unlinked},
     offline::{Stage, age_actors, welcome_actors},
@@ -160,6 +160,7 @@ impl BuffsPlugin {
 impl Plugin for BuffsPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<Agenda>()
+            .init_resource::<Told>()
             .init_resource::<Unlinked>()
             .init_resource::<Unclaimed>()
             .init_resource::<ActionKinds>()

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use bevy_buffs::{TimeChange, prelude::*};
+use bevy_buffs::prelude::*;
 
 use crate::{
     hero::Hero,
@@ -84,8 +84,8 @@ fn report(
 
 fn line(change: &TimeChange, definitions: &Definitions) -> Option<String> {
     let (name, [going, over]) = match change.what {
-        Timed::Effect(id, _) => (definitions.effect(id)?.name(), ["lasts another", "ran out"]),
-        Timed::Cooldown(id) if id != "global" => (
+        Timed::Effect { id, .. } => (definitions.effect(id)?.name(), ["lasts another", "ran out"]),
+        Timed::Cooldown { id, .. } if id != "global" => (
             definitions.cooldown(id)?.name(),
             ["recharges in", "is ready again"],
         ),

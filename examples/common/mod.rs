@@ -3,7 +3,7 @@
 use std::{thread, time::Duration};
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
-use bevy_buffs::{DefinitionsRefused, prelude::*};
+use bevy_buffs::prelude::*;
 
 /// Starts the app and returns when the definitions have loaded. No time passes meanwhile.
 pub fn start(buffs: BuffsPlugin, setup: impl FnOnce(&mut App)) -> Result<App> {

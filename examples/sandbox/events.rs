@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, fmt::Display};
 
 use bevy::prelude::*;
-use bevy_buffs::{TimeChange, prelude::*};
+use bevy_buffs::prelude::*;
 use serde::Serialize;
 
 use crate::Format;
@@ -40,7 +40,7 @@ pub fn plugin(app: &mut App) {
         format!("{} applied, stacks {}", e.id, e.stacks)
     });
     print(app, |e: &EffectRefused| {
-        format!("{} refused: {}", e.id, e.reason)
+        format!("{} refused: {}", e.id, e.error)
     });
     print(app, |e: &EffectTicked| {
         format!("{} ticks x{} for {}", e.id, e.count, e.amount)
@@ -49,7 +49,7 @@ pub fn plugin(app: &mut App) {
         format!("{} ended: {:?}", e.id, e.reason)
     });
     print(app, |e: &StatChanged| {
-        format!("{} {} -> {}", e.stat, e.old, e.new)
+        format!("{} {} -> {}", e.id, e.old, e.new)
     });
     print(app, |e: &CooldownReady| {
         format!("{} ready, charges {}", e.id, e.charges)
@@ -84,12 +84,10 @@ fn print<E: EntityEvent>(app: &mut App, describe: fn(&E) -> String) {
 }
 
 fn list(changes: &[TimeChange]) -> String {
-    let line = |change: &TimeChange| match change.what {
-        Timed::Effect(id, _) => format!("\n  {id}: {:?}", change.outcome),
-        Timed::Cooldown(id) => format!("\n  {id}: {:?}", change.outcome),
-        other => format!("\n  {other:?}: {:?}", change.outcome),
-    };
-    changes.iter().map(line).collect()
+    changes
+        .iter()
+        .map(|change| format!("\n  {change}"))
+        .collect()
 }
 
 fn tally(tick: On<EffectTicked>, keys: Query<&SaveKey>, mut journal: ResMut<Journal>) {

@@ -7,7 +7,7 @@ use bevy::{
     prelude::*,
     time::TimeUpdateStrategy,
 };
-use bevy_buffs::{DefinitionsRefused, prelude::*};
+use bevy_buffs::prelude::*;
 
 use crate::{
     Options,

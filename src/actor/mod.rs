@@ -12,7 +12,7 @@ pub use gate::Unavailable;
 pub(crate) use gate::{Held, Replica, in_order_of_time, operate, release_waiting, submit, work};
 pub(crate) use inherit::{Inheritance, inherit_from};
 pub use notice::MissingDefinition;
-pub(crate) use notice::{report_missing, warn_once};
+pub(crate) use notice::{Proofreader, Told, report_missing, warn_once};
 pub(crate) use source::{SourceGone, is_alive, link_source};
 
 /// Keeps the extension traits to this crate, so that they can gain methods.

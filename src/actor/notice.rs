@@ -1,7 +1,12 @@
-use bevy::{platform::collections::HashSet, prelude::*};
+use std::{
+    fmt::Display,
+    sync::{Mutex, PoisonError},
+};
+
+use bevy::{ecs::system::SystemParam, platform::collections::HashSet, prelude::*};
 
 use super::{Moment, announce};
-use crate::definition::{CooldownId, EffectId, StatId};
+use crate::definition::{CooldownId, Definitions, EffectId, StatId};
 
 /// Saved or live state names something that is not defined. It is sent and logged once for each
 /// id. The state is kept, does nothing, and goes into later saves.
@@ -18,30 +23,66 @@ pub enum MissingDefinition {
     DelayedAction(String),
 }
 
+/// What has been said already. Read-only systems find mistakes too, hence the lock.
 #[derive(Resource, Default)]
-struct Told {
-    warnings: HashSet<String>,
+pub(crate) struct Told {
+    warnings: Mutex<HashSet<String>>,
     missing: HashSet<MissingDefinition>,
+}
+
+impl Told {
+    fn warn(&self, warning: String) {
+        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        if !warnings.contains(&warning) {
+            error!("{warning}");
+            warnings.insert(warning);
+        }
+    }
 }
 
 /// Logs a mistake that would otherwise repeat each frame.
 pub(crate) fn warn_once(world: &mut World, warning: impl ToString) {
-    let warning = warning.to_string();
-    let mut told = world.get_resource_or_init::<Told>();
-    if !told.warnings.contains(&warning) {
-        error!("{warning}");
-        told.warnings.insert(warning);
+    world
+        .get_resource_or_init::<Told>()
+        .warn(warning.to_string());
+}
+
+/// Lets a question that has no error to return log a misspelt id.
+#[derive(SystemParam)]
+pub(crate) struct Proofreader<'w> {
+    definitions: Option<Res<'w, Definitions>>,
+    told: Option<Res<'w, Told>>,
+}
+
+impl Proofreader<'_> {
+    pub(crate) fn check<M: ToString>(&self, mistake: impl FnOnce(&Definitions) -> Option<M>) {
+        if let Some(definitions) = self.definitions.as_deref().filter(|all| all.is_loaded())
+            && let Some((mistake, told)) = mistake(definitions).zip(self.told.as_ref())
+        {
+            told.warn(mistake.to_string());
+        }
     }
 }
 
 pub(crate) fn report_missing(world: &mut World, missing: MissingDefinition) {
-    let mut told = world.get_resource_or_init::<Told>();
-    if told.missing.insert(missing.clone()) {
-        let fix = match missing {
-            MissingDefinition::DelayedAction(_) => "register it with `BuffsPlugin::delayed_action`",
-            _ => "if it was renamed, list the old id under `formerly`",
-        };
-        warn!("{missing:?} is not defined, and is kept but does nothing: {fix}");
-        announce(world, Moment::NOW, [missing]);
+    if !world
+        .get_resource_or_init::<Told>()
+        .missing
+        .insert(missing.clone())
+    {
+        return;
     }
+    let definitions = world.resource::<Definitions>();
+    let renamed =
+        |unknown: &dyn Display| format!("{unknown}. If it was renamed, list it under `formerly`");
+    let problem = match &missing {
+        MissingDefinition::Stat(id) => renamed(&definitions.unknown_stat(*id)),
+        MissingDefinition::Effect(id) => renamed(&definitions.unknown_effect(*id)),
+        MissingDefinition::Cooldown(id) => renamed(&definitions.unknown_cooldown(*id)),
+        MissingDefinition::DelayedAction(name) => {
+            format!("register the delayed action \"{name}\" with `BuffsPlugin::delayed_action`")
+        }
+    };
+    warn!("some state is kept but does nothing: {problem}");
+    announce(world, Moment::NOW, [missing]);
 }

@@ -59,9 +59,11 @@ impl Cooldowns {
         !self.running.is_empty()
     }
 
-    /// Each running cooldown, with its spent charges and its remaining time.
+    /// Each running cooldown, with its spent charges and the time until it is full.
     pub(crate) fn running(&self) -> impl Iterator<Item = (CooldownId, u32, Span)> {
-        let left = |recharge: &Recharge| recharge.cycle.after(self.behind()).left;
+        let left = |it: &Recharge| {
+            it.cycle.after(self.behind()).left + it.total * it.spent.saturating_sub(1)
+        };
         self.running.iter().map(move |r| (r.id, r.spent, left(r)))
     }
 

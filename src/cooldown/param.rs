@@ -7,16 +7,19 @@ use bevy::{
 
 use super::{CooldownError, CooldownStatus, Cooldowns};
 use crate::{
-    actor::{Held, Moment, Replica, Unavailable, announce, deliver, is_alive, warn_once},
+    actor::{
+        Held, Moment, Proofreader, Replica, Unavailable, announce, deliver, is_alive, warn_once,
+    },
     definition::{CooldownId, Definitions},
     stat::Stats,
     time::Span,
 };
 
-/// Asks about the cooldowns of any actor.
+/// Asks about the cooldowns of any actor. A misspelt id is logged once.
 #[derive(SystemParam)]
 pub struct CooldownsRef<'w, 's> {
     actors: Query<'w, 's, (&'static Cooldowns, Has<Held>), Allow<Disabled>>,
+    proofreader: Proofreader<'w>,
 }
 
 impl CooldownsRef<'_, '_> {
@@ -27,7 +30,10 @@ impl CooldownsRef<'_, '_> {
     /// With why not, and how long to wait.
     pub fn check(&self, actor: Entity, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
         let (cooldowns, held) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
-        check(cooldowns, held, id.into())
+        check(cooldowns, held, id.into()).inspect_err(|error| {
+            let misspelt = matches!(error, CooldownError::Unknown(_));
+            self.proofreader.check(|_| misspelt.then_some(error));
+        })
     }
 
     /// The actor's [`Cooldowns::status`].
@@ -206,7 +212,10 @@ fn log_mistake(world: &mut World, actor: Entity, error: CooldownError) {
     if !world.contains_resource::<Definitions>() {
         warn_once(world, Unavailable::NoPlugin);
     } else if is_alive(world, actor) && error != Unavailable::NotReady.into() {
-        warn_once(world, format_args!("a cooldown was not changed: {error}"));
+        warn_once(
+            world,
+            format_args!("a cooldown was not used or changed: {error}"),
+        );
     }
 }
 

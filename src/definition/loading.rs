@@ -132,7 +132,7 @@ pub(crate) fn take_in_files(
     match built {
         Ok(built) => *definitions = built,
         Err(error) => {
-            error!("the definitions have mistakes, and are not used:\n{error}");
+            error!("the definitions were not loaded:\n{error}");
             let refusal = DefinitionsRefused { error };
             refusals.write(refusal.clone());
             commands.trigger(refusal);

@@ -1,11 +1,11 @@
-use std::{fmt, sync::Arc};
+use std::{collections::BTreeSet, fmt, sync::Arc};
 
 use bevy::{platform::collections::HashSet, prelude::*};
 
 use super::{
     CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, EffectDefinition, EffectId,
     Modifier, Op, Sketch, StatDefinition, StatId, StatIndex, StatNode, Tag, UnknownId,
-    table::Table, validate::validate,
+    error::unknown, table::Table, validate::validate,
 };
 
 /// Every stat, effect and cooldown that the game knows, checked against each other.
@@ -21,6 +21,8 @@ struct Tables {
     nodes: Vec<StatNode>,
     effects: Table<EffectDefinition>,
     cooldowns: Table<CooldownDefinition>,
+    /// Those that some effect has.
+    tags: BTreeSet<Tag>,
 }
 
 #[derive(PartialEq)]
@@ -51,6 +53,7 @@ impl Definitions {
         Ok(Self(Arc::new(Tables {
             state: State::Loaded,
             nodes: nodes(&stats, &effects, &cooldowns),
+            tags: effects.iter().flat_map(|e| &e.tags).copied().collect(),
             stats,
             effects: Table::new(effects),
             cooldowns: Table::new(cooldowns),
@@ -74,6 +77,7 @@ impl Definitions {
             nodes: Vec::new(),
             effects: Table::new([]),
             cooldowns: Table::new([]),
+            tags: BTreeSet::new(),
         }))
     }
 
@@ -155,6 +159,12 @@ impl Definitions {
 
     pub(crate) fn unknown_cooldown(&self, id: CooldownId) -> UnknownId<CooldownId> {
         self.0.cooldowns.unknown(id)
+    }
+
+    /// `Some` if no effect has this tag.
+    pub(crate) fn unknown_tag(&self, tag: Tag) -> Option<UnknownId<Tag>> {
+        let tags = &self.0.tags;
+        (!tags.contains(&tag)).then(|| unknown(tag, tags.iter().copied()))
     }
 
     pub(crate) fn current_stat(&self, saved: StatId) -> StatId {

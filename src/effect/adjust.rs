@@ -8,7 +8,10 @@ use super::{
     relationship::instances,
     state::State,
 };
-use crate::definition::{Clue, Definitions, EffectId, Lifetime, Tag};
+use crate::{
+    actor::warn_once,
+    definition::{Clue, Definitions, EffectId, Lifetime, Tag},
+};
 
 /// Which of an actor's effects an operation is for. An id, a `&str` or an entity converts into it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,6 +99,11 @@ impl Bearer<'_> {
 
     pub(super) fn dispel(&mut self, tag: Tag, newest: usize) -> usize {
         let found = self.find(Clue::any_tag(&[tag]), |state| state.has_tag(tag));
+        if found.is_empty()
+            && let Some(unknown) = self.world.resource::<Definitions>().unknown_tag(tag)
+        {
+            warn_once(self.world, format_args!("nothing was dispelled: {unknown}"));
+        }
         let chosen = &found[found.len().saturating_sub(newest)..];
         for &instance in chosen {
             self.end(instance, EndReason::Dispelled);

@@ -26,9 +26,9 @@ impl Default for EffectLimit {
 impl Bearer<'_> {
     /// Applies an effect, announces the outcome, and returns the instance.
     pub(super) fn apply(&mut self, apply: Apply) -> Result<Entity, EffectError> {
-        self.try_apply(apply).inspect_err(|&reason| {
-            if reason.is_mistake() {
-                warn_once(self.world, format_args!("an effect was refused: {reason}"));
+        self.try_apply(apply).inspect_err(|&error| {
+            if error.is_mistake() {
+                warn_once(self.world, format_args!("an effect was refused: {error}"));
             }
             let refused = EffectRefused {
                 entity: self.actor,
@@ -36,7 +36,7 @@ impl Bearer<'_> {
                 source: known(apply.source),
                 stacks: apply.stacks,
                 magnitude: apply.magnitude,
-                reason,
+                error,
             };
             announce(self.world, self.moment(Turn::After), [refused]);
         })
@@ -66,7 +66,7 @@ impl Bearer<'_> {
         if target.is_none() {
             let EffectLimit(limit) = *self.world.resource();
             if list.map_or(0, |list| list.len()) - leaving.len() >= limit {
-                return Err(EffectError::TooMany(limit));
+                return Err(EffectError::TooMany { limit });
             }
         }
         let newest = list.map(|list| list.0.newest);

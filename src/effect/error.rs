@@ -28,8 +28,14 @@ pub enum EffectError {
     #[error("it ends with its source, which is gone")]
     SourceGone,
     /// The actor has as many effects as [`BuffsPlugin::max_effects`](crate::BuffsPlugin::max_effects) allows.
-    #[error("the actor is at its limit of {0} effects: raise it with `BuffsPlugin::max_effects`")]
-    TooMany(usize),
+    #[error(
+        "the actor is at its limit of {limit} effects: raise it with `BuffsPlugin::max_effects`"
+    )]
+    #[non_exhaustive]
+    TooMany {
+        /// The limit.
+        limit: usize,
+    },
     /// The magnitude is negative, NaN or infinite.
     #[error("a magnitude must be finite and not negative, but is {0}")]
     InvalidMagnitude(f64),

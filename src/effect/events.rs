@@ -38,7 +38,7 @@ pub struct EffectRefused {
     /// The magnitude that it would have had.
     pub magnitude: f64,
     /// What refused it.
-    pub reason: EffectError,
+    pub error: EffectError,
 }
 
 /// An effect ticked. The ticks of one instance within one step come as one event.

@@ -23,6 +23,10 @@ impl Marker {
 }
 
 impl Markers {
+    pub(crate) fn tags(&self) -> impl Iterator<Item = Tag> {
+        self.0.iter().flat_map(|marker| &marker.tags).copied()
+    }
+
     /// Whether some marker is bound to one of an effect's tags.
     pub(super) fn follow(&self, definition: &EffectDefinition) -> bool {
         self.0.iter().any(|marker| marker.follows(definition))

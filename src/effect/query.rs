@@ -4,9 +4,12 @@ use bevy::{
 };
 
 use super::{Effect, Effects};
-use crate::definition::{EffectId, Tag};
+use crate::{
+    actor::Proofreader,
+    definition::{EffectId, Tag},
+};
 
-/// Asks about the effects of any actor.
+/// Asks about the effects of any actor. A misspelt id or tag is logged once.
 ///
 /// ```
 /// # use {bevy::prelude::*, bevy_buffs::prelude::*};
@@ -21,6 +24,7 @@ use crate::definition::{EffectId, Tag};
 pub struct EffectsRef<'w, 's> {
     actors: Query<'w, 's, &'static Effects, Allow<Disabled>>,
     effects: Query<'w, 's, &'static Effect, Allow<Disabled>>,
+    proofreader: Proofreader<'w>,
 }
 
 impl EffectsRef<'_, '_> {
@@ -34,7 +38,12 @@ impl EffectsRef<'_, '_> {
     pub fn get(&self, actor: Entity, id: impl Into<EffectId>) -> Option<&Effect> {
         let id = id.into();
         let mut effects = self.iter(actor).map(|(_, effect)| effect);
-        effects.find(|effect| effect.id() == id)
+        let found = effects.find(|effect| effect.id() == id);
+        if found.is_none() {
+            (self.proofreader)
+                .check(|all| all.effect(id).is_none().then(|| all.unknown_effect(id)));
+        }
+        found
     }
 
     /// Whether the actor has an effect, even a suppressed one.
@@ -45,6 +54,7 @@ impl EffectsRef<'_, '_> {
     /// Whether one of the actor's acting effects has a tag.
     pub fn has_tag(&self, actor: Entity, tag: impl Into<Tag>) -> bool {
         let tag = tag.into();
+        self.proofreader.check(|all| all.unknown_tag(tag));
         self.iter(actor)
             .any(|(_, effect)| effect.is_acting() && effect.has_tag(tag))
     }

@@ -46,6 +46,12 @@ impl SaveKey {
     }
 }
 
+impl<S: Into<String>> From<S> for SaveKey {
+    fn from(name: S) -> Self {
+        Self::new(name)
+    }
+}
+
 impl fmt::Display for SaveKey {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(&self.0)

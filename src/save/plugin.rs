@@ -38,8 +38,9 @@ impl SaveFilePlugin {
     }
 }
 
-/// Write this message to have [`SaveFilePlugin`] save at the end of the frame.
-#[derive(Message, Clone, Copy, Debug, Default)]
+/// Write `SaveRequest::default()` to have [`SaveFilePlugin`] save at the end of the frame.
+#[derive(Message, Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct SaveRequest;
 
 /// What [`SaveFilePlugin`] has done. Refusals and failures are also logged.
@@ -97,7 +98,7 @@ fn with_slot(world: &mut World, task: impl FnOnce(&mut World, &mut Slot)) {
     });
     for report in reports {
         match &report {
-            SaveFileReport::Failed(error) => error!("{error}"),
+            SaveFileReport::Failed(error) => error!("the game is not being saved: {error}"),
             SaveFileReport::Refused { error, kept_as } => {
                 error!("{error}; the file is kept as {}", kept_as.display());
             }

@@ -9,14 +9,24 @@ use crate::definition::{Op, StatId, tidy};
 pub struct Breakdown {
     /// The actor's base.
     pub base: f64,
-    /// Each stat that it is derived from, with what that adds to the base.
-    pub inputs: Vec<(StatId, f64)>,
+    /// The stats that it is derived from.
+    pub inputs: Vec<StatInput>,
     /// The modifiers, in the order in which they apply.
     pub modifiers: Vec<Contribution>,
     /// The result before `min` and `max`.
     pub unclamped: f64,
     /// The final value.
     pub value: f64,
+}
+
+/// What one stat adds to another that is derived from it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StatInput {
+    /// The stat that is read.
+    pub id: StatId,
+    /// Its final value times its factor.
+    pub amount: f64,
 }
 
 /// What one modifier did to a stat.
@@ -43,7 +53,8 @@ impl Stats {
         let base = sheet.base(index);
         let inputs = node.inputs.iter().map(|&(input, factor)| {
             let id = sheet.definitions.node(input).id;
-            (id, tidy(factor * sheet.value(input)))
+            let amount = tidy(factor * sheet.value(input));
+            StatInput { id, amount }
         });
         let mut modifiers = Vec::new();
         let mut before = node.start(base, |input| sheet.value(input));

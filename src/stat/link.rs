@@ -20,14 +20,15 @@ use crate::{
 /// A stat's final value has changed.
 ///
 /// It is sent after [`BuffSystems::Reap`](crate::BuffSystems::Reap) and again in [`PostUpdate`],
-/// once for the net change since the last one. Swapping a buff for an equal one sends none.
+/// once for the net change since the last one. Swapping a buff for an equal one sends none, and nor do
+/// the values that an actor is spawned with.
 #[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct StatChanged {
     /// The actor.
     pub entity: Entity,
     /// The stat.
-    pub stat: StatId,
+    pub id: StatId,
     /// Its value before.
     pub old: f64,
     /// Its value now.
@@ -149,9 +150,9 @@ pub(crate) fn bind_stats(world: &mut World, actor: Entity, definitions: &Definit
 /// The events for what has changed since the last call.
 pub(crate) fn announce_changes(entity: Entity, stats: &mut Stats, events: &mut Vec<StatChanged>) {
     let changes = stats.sheet.iter_mut().flat_map(Sheet::take_changes);
-    events.extend(changes.map(|(stat, old, new)| StatChanged {
+    events.extend(changes.map(|(id, old, new)| StatChanged {
         entity,
-        stat,
+        id,
         old,
         new,
     }));

@@ -9,7 +9,7 @@ mod link;
 mod sheet;
 mod term;
 
-pub use breakdown::{Breakdown, Contribution};
+pub use breakdown::{Breakdown, Contribution, StatInput};
 pub use commands::StatCommandsExt;
 pub(crate) use component::Bases;
 pub use component::Stats;

@@ -2,7 +2,6 @@
 
 use bevy::{
     ecs::{entity::EntityHashSet, entity_disabling::Disabled, relationship::Relationship},
-    platform::collections::HashSet,
     prelude::*,
 };
 
@@ -11,7 +10,7 @@ use crate::{
     actor::{Replica, SourceGone, deliver, warn_once, work},
     cooldown::{Cooldowns, link_cooldowns},
     definition::Definitions,
-    effect::{Bearer, Effects, take_unlinked_actors},
+    effect::{Bearer, Effects, Markers, take_unlinked_actors},
     stat::{Stats, bind_stats, link_gear},
     time::{Passage, Span},
     timer::DelayedActions,
@@ -104,15 +103,25 @@ pub(crate) fn forget_source(gone: On<SourceGone>, mut commands: Commands) {
 
 /// Not an error, since a file with the tag may be added later, but most often a misspelling.
 fn warn_of_idle_tags(world: &mut World, definitions: &Definitions) {
-    let tags: HashSet<_> = definitions.effects().flat_map(|e| &e.tags).collect();
-    for effect in definitions.effects() {
-        let named = effect.blocks.iter().chain(&effect.removes);
-        for tag in named.filter(|tag| !tags.contains(tag)) {
-            let id = effect.id();
-            let why = format_args!(
-                "effect \"{id}\" blocks or removes \"{tag}\", a tag that no effect has"
-            );
-            warn_once(world, why);
+    /// Finding the nearest tag reads them all.
+    const MOST: usize = 20;
+    let markers = world
+        .get_resource::<Markers>()
+        .into_iter()
+        .flat_map(Markers::tags);
+    let in_rules = definitions.effects().flat_map(|effect| {
+        let tags = effect.blocks.iter().chain(&effect.removes);
+        tags.map(|&tag| (Some(effect.id()), tag))
+    });
+    let named = markers.map(|tag| (None, tag)).chain(in_rules);
+    let idle = named.filter_map(|(effect, tag)| Some((effect, definitions.unknown_tag(tag)?)));
+    for (effect, unknown) in Vec::from_iter(idle.take(MOST)) {
+        match effect {
+            Some(id) => warn_once(
+                world,
+                format_args!("\"{id}\" blocks or removes nothing: {unknown}"),
+            ),
+            None => warn_once(world, format_args!("a marker is never given: {unknown}")),
         }
     }
 }

@@ -7,6 +7,7 @@ mod report;
 mod settle;
 mod skip;
 mod steps;
+mod survey;
 mod walk;
 
 pub(crate) use frame::tick;

@@ -1,31 +1,39 @@
-//! What a jump in time did, found by comparing an actor before and after.
+use std::{fmt, time::Duration};
 
-use std::{cmp::Ordering, time::Duration};
+use bevy::prelude::*;
 
-use bevy::{platform::collections::HashMap, prelude::*};
-
-use crate::{
-    cooldown::Cooldowns,
-    definition::{CooldownId, Definitions, EffectId},
-    effect::{Effect, Effects},
-    time::{Offline, Passage, Span},
-    timer::{Countdown, DelayedActions, PeriodicSpawner},
-};
+use crate::definition::{CooldownId, EffectId};
 
 /// One of the things on an actor that run on a clock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Timed {
-    /// An effect, and the entity of its instance.
-    Effect(EffectId, Entity),
-    /// A cooldown that was recharging.
-    Cooldown(CooldownId),
-    /// The actor's [`Countdown`].
+    /// An instance of an effect.
+    #[non_exhaustive]
+    Effect {
+        /// The effect.
+        id: EffectId,
+        /// The entity of the instance, which may be gone.
+        instance: Entity,
+    },
+    /// A cooldown that was recharging. Its times are until it is full, before any rate.
+    #[non_exhaustive]
+    Cooldown {
+        /// The cooldown.
+        id: CooldownId,
+    },
+    /// The actor's [`Countdown`](crate::Countdown).
     Countdown,
-    /// The actor's [`PeriodicSpawner`].
+    /// The actor's [`PeriodicSpawner`](crate::PeriodicSpawner).
     Spawner,
-    /// The entity of a [`DelayedAction`](crate::DelayedAction).
-    DelayedAction(Entity),
+    /// A [`DelayedAction`](crate::DelayedAction).
+    #[non_exhaustive]
+    DelayedAction {
+        /// Its entity, which may be gone.
+        action: Entity,
+        /// The type path of its event.
+        event: &'static str,
+    },
 }
 
 /// What a jump in time did to one thing.
@@ -46,7 +54,7 @@ pub enum Outcome {
     Started,
 }
 
-/// One line of a report.
+/// One line of a report. It prints in English, by id: `potion: 4m left`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TimeChange {
@@ -60,120 +68,32 @@ pub struct TimeChange {
     pub after: Option<Duration>,
 }
 
-pub(super) struct Sighting {
-    what: Timed,
-    /// Stacks, or spent charges: with fewer of these, more time still means less to go.
-    rounds: u32,
-    remaining: Option<Duration>,
-    offline: Offline,
-    repeats: bool,
-}
-
-impl Sighting {
-    fn new(what: Timed, remaining: Option<Duration>, offline: Offline) -> Self {
-        Self {
-            what,
-            rounds: 1,
-            remaining,
-            offline,
-            repeats: false,
+impl fmt::Display for Timed {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Effect { id, .. } => id.fmt(f),
+            Self::Cooldown { id } => write!(f, "{id} cooldown"),
+            Self::Countdown => f.write_str("countdown"),
+            Self::Spawner => f.write_str("spawner"),
+            Self::DelayedAction { event, .. } => write!(f, "delayed {}", ShortName(event)),
         }
     }
+}
 
-    fn outcome(&self, after: Option<&Self>, span: Span, passage: Passage) -> Outcome {
-        let Some(after) = after else {
-            let dropped = passage.drops(self.offline);
-            return if dropped {
-                Outcome::Dropped
-            } else {
-                Outcome::Expired
-            };
+impl fmt::Display for TimeChange {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let outcome = match self.outcome {
+            Outcome::Shortened | Outcome::Cycled => None,
+            Outcome::Expired => Some("ran out"),
+            Outcome::Unaged => Some("unaged"),
+            Outcome::Dropped => Some("dropped"),
+            Outcome::Started => Some("started"),
         };
-        if self.repeats && !span.is_zero() && !passage.freezes(self.offline) {
-            return Outcome::Cycled;
-        }
-        match (after.rounds, after.remaining).cmp(&(self.rounds, self.remaining)) {
-            Ordering::Less => Outcome::Shortened,
-            Ordering::Equal => Outcome::Unaged,
-            Ordering::Greater => Outcome::Started,
-        }
-    }
-}
-
-/// All that is running on an actor.
-pub(super) fn survey(world: &World, actor: Entity) -> Vec<Sighting> {
-    let mut seen = Vec::new();
-    for &instance in world.get::<Effects>(actor).into_iter().flatten() {
-        seen.extend(world.get::<Effect>(instance).map(|effect| {
-            let offline = effect.definition().map(|found| found.offline);
-            let what = Timed::Effect(effect.id(), instance);
-            Sighting {
-                rounds: effect.stacks(),
-                ..Sighting::new(what, effect.remaining(), offline.unwrap_or_default())
-            }
-        }));
-    }
-    for (id, spent, left) in world.get(actor).into_iter().flat_map(Cooldowns::running) {
-        let definition = world.resource::<Definitions>().cooldown(id);
-        let offline = definition.map(|found| found.offline).unwrap_or_default();
-        seen.push(Sighting {
-            rounds: spent,
-            ..Sighting::new(Timed::Cooldown(id), Some(left.into()), offline)
+        let left = self.after.map(|left| {
+            let rounded_up = Duration::from_secs(left.as_secs_f64().ceil() as u64);
+            format!("{} left", humantime::format_duration(rounded_up))
         });
+        let words = Vec::from_iter(outcome.into_iter().chain(left.as_deref()));
+        write!(f, "{}: {}", self.what, words.join(", "))
     }
-    let spawner = world.get::<PeriodicSpawner>(actor);
-    seen.extend(
-        spawner
-            .filter(|s| !s.is_finished())
-            .map(|spawner| Sighting {
-                repeats: true,
-                ..Sighting::new(Timed::Spawner, Some(spawner.remaining()), spawner.offline)
-            }),
-    );
-    for entity in counting(world, actor) {
-        let what = if entity == actor {
-            Timed::Countdown
-        } else {
-            Timed::DelayedAction(entity)
-        };
-        let countdown = world.get::<Countdown>(entity).filter(|c| !c.is_finished());
-        seen.extend(countdown.map(|countdown| Sighting {
-            repeats: countdown.is_looping() && !countdown.is_paused(),
-            ..Sighting::new(what, Some(countdown.remaining()), countdown.offline)
-        }));
-    }
-    seen
-}
-
-/// The entities whose `Countdown` runs on an actor's time: itself, and its delayed actions.
-pub(super) fn counting(world: &World, actor: Entity) -> Vec<Entity> {
-    let actions = world.get::<DelayedActions>(actor).into_iter();
-    let actions = actions.flat_map(|actions| actions.iter());
-    [actor].into_iter().chain(actions).collect()
-}
-
-pub(super) fn compare(
-    before: &[Sighting],
-    after: &[Sighting],
-    span: Span,
-    passage: Passage,
-) -> Vec<TimeChange> {
-    let mut unmatched: HashMap<_, _> = after.iter().map(|seen| (seen.what, seen)).collect();
-    let mut changes = Vec::from_iter(before.iter().map(|before| {
-        let after = unmatched.remove(&before.what);
-        TimeChange {
-            what: before.what,
-            outcome: before.outcome(after, span, passage),
-            before: before.remaining,
-            after: after.and_then(|after| after.remaining),
-        }
-    }));
-    let started = after.iter().filter(|new| unmatched.contains_key(&new.what));
-    changes.extend(started.map(|new| TimeChange {
-        what: new.what,
-        outcome: Outcome::Started,
-        before: None,
-        after: new.remaining,
-    }));
-    changes
 }

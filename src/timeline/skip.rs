@@ -5,8 +5,8 @@ use thiserror::Error;
 
 use super::{
     TimeChange,
-    report::{compare, counting, survey},
     settle::settle,
+    survey::{compare, counting, survey},
     walk::walk,
 };
 use crate::{

@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::{ops::Deref, time::Duration};
 
 use bevy::{
     ecs::{entity::MapEntities, lifecycle::HookContext, world::DeferredWorld},
@@ -108,13 +108,19 @@ impl DelayedActionOf {
 }
 
 /// On an owner: the entities of its delayed actions. Despawning it cancels them.
-#[derive(
-    Component, Clone, Debug, Default, PartialEq, Eq, Deref, Reflect, Serialize, Deserialize,
-)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[relationship_target(relationship = DelayedActionOf, linked_spawn)]
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
 pub struct DelayedActions(Vec<Entity>);
+
+impl Deref for DelayedActions {
+    type Target = [Entity];
+
+    fn deref(&self) -> &[Entity] {
+        &self.0
+    }
+}
 
 fn start_countdown<E: Payload>(mut world: DeferredWorld, context: HookContext) {
     if let Some(&DelayedAction::<E> {

@@ -110,7 +110,12 @@ impl Countdown {
 
     /// The share that has elapsed, from 0 up to 1.
     pub fn progress(&self) -> f32 {
-        (1.0 - self.cycle.left.share_of(self.span())) as f32
+        1.0 - self.fraction_remaining()
+    }
+
+    /// The share that is left, from 1 down to 0.
+    pub fn fraction_remaining(&self) -> f32 {
+        self.cycle.left.share_of(self.span()) as f32
     }
 
     /// Whether it wraps.

@@ -2,7 +2,6 @@ use bevy::prelude::*;
 
 use super::tile::{Face, Shade};
 use crate::{
-    actor::warn_once,
     cooldown::{CooldownError, CooldownsRef},
     definition::{CooldownId, Definitions},
 };
@@ -33,7 +32,6 @@ pub(super) fn read_cooldowns(
     slots: Query<(&CooldownSlot, &mut Face)>,
     cooldowns: CooldownsRef,
     definitions: Res<Definitions>,
-    mut commands: Commands,
 ) {
     for (&CooldownSlot { actor, id }, mut face) in slots {
         match definitions.cooldown(id) {
@@ -43,11 +41,6 @@ pub(super) fn read_cooldowns(
         let readiness = cooldowns.check(actor, id);
         let swept = match readiness {
             Err(CooldownError::Cooling { id: slowest, .. }) => slowest,
-            Err(CooldownError::Unknown(unknown)) => {
-                let warning = format!("a `CooldownSlot` is empty: {unknown}");
-                commands.queue(|world: &mut World| warn_once(world, warning));
-                id
-            }
             _ => id,
         };
         let own = cooldowns.status(actor, id).ok();

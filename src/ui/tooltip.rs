@@ -9,7 +9,7 @@ use super::{BuffTile, CooldownSlot, label::TimeLabel};
 use crate::{
     definition::{CooldownId, Definitions, EffectId, StatId},
     effect::{Effect, EffectsRef},
-    stat::{Origin, Stats},
+    stat::{Origin, StatInput, Stats},
 };
 
 /// A panel of text about one thing of an actor. It is hidden while there is nothing to say.
@@ -129,7 +129,7 @@ impl Facts<'_, '_> {
         let mut lines = vec![format!("{} {}", definition.name(), breakdown.value)];
         lines.extend(definition.description().map(str::to_owned));
         lines.push(format!("  {} base", breakdown.base));
-        for &(input, amount) in &breakdown.inputs {
+        for &StatInput { id: input, amount } in &breakdown.inputs {
             lines.push(format!(
                 "  {amount:+} from {}",
                 self.definitions.stat(input)?.name()

@@ -259,3 +259,17 @@ fn counting_down_and_refusals_trip_no_change_detection() {
     game.play("1");
     assert_ne!(changed(&mut game), used);
 }
+
+#[test]
+fn a_report_counts_down_to_full() {
+    let mut game = Game::new(COOLDOWNS);
+    (0..3).for_each(|_| game.try_use("hero", "dash").unwrap());
+    game.play("3");
+    game.away("2");
+    let change = game.get::<AwayReport>("hero").changes[0];
+    assert_eq!(
+        (change.before, change.outcome),
+        (Some(time("9")), Outcome::Shortened)
+    );
+    assert_eq!(change.to_string(), "dash cooldown: 7s left");
+}

@@ -224,7 +224,7 @@ fn mistakes_in_rust_are_refused_by_the_same_validation() {
             BuffsPlugin::default().define(DefinitionSet::new("my mod").with_effect(drip)),
         );
     });
-    let refusals = game.take::<bevy_buffs::DefinitionsRefused>();
+    let refusals = game.take::<DefinitionsRefused>();
     assert!(
         refusals[0]
             .error

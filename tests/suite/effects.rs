@@ -117,7 +117,7 @@ fn ignore_refuses_and_keeps_the_first() {
         Err(EffectError::AlreadyActive)
     );
     assert_eq!(
-        game.take::<EffectRefused>()[0].reason,
+        game.take::<EffectRefused>()[0].error,
         EffectError::AlreadyActive
     );
     assert_eq!(game.remaining("hero", "shield"), time("6"));

@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use bevy::prelude::*;
-use bevy_buffs::{DefinitionsRefused, prelude::*};
+use bevy_buffs::prelude::*;
 
 use crate::game::{Game, time};
 

@@ -7,9 +7,7 @@ use bevy::{
     prelude::*,
     time::TimeUpdateStrategy,
 };
-use bevy_buffs::{
-    CooldownStatus, DefinitionsRefused, MissingDefinition, parse_duration, prelude::*,
-};
+use bevy_buffs::{CooldownStatus, MissingDefinition, parse_duration, prelude::*};
 use serde::{Deserialize, Serialize};
 
 pub const START: WallTime = WallTime::from_unix(Duration::from_secs(1_800_000_000));

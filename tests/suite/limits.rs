@@ -2,7 +2,7 @@
 
 use std::{fmt::Write, fs::File};
 
-use bevy_buffs::{SaveError, prelude::*};
+use bevy_buffs::prelude::*;
 
 use crate::{
     files::load,
@@ -61,10 +61,11 @@ fn deep_nesting_is_refused_without_overflowing_the_stack() {
 fn an_actor_may_have_16_384_effects() {
     let mut game = Game::new(CHARMS);
     (0..16_384).for_each(|_| _ = game.apply("hero", "charm"));
-    assert_eq!(
-        game.actor("hero").apply_effect("charm"),
-        Err(EffectError::TooMany(16_384))
-    );
+    let refused = game.actor("hero").apply_effect("charm");
+    assert!(matches!(
+        refused,
+        Err(EffectError::TooMany { limit: 16_384, .. })
+    ));
     game.away("4");
     assert_eq!(game.count::<Effect>(), 16_384);
     game.step(time("6"));
@@ -76,10 +77,11 @@ fn the_limit_is_configurable_and_holds_for_saves_too() {
     let mut game = Game::with(CHARMS, |plugin| plugin.max_effects(2));
     game.apply("hero", "charm");
     game.apply("hero", "charm");
-    assert_eq!(
-        game.actor("hero").apply_effect("charm"),
-        Err(EffectError::TooMany(2))
-    );
+    let refused = game.actor("hero").apply_effect("charm");
+    assert!(matches!(
+        refused,
+        Err(EffectError::TooMany { limit: 2, .. })
+    ));
     let crowded = Snapshot::capture(game.world()).unwrap();
     game.apply("hero", "purge");
 

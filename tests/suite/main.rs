@@ -13,6 +13,7 @@ mod game;
 mod gear;
 mod hot_reload;
 mod limits;
+mod mistakes;
 mod observers;
 mod own_time;
 mod properties;

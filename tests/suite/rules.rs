@@ -201,7 +201,7 @@ fn an_antidote_cures_and_protects_and_says_so() {
     game.apply("hero", "antidote");
     assert_eq!(game.ends(), [("poison", EndReason::Dispelled)]);
     game.command("hero", |hero| _ = hero.apply_effect("poison"));
-    let refused = game.take::<EffectRefused>().remove(0).reason;
+    let refused = game.take::<EffectRefused>().remove(0).error;
     assert!(
         matches!(refused, EffectError::Blocked { by, tag, .. } if by == "antidote" && tag == "toxin")
     );

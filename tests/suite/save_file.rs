@@ -9,7 +9,7 @@ use std::{
 };
 
 use bevy::prelude::*;
-use bevy_buffs::{SaveError, prelude::*};
+use bevy_buffs::prelude::*;
 use tempfile::TempDir;
 
 use crate::game::{Game, START, plugin, time};
@@ -32,7 +32,7 @@ fn open(path: &Path) -> Game {
 }
 
 fn save(game: &mut Game) {
-    game.world().write_message(SaveRequest);
+    game.world().write_message(SaveRequest::default());
     game.update();
 }
 

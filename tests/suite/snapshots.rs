@@ -1,5 +1,5 @@
 use bevy::prelude::*;
-use bevy_buffs::{MissingDefinition, SaveError, Unclaimed, prelude::*};
+use bevy_buffs::{MissingDefinition, Unclaimed, prelude::*};
 
 use crate::game::{Game, START, plugin, time};
 

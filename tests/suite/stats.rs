@@ -1,5 +1,5 @@
 use bevy::prelude::*;
-use bevy_buffs::{Origin, StatError, prelude::*};
+use bevy_buffs::{Origin, prelude::*};
 
 use crate::game::{Game, at_any_rate};
 
@@ -29,7 +29,7 @@ fn changes(game: &mut Game) -> Vec<(&'static str, f64, f64)> {
     let changes = game.take::<StatChanged>();
     changes
         .iter()
-        .map(|c| (c.stat.as_str(), c.old, c.new))
+        .map(|c| (c.id.as_str(), c.old, c.new))
         .collect()
 }
 
@@ -208,10 +208,8 @@ fn a_breakdown_gives_each_part_with_its_origin() {
         (strength.base, &parts[..], strength.value),
         (20.0, &expected[..], 45.0)
     );
-    assert_eq!(
-        stats.breakdown("power").unwrap().inputs,
-        [("str".into(), 90.0)]
-    );
+    let input = stats.breakdown("power").unwrap().inputs.remove(0);
+    assert_eq!((input.id.as_str(), input.amount), ("str", 90.0));
     let armor = stats.breakdown("armor").unwrap();
     assert_eq!((armor.unclamped, armor.value), (510.0, 30.0));
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy::{ecs::entity::MapEntities, prelude::*};
-use bevy_buffs::{MissingDefinition, SaveError, prelude::*};
+use bevy_buffs::{MissingDefinition, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use crate::game::{Game, Heal, at_any_rate, time};

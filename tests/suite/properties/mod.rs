@@ -166,7 +166,7 @@ proptest! {
 
         let renewed = Vec::from_iter(game.take::<EffectApplied>().iter().map(|e| e.instance));
         for change in game.take::<AwayReport>().iter().flat_map(|report| &report.changes) {
-            let followed_up = matches!(change.what, Timed::Effect(_, instance) if renewed.contains(&instance));
+            let followed_up = matches!(change.what, Timed::Effect { instance, .. } if renewed.contains(&instance));
             prop_assert!(change.outcome != Outcome::Started || followed_up, "{change:?}");
         }
     }

@@ -1,0 +1,39 @@
+//! The floating point of stats: always finite, and free of rounding noise.
+
+/// Clamped after each step, an overflow can never meet a zero and become NaN.
+#[inline]
+pub(crate) fn finite(value: f64) -> f64 {
+    value.clamp(f64::MIN, f64::MAX)
+}
+
+/// Rounds to 12 significant digits, so that 45 reads as exactly 45.0.
+#[inline]
+pub(crate) fn tidy(value: f64) -> f64 {
+    const EXACT_POWERS: [f64; 23] = [
+        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
+        1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
+    ];
+    let whole = f64::from(value as i32);
+    if whole == value {
+        // Also turns -0.0 into 0.0.
+        return whole;
+    }
+    let value = finite(value);
+    let decimals = 11 - value.abs().log10().floor() as i32;
+    match usize::try_from(decimals).map(|index| EXACT_POWERS.get(index)) {
+        Ok(Some(power)) => (value * power).round() / power,
+        _ => format!("{value:.11e}").parse().unwrap_or(value),
+    }
+}
+
+/// A finite sum, in which terms that cancel leave zero: 0.3 - 3 x 0.1 is not -5.5e-17.
+#[inline]
+pub(crate) fn sum(a: f64, b: f64) -> f64 {
+    let sum = finite(a + b);
+    // A whole number is what exact arithmetic left, as in 20 + 1e15 - 1e15.
+    if sum.abs() < a.abs() * 1e-13 && sum.fract() != 0.0 {
+        0.0
+    } else {
+        sum
+    }
+}
