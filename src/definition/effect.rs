@@ -172,6 +172,7 @@ impl EffectDefinition {
     }
 
     /// What applying it again does.
+    #[inline]
     pub fn stacking(&self) -> Stacking {
         (&self.stacking).into()
     }

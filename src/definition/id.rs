@@ -75,6 +75,7 @@ macro_rules! id {
         }
 
         impl AsRef<str> for $name {
+            #[inline]
             fn as_ref(&self) -> &str {
                 self.0
             }

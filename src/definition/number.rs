@@ -26,14 +26,16 @@ pub(crate) fn tidy(value: f64) -> f64 {
     }
 }
 
-/// A finite sum, in which terms that cancel leave zero: 0.3 - 3 x 0.1 is not -5.5e-17.
+/// Makes a sum finite, and zero if its terms cancel: 0.3 - 3 x 0.1 is not -5.5e-17. `bulk` is the
+/// size of the terms.
 #[inline]
-pub(crate) fn sum(a: f64, b: f64) -> f64 {
-    let sum = finite(a + b);
+pub(crate) fn without_noise(sum: f64, bulk: f64) -> f64 {
     // A whole number is what exact arithmetic left, as in 20 + 1e15 - 1e15.
-    if sum.abs() < a.abs() * 1e-13 && sum.fract() != 0.0 {
-        0.0
-    } else {
-        sum
-    }
+    let is_noise = sum.abs() < finite(bulk) * 1e-14 && sum.fract() != 0.0;
+    if is_noise { 0.0 } else { finite(sum) }
+}
+
+#[inline]
+pub(super) fn sum(a: f64, b: f64) -> f64 {
+    without_noise(a + b, a.abs() + b.abs())
 }

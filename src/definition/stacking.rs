@@ -54,6 +54,7 @@ impl From<Stacking> for WrittenStacking {
 }
 
 impl From<&WrittenStacking> for Stacking {
+    #[inline]
     fn from(written: &WrittenStacking) -> Self {
         match written {
             WrittenStacking::Refresh => Self::Refresh,

@@ -1,21 +1,49 @@
-use std::sync::Arc;
+use std::{
+    hash::{Hash, Hasher},
+    ptr,
+    sync::Arc,
+};
 
 use bevy::platform::collections::HashMap;
 
-use super::{UnknownId, entry::Entry, error::unknown};
+use super::{UnknownId, entry::Entry, error::unknown, id::Id};
 
 /// The definitions of one kind, by id.
 #[derive(Debug)]
 pub(super) struct Table<E: Entry> {
     pub(super) entries: Vec<Arc<E>>,
-    positions: HashMap<E::Id, u32>,
+    positions: HashMap<Key<E::Id>, u32>,
     renamed: HashMap<E::Id, E::Id>,
+}
+
+/// An id that compares by address first. Ids keep their derived `Eq`, which `match` needs.
+#[derive(Debug)]
+struct Key<I>(I);
+
+impl<I: Id> PartialEq for Key<I> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.0.as_ref(), other.0.as_ref()) || self.0 == other.0
+    }
+}
+
+impl<I: Id> Eq for Key<I> {}
+
+impl<I: Id> Hash for Key<I> {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write(self.0.as_ref().as_bytes());
+    }
 }
 
 impl<E: Entry> Table<E> {
     pub(super) fn new(entries: impl IntoIterator<Item = E>) -> Self {
         let entries: Vec<_> = entries.into_iter().map(Arc::new).collect();
-        let positions = entries.iter().map(|entry| entry.id()).zip(0..).collect();
+        let positions = entries
+            .iter()
+            .map(|entry| Key(entry.id()))
+            .zip(0..)
+            .collect();
         let renamed = entries
             .iter()
             .flat_map(|entry| entry.formerly().iter().map(|&old| (old, entry.id())))
@@ -29,7 +57,7 @@ impl<E: Entry> Table<E> {
 
     #[inline]
     pub(super) fn position(&self, id: E::Id) -> Option<u32> {
-        self.positions.get(&id).copied()
+        self.positions.get(&Key(id)).copied()
     }
 
     #[inline]

@@ -1,11 +1,12 @@
 //! What an application meets: what refuses it, what it ends, and what it stacks on.
 
-use std::sync::Arc;
+use std::{ptr, sync::Arc};
 
 use bevy::prelude::*;
 
 use super::{
     Apply, Bearer, Effect, EffectError, EffectRefused, Effects, EndReason,
+    stack::Restack,
     state::{LOST, Standing, known},
 };
 use crate::{
@@ -21,6 +22,13 @@ impl Default for EffectLimit {
     fn default() -> Self {
         Self(16_384)
     }
+}
+
+/// Where an application that nothing refuses ends up.
+enum Landing {
+    On(Entity, Restack),
+    /// With the actor's highest serial, if it has a list yet.
+    New(Arc<EffectDefinition>, Option<u64>),
 }
 
 impl Bearer<'_> {
@@ -49,19 +57,17 @@ impl Bearer<'_> {
         let mut target = None;
         if let Some(list) = list {
             if definition.is_separate() {
-                leaving = self.displaced(list, &definition, &apply);
+                leaving = self.displaced(list, definition, &apply);
             } else {
-                target = self
-                    .twins(list, &definition, &apply)
-                    .next()
-                    .map(|(twin, _)| twin);
+                let mut suspects = list.0.suspects(Clue::twin_of(definition));
+                target = suspects.find(|&other| self.twin(other, definition, &apply).is_some());
             }
         }
         if target.is_some() && definition.stacking() == Stacking::Ignore {
             return Err(EffectError::AlreadyActive);
         }
         if !definition.removes.is_empty() {
-            self.add_removed(&mut leaving, &definition, target);
+            self.add_removed(&mut leaving, definition, target);
         }
         if target.is_none() {
             let EffectLimit(limit) = *self.world.resource();
@@ -69,7 +75,10 @@ impl Bearer<'_> {
                 return Err(EffectError::TooMany { limit });
             }
         }
-        let newest = list.map(|list| list.0.newest);
+        let landing = match target {
+            Some(instance) => Landing::On(instance, Restack::new(definition, &apply)),
+            None => Landing::New(definition.clone(), list.map(|list| list.0.newest)),
+        };
 
         // Nothing can refuse it from here on.
         for (instance, reason) in leaving {
@@ -78,9 +87,9 @@ impl Bearer<'_> {
         if let Some(source) = apply.source {
             link_source(self.world, source, self.actor);
         }
-        Ok(match target {
-            Some(instance) => self.restack(instance, &definition, &apply),
-            None => {
+        Ok(match landing {
+            Landing::On(instance, restack) => self.restack(instance, restack, &apply),
+            Landing::New(definition, newest) => {
                 let newest = newest.unwrap_or_else(|| self.begin_list());
                 self.start(definition, &apply, newest)
             }
@@ -88,7 +97,8 @@ impl Bearer<'_> {
     }
 
     /// Checks the application by itself, and against what blocks it.
-    fn admit(&self, apply: &mut Apply) -> Result<Arc<EffectDefinition>, EffectError> {
+    #[inline]
+    fn admit(&self, apply: &mut Apply) -> Result<&Arc<EffectDefinition>, EffectError> {
         let definitions = self.world.resource::<Definitions>();
         let Some(definition) = definitions.shared_effect(apply.id) else {
             return Err(definitions.unknown_effect(apply.id).into());
@@ -117,24 +127,24 @@ impl Bearer<'_> {
                 }
             }
         }
-        Ok(definition.clone())
+        Ok(definition)
     }
 
-    /// The instances that an application counts as the same effect.
+    /// The instance on an entity, if an application counts it as the same effect.
     #[inline]
-    fn twins<'a>(
-        &'a self,
-        list: &'a Effects,
+    fn twin(
+        &self,
+        instance: Entity,
         definition: &EffectDefinition,
         apply: &Apply,
-    ) -> impl Iterator<Item = (Entity, &'a Effect)> {
-        list.0
-            .suspects(Clue::twin_of(definition))
-            .filter_map(|instance| {
-                let other = self.world.get::<Effect>(instance)?;
-                let same_source = !definition.per_source || other.state.source == apply.source;
-                (other.id() == apply.id && same_source).then_some((instance, other))
-            })
+    ) -> Option<&Effect> {
+        self.world.get::<Effect>(instance).filter(|other| {
+            let same_definition = other
+                .definition()
+                .is_some_and(|own| ptr::eq(own, definition));
+            (same_definition || other.id() == apply.id)
+                && (!definition.per_source || other.state.source == apply.source)
+        })
     }
 
     /// The `Separate` instances that must give way to a new one: those with least time left.
@@ -148,7 +158,9 @@ impl Bearer<'_> {
         if list.len() <= room {
             return Vec::new();
         }
-        let mut twins = Vec::from_iter(self.twins(list, definition, apply));
+        let suspects = list.0.suspects(Clue::twin_of(definition));
+        let twin = |other| Some((other, self.twin(other, definition, apply)?));
+        let mut twins = Vec::from_iter(suspects.filter_map(twin));
         twins.sort_by_key(|(_, twin)| {
             let passed = twin.behind() - self.before_end;
             let left = twin.state.remaining.map(|left| left - passed);

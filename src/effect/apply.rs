@@ -1,6 +1,9 @@
 use bevy::prelude::*;
 
-use crate::definition::{EffectId, Lifetime};
+use crate::{
+    definition::{EffectDefinition, EffectId, Lifetime},
+    time::Span,
+};
 
 /// One application of an effect. An id or a `&str` converts into a plain one.
 ///
@@ -54,6 +57,12 @@ impl Apply {
     pub fn stacks(mut self, stacks: u32) -> Self {
         self.stacks = stacks;
         self
+    }
+
+    #[inline]
+    pub(super) fn unscaled_duration(&self, definition: &EffectDefinition) -> Option<Span> {
+        self.duration
+            .map_or(definition.duration.span(), Lifetime::span)
     }
 }
 

@@ -149,6 +149,7 @@ impl<'w> Bearer<'w> {
     }
 
     /// Brings a living instance up to the current instant, and edits it there.
+    #[inline]
     pub(super) fn visit<R>(
         &mut self,
         instance: Entity,

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     actor::Turn,
-    definition::{Clue, Expiry, Lifetime},
+    definition::{Clue, Expiry},
     time::{Passage, Span},
 };
 
@@ -98,8 +98,9 @@ impl Bearer<'_> {
 
     fn start_again(&mut self, instance: Entity) {
         let duration = self.state(instance).and_then(|state| {
-            let own = state.own_duration.map(|own| Lifetime::Timed(own.into()));
-            Some(self.one_duration(state.definition.as_ref()?, own))
+            let definition = state.definition.as_ref()?;
+            let unscaled = state.own_duration.or(definition.duration.span());
+            Some(self.scaled(unscaled, definition.scale))
         });
         match duration {
             Some(Some(Span::ZERO)) | None => self.end(instance, self.expired()),

@@ -5,28 +5,48 @@ use bevy::prelude::*;
 use super::{Apply, Bearer, EffectApplied, bearer::Visit, state::State};
 use crate::{
     actor::{Turn, announce},
-    definition::{EffectDefinition, Lifetime, Stacking},
+    definition::{EffectDefinition, Lifetime, Stacking, StatId, TickDefinition},
     time::{Cycle, Rate, Span},
 };
 
+/// What a reapplication needs of the definition. Copying it out is cheaper than sharing the whole.
+pub(super) struct Restack {
+    unscaled: Option<Span>,
+    scale: Option<StatId>,
+    stacking: Stacking,
+    max_stacks: u32,
+    restarted_period: Option<Span>,
+}
+
+impl Restack {
+    #[inline]
+    pub(super) fn new(definition: &EffectDefinition, apply: &Apply) -> Self {
+        let restarts = definition.tick().filter(|tick| tick.restart);
+        Self {
+            unscaled: apply.unscaled_duration(definition),
+            scale: definition.scale,
+            stacking: definition.stacking(),
+            max_stacks: definition.max_stacks(),
+            restarted_period: restarts.and_then(TickDefinition::span),
+        }
+    }
+}
+
 impl Bearer<'_> {
     #[inline]
-    pub(super) fn restack(
-        &mut self,
-        instance: Entity,
-        definition: &EffectDefinition,
-        apply: &Apply,
-    ) -> Entity {
-        let duration = self.one_duration(definition, apply.duration);
+    pub(super) fn restack(&mut self, instance: Entity, rules: Restack, apply: &Apply) -> Entity {
+        let duration = self.scaled(rules.unscaled, rules.scale);
         let outcome = self.visit(instance, Visit::Change, |state| {
             let before = (state.stacks, state.magnitude);
-            state.stacks = definition.clamp_stacks(state.stacks.saturating_add(apply.stacks));
+            state.stacks = rules
+                .max_stacks
+                .min(state.stacks.saturating_add(apply.stacks));
             state.magnitude = apply.magnitude;
             state.source = apply.source;
             state.own_duration = apply.duration.and_then(Lifetime::span);
-            stack_time(state, definition.stacking(), duration);
-            if let Some(tick) = definition.tick.as_ref().filter(|tick| tick.restart) {
-                state.tick = (state.tick.zip(tick.span())).map(|(old, p)| Cycle::new(p, old.rate));
+            stack_time(state, rules.stacking, duration);
+            if let Some((tick, period)) = state.tick.as_mut().zip(rules.restarted_period) {
+                *tick = Cycle::new(period, tick.rate);
             }
             (state.stacks, before != (state.stacks, state.magnitude))
         });

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     actor::{Turn, announce, inherit_from, warn_once},
-    definition::{EffectDefinition, Lifetime, Stacking},
+    definition::{EffectDefinition, Lifetime, Stacking, StatId},
     stat::Stats,
     time::{Cycle, FuseLength, Span},
 };
@@ -31,15 +31,10 @@ impl Bearer<'_> {
         0
     }
 
-    /// One duration as it would start now, from an application's own or else the definition's.
+    /// A duration as it would start now.
     #[inline]
-    pub(super) fn one_duration(
-        &self,
-        definition: &EffectDefinition,
-        own: Option<Lifetime>,
-    ) -> Option<Span> {
-        let unscaled = own.map_or(definition.duration.span(), Lifetime::span)?;
-        Some(self.factor(definition.scale).scale(unscaled))
+    pub(super) fn scaled(&self, unscaled: Option<Span>, scale: Option<StatId>) -> Option<Span> {
+        unscaled.map(|span| self.factor(scale).scale(span))
     }
 
     pub(super) fn start(
@@ -49,7 +44,7 @@ impl Bearer<'_> {
         newest: u64,
     ) -> Entity {
         let policy = definition.offline;
-        let unscaled = (apply.duration).map_or(definition.duration.span(), Lifetime::span);
+        let unscaled = apply.unscaled_duration(&definition);
         let instant = unscaled.is_some_and(Span::is_zero);
         let dropped = self.passage.drops(policy);
         // First, so that it reads its scale and rate without the effect that it suppresses.
@@ -106,7 +101,7 @@ impl Bearer<'_> {
         mut newest: u64,
     ) -> State {
         let stacks = definition.clamp_stacks(apply.stacks);
-        let mut remaining = self.one_duration(definition, apply.duration);
+        let mut remaining = self.scaled(apply.unscaled_duration(definition), definition.scale);
         if definition.stacking() == Stacking::PerStack {
             remaining = remaining.map(|each| each * stacks);
         }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use super::{Grant, Origin, StatError, Stats};
+use super::{Grant, Origin, StatError, Stats, term::Term};
 use crate::{
     actor::{is_alive, link_source},
     definition::Modifier,
@@ -43,8 +43,8 @@ impl Stats {
             modifier,
             serial,
         };
-        if let Some((sheet, _)) = self.check_change(modifier.stat, modifier.op.split().1)? {
-            sheet.add(&modifier, gear.grant());
+        if let Some((sheet, stat)) = self.check_change(modifier.stat, modifier.op.split().1)? {
+            sheet.add_term(Term::new(stat, &modifier, gear.grant()));
             sheet.recompute();
         }
         self.gear.push(gear);

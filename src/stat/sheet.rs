@@ -1,4 +1,6 @@
-use std::{cmp::Reverse, collections::BinaryHeap, mem};
+use std::mem;
+
+use smallvec::SmallVec;
 
 use super::term::{Grant, Origin, Term, evaluate};
 use crate::definition::{Definitions, Modifier, StatId, StatIndex};
@@ -12,8 +14,7 @@ pub(super) struct Sheet {
     slots: Vec<Slot>,
     /// Sorted by [`Term::key`].
     terms: Vec<Term>,
-    /// Lowest first, so that a stat is computed once, after all its inputs.
-    stale: BinaryHeap<Reverse<StatIndex>>,
+    stale: Stale,
     pub(super) news: News,
 }
 
@@ -23,6 +24,19 @@ pub(super) struct News {
     pub(super) values: bool,
     pub(super) tick_rates: bool,
     pub(super) recharge_rates: bool,
+}
+
+/// Stats to compute, with the lowest last: each is then computed once, after all its inputs.
+#[derive(Clone, Debug, Default)]
+struct Stale(SmallVec<[StatIndex; 4]>);
+
+impl Stale {
+    #[inline]
+    fn add(&mut self, stat: StatIndex) {
+        if let Err(at) = self.0.binary_search_by(|other| stat.cmp(other)) {
+            self.0.insert(at, stat);
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -40,7 +54,7 @@ impl Sheet {
             definitions,
             slots: Vec::new(),
             terms: Vec::new(),
-            stale: BinaryHeap::new(),
+            stale: Stale::default(),
             news: News::default(),
         }
     }
@@ -89,43 +103,51 @@ impl Sheet {
 
     pub(super) fn set_base(&mut self, stat: StatIndex, base: f64) {
         self.touch(stat).base = base;
-        self.stale.push(Reverse(stat));
+        self.stale.add(stat);
     }
 
     /// Leaves out a modifier of a stat that is not defined.
     pub(super) fn add(&mut self, modifier: &Modifier, grant: Grant) {
         if let Some(stat) = self.definitions.stat_index(modifier.stat) {
-            let term = Term::new(stat, modifier, grant);
-            let at = self
-                .terms
-                .partition_point(|other| other.key() <= term.key());
-            insert_tightly(&mut self.terms, at, term);
-            self.stale.push(Reverse(stat));
+            self.add_term(Term::new(stat, modifier, grant));
         }
     }
 
+    #[inline]
+    pub(super) fn add_term(&mut self, term: Term) {
+        let at = self
+            .terms
+            .partition_point(|other| other.key() <= term.key());
+        insert_tightly(&mut self.terms, at, term);
+        self.stale.add(term.stat);
+    }
+
     pub(super) fn remove(&mut self, origin: Origin) {
-        for term in self.terms.extract_if(.., |term| term.origin() == origin) {
-            self.stale.push(Reverse(term.stat));
+        let mut from = 0;
+        while let Some(found) = self.terms[from..]
+            .iter()
+            .position(|term| term.origin() == origin)
+        {
+            from += found;
+            self.stale.add(self.terms.remove(from).stat);
         }
     }
 
     /// Computes every stale stat from its base, and then those derived from the ones that changed.
     pub(super) fn recompute(&mut self) {
-        let mut last = None;
-        while let Some(Reverse(stat)) = self.stale.pop() {
-            if last.replace(stat) == Some(stat) {
-                continue;
-            }
+        while let Some(stat) = self.stale.0.pop() {
             let node = self.definitions.node(stat);
-            let start = node.start(self.base(stat), |input| self.value(input));
+            let slot = self.slot(stat).map(|slot| (slot.base, slot.value));
+            let (base, old) = slot.unwrap_or((node.base, node.untouched));
+            let start = node.start(base, |input| self.value(input));
             let value = node.finish(evaluate(start, self.terms(stat), |_, _| {}));
-            if value != self.value(stat) {
+            if value != old {
                 self.news.values = true;
                 self.news.tick_rates |= node.paces_ticks;
                 self.news.recharge_rates |= node.paces_recharges;
-                self.stale
-                    .extend(node.dependents.iter().copied().map(Reverse));
+                for &dependent in node.dependents.iter().rev() {
+                    self.stale.add(dependent);
+                }
                 self.touch(stat).value = value;
             }
         }

@@ -1,6 +1,6 @@
 use bevy::prelude::*;
 
-use crate::definition::{Modifier, OpKind, StatIndex, finite, sum};
+use crate::definition::{Modifier, OpKind, StatIndex, finite, without_noise};
 
 /// Where a modifier comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,20 +69,34 @@ impl Term {
 pub(super) fn evaluate(start: f64, terms: &[Term], mut each: impl FnMut(&Term, f64)) -> f64 {
     let mut value = start;
     for group in terms.chunk_by(|a, b| (a.order, a.kind) == (b.order, b.kind)) {
-        let before = value;
-        let mut percent = 0.0;
-        for term in group {
-            value = finite(match term.kind {
-                OpKind::Flat => sum(value, term.weight),
-                OpKind::PercentAdd => {
-                    percent = sum(percent, term.weight);
-                    before * sum(1.0, percent)
-                }
-                OpKind::PercentMult => value * term.weight,
-                OpKind::Override => term.weight,
-            });
-            each(term, value);
-        }
+        value = match group[0].kind {
+            OpKind::Flat => add_up(value, group, &mut each),
+            OpKind::PercentAdd => {
+                let each = |term: &Term, factor| each(term, finite(value * factor));
+                finite(value * add_up(1.0, group, each))
+            }
+            OpKind::PercentMult | OpKind::Override => group.iter().fold(value, |value, term| {
+                let factor = if term.kind == OpKind::Override {
+                    1.0
+                } else {
+                    value
+                };
+                let value = finite(factor * term.weight);
+                each(term, value);
+                value
+            }),
+        };
     }
     value
+}
+
+#[inline]
+fn add_up(start: f64, terms: &[Term], mut each: impl FnMut(&Term, f64)) -> f64 {
+    let (mut total, mut bulk) = (start, start.abs());
+    for term in terms {
+        total += term.weight;
+        bulk += term.weight.abs();
+        each(term, finite(total));
+    }
+    without_noise(total, bulk)
 }

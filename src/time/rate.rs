@@ -24,6 +24,7 @@ impl Rate {
     }
 
     /// Multiplies a duration once, to the nearest nanosecond.
+    #[inline]
     pub(crate) fn scale(self, span: Span) -> Span {
         Span::from_nanos(self.convert(span, &mut Carry(BILLION / 2)))
     }
