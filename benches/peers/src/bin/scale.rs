@@ -1,4 +1,4 @@
-//! How bevy_buffs grows: a mixed fight at three sizes, and saving, restoring and ageing.
+//! How bevy_buffs grows: a mixed fight at three sizes, saving and ageing, and one crowded actor.
 
 use std::time::Duration;
 
@@ -24,9 +24,17 @@ const START: WallTime = WallTime::from_unix(Duration::from_secs(1_800_000_000));
 
 fn main() {
     println!("a mixed fight, with 1% of the effects replaced each frame");
+    // In turn, so that a busy spell of the machine slows every size alike.
+    let mut fights = [10_000, 100_000, 1_000_000].map(|size| (size, fight(size), Vec::new()));
+    for _ in 0..9 {
+        for (effects, app, samples) in &mut fights {
+            samples.push(frame_nanos(app));
+            assert_eq!(count::<Effect>(app), *effects);
+        }
+    }
     let mut smaller = None;
-    for effects in [10_000, 100_000, 1_000_000] {
-        let each = fight(effects) / effects as f64;
+    for (effects, _, samples) in fights {
+        let each = median(samples) / effects as f64;
         let growth = smaller
             .replace(each)
             .map(|smaller| format!(", {:.2}x the size before", each / smaller));
@@ -37,6 +45,7 @@ fn main() {
         );
     }
     saves();
+    crowded();
 }
 
 fn populate(
@@ -61,7 +70,7 @@ fn afflict(actor: &mut EntityCommands) {
         .for_each(|&name| _ = actor.apply_effect(Apply::new(name).stacks(2)));
 }
 
-fn fight(effects: usize) -> f64 {
+fn fight(effects: usize) -> App {
     let mut app = app(buffs(FIGHT));
     let actors = populate(&mut app, effects / PER_ACTOR, |actor, _| afflict(actor));
     let mut random = 1_u64;
@@ -86,9 +95,7 @@ fn fight(effects: usize) -> f64 {
     );
     // Until the phases have scattered.
     (0..180).for_each(|_| app.update());
-    let frame = median((0..3).map(|_| frame_nanos(&mut app)).collect());
-    assert_eq!(count::<Effect>(&mut app), effects);
-    frame
+    app
 }
 
 fn keyed_app(now: WallTime, then: fn(&mut EntityCommands)) -> App {
@@ -151,4 +158,31 @@ fn saves() {
         "  to RON {write:.0} ms, from RON {read:.0} ms, {:.1} MB",
         text.len() as f64 / 1e6
     );
+}
+
+/// Applies instances that each end at an instant of their own, and ages them all out.
+fn crowded() {
+    println!("one actor, from the first application to the last end");
+    let modifier = r#"modifiers: [(stat: "s", op: Flat(1))]"#;
+    for (kind, fields) in [("plain", ""), ("all modifying one stat", modifier)] {
+        let text = format!(
+            r#"(stats: {{"s": ()}}, effects: {{"e": (duration: 1, stacking: Separate, {fields})}})"#
+        );
+        let [fewer, most] = [4096, 16_384].map(|effects| {
+            let mut app = app(buffs(&text));
+            let mut actor = app.world_mut().spawn(Stats::default());
+            nanos(|| {
+                for seconds in 1..=effects {
+                    actor
+                        .apply_effect(Apply::new("e").duration(Duration::from_secs(seconds)))
+                        .unwrap();
+                }
+                assert_eq!(
+                    actor.age(Duration::from_hours(5)).unwrap().changes.len() as u64,
+                    effects
+                );
+            }) / 1e6
+        });
+        println!("  {kind}: 4096 effects {fewer:.0} ms, 16384 effects {most:.0} ms");
+    }
 }
