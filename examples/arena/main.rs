@@ -51,7 +51,7 @@ fn main() -> AppExit {
         .run()
 }
 
-/// A run condition: stats can be read, and the game is not paused.
+/// A run condition: stats can be read, and this frame is not paused.
 fn playing(time: Res<Time<Virtual>>, definitions: Res<Definitions>) -> bool {
-    definitions.is_loaded() && !time.is_paused()
+    definitions.is_loaded() && !time.was_paused()
 }
