@@ -164,9 +164,7 @@ impl<'w> Bearer<'w> {
         let expiry = effect.expiry();
         let (ticked, result) = effect.catch_up(self.before_end, |state, ticks| {
             let paid = ticks.filter(|_| self.passage.pays(state.offline()));
-            let paid = paid.and_then(|ticks| {
-                Some((ticks.at, state.ticked(self.actor, instance, ticks.count)?))
-            });
+            let paid = paid.and_then(|ticks| ticks.event(state, self.actor, instance));
             (paid, change(state))
         });
         if let Some(at) = effect.expiry().filter(|&at| Some(at) != expiry) {

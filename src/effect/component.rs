@@ -4,6 +4,7 @@ use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{
+    EffectTicked,
     link::note_if_unlinked,
     reap::end_on_removal,
     record::StoredEffect,
@@ -34,8 +35,21 @@ pub struct Effect {
 /// Ticks that come as one event, which is heard at the instant of the first.
 #[derive(Clone, Copy)]
 pub(super) struct Ticks {
-    pub(super) count: u64,
-    pub(super) at: Moment,
+    count: u64,
+    at: Moment,
+}
+
+impl Ticks {
+    /// Their event with its moment, if the instance acts.
+    #[inline]
+    pub(super) fn event(
+        self,
+        state: &State,
+        actor: Entity,
+        instance: Entity,
+    ) -> Option<(Moment, EffectTicked)> {
+        Some((self.at, state.ticked(actor, instance, self.count)?))
+    }
 }
 
 impl Effect {

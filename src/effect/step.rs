@@ -54,8 +54,7 @@ impl Effect {
     ) -> (Option<(Moment, EffectTicked)>, Option<PlainEnd>) {
         let expiry = self.expiry();
         self.catch_up(Span::ZERO, |state, ticks| {
-            let ticked = ticks
-                .and_then(|ticks| Some((ticks.at, state.ticked(actor, instance, ticks.count)?)));
+            let ticked = ticks.and_then(|ticks| ticks.event(state, actor, instance));
             let end = expiry.map(|before_end| PlainEnd {
                 before_end,
                 serial: state.serial,

@@ -31,7 +31,8 @@ impl Gear {
 
 impl Stats {
     /// Adds a modifier that lasts until it is removed by its source, or the source is despawned.
-    /// Adding it twice counts twice. It is the game's: a [`Snapshot`](crate::Snapshot) neither saves nor removes it.
+    /// Adding it twice counts twice. It is the game's: a [`Snapshot`](crate::Snapshot) neither
+    /// saves nor removes it.
     ///
     /// # Errors
     ///

@@ -20,8 +20,8 @@ use crate::{
 /// A stat's final value has changed.
 ///
 /// It is sent after [`BuffSystems::Reap`](crate::BuffSystems::Reap) and again in [`PostUpdate`],
-/// once for the net change since the last one. Swapping a buff for an equal one sends none, and nor do
-/// the values that an actor is spawned with.
+/// once for the net change since the last one. Swapping a buff for an equal one sends none, and
+/// nor do the values that an actor is spawned with.
 #[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct StatChanged {

@@ -75,15 +75,14 @@ pub(super) fn evaluate(start: f64, terms: &[Term], mut each: impl FnMut(&Term, f
                 let each = |term: &Term, factor| each(term, finite(value * factor));
                 finite(value * add_up(1.0, group, each))
             }
-            OpKind::PercentMult | OpKind::Override => group.iter().fold(value, |value, term| {
-                let factor = if term.kind == OpKind::Override {
-                    1.0
-                } else {
-                    value
-                };
-                let value = finite(factor * term.weight);
+            OpKind::PercentMult => group.iter().fold(value, |value, term| {
+                let value = finite(value * term.weight);
                 each(term, value);
                 value
+            }),
+            OpKind::Override => group.iter().fold(value, |_, term| {
+                each(term, term.weight);
+                term.weight
             }),
         };
     }
