@@ -35,9 +35,11 @@ pub use offline::{ActorReady, AwayReport, OfflineDecay, WallClock, WallTime};
 pub use plugin::BuffsPlugin;
 #[cfg(feature = "replicon")]
 pub use replicon::BuffsRepliconPlugin;
-pub use save::{Restore, SaveError, SaveKey, Snapshot, Unclaimed};
+pub use save::{KeepOnDespawn, Restore, SaveError, SaveKey, Snapshot, Unclaimed};
 #[cfg(not(target_family = "wasm"))]
-pub use save::{SaveFilePlugin, SaveFileReport, SaveRequest};
+pub use save::{
+    SaveFilePlugin, SaveFileReport, SaveRequest, SaveSlot, SaveSlots, SaveSlotsExt, WriteMode,
+};
 pub use stat::{
     Breakdown, Contribution, Origin, StatChanged, StatCommandsExt, StatError, StatInput, Stats,
 };
@@ -59,14 +61,16 @@ pub mod prelude {
         DefinitionSet, Definitions, DefinitionsRefused, DelayedAction, DelayedActionOf,
         DelayedActions, Effect, EffectApplied, EffectCommandsExt, EffectEnded, EffectError,
         EffectId, EffectOf, EffectRefused, EffectTicked, EffectWorldExt, Effects, EffectsRef,
-        EndReason, Lifetime, Modifier, Offline, OfflineDecay, Op, Outcome, PeriodicSpawner,
-        Restore, SaveError, SaveKey, SkipCommandsExt, SkipWorldExt, Snapshot, SpawnDue, Spawns,
-        StatChanged, StatCommandsExt, StatError, StatId, Stats, Tag, TimeChange, TimeScale,
-        TimeSkipped, Timed, WallClock, WallTime, any_with_effect, any_with_tag, cooldown_ready,
-        countdown_finished, definitions_loaded,
+        EndReason, KeepOnDespawn, Lifetime, Modifier, Offline, OfflineDecay, Op, Outcome,
+        PeriodicSpawner, Restore, SaveError, SaveKey, SkipCommandsExt, SkipWorldExt, Snapshot,
+        SpawnDue, Spawns, StatChanged, StatCommandsExt, StatError, StatId, Stats, Tag, TimeChange,
+        TimeScale, TimeSkipped, Timed, WallClock, WallTime, any_with_effect, any_with_tag,
+        cooldown_ready, countdown_finished, definitions_loaded,
     };
     #[cfg(not(target_family = "wasm"))]
-    pub use crate::{SaveFilePlugin, SaveFileReport, SaveRequest};
+    pub use crate::{
+        SaveFilePlugin, SaveFileReport, SaveRequest, SaveSlot, SaveSlots, SaveSlotsExt,
+    };
 }
 
 /// Compiles the samples in the manual.

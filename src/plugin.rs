@@ -8,12 +8,15 @@ use bevy::{
 };
 
 use crate::{
-    actor::{Agenda, Told, deliver},
+    actor::{Agenda, LeavingSources, Told, deliver},
     definition::{Sources, register_loaders, take_in_files},
     effect::{EffectLimit, Markers, Unlinked},
-    offline::{Stage, age_actors, welcome_actors},
-    save::{ActionKinds, claim_state, inherit},
-    timeline::{StatSystems, announce_stats, forget_source, link_arrivals, tick},
+    offline::{RecentAbsences, Stage, age_actors, welcome_actors},
+    save::{
+        ActionKinds, Departures, KeyIndex, Restoring, claim_state, finish_restoring, follow_keys,
+        inherit, inherit_disabled, preview_inserted_stats,
+    },
+    timeline::{AlreadyAged, StatSystems, announce_stats, forget_source, link_arrivals, tick},
     *,
 };
 
@@ -96,9 +99,10 @@ impl BuffsPlugin {
     }
 
     /// Copies an actor's component `C` to the entities of its effects and delayed actions. Save
-    /// and network crates pick entities by such a marker.
+    /// and network crates pick entities by such a marker. Those entities are then also `Disabled`
+    /// while their actor is, so that such a crate sees all of an actor or none of it.
     pub fn inherit<C: Component + Clone>(self) -> Self {
-        self.with(inherit::<C>)
+        self.with(inherit::<C>).with(inherit_disabled)
     }
 
     fn with(mut self, setup: impl Fn(&mut App) + Send + Sync + 'static) -> Self {
@@ -137,16 +141,22 @@ impl BuffsPlugin {
         app.configure_sets(PreUpdate, sets.before(check_delayed_command_queues))
             .add_systems(
                 PreUpdate,
-                (claim_state, link_arrivals).chain().in_set(Restore),
+                (claim_state, follow_keys, link_arrivals)
+                    .chain()
+                    .in_set(Restore),
             )
-            .add_systems(PreUpdate, age_actors.in_set(Age))
+            .add_systems(
+                PreUpdate,
+                (age_actors, finish_restoring).chain().in_set(Age),
+            )
             .add_systems(self.schedule, tick.in_set(Tick))
             .add_systems(
                 self.schedule,
                 (deliver, announce_stats).chain().in_set(Reap),
             )
             .add_systems(PostUpdate, announce_stats.in_set(StatSystems).after(Reap))
-            .add_observer(forget_source);
+            .add_observer(forget_source)
+            .add_observer(preview_inserted_stats);
         if self.schedule == PreUpdate.intern() {
             // A set cannot stand on both sides of `Tick`.
             app.add_systems(PreUpdate, welcome_actors.after(Age).before(Tick));
@@ -163,6 +173,12 @@ impl Plugin for BuffsPlugin {
             .init_resource::<Told>()
             .init_resource::<Unlinked>()
             .init_resource::<Unclaimed>()
+            .init_resource::<KeyIndex>()
+            .init_resource::<Restoring>()
+            .init_resource::<Departures>()
+            .init_resource::<LeavingSources>()
+            .init_resource::<RecentAbsences>()
+            .init_resource::<AlreadyAged>()
             .init_resource::<ActionKinds>()
             .init_resource::<WallClock>()
             .insert_resource(self.limit)
@@ -222,6 +238,7 @@ fn register_types(app: &mut App) {
         .register_type::<Effect>()
         .register_type::<EffectOf>()
         .register_type::<Effects>()
+        .register_type::<KeepOnDespawn>()
         .register_type::<OfflineDecay>()
         .register_type::<PeriodicSpawner>()
         .register_type::<SaveKey>()

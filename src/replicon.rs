@@ -73,7 +73,9 @@ fn link_updates(
     mut commands: Commands,
 ) {
     let updated = effects.iter().filter(|(_, effect)| effect.is_unlinked());
-    unlinked.0.extend(updated.map(|(instance, _)| instance));
+    unlinked
+        .instances
+        .extend(updated.map(|(instance, _)| instance));
     for (actor, _) in cooldowns.iter().filter(|(_, own)| !own.is_linked()) {
         commands.queue(move |world: &mut World| link_cooldowns(world, actor));
     }

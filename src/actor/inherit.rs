@@ -5,8 +5,13 @@ use bevy::prelude::*;
 pub(crate) struct Inheritance(Vec<fn(&mut World, Entity, Entity)>);
 
 impl Inheritance {
+    /// `rule` gets an actor and an entity that it has come to own.
+    pub(crate) fn add_rule(&mut self, rule: fn(&mut World, Entity, Entity)) {
+        self.0.push(rule);
+    }
+
     pub(crate) fn add<C: Component + Clone>(&mut self) {
-        self.0.push(|world, actor, owned| {
+        self.add_rule(|world, actor, owned| {
             if let Some(component) = world.get::<C>(actor).cloned()
                 && let Ok(mut owned) = world.get_entity_mut(owned)
             {

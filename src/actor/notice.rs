@@ -19,7 +19,7 @@ pub enum MissingDefinition {
     Effect(EffectId),
     /// An actor has this cooldown running, which goes on counting down.
     Cooldown(CooldownId),
-    /// A delayed action was saved under this name.
+    /// A delayed action was saved under this name, and no registered type can read its event.
     DelayedAction(String),
 }
 
@@ -31,12 +31,30 @@ pub(crate) struct Told {
 }
 
 impl Told {
-    fn warn(&self, warning: String) {
+    fn is_new(&self, line: &str) -> bool {
         let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
-        if !warnings.contains(&warning) {
+        !warnings.contains(line) && warnings.insert(line.to_owned())
+    }
+
+    fn warn(&self, warning: String) {
+        if self.is_new(&warning) {
             error!("{warning}");
-            warnings.insert(warning);
         }
+    }
+}
+
+/// Logs an error once, where the world can only be read.
+pub(crate) fn log_error_once(world: &World, error: impl ToString) {
+    if let Some(told) = world.get_resource::<Told>() {
+        told.warn(error.to_string());
+    }
+}
+
+/// Logs, once, something that is allowed but seldom meant.
+pub(crate) fn log_warning_once(world: &World, warning: impl ToString) {
+    let warning = warning.to_string();
+    if (world.get_resource::<Told>()).is_some_and(|told| told.is_new(&warning)) {
+        warn!("{warning}");
     }
 }
 
@@ -80,7 +98,10 @@ pub(crate) fn report_missing(world: &mut World, missing: MissingDefinition) {
         MissingDefinition::Effect(id) => renamed(&definitions.unknown_effect(*id)),
         MissingDefinition::Cooldown(id) => renamed(&definitions.unknown_cooldown(*id)),
         MissingDefinition::DelayedAction(name) => {
-            format!("register the delayed action \"{name}\" with `BuffsPlugin::delayed_action`")
+            format!(
+                "the delayed action \"{name}\" needs a type that can read its event, registered \
+                 with `BuffsPlugin::delayed_action`"
+            )
         }
     };
     warn!("some state is kept but does nothing: {problem}");

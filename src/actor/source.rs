@@ -20,6 +20,23 @@ struct Influence {
     sweep_at: usize,
 }
 
+/// Sources that were despawned with their state kept. They count as present until the next
+/// `BuffSystems::Restore`, so the order in which a scene is despawned does not matter.
+#[derive(Resource, Default)]
+pub(crate) struct LeavingSources(pub(crate) EntityHashSet);
+
+pub(crate) fn is_source_gone(world: &World, source: Entity) -> bool {
+    !is_alive(world, source) && !world.resource::<LeavingSources>().0.contains(&source)
+}
+
+/// The actors to which a source may have given an effect or a modifier.
+pub(crate) fn influenced_by(world: &World, source: Entity) -> Vec<Entity> {
+    let influence = world.get::<Influence>(source).into_iter();
+    let mut actors = Vec::from_iter(influence.flat_map(|own| own.actors.iter().copied()));
+    actors.sort_unstable();
+    actors
+}
+
 pub(crate) fn is_alive(world: &World, entity: Entity) -> bool {
     world.get_entity(entity).is_ok()
 }
@@ -48,11 +65,7 @@ pub(crate) fn link_source(world: &mut World, source: Entity, actor: Entity) {
 }
 
 fn tell_actors(mut world: DeferredWorld, context: HookContext) {
-    let Some(mut influence) = world.get_mut::<Influence>(context.entity) else {
-        return;
-    };
-    let mut actors = Vec::from_iter(influence.actors.drain());
-    actors.sort_unstable();
+    let actors = influenced_by(&world, context.entity);
     // Only once the despawn is complete does the source count as gone.
     world.commands().queue(move |world: &mut World| {
         if let Some(mut agenda) = world.get_resource_mut::<Agenda>() {

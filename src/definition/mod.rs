@@ -24,6 +24,7 @@ mod validate;
 
 pub use cooldown::CooldownDefinition;
 pub use effect::EffectDefinition;
+pub(crate) use effect::Exclusive;
 pub use error::{DefinitionError, Mistake, UnknownId};
 pub use id::{CooldownId, EffectId, StatId, Tag};
 pub use lifetime::Lifetime;

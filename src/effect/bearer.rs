@@ -36,6 +36,8 @@ pub(crate) struct Bearer<'w> {
     /// Gathered, so that each instance sends one event for the step.
     ticks: EntityHashMap<(Moment, EffectTicked)>,
     pub(super) tags_changed: bool,
+    /// Whether the game has been sent a tick, or the expiry of an effect that runs while away.
+    pub(crate) paid_out: bool,
 }
 
 /// Whether a visit to an instance trips change detection.
@@ -63,6 +65,7 @@ impl<'w> Bearer<'w> {
             follow_ups: VecDeque::new(),
             ticks: EntityHashMap::new(),
             tags_changed: false,
+            paid_out: false,
         };
         let result = work(&mut bearer);
         bearer.finish();
@@ -183,6 +186,7 @@ impl<'w> Bearer<'w> {
             ticked.amount = finite(ticked.amount + earlier.amount);
         }
         self.ticks.insert(ticked.instance, (at, ticked));
+        self.paid_out = true;
     }
 
     pub(super) fn send_ticks(&mut self, instance: Entity) {

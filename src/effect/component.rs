@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     EffectTicked,
-    link::note_if_unlinked,
+    loaded::note_if_unlinked,
     reap::end_on_removal,
     record::StoredEffect,
     state::{Standing, State},
@@ -22,7 +22,7 @@ use crate::{
 /// Counting down does not trip change detection. A refresh, a stack, a new rate or a jump in time
 /// does.
 #[derive(Component, Clone, Reflect, Serialize, Deserialize)]
-#[component(on_insert = note_if_unlinked, on_remove = end_on_removal, map_entities)]
+#[component(on_add = note_if_unlinked, on_remove = end_on_removal, map_entities)]
 #[reflect(opaque, Component, Clone, Debug, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
 #[serde(from = "StoredEffect", into = "StoredEffect")]

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     actor::Turn,
     definition::{Clue, Expiry},
-    time::{Passage, Span},
+    time::{Offline, Passage, Span},
 };
 
 impl Bearer<'_> {
@@ -120,7 +120,9 @@ impl Bearer<'_> {
     /// Marks an instance as ended. It stops acting at once, and the reaper does the rest.
     pub(super) fn end(&mut self, instance: Entity, reason: EndReason) {
         let (actor, expired) = (self.actor, reason == self.expired());
+        let mut runs_away = false;
         let ended = self.visit(instance, Visit::Change, |state| {
+            runs_away = state.offline() == Offline::Run;
             let acting = state.acting();
             let led = acting.is_some_and(|definition| definition.exclusive.is_some());
             let shows = acting.is_some_and(|d| !d.modifiers.is_empty() || !d.tags.is_empty());
@@ -147,6 +149,7 @@ impl Bearer<'_> {
         let Some((led, shows, follow_up, turn, event)) = ended else {
             return;
         };
+        self.paid_out |= expired && runs_away;
         detach(self.world, actor, instance);
         self.send_ticks(instance);
         let moment = self.moment(turn);

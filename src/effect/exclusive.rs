@@ -1,5 +1,7 @@
 //! Which instances act: exclusive groups, and those set aside for an absence.
 
+use std::iter;
+
 use bevy::prelude::*;
 
 use super::{
@@ -7,7 +9,7 @@ use super::{
     bearer::Visit,
     state::{Standing, State},
 };
-use crate::definition::{Clue, EffectDefinition, Tag};
+use crate::definition::{Clue, EffectDefinition, Exclusive, Tag};
 
 impl Bearer<'_> {
     /// The instance of a group that acts, with its rank.
@@ -38,24 +40,15 @@ impl Bearer<'_> {
     pub(super) fn elect(&mut self) {
         let member = |(instance, effect): (Entity, &Effect)| {
             let exclusive = effect.definition()?.exclusive?;
-            (effect.is_acting() || effect.is_suppressed()).then_some((
-                exclusive.group,
-                exclusive.rank,
-                instance,
-                effect.is_acting(),
-            ))
+            let competes = effect.is_acting() || effect.is_suppressed();
+            competes.then_some((exclusive, (instance, effect.state.standing)))
         };
-        let mut members = Vec::from_iter(self.effects(Clue::EXCLUSIVE).filter_map(member));
-        members.sort_by_key(|&(group, rank, ..)| (group, rank));
-        for group in members.chunk_by(|a, b| a.0 == b.0) {
-            for (place, &(.., instance, acting)) in group.iter().rev().enumerate() {
-                match (place, acting) {
-                    (0, false) => self.set_standing(instance, Standing::Acting),
-                    (1.., true) => self.set_standing(instance, Standing::Suppressed),
-                    _ => {}
-                }
+        let members = self.effects(Clue::EXCLUSIVE).filter_map(member).collect();
+        rank_members(members, |(instance, old), new| {
+            if old != new {
+                self.set_standing(instance, new);
             }
-        }
+        });
     }
 
     pub(super) fn set_standing(&mut self, instance: Entity, standing: Standing) {
@@ -82,6 +75,20 @@ impl Bearer<'_> {
         }
         if !found.is_empty() {
             self.elect();
+        }
+    }
+}
+
+/// Takes the members of exclusive groups, oldest first, and tells `each` whether it acts.
+pub(super) fn rank_members<T: Copy>(
+    mut members: Vec<(Exclusive, T)>,
+    mut each: impl FnMut(T, Standing),
+) {
+    members.sort_by_key(|(exclusive, _)| (exclusive.group, exclusive.rank));
+    for group in members.chunk_by(|a, b| a.0.group == b.0.group) {
+        let standings = iter::once(Standing::Acting).chain(iter::repeat(Standing::Suppressed));
+        for (&(_, member), standing) in group.iter().rev().zip(standings) {
+            each(member, standing);
         }
     }
 }

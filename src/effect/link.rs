@@ -1,14 +1,6 @@
 //! Joining effects to their definitions, actors and sources, after a load or a hot reload.
 
-use std::mem;
-
-use bevy::{
-    ecs::{
-        entity::EntityHashSet, lifecycle::HookContext, relationship::RelationshipSourceCollection,
-        world::DeferredWorld,
-    },
-    prelude::*,
-};
+use bevy::prelude::*;
 
 use super::{
     Bearer, Effect, EffectOf, Effects, EndReason,
@@ -18,63 +10,11 @@ use super::{
     state::{LOST, Standing, State},
 };
 use crate::{
-    actor::{MissingDefinition, is_alive, link_source, report_missing, warn_once},
+    actor::{MissingDefinition, is_source_gone, link_source, report_missing, warn_once},
     definition::{Clue, Definitions},
     stat::Stats,
     time::{Cycle, Rate, Span},
 };
-
-/// Instances that arrived by a load or a clone. Their entities may be half built, so they wait.
-#[derive(Resource, Default)]
-pub(crate) struct Unlinked(pub(crate) EntityHashSet);
-
-pub(super) fn note_if_unlinked(mut world: DeferredWorld, context: HookContext) {
-    let effect = world.get::<Effect>(context.entity);
-    if effect.is_some_and(|effect| effect.is_unlinked() || effect.is_ended())
-        && let Some(mut unlinked) = world.get_resource_mut::<Unlinked>()
-    {
-        unlinked.0.insert(context.entity);
-    }
-}
-
-/// Puts each unlinked instance on its actor's list, and returns those actors. Loading skips
-/// relationship hooks, and can leave an instance with no actor at all.
-pub(crate) fn take_unlinked_actors(world: &mut World) -> Vec<Entity> {
-    let unlinked = mem::take(&mut world.resource_mut::<Unlinked>().0);
-    let mut owned = Vec::new();
-    for instance in unlinked {
-        let Some(effect) = world.get::<Effect>(instance) else {
-            continue;
-        };
-        match world.get(instance).map(EffectOf::actor) {
-            Some(actor) if is_alive(world, actor) && !effect.is_ended() => {
-                owned.push((actor, instance));
-            }
-            _ => discard(world, instance),
-        }
-    }
-    owned.sort_unstable();
-    let adopt = |of_actor: &[(Entity, Entity)]| {
-        let actor = of_actor[0].0;
-        let mut entity = world.get_entity_mut(actor).ok()?;
-        let mut effects = entity.entry::<Effects>().or_default();
-        let arrivals = of_actor.iter().map(|&(_, instance)| instance);
-        effects.get_mut().0.extend_from_iter(arrivals);
-        Some(actor)
-    };
-    owned
-        .chunk_by(|a, b| a.0 == b.0)
-        .filter_map(adopt)
-        .collect()
-}
-
-/// Despawns an instance that was never part of this game, with no event.
-fn discard(world: &mut World, instance: Entity) {
-    if let Some(mut effect) = world.get_mut::<Effect>(instance) {
-        effect.state.standing = Standing::Ended;
-        world.despawn(instance);
-    }
-}
 
 impl Bearer<'_> {
     /// Rebuilds all that is derived from the actor's effects. Its stats must be freshly bound.
@@ -149,7 +89,7 @@ impl Bearer<'_> {
         };
         for (instance, source, tied) in Vec::from_iter(self.effects(Clue::ANY).filter_map(sourced))
         {
-            if is_alive(self.world, source) {
+            if !is_source_gone(self.world, source) {
                 link_source(self.world, source, self.actor);
             } else if tied {
                 self.end(instance, EndReason::SourceGone);
@@ -157,6 +97,15 @@ impl Bearer<'_> {
                 self.visit(instance, Visit::Change, |state| state.source = Some(LOST));
             }
         }
+    }
+
+    /// Takes a despawned source off its instances without ending any, and returns them.
+    pub(crate) fn lose_source(&mut self, source: Entity) -> Vec<Entity> {
+        let found = self.find(Clue::ANY, |state| state.source == Some(source));
+        for &instance in &found {
+            self.visit(instance, Visit::Change, |state| state.source = Some(LOST));
+        }
+        found.into_vec()
     }
 
     /// Gives an instance the source that it was saved with, unless it has had another since.
@@ -171,9 +120,8 @@ impl Bearer<'_> {
 }
 
 /// Keeps the remaining time and the tick's phase, as far as the definition allows.
-fn bind(state: &mut State, definitions: &Definitions) {
-    state.id = definitions.current_effect(state.id);
-    state.definition = definitions.shared_effect(state.id).cloned();
+pub(super) fn bind(state: &mut State, definitions: &Definitions) {
+    state.look_up_definition(definitions);
     state.standing = Standing::Acting;
     if let Some(definition) = &state.definition {
         state.stacks = definition.clamp_stacks(state.stacks);

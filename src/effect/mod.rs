@@ -11,6 +11,7 @@ mod error;
 mod events;
 mod exclusive;
 mod link;
+mod loaded;
 mod marker;
 mod query;
 mod reap;
@@ -30,7 +31,9 @@ pub use commands::{EffectCommandsExt, EffectWorldExt};
 pub use component::Effect;
 pub use error::EffectError;
 pub use events::{EffectApplied, EffectEnded, EffectRefused, EffectTicked, EndReason};
-pub(crate) use link::{Unlinked, take_unlinked_actors};
+pub(crate) use loaded::{
+    Unlinked, bind_together, preview_loaded, preview_stats, take_unlinked_actors,
+};
 pub(crate) use marker::Markers;
 pub use query::{EffectsRef, any_with_effect, any_with_tag};
 pub(crate) use reap::reap;

@@ -1,7 +1,7 @@
 use std::num::NonZeroU32;
 
 use bevy::prelude::*;
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{
     Effect, EffectError,
@@ -14,12 +14,10 @@ use crate::{
 
 /// An instance as it is saved. `S` is how its source is named.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, remote = "Self")]
 pub(crate) struct EffectRecord<S> {
     id: EffectId,
     serial: u64,
-    // Left out, an `Option` would read as `None` and make the effect permanent.
-    #[serde(deserialize_with = "Option::deserialize")]
     remaining: Option<Span>,
     total: Option<Span>,
     own_duration: Option<Span>,
@@ -66,6 +64,23 @@ impl<S> EffectRecord<S> {
         };
         state.set_remaining(self.remaining);
         Effect::new(state, Span::ZERO)
+    }
+}
+
+impl<S: Serialize> Serialize for EffectRecord<S> {
+    fn serialize<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+/// TOML leaves out what is `None`, so a missing `remaining` is permanent, unless there is a `total`.
+impl<'de, S: Deserialize<'de>> Deserialize<'de> for EffectRecord<S> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let record = Self::deserialize(deserializer)?;
+        if record.remaining.is_none() && record.total.is_some() {
+            return Err(de::Error::missing_field("remaining"));
+        }
+        Ok(record)
     }
 }
 

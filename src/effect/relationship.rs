@@ -17,7 +17,7 @@ use bevy::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Effect, reap::end_on_removal, roster::Roster};
+use super::{Effect, loaded::note_if_complete, reap::end_on_removal, roster::Roster};
 
 /// On an [`Effect`]'s entity: the actor that has it.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
@@ -116,6 +116,7 @@ fn enlist(mut world: DeferredWorld, context: HookContext) {
             return effects.0.enlist(context.entity, sketch, serial);
         }
     }
+    note_if_complete(&mut world, context.entity);
     <EffectOf as Relationship>::on_insert(world, context);
 }
 

@@ -77,6 +77,7 @@ impl Bearer<'_> {
         announce(self.world, moment, [self.applied(instance, apply, stacks)]);
         if let Some(mut ticked) = first_tick.filter(|_| self.passage.pays(policy)) {
             ticked.instance = instance;
+            self.paid_out = true;
             announce(self.world, moment, [ticked]);
         }
         if let Some(reason) = at_once {

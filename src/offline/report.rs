@@ -22,6 +22,8 @@ pub struct AwayReport {
     pub clock_went_back: bool,
     /// What became of each thing that was running.
     pub changes: Vec<TimeChange>,
+    /// Whether the absence sent the game something that it must not be sent twice.
+    pub(crate) paid_out: bool,
 }
 
 /// An entity with [`OfflineDecay`](crate::OfflineDecay), and so any with a

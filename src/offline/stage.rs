@@ -7,12 +7,17 @@ use bevy::{
     prelude::*,
 };
 
-use super::{ActorReady, AwayReport, OfflineDecay, Stamp, WallClock, WallTime, decay::Mode};
+use super::{
+    ActorReady, AwayReport, OfflineDecay, Stamp, WallClock, WallTime,
+    decay::Mode,
+    late_frames::{discount_late_time, note_absence},
+};
 use crate::{
     actor::{Held, Moment, Replica, announce, deliver, in_order_of_time, release_waiting, work},
     definition::Definitions,
+    stat::{StatChanged, Stats},
     time::Passage,
-    timeline::{despawn_strays, jump, link_actor},
+    timeline::{Jump, despawn_strays, jump, link_actor, take_restored_changes},
 };
 
 #[derive(Resource)]
@@ -23,6 +28,7 @@ pub(crate) struct Stage {
     previous: Option<WallTime>,
     reports: Vec<AwayReport>,
     ready: Vec<ActorReady>,
+    restored_stats: Vec<StatChanged>,
 }
 
 impl Stage {
@@ -32,6 +38,7 @@ impl Stage {
             previous: None,
             reports: Vec::new(),
             ready: Vec::new(),
+            restored_stats: Vec::new(),
         }
     }
 
@@ -49,6 +56,8 @@ struct Reading {
     suspended: bool,
     /// The wall time that this frame's tick accounts for.
     played: Duration,
+    /// How much more that is than the wall clock has moved.
+    surplus: Duration,
 }
 
 impl Reading {
@@ -65,12 +74,14 @@ impl Reading {
         let now = known.or(stage.previous.map(|previous| previous + ran));
         let previous = mem::replace(&mut stage.previous, now);
         let gap = |(now, then): (WallTime, WallTime)| now.to_unix().abs_diff(then.to_unix());
+        let gap = known.zip(previous).map(gap);
         Self {
             known,
             old_stamp: previous.map_or(Stamp::Unknown, Stamp::At),
             new_stamp: now.map_or(Stamp::Unknown, Stamp::At),
-            suspended: (known.zip(previous).map(gap)).is_some_and(|gap| stage.is_absence(gap)),
+            suspended: gap.is_some_and(|gap| stage.is_absence(gap)),
             played,
+            surplus: played.saturating_sub(gap.unwrap_or(played)),
         }
     }
 }
@@ -100,6 +111,7 @@ pub(crate) fn age_actors(
     actors: &mut QueryState<Stamped, (Without<Replica>, Allow<Disabled>)>,
 ) {
     let reading = Reading::take(world);
+    discount_late_time(world, reading.surplus);
     let loaded = world.resource::<Definitions>().is_loaded();
     let mut arrivals = Vec::new();
     let mut overwritten = EntityHashSet::new();
@@ -121,8 +133,10 @@ pub(crate) fn age_actors(
         } else {
             Some(Arrival::Restored(decay.clone()))
         };
-        decay.stamp = reading.new_stamp;
-        arrivals.extend(arrival.map(|arrival| (actor, arrival)));
+        match arrival {
+            Some(arrival) => arrivals.push((actor, arrival)),
+            None => decay.stamp = reading.new_stamp,
+        }
     });
     if !arrivals.is_empty() {
         in_order_of_time(world, |world| {
@@ -139,6 +153,12 @@ fn receive(world: &mut World, entity: Entity, arrival: Arrival, reading: &Readin
         return;
     };
     let disabled = actor.contains::<Disabled>();
+    // Not earlier, or a capture from an observer would have the new stamp with unaged state.
+    if let Some(mut decay) = actor.get_mut::<OfflineDecay>()
+        && !matches!(arrival, Arrival::Early)
+    {
+        decay.bypass_change_detection().stamp = reading.new_stamp;
+    }
     let ready = |restored| Some(ActorReady { entity, restored });
     let (report, ready) = match arrival {
         Arrival::Early => {
@@ -149,11 +169,23 @@ fn receive(world: &mut World, entity: Entity, arrival: Arrival, reading: &Readin
         Arrival::New => (None, ready(false)),
         Arrival::Resumed(decay) => (Some(age(world, entity, &decay, reading, false)), None),
         Arrival::Restored(decay) => {
+            if let Some(mut stats) = actor.get_mut::<Stats>() {
+                stats.restored = true;
+            }
             link_actor(world, entity);
             (Some(age(world, entity, &decay, reading, true)), ready(true))
         }
     };
+    let mut changes = Vec::new();
+    take_restored_changes(world, entity, &mut changes);
+    // Before any observer hears what the absence did, so that it can use the actor's cooldowns.
+    if let Ok(mut actor) = world.get_entity_mut(entity)
+        && actor.get() == Some(&Held::ForAgeing)
+    {
+        actor.remove::<Held>();
+    }
     let mut stage = world.resource_mut::<Stage>();
+    stage.restored_stats.append(&mut changes);
     stage.reports.extend(report);
     stage.ready.extend(ready);
 }
@@ -176,33 +208,32 @@ fn age(
     };
     // Even with no time to apply, a restore ends what has `offline: Drop`.
     let passage = (!still && (restored || !clock_went_back)).then_some(Passage::Away);
+    let Jump { changes, paid_out } = jump(world, entity, applied.into(), passage);
+    if !still {
+        note_absence(world, entity, away);
+    }
     AwayReport {
         entity,
         away,
         applied,
         capped: !still && applied < away,
         clock_went_back,
-        changes: jump(world, entity, applied.into(), passage),
+        changes,
+        paid_out,
     }
 }
 
-/// Reaps what ageing has ended, lets the actors go, runs the commands that waited for them, and
-/// only then tells the game.
+/// Reaps what ageing has ended, runs the commands that waited for the actors, and only then tells
+/// the game that they are ready.
 pub(crate) fn welcome_actors(world: &mut World) {
     deliver(world);
     let mut stage = world.resource_mut::<Stage>();
     let (reports, ready) = (mem::take(&mut stage.reports), mem::take(&mut stage.ready));
+    let restored_stats = mem::take(&mut stage.restored_stats);
     work(world, |world| {
         for report in &reports {
             if let Ok(mut actor) = world.get_entity_mut(report.entity) {
                 actor.insert(report.clone());
-            }
-        }
-        for ready in &ready {
-            if let Ok(mut actor) = world.get_entity_mut(ready.entity)
-                && actor.get() == Some(&Held::ForAgeing)
-            {
-                actor.remove::<Held>();
             }
         }
     });
@@ -210,6 +241,7 @@ pub(crate) fn welcome_actors(world: &mut World) {
     if !reports.is_empty() || !ready.is_empty() {
         announce(world, Moment::NOW, reports);
         announce(world, Moment::NOW, ready);
+        announce(world, Moment::NOW, restored_stats);
     }
     deliver(world);
 }

@@ -1,15 +1,17 @@
 //! Delayed actions in a snapshot.
 
-use bevy::{platform::collections::HashMap, prelude::*};
+use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};
 
 use super::{
     SaveError, SaveKey,
-    key::Keys,
+    capture::{Capture, key_of},
+    index::KeyIndex,
+    keep::Departures,
     record::{ActionRecord, PayloadRecord},
 };
 use crate::{
-    actor::{MissingDefinition, report_missing},
-    timer::{ActionKind, Countdown, DelayedActionOf, DelayedActions, Payload, PayloadText},
+    actor::{MissingDefinition, is_alive, log_error_once, report_missing},
+    timer::{ActionKind, Countdown, DelayedActionOf, DelayedActions, Payload},
 };
 
 /// The types of event that can be restored, by their stable names.
@@ -35,118 +37,151 @@ impl ActionKinds {
         self.names.entry(kind.type_path).or_insert(name);
     }
 
-    pub(super) fn check(&self, payload: &PayloadRecord) -> Result<(), SaveError> {
-        let kind = self.kinds.get(payload.name.as_str());
-        let checked = kind.map_or(Ok(()), |kind| (kind.check)(&payload.event));
-        checked.map_err(|why| SaveError::Payload {
-            name: payload.name.clone(),
-            why,
+    fn name(&self, kind: &ActionKind) -> &'static str {
+        self.names.get(kind.type_path).copied().unwrap_or_else(|| {
+            warn_once!(
+                "register {} with `BuffsPlugin::delayed_action`, or it cannot be restored",
+                kind.type_path
+            );
+            kind.type_path
         })
     }
 }
 
-/// On an owner: saved actions whose type is not registered. They go into later saves as they are.
+/// On an owner: saved actions whose event cannot be read. They go into later saves as they are.
 #[derive(Component)]
 struct Carried(Vec<ActionRecord>);
 
-/// On an action: its saved form, for as long as it names a key that has not been spawned.
-#[derive(Component)]
-pub(crate) struct AwaitedEntities(PayloadRecord);
+/// On an action: the keys that its event names and that no entity has now, each with the dead
+/// entity that stands for it in the event.
+#[derive(Component, Default)]
+pub(crate) struct AwaitedKeys(EntityHashMap<SaveKey>);
 
-pub(super) fn capture_actions(
-    world: &World,
-    owner: Entity,
-) -> Result<Vec<ActionRecord>, SaveError> {
-    let mut records = Vec::new();
-    let actions = world.get::<DelayedActions>(owner).into_iter();
-    for action in actions.flat_map(|actions| actions.iter()) {
-        if let Some(countdown) = world.get::<Countdown>(action)
-            && let Some(payload) = capture_payload(world, action).transpose()?
-        {
-            let countdown = countdown.clone().pending();
-            records.push(ActionRecord { payload, countdown });
+impl Capture<'_> {
+    pub(super) fn actions(&mut self, owner: Entity) -> Vec<ActionRecord> {
+        let world = self.world;
+        let mut records = Vec::new();
+        let actions = world.get::<DelayedActions>(owner).into_iter();
+        for action in actions.flat_map(|actions| actions.iter()) {
+            if let Some(countdown) = world.get::<Countdown>(action)
+                && let Some(payload) = self.payload(world.entity(action))
+            {
+                let countdown = countdown.clone().pending();
+                records.push(ActionRecord { payload, countdown });
+            }
         }
+        if let Some(Carried(carried)) = world.get(owner) {
+            records.extend_from_slice(carried);
+        }
+        records
     }
-    if let Some(Carried(carried)) = world.get(owner) {
-        records.extend_from_slice(carried);
-    }
-    Ok(records)
-}
 
-fn capture_payload(world: &World, action: Entity) -> Option<Result<PayloadRecord, SaveError>> {
-    if let Some(AwaitedEntities(saved)) = world.get(action) {
-        return Some(Ok(saved.clone()));
-    }
-    let kind = world.get::<ActionKind>(action)?;
-    let names = &world.resource::<ActionKinds>().names;
-    let name = names.get(kind.type_path).copied().unwrap_or_else(|| {
-        warn_once!(
-            "register {} with `BuffsPlugin::delayed_action`, or it cannot be restored",
-            kind.type_path
-        );
-        kind.type_path
-    });
-    let name = name.to_owned();
-    let key = |&entity: &Entity| world.get::<SaveKey>(entity).cloned();
-    Some(match (kind.write)(world, action)? {
-        Ok(text) => Ok(PayloadRecord {
+    fn payload(&mut self, action: EntityRef) -> Option<PayloadRecord> {
+        let (world, kind) = (self.world, action.get::<ActionKind>()?);
+        let name = world.resource::<ActionKinds>().name(kind).to_owned();
+        let awaited = |entity| action.get::<AwaitedKeys>()?.0.get(&entity);
+        let key = |entity| key_of(world, entity).or_else(|| awaited(entity));
+        let text = match (kind.write)(action, &|entity| key(entity).is_some())? {
+            Ok(text) => text,
+            Err(why) => {
+                self.left_out.push(SaveError::Payload { name, why });
+                return None;
+            }
+        };
+        // Some serde attributes write what they cannot read. The player must not be the first to know.
+        if let Err(why) = (kind.read)(&text.ron, &[]) {
+            let why = format!("its type cannot read back what it writes as RON ({why})");
+            let name = name.clone();
+            self.unreadable.push(SaveError::Payload { name, why });
+        }
+        Some(PayloadRecord {
             name,
             event: text.ron,
-            entities: text.entities.iter().map(key).collect(),
+            entities: (text.entities.iter().map(|&entity| key(entity).cloned())).collect(),
+        })
+    }
+}
+
+pub(super) fn restore_actions(world: &mut World, owner: Entity, saved: &[ActionRecord]) {
+    if let Ok(mut owner) = world.get_entity_mut(owner) {
+        owner
+            .remove::<Carried>()
+            .despawn_related::<DelayedActions>();
+    }
+    let unread = saved.iter().filter(|it| !restore_action(world, owner, it));
+    let unread = Vec::from_iter(unread.cloned());
+    if let Ok(mut owner) = world.get_entity_mut(owner)
+        && !unread.is_empty()
+    {
+        owner.insert(Carried(unread));
+    }
+}
+
+/// Returns whether its event could be read.
+fn restore_action(world: &mut World, owner: Entity, saved: &ActionRecord) -> bool {
+    let ActionRecord { payload, countdown } = saved;
+    let (index, mut awaited) = (world.resource::<KeyIndex>(), AwaitedKeys::default());
+    // The lowest bits are those of the highest indexes, which no game reaches. 1 is the placeholder.
+    let stand_ins = (2..).map(Entity::from_bits);
+    let entities = (payload.entities.iter().zip(stand_ins)).map(|(key, stand_in)| match key {
+        Some(key) => index.get(key).unwrap_or_else(|| {
+            awaited.0.insert(stand_in, key.clone());
+            stand_in
         }),
-        Err(why) => Err(SaveError::Payload { name, why }),
-    })
+        None => Entity::PLACEHOLDER,
+    });
+    let entities = Vec::from_iter(entities);
+    let name = || payload.name.clone();
+    let kind = (world.resource::<ActionKinds>().kinds).get(payload.name.as_str());
+    let read = kind.map(|kind| (kind.read)(&payload.event, &entities));
+    let logged = |why| log_error_once(world, SaveError::Payload { name: name(), why });
+    let Some(Ok(insert_event)) = read.map(|read| read.map_err(logged)) else {
+        report_missing(world, MissingDefinition::DelayedAction(name()));
+        return false;
+    };
+    if is_alive(world, owner) {
+        let mut action = world.spawn((countdown.clone(), DelayedActionOf(owner)));
+        if !awaited.0.is_empty() && action.is_spawned() {
+            action.insert(awaited);
+        }
+        if action.is_spawned() {
+            insert_event(&mut action);
+        }
+    }
+    true
 }
 
-pub(super) fn restore_actions(
-    world: &mut World,
-    owner: Entity,
-    saved: Vec<ActionRecord>,
-    keys: &Keys,
-) {
-    let kinds = &world.resource::<ActionKinds>().kinds;
-    let is_known = |action: &ActionRecord| kinds.contains_key(action.payload.name.as_str());
-    let (known, unknown): (Vec<_>, Vec<_>) = saved.into_iter().partition(is_known);
-    for action in &unknown {
-        report_missing(
-            world,
-            MissingDefinition::DelayedAction(action.payload.name.clone()),
-        );
-    }
-    let Ok(mut entity) = world.get_entity_mut(owner) else {
-        return;
-    };
-    entity
-        .despawn_related::<DelayedActions>()
-        .remove::<Carried>();
-    if !unknown.is_empty() {
-        entity.insert(Carried(unknown));
-    }
-    for ActionRecord { payload, countdown } in known {
-        let bundle = (countdown, AwaitedEntities(payload), DelayedActionOf(owner));
-        let action = world.spawn(bundle).id();
-        aim_action(world, action, keys);
-    }
-}
-
-/// Gives an action its event, pointed at the entities that are there by now.
-pub(super) fn aim_action(world: &mut World, action: Entity, keys: &Keys) {
-    let Some(AwaitedEntities(saved)) = world.get(action) else {
-        return;
-    };
-    let Some(&kind) = (world.resource::<ActionKinds>().kinds).get(saved.name.as_str()) else {
-        return;
-    };
-    let find = |key: &Option<SaveKey>| key.as_ref().and_then(|key| keys.get(key).copied());
-    let entities = saved.entities.iter().map(find);
-    let text = PayloadText {
-        ron: saved.event.clone(),
-        entities: (entities.map(|found| found.unwrap_or(Entity::PLACEHOLDER))).collect(),
-    };
-    let complete = (saved.entities.iter().flatten()).all(|key| keys.contains_key(key));
+/// Notes the keys of the entities in an action's event that have left with their state kept.
+pub(super) fn await_departed(world: &mut World, action: Entity, departures: &Departures) {
     let mut action = world.entity_mut(action);
-    if complete {
-        action.remove::<AwaitedEntities>();
+    let Some(&kind) = action.get::<ActionKind>() else {
+        return;
+    };
+    let mut departed = Vec::new();
+    (kind.map_entities)(&mut action, &mut |entity| {
+        departed.extend(departures.key(entity).map(|key| (entity, key.clone())));
+        entity
+    });
+    if !departed.is_empty() {
+        (action.entry::<AwaitedKeys>().or_default().get_mut().0).extend(departed);
     }
-    (kind.insert)(&mut action, &text);
+}
+
+/// Points an action's event at the awaited keys that have been spawned by now.
+pub(super) fn find_awaited_keys(world: &mut World, action: Entity) {
+    let (Some(&kind), Some(AwaitedKeys(awaited))) = (world.get(action), world.get(action)) else {
+        return;
+    };
+    let ActionKind { map_entities, .. } = kind;
+    let index = world.resource::<KeyIndex>();
+    let found = (awaited.iter()).filter_map(|(&stand_in, key)| Some((stand_in, index.get(key)?)));
+    let found = EntityHashMap::from_iter(found);
+    let complete = found.len() == awaited.len();
+    let mut action = world.entity_mut(action);
+    map_entities(&mut action, &mut |old| *found.get(&old).unwrap_or(&old));
+    if complete {
+        action.remove::<AwaitedKeys>();
+    } else if let Some(mut awaited) = action.get_mut::<AwaitedKeys>() {
+        (awaited.0).retain(|stand_in, _| !found.contains_key(stand_in));
+    }
 }

@@ -1,13 +1,19 @@
+//! Reading the saved state of keyed entities out of the world.
+
+use std::sync::Arc;
+
 use bevy::prelude::*;
 
 use super::{
-    SaveError, SaveKey,
-    action::capture_actions,
-    claim::AwaitedSource,
+    SaveError, SaveKey, Unclaimed,
+    awaited::AwaitedSource,
+    claim::Restoring,
+    index::KeyIndex,
+    keep::Departures,
     record::{ActorRecord, SourceRecord},
 };
 use crate::{
-    actor::Held,
+    actor::{Held, log_error_once},
     cooldown::Cooldowns,
     effect::{Effect, EffectRecord, Effects},
     offline::{OfflineDecay, Stamp},
@@ -15,37 +21,106 @@ use crate::{
     time::TimeScale,
 };
 
-/// `None` for an actor that has never been ready.
-pub(super) fn capture_actor(
-    world: &World,
-    key: &SaveKey,
-    actor: Entity,
-) -> Result<Option<ActorRecord>, SaveError> {
-    let entity = world.entity(actor);
-    let decay = entity.get::<OfflineDecay>();
-    if decay.is_some_and(|decay| decay.stamp == Stamp::New) && entity.contains::<Held>() {
-        return Ok(None);
+/// Captures what it can, and collects the faults, so that the caller decides what they cost.
+pub(super) struct Capture<'w> {
+    pub(super) world: &'w World,
+    unclaimed: &'w Unclaimed,
+    /// Keys that several entities have, and delayed actions that cannot be written.
+    pub(super) left_out: Vec<SaveError>,
+    /// Delayed actions that were written, but cannot be read back.
+    pub(super) unreadable: Vec<SaveError>,
+}
+
+impl<'w> Capture<'w> {
+    pub(super) fn new(world: &'w World) -> Result<Self, SaveError> {
+        Ok(Self {
+            world,
+            unclaimed: Unclaimed::of(world)?,
+            left_out: Vec::new(),
+            unreadable: Vec::new(),
+        })
     }
-    let instances = entity.get::<Effects>().into_iter().flatten();
-    let scale = entity.get::<TimeScale>();
-    Ok(Some(ActorRecord {
-        key: key.clone(),
-        stamp: decay.and_then(OfflineDecay::last_seen),
-        time_carry: scale.map(|scale| scale.carry).unwrap_or_default(),
-        bases: entity.get::<Stats>().map(|stats| stats.bases().clone()),
-        effects: (instances.filter_map(|&instance| capture_effect(world, instance))).collect(),
-        cooldowns: entity.get::<Cooldowns>().cloned().map(Into::into),
-        countdown: entity.get().cloned(),
-        spawner: entity.get().cloned(),
-        actions: capture_actions(world, actor)?,
-    }))
+
+    /// Every key, waiting or live.
+    pub(super) fn all(&mut self) -> Vec<Arc<ActorRecord>> {
+        let index = self.world.resource::<KeyIndex>();
+        (self.left_out).extend(index.shared().into_iter().map(SaveError::DuplicateKey));
+        let mut actors = Vec::from_iter(self.unclaimed.0.values().cloned());
+        for (key, actor) in index.unshared() {
+            if !self.unclaimed.0.contains_key(key) {
+                actors.extend(self.actor(key, actor));
+            }
+        }
+        actors
+    }
+
+    /// `None` for an actor that has never been ready.
+    pub(super) fn actor(&mut self, key: &SaveKey, actor: Entity) -> Option<Arc<ActorRecord>> {
+        let restoring = || self.world.resource::<Restoring>().0.get(&actor);
+        if let Some(record) = self.unclaimed.0.get(key).or_else(restoring) {
+            return Some(record.clone());
+        }
+        (!is_new(self.world.entity(actor))).then(|| Arc::new(self.components(key, actor)))
+    }
+
+    /// What is on the entity, whatever is waiting for it.
+    pub(super) fn components(&mut self, key: &SaveKey, actor: Entity) -> ActorRecord {
+        let entity = self.world.entity(actor);
+        let instances = entity.get::<Effects>().into_iter().flatten();
+        let effects = instances.filter_map(|&instance| capture_effect(self.world, instance));
+        let scale = entity.get::<TimeScale>();
+        ActorRecord {
+            key: key.clone(),
+            stamp: entity.get().and_then(OfflineDecay::last_seen),
+            time_carry: scale.map(|scale| scale.carry).unwrap_or_default(),
+            bases: entity.get::<Stats>().map(|stats| stats.bases().clone()),
+            effects: effects.collect(),
+            cooldowns: entity.get::<Cooldowns>().cloned().map(Into::into),
+            countdown: entity.get().cloned(),
+            spawner: entity.get().cloned(),
+            actions: self.actions(actor),
+        }
+    }
+
+    /// Fails if anything was left out, and logs the other faults.
+    pub(super) fn require_whole(self) -> Result<(), SaveError> {
+        match self.left_out.first() {
+            Some(error) => Err(error.clone()),
+            None => {
+                self.log_faults();
+                Ok(())
+            }
+        }
+    }
+
+    /// Logs each fault, if it has not been logged before, and returns the distinct ones.
+    pub(super) fn log_faults(self) -> Vec<SaveError> {
+        let mut faults = [self.left_out, self.unreadable].concat();
+        faults.sort_by_cached_key(SaveError::to_string);
+        faults.dedup_by_key(|fault| fault.to_string());
+        for fault in &faults {
+            log_error_once(self.world, format_args!("not all is saved: {fault}"));
+        }
+        faults
+    }
+}
+
+/// Whether an entity has never been ready, and so has no state of its own yet.
+pub(super) fn is_new(entity: EntityRef) -> bool {
+    let decay = entity.get::<OfflineDecay>();
+    decay.is_some_and(|decay| decay.stamp == Stamp::New) && entity.contains::<Held>()
+}
+
+/// The key of an entity that is there, or has just left with its state kept.
+pub(super) fn key_of(world: &World, entity: Entity) -> Option<&SaveKey> {
+    (world.get(entity)).or_else(|| world.resource::<Departures>().key(entity))
 }
 
 fn capture_effect(world: &World, instance: Entity) -> Option<EffectRecord<SourceRecord>> {
     let effect = world.get::<Effect>(instance)?;
     Some(EffectRecord::new(effect, |source| {
         let key = match effect.source() {
-            Some(source) => world.get::<SaveKey>(source),
+            Some(source) => key_of(world, source),
             None => world.get(instance).map(|AwaitedSource(key)| key),
         };
         match (source, key) {

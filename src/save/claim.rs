@@ -1,158 +1,125 @@
-//! Putting restored state on the entities that have its keys.
+//! Handing waiting state to the entities that have its keys.
+//!
+//! An entity is held from the moment that state is found for it, and its stats show the saved
+//! values. The state itself goes on in the next `BuffSystems::Restore`: by then the game has
+//! finished building the entity, and has spawned the others that the state names.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::{
+    ecs::{entity::EntityHashMap, entity_disabling::Disabled},
+    prelude::*,
+};
 
 use super::{
-    SaveError, SaveKey,
-    action::{AwaitedEntities, aim_action, restore_actions},
-    key::{Keys, keyed},
-    record::{ActorRecord, SourceRecord},
+    SaveError, SaveKey, Unclaimed, index::KeyIndex, record::ActorRecord, restore::restore_actor,
 };
 use crate::{
-    actor::{Held, work},
-    cooldown::Cooldowns,
+    actor::{Held, log_error_once, work},
     definition::Definitions,
-    effect::{Bearer, EffectOf, EffectRecord, LOST, spawn_instance},
-    offline::{OfflineDecay, Stamp},
-    stat::Stats,
-    time::TimeScale,
+    effect::{preview_loaded, preview_stats},
+    offline::Stamp,
+    stat::{Stats, StatsInserted},
+    timeline::link_actor,
 };
 
-/// Restored state whose key no entity has taken up. It goes into every later [`Snapshot`], with the
-/// stamp that it came with, until it is claimed or forgotten.
-///
-/// [`Snapshot`]: crate::Snapshot
-#[derive(Resource, Debug, Default)]
-pub struct Unclaimed(pub(super) BTreeMap<SaveKey, ActorRecord>);
+/// The records that have been claimed in this frame, until their actors have been aged. A capture
+/// from an observer takes these, since the actors are only half restored.
+#[derive(Resource, Default)]
+pub(crate) struct Restoring(pub(super) EntityHashMap<Arc<ActorRecord>>);
 
-impl Unclaimed {
-    /// The keys that are waiting.
-    pub fn keys(&self) -> impl ExactSizeIterator<Item = &SaveKey> {
-        self.0.keys()
-    }
+/// On a held entity: what it starts over from as a new one, unless state is waiting for its key.
+#[derive(Component)]
+#[component(clone_behavior = Ignore)]
+pub(super) struct StartOver(pub(super) Arc<ActorRecord>);
 
-    /// Drops the state of a key, and returns whether there was any.
-    pub fn forget(&mut self, key: &SaveKey) -> bool {
-        self.0.remove(key).is_some()
-    }
-
-    /// Drops it all, as for a new game.
-    pub fn forget_all(&mut self) {
-        self.0.clear();
-    }
-
-    pub(super) fn of(world: &World) -> Result<&Self, SaveError> {
-        world.get_resource().ok_or(SaveError::NoPlugin)
+/// Holds the entity with this key, if it is the only one and state is waiting for it.
+pub(super) fn offer_state(world: &mut World, key: &SaveKey) {
+    if let Some(actor) = world.resource::<KeyIndex>().get_unshared(key)
+        && world.resource::<Unclaimed>().0.contains_key(key)
+    {
+        world.entity_mut(actor).insert(Held::ForState);
+        preview_state(world, actor);
     }
 }
 
-/// On an effect: the key of a source that has not been spawned yet.
-#[derive(Component)]
-pub(crate) struct AwaitedSource(pub(super) SaveKey);
+/// Makes the stats of a held entity read as they will with the state that it is about to get.
+pub(super) fn preview_state(world: &mut World, actor: Entity) {
+    let start_over = || world.get(actor).map(|StartOver(record)| record);
+    let Some(record) = waiting_record(world, actor).or_else(start_over) else {
+        return end_preview(world, actor);
+    };
+    let bases = record.bases.clone().unwrap_or_default();
+    let effects = record.effects.iter().map(|saved| saved.to_effect(None));
+    preview_stats(world, actor, bases, effects.collect());
+}
 
-type Awaiting = Or<(With<AwaitedSource>, With<AwaitedEntities>)>;
+fn end_preview(world: &mut World, actor: Entity) {
+    if let Some(mut stats) = world.get_mut::<Stats>(actor).filter(|stats| stats.restored) {
+        stats.restored = false;
+        link_actor(world, actor);
+    }
+}
+
+pub(crate) fn preview_inserted_stats(inserted: On<StatsInserted>, mut commands: Commands) {
+    let actor = inserted.entity;
+    commands.queue(move |world: &mut World| {
+        if world.get(actor) == Some(&Held::ForState) {
+            preview_state(world, actor);
+        }
+        preview_loaded(world, actor);
+    });
+}
+
+/// Nobody gets the state of a key while several entities have it.
+fn waiting_record(world: &World, actor: Entity) -> Option<&Arc<ActorRecord>> {
+    let key = world.get(actor)?;
+    world.resource::<KeyIndex>().get_unshared(key)?;
+    world.resource::<Unclaimed>().0.get(key)
+}
 
 pub(crate) fn claim_state(
     world: &mut World,
-    held: &mut QueryState<(Entity, &mut Held, Option<&SaveKey>), Allow<Disabled>>,
-    awaiting: &mut QueryState<Entity, (Awaiting, Allow<Disabled>)>,
+    held: &mut QueryState<(Entity, &mut Held), Allow<Disabled>>,
 ) {
     if !world.resource::<Definitions>().is_loaded() {
         return;
     }
     let mut arrivals = Vec::new();
-    for (actor, mut held, key) in held.iter_mut(world) {
-        if held.set_if_neq(Held::ForAgeing) {
-            arrivals.extend(key.map(|key| (actor, key.clone())));
-        }
+    for (actor, mut held) in held.iter_mut(world) {
+        arrivals.extend(held.set_if_neq(Held::ForAgeing).then_some(actor));
     }
-    if arrivals.is_empty() {
-        return;
-    }
-    let awaiting = Vec::from_iter(awaiting.iter(world));
-    let mut unclaimed = world.resource_mut::<Unclaimed>();
-    let claim = |(actor, key): &(Entity, SaveKey)| Some((*actor, unclaimed.0.remove(key)?));
-    let claims = Vec::from_iter(arrivals.iter().filter_map(claim));
-    if claims.is_empty() && awaiting.is_empty() {
-        return;
-    }
-    let keys = (keyed(world).map(|(key, entity)| (key.clone(), entity))).collect();
     work(world, |world| {
-        for (actor, record) in claims {
-            restore_actor(world, actor, record, &keys);
-        }
-        for entity in awaiting {
-            find_source(world, entity, &keys);
-            aim_action(world, entity, &keys);
+        for actor in arrivals {
+            claim(world, actor);
         }
     });
 }
 
-fn restore_actor(world: &mut World, actor: Entity, record: ActorRecord, keys: &Keys) {
-    Bearer::now(world, actor, Bearer::replace_all);
-    for effect in &record.effects {
-        restore_effect(world, actor, effect, keys);
-    }
-    restore_actions(world, actor, record.actions, keys);
-
+fn claim(world: &mut World, actor: Entity) {
     let Ok(mut entity) = world.get_entity_mut(actor) else {
         return;
     };
-    let mut decay = entity.entry::<OfflineDecay>().or_default();
-    decay.get_mut().stamp = record.stamp.map_or(Stamp::Unknown, Stamp::At);
-    if let Some(mut scale) = entity.get_mut::<TimeScale>() {
-        scale.carry = record.time_carry;
+    let start_over = entity.take::<StartOver>();
+    if let Some(record) = waiting_record(world, actor).cloned() {
+        world.resource_mut::<Unclaimed>().forget(&record.key);
+        (world.resource_mut::<Restoring>().0).insert(actor, record.clone());
+        let stamp = record.stamp.map_or(Stamp::Unknown, Stamp::At);
+        return restore_actor(world, actor, &record, stamp);
     }
-    // These two stay even where the save has none: a patch may have given them to the actor.
-    if record.bases.is_some() || entity.contains::<Stats>() {
-        let mut stats = entity.entry::<Stats>().or_default();
-        (stats.get_mut()).replace_bases(record.bases.unwrap_or_default());
-    }
-    if record.cooldowns.is_some() || entity.contains::<Cooldowns>() {
-        entity.insert(Cooldowns::from(record.cooldowns.unwrap_or_default()));
-    }
-    replace(&mut entity, record.countdown);
-    replace(&mut entity, record.spawner);
-}
-
-fn replace<C: Component>(entity: &mut EntityWorldMut, saved: Option<C>) {
-    match saved {
-        Some(component) => entity.insert(component),
-        None => entity.remove::<C>(),
-    };
-}
-
-fn restore_effect(
-    world: &mut World,
-    actor: Entity,
-    saved: &EffectRecord<SourceRecord>,
-    keys: &Keys,
-) {
-    let lost = Some(LOST);
-    let (source, awaited) = match &saved.source {
-        SourceRecord::Nobody => (None, None),
-        SourceRecord::Unkeyed => (lost, None),
-        SourceRecord::Key(key) => match keys.get(key) {
-            Some(&source) => (Some(source), None),
-            None => (lost, Some(AwaitedSource(key.clone()))),
-        },
-    };
-    let instance = spawn_instance(world, actor, saved.to_effect(source));
-    if let Some((awaited, mut instance)) = awaited.zip(world.get_entity_mut(instance).ok()) {
-        instance.insert(awaited);
-    }
-}
-
-fn find_source(world: &mut World, instance: Entity, keys: &Keys) {
-    if let Some(AwaitedSource(key)) = world.get(instance)
-        && let Some(&source) = keys.get(key)
-        && let Some(actor) = world.get(instance).map(EffectOf::actor)
+    if let Some(key) = world.get::<SaveKey>(actor)
+        && world.resource::<KeyIndex>().get_unshared(key).is_none()
     {
-        world.entity_mut(instance).remove::<AwaitedSource>();
-        Bearer::now(world, actor, |bearer| {
-            bearer.regain_source(instance, source);
-        });
+        log_error_once(world, SaveError::DuplicateKey(key.clone()));
+    }
+    match start_over {
+        Some(StartOver(record)) => restore_actor(world, actor, &record, Stamp::New),
+        None => end_preview(world, actor),
+    }
+}
+
+pub(crate) fn finish_restoring(mut restoring: ResMut<Restoring>) {
+    if !restoring.0.is_empty() {
+        *restoring = Restoring::default();
     }
 }

@@ -44,6 +44,9 @@ pub enum SaveError {
     /// The app has no [`BuffsPlugin`](crate::BuffsPlugin).
     #[error("bevy_buffs is not running: add `BuffsPlugin` to the app")]
     NoPlugin,
+    /// A save was requested while no slot was open.
+    #[error("no save slot is open: call `open_slot` or `start_new_game` first")]
+    NoSlot,
     /// The file cannot be read or written.
     #[error("the save file cannot be read or written: {0}")]
     Io(Arc<io::Error>),

@@ -2,23 +2,25 @@ use std::fmt;
 
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
-    platform::collections::HashMap,
     prelude::*,
 };
 use serde::{Deserialize, Serialize};
 
-use super::SaveError;
+use super::{claim::offer_state, index::KeyIndex, keep::keep_or_warn};
 use crate::{actor::Held, offline::OfflineDecay};
 
 /// The name under which a [`Snapshot`](crate::Snapshot) saves an entity, and by which others refer
 /// to it. No two entities may have the same one.
 ///
 /// A keyed entity is ready in the first `PreUpdate` after its spawn, once any state that was saved
-/// for it is back. Until then, commands on it wait.
+/// for it is back. Until then, commands on it wait, and its [`Stats`](crate::Stats) read as they
+/// were saved. An entity that is given another key gets the state that is waiting for that one.
+///
+/// Despawning the entity drops its state, unless it has [`KeepOnDespawn`](crate::KeepOnDespawn).
 #[derive(
     Component, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect, Serialize, Deserialize,
 )]
-#[component(immutable, on_add = hold)]
+#[component(immutable, on_add = hold, on_insert = index, on_discard = unindex, on_despawn = keep_or_warn)]
 #[require(OfflineDecay)]
 #[reflect(
     opaque,
@@ -62,23 +64,28 @@ fn hold(mut world: DeferredWorld, context: HookContext) {
     (world.commands().entity(context.entity)).try_insert(Held::ForState);
 }
 
-/// The entity of each key.
-pub(super) type Keys = HashMap<SaveKey, Entity>;
-
-/// Every keyed entity, disabled ones included.
-pub(super) fn keyed(world: &World) -> impl Iterator<Item = (&SaveKey, Entity)> {
-    let component = world.component_id::<SaveKey>();
-    (world.archetypes().iter())
-        .filter(move |archetype| component.is_some_and(|id| archetype.contains(id)))
-        .flat_map(|archetype| archetype.entities())
-        .filter_map(|entity| Some((world.get(entity.id())?, entity.id())))
+fn index(world: DeferredWorld, context: HookContext) {
+    update_index(world, context.entity, |index, key| {
+        index.insert(key.clone(), context.entity);
+    });
 }
 
-/// Sorts by key, and refuses a key that is there twice.
-pub(super) fn sort_distinct<T>(items: &mut [T], key: fn(&T) -> &SaveKey) -> Result<(), SaveError> {
-    items.sort_by(|a, b| key(a).cmp(key(b)));
-    match items.windows(2).find(|pair| key(&pair[0]) == key(&pair[1])) {
-        Some(pair) => Err(SaveError::DuplicateKey(key(&pair[0]).clone())),
-        None => Ok(()),
+fn unindex(world: DeferredWorld, context: HookContext) {
+    update_index(world, context.entity, |index, key| {
+        index.remove(key, context.entity);
+    });
+}
+
+/// Either change can leave the key with one entity, which then gets any state that is waiting.
+fn update_index(
+    mut world: DeferredWorld,
+    entity: Entity,
+    change: impl FnOnce(&mut KeyIndex, &SaveKey),
+) {
+    if let Some(key) = world.get::<SaveKey>(entity).cloned()
+        && let Some(mut index) = world.get_resource_mut::<KeyIndex>()
+    {
+        change(&mut index, &key);
+        (world.commands()).queue(move |world: &mut World| offer_state(world, &key));
     }
 }

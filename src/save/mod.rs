@@ -1,28 +1,40 @@
 //! Snapshots, the keys that they go by, and the save file.
 
+#![cfg_attr(
+    target_family = "wasm",
+    expect(dead_code, reason = "some of it serves only the save file")
+)]
+
 mod action;
+mod awaited;
 mod capture;
 mod claim;
 mod error;
 #[cfg(not(target_family = "wasm"))]
 mod file;
+mod index;
 mod inherit;
+mod keep;
 mod key;
-#[cfg(not(target_family = "wasm"))]
-mod plugin;
 mod record;
-#[cfg(not(target_family = "wasm"))]
-mod slot;
+mod restore;
 mod snapshot;
+mod unclaimed;
 
 pub(crate) use action::ActionKinds;
-pub use claim::Unclaimed;
-pub(crate) use claim::claim_state;
+pub(crate) use awaited::follow_keys;
+pub(crate) use claim::{Restoring, claim_state, finish_restoring, preview_inserted_stats};
 pub use error::SaveError;
+#[cfg(not(target_family = "wasm"))]
+pub use file::{
+    SaveFilePlugin, SaveFileReport, SaveRequest, SaveSlot, SaveSlots, SaveSlotsExt, WriteMode,
+};
+pub(crate) use index::KeyIndex;
 #[cfg(feature = "replicon")]
 pub(crate) use inherit::InheritSystems;
-pub(crate) use inherit::inherit;
+pub(crate) use inherit::{inherit, inherit_disabled};
+pub(crate) use keep::Departures;
+pub use keep::KeepOnDespawn;
 pub use key::SaveKey;
-#[cfg(not(target_family = "wasm"))]
-pub use plugin::{SaveFilePlugin, SaveFileReport, SaveRequest};
 pub use snapshot::{Restore, Snapshot};
+pub use unclaimed::Unclaimed;

@@ -61,6 +61,30 @@ pub(super) struct ActorRecord {
     pub(super) actions: Vec<ActionRecord>,
 }
 
+impl ActorRecord {
+    pub(super) fn blank(key: SaveKey) -> Self {
+        Self {
+            key,
+            stamp: None,
+            time_carry: Carry::default(),
+            bases: None,
+            effects: Vec::new(),
+            cooldowns: None,
+            countdown: None,
+            spawner: None,
+            actions: Vec::new(),
+        }
+    }
+
+    /// Whether restoring it onto its own entity does the same as restoring a blank one.
+    pub(super) fn is_blank(&self) -> bool {
+        let mut record = self.clone();
+        record.bases.take_if(|bases| *bases == Bases::default());
+        (record.cooldowns).take_if(|cooldowns| *cooldowns == Recharges::default());
+        record == Self::blank(self.key.clone())
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum SourceRecord {
     Nobody,
@@ -80,7 +104,7 @@ pub(super) struct ActionRecord {
 #[serde(deny_unknown_fields)]
 pub(super) struct PayloadRecord {
     pub(super) name: String,
-    /// RON, in which each entity is its number in `entities`, from 1.
+    /// RON, in which each entity is its number in `entities`, from 1. One with no key is past the end.
     pub(super) event: String,
     pub(super) entities: Vec<Option<SaveKey>>,
 }

@@ -1,14 +1,17 @@
-use bevy::{platform::collections::HashSet, prelude::*};
+use std::sync::Arc;
+
+use bevy::prelude::*;
 use ron::ser::PrettyConfig;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ActionKinds, SaveError, SaveKey, Unclaimed,
-    capture::capture_actor,
-    key::{keyed, sort_distinct},
+    SaveError, SaveKey, Unclaimed,
+    capture::Capture,
+    claim::offer_state,
+    index::KeyIndex,
     record::{ActorRecord, Scope, Version},
 };
-use crate::{actor::Held, definition::ron_options, effect::EffectLimit};
+use crate::{definition::ron_options, effect::EffectLimit};
 
 /// The largest save, in bytes.
 pub(super) const MAX_SAVE_SIZE: usize = 256 << 20;
@@ -31,7 +34,7 @@ pub(super) const MAX_SAVE_SIZE: usize = 256 << 20;
 pub struct Snapshot {
     version: Version,
     scope: Scope,
-    actors: Vec<ActorRecord>,
+    pub(super) actors: Vec<Arc<ActorRecord>>,
 }
 
 /// Whether a restore counts the time since the capture.
@@ -47,21 +50,16 @@ pub enum Restore {
 
 impl Snapshot {
     /// Captures every [`SaveKey`], and carries on the state that nobody has claimed. An entity that
-    /// has never been ready is left out, so that it is still new next time.
+    /// has never been ready is left out, so that it is still new next time. A delayed action that
+    /// can be written but not read back is captured, and logged as an error.
     ///
     /// # Errors
     ///
     /// If two entities have one key, or the event of a delayed action cannot be written.
     pub fn capture(world: &World) -> Result<Self, SaveError> {
-        let unclaimed = Unclaimed::of(world)?;
-        let mut live = Vec::from_iter(keyed(world));
-        sort_distinct(&mut live, |(key, _)| key)?;
-        let mut actors = Vec::from_iter(unclaimed.0.values().cloned());
-        for (key, actor) in live {
-            if !unclaimed.0.contains_key(key) {
-                actors.extend(capture_actor(world, key, actor)?);
-            }
-        }
+        let mut capture = Capture::new(world)?;
+        let actors = capture.all();
+        capture.require_whole()?;
         Self::new(Scope::World, actors)
     }
 
@@ -72,14 +70,13 @@ impl Snapshot {
     /// If it has no [`SaveKey`], or the event of a delayed action cannot be written.
     pub fn capture_actor(world: &World, actor: Entity) -> Result<Self, SaveError> {
         let key = world.get(actor).ok_or(SaveError::NoKey)?;
-        let record = match Unclaimed::of(world)?.0.get(key) {
-            Some(waiting) => Some(waiting.clone()),
-            None => capture_actor(world, key, actor)?,
-        };
+        let mut capture = Capture::new(world)?;
+        let record = capture.actor(key, actor);
+        capture.require_whole()?;
         Self::new(Scope::Actor, Vec::from_iter(record))
     }
 
-    fn new(scope: Scope, mut actors: Vec<ActorRecord>) -> Result<Self, SaveError> {
+    pub(super) fn new(scope: Scope, mut actors: Vec<Arc<ActorRecord>>) -> Result<Self, SaveError> {
         sort_distinct(&mut actors, |actor| &actor.key)?;
         Ok(Self {
             version: Version,
@@ -101,43 +98,45 @@ impl Snapshot {
     ///
     /// # Errors
     ///
-    /// If a key is there twice, an actor has too many effects, or the event of a delayed action
-    /// does not fit its type. Nothing has changed then.
+    /// If the snapshot or the world has a key twice, or an actor has too many effects. Nothing has
+    /// changed then. A delayed action whose event cannot be read is no error: it is reported as a
+    /// [`MissingDefinition`](crate::MissingDefinition), and carried into later saves.
     pub fn restore(&self, world: &mut World, how: Restore) -> Result<(), SaveError> {
-        self.check(world)?;
-        sort_distinct(&mut Vec::from_iter(keyed(world)), |(key, _)| key)?;
-        if self.scope == Scope::World {
-            // What an earlier restore left is from another game, unless an entity is about to get it.
-            let present: HashSet<_> = keyed(world).map(|(key, _)| key.clone()).collect();
-            (world.resource_mut::<Unclaimed>().0).retain(|key, _| present.contains(key));
+        self.check(*world.get_resource().ok_or(SaveError::NoPlugin)?)?;
+        if let Some(key) = world.resource::<KeyIndex>().shared().into_iter().next() {
+            return Err(SaveError::DuplicateKey(key));
         }
-        let mut unclaimed = world.resource_mut::<Unclaimed>();
-        for mut actor in self.actors.iter().cloned() {
-            actor.stamp = actor.stamp.filter(|_| how == Restore::Aged);
-            unclaimed.0.insert(actor.key.clone(), actor);
-        }
-        let unclaimed = world.resource::<Unclaimed>();
-        let present = keyed(world).filter(|(key, _)| unclaimed.0.contains_key(*key));
-        let present = Vec::from_iter(present.map(|(_, actor)| (actor, Held::ForState)));
-        world.insert_batch(present);
+        self.restore_checked(world, how);
         Ok(())
     }
 
-    /// Looks for faults of the snapshot itself, as this game is set up.
-    pub(super) fn check(&self, world: &World) -> Result<(), SaveError> {
-        Unclaimed::of(world)?;
+    pub(super) fn restore_checked(&self, world: &mut World, how: Restore) {
+        world.resource_scope(|world, mut unclaimed: Mut<Unclaimed>| {
+            if self.scope == Scope::World {
+                // What is waiting is from another game, unless an entity is about to get it.
+                let index = world.resource::<KeyIndex>();
+                unclaimed.0.retain(|key, _| index.get(key).is_some());
+            }
+            for mut actor in self.actors.iter().cloned() {
+                if how == Restore::Unaged {
+                    Arc::make_mut(&mut actor).stamp = None;
+                }
+                unclaimed.0.insert(actor.key.clone(), actor);
+            }
+        });
+        self.keys().for_each(|key| offer_state(world, key));
+    }
+
+    /// Looks for faults of the snapshot itself.
+    pub(super) fn check(&self, EffectLimit(limit): EffectLimit) -> Result<(), SaveError> {
         sort_distinct(&mut Vec::from_iter(self.keys()), |key| key)?;
-        let EffectLimit(limit) = *world.resource();
-        for actor in &self.actors {
-            if actor.effects.len() > limit {
+        match self.actors.iter().find(|it| it.effects.len() > limit) {
+            Some(actor) => {
                 let key = actor.key.clone();
-                return Err(SaveError::TooManyEffects { key, limit });
+                Err(SaveError::TooManyEffects { key, limit })
             }
-            for action in &actor.actions {
-                world.resource::<ActionKinds>().check(&action.payload)?;
-            }
+            None => Ok(()),
         }
-        Ok(())
     }
 
     /// The snapshot as text.
@@ -175,6 +174,15 @@ impl Snapshot {
                 SaveError::Malformed(format!("line {}, column {}: {why}", at.line, at.col))
             })),
         }
+    }
+}
+
+/// Sorts by key, and refuses a key that is there twice.
+fn sort_distinct<T>(items: &mut [T], key: fn(&T) -> &SaveKey) -> Result<(), SaveError> {
+    items.sort_by(|a, b| key(a).cmp(key(b)));
+    match items.windows(2).find(|pair| key(&pair[0]) == key(&pair[1])) {
+        Some(pair) => Err(SaveError::DuplicateKey(key(&pair[0]).clone())),
+        None => Ok(()),
     }
 }
 

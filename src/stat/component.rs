@@ -29,6 +29,9 @@ pub struct Stats {
     /// Whether the source of some gear has yet to be watched for its despawn.
     #[serde(skip)]
     pub(super) new_gear: bool,
+    /// Whether the changes that have yet to be announced come from a restore.
+    #[serde(skip)]
+    pub(crate) restored: bool,
 }
 
 /// The bases that an actor has set, all finite. Those of stats that are not defined are kept too.

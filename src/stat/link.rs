@@ -8,7 +8,7 @@ use bevy::{
 };
 
 use super::{
-    Grant, Origin, Stats,
+    Bases, Grant, Origin, Stats,
     sheet::{News, Sheet},
 };
 use crate::{
@@ -33,6 +33,9 @@ pub struct StatChanged {
     pub old: f64,
     /// Its value now.
     pub new: f64,
+    /// Whether the change is saved state coming back, with what the absence did to it, or the
+    /// reset for another save slot. Do not show it as a gain or a loss.
+    pub restored: bool,
 }
 
 impl Stats {
@@ -82,7 +85,27 @@ impl Stats {
     /// Whether anything is left to follow up on or to announce.
     pub(crate) fn has_news(&self) -> bool {
         let news = self.sheet.as_ref().map(|sheet| sheet.news);
-        !self.linked || self.has_new_gear() || news.is_some_and(|news| news != News::default())
+        !self.linked
+            || self.restored
+            || self.has_new_gear()
+            || news.is_some_and(|news| news != News::default())
+    }
+
+    /// Shows the values that a restore is about to give, and changes no saved state. `effects` are
+    /// the modifiers of those that will act. Linking the actor ends the preview.
+    pub(crate) fn preview<'a>(
+        &mut self,
+        definitions: &Definitions,
+        bases: Bases,
+        effects: impl Iterator<Item = (&'a [Modifier], Grant)>,
+    ) {
+        let own_bases = mem::replace(&mut self.bases, bases);
+        self.bind(definitions);
+        let own_newest = self.newest;
+        effects.for_each(|(modifiers, grant)| self.grant(modifiers, grant));
+        self.recompute();
+        (self.bases, self.newest) = (own_bases, own_newest);
+        (self.linked, self.restored) = (false, true);
     }
 
     /// Computes afresh from the bases and the gear, and returns the stats that are not defined.
@@ -125,6 +148,12 @@ impl Stats {
     }
 }
 
+/// An actor has been given `Stats`. Saved state that is on its way to it must show in them.
+#[derive(EntityEvent)]
+pub(crate) struct StatsInserted {
+    pub(crate) entity: Entity,
+}
+
 /// Lets a new actor's stats be read in the frame of its spawn.
 pub(super) fn bind_on_insert(mut world: DeferredWorld, context: HookContext) {
     let definitions = world.get_resource::<Definitions>().cloned();
@@ -134,6 +163,8 @@ pub(super) fn bind_on_insert(mut world: DeferredWorld, context: HookContext) {
             stats.bind(&definitions);
         }
     }
+    let entity = context.entity;
+    world.commands().trigger(StatsInserted { entity });
 }
 
 /// Recomputes an actor's stats without its effects, which the caller grants next.
@@ -149,12 +180,14 @@ pub(crate) fn bind_stats(world: &mut World, actor: Entity, definitions: &Definit
 
 /// The events for what has changed since the last call.
 pub(crate) fn announce_changes(entity: Entity, stats: &mut Stats, events: &mut Vec<StatChanged>) {
+    let restored = mem::take(&mut stats.restored);
     let changes = stats.sheet.iter_mut().flat_map(Sheet::take_changes);
     events.extend(changes.map(|(id, old, new)| StatChanged {
         entity,
         id,
         old,
         new,
+        restored,
     }));
 }
 

@@ -16,6 +16,6 @@ pub use component::Stats;
 pub use error::StatError;
 pub(crate) use gear::link_gear;
 pub use link::StatChanged;
-pub(crate) use link::{announce_changes, bind_stats, factor};
+pub(crate) use link::{StatsInserted, announce_changes, bind_stats, factor};
 pub(crate) use term::Grant;
 pub use term::Origin;

@@ -55,7 +55,7 @@ impl Findings {
         }
         // A load that overwrites a component in place runs no hook, and is first noticed here.
         if !self.unlinked_effects.is_empty() {
-            (world.resource_mut::<Unlinked>().0).extend(self.unlinked_effects.drain(..));
+            (world.resource_mut::<Unlinked>().instances).extend(self.unlinked_effects.drain(..));
         }
         for actor in self.unlinked_cooldowns.drain(..) {
             link_cooldowns(world, actor);

@@ -12,7 +12,7 @@ use bevy::{
 use super::{
     findings::Findings,
     settle::{ChangedStats, settle_stats},
-    steps::{Step, Steps},
+    steps::{AlreadyAged, Step, Steps},
 };
 use crate::{
     actor::{Held, Replica, in_order_of_time, warn_once},
@@ -59,6 +59,7 @@ type Counting = (
 #[derive(SystemParam)]
 pub(crate) struct Clockwork<'w, 's> {
     definitions: Res<'w, Definitions>,
+    already_aged: ResMut<'w, AlreadyAged>,
     own_times: Everywhere<'w, 's, OwnTime, HasOwnTime>,
     markers: Option<Res<'w, Markers>>,
     lists: Everywhere<'w, 's, &'static mut Effects>,
@@ -101,14 +102,24 @@ impl Clockwork<'_, '_> {
     /// The pass over effects takes the same frame off them all. Those of an actor with a time of
     /// its own get the difference here, so that they need no flag that could go stale.
     fn share_out_time(&mut self, steps: &mut Steps) {
+        self.already_aged.0.retain(|&actor, aged| {
+            steps.set(actor, Step::Plays(steps.frame - *aged));
+            *aged = *aged - steps.frame;
+            !aged.is_zero()
+        });
         for (actor, scale, held, disabled) in &mut self.own_times {
-            let step = match scale.filter(|_| !held && !disabled) {
-                Some(mut scale) => {
-                    Step::Plays(scale.bypass_change_detection().convert(steps.frame))
+            let step = match scale
+                .filter(|_| !held && !disabled)
+                .zip(steps.of(actor).span())
+            {
+                Some((mut scale, span)) => {
+                    Step::Plays(scale.bypass_change_detection().convert(span))
                 }
                 None => Step::Still,
             };
             steps.set(actor, step);
+        }
+        for (actor, step) in steps.exceptions() {
             for &instance in self.lists.get(actor).into_iter().flatten() {
                 if let Ok((_, mut effect, ..)) = self.effects.get_mut(instance) {
                     let fuse = &mut effect.bypass_change_detection().fuse;

@@ -78,7 +78,7 @@ pub(crate) fn despawn_strays(world: &mut World, overwritten: &EntityHashSet) {
 }
 
 fn despawn_unlisted<List: RelationshipTarget>(world: &mut World, owners: &EntityHashSet) {
-    let mut owned = world.query::<(Entity, &List::Relationship)>();
+    let mut owned = world.query_filtered::<(Entity, &List::Relationship), Allow<Disabled>>();
     let lists = owners.iter().filter_map(|&owner| world.get::<List>(owner));
     let listed: EntityHashSet = lists.flat_map(List::iter).collect();
     let strays = owned.iter(world).filter_map(|(entity, of)| {

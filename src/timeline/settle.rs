@@ -5,10 +5,10 @@ use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
 use super::link_actor;
 use crate::{
-    actor::{Moment, Replica, announce, deliver, work},
+    actor::{Held, Moment, Replica, announce, deliver, work},
     cooldown::Cooldowns,
     effect::Bearer,
-    stat::{Stats, announce_changes, link_gear},
+    stat::{StatChanged, Stats, announce_changes, link_gear},
 };
 
 pub(super) type ChangedStats =
@@ -23,7 +23,11 @@ pub(crate) fn announce_stats(world: &mut World, changed: &mut ChangedStats) {
     let mut events = Vec::new();
     work(world, |world| {
         settle_stats(world, changed, |world, actor| {
-            if let Some(mut stats) = world.get_mut::<Stats>(actor) {
+            let held = world.get::<Held>(actor).is_some();
+            // A restore is announced once, when the actor has been aged.
+            if let Some(mut stats) = world.get_mut::<Stats>(actor)
+                && !(held && stats.restored)
+            {
                 announce_changes(actor, stats.bypass_change_detection(), &mut events);
             }
         });
@@ -32,6 +36,17 @@ pub(crate) fn announce_stats(world: &mut World, changed: &mut ChangedStats) {
         announce(world, Moment::NOW, events);
     }
     deliver(world);
+}
+
+/// Collects what a restore has changed in an actor's stats, before the game changes more.
+pub(crate) fn take_restored_changes(
+    world: &mut World,
+    actor: Entity,
+    events: &mut Vec<StatChanged>,
+) {
+    if let Some(mut stats) = world.get_mut::<Stats>(actor).filter(|stats| stats.restored) {
+        announce_changes(actor, stats.bypass_change_detection(), events);
+    }
 }
 
 pub(super) fn settle_stats(
@@ -54,11 +69,16 @@ pub(super) fn settle(world: &mut World, actor: Entity) {
     let Ok(mut entity) = world.get_entity_mut(actor) else {
         return;
     };
+    let awaits_state = entity.get() == Some(&Held::ForState);
     let Ok((mut stats, cooldowns, replica)) =
         entity.get_components_mut::<(&mut Stats, Option<&mut Cooldowns>, Has<Replica>)>()
     else {
         return;
     };
+    if awaits_state && stats.restored {
+        // Linking would end the preview of its saved values.
+        return;
+    }
     if !stats.is_linked() {
         return link_actor(world, actor);
     }

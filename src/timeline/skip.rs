@@ -105,7 +105,7 @@ fn skip(
     if world.get::<Disabled>(entity).is_some() {
         return Err(SkipError::Disabled);
     }
-    let changes = in_order_of_time(world, |world| {
+    let Jump { changes, .. } = in_order_of_time(world, |world| {
         jump(world, entity, duration.into(), Some(passage))
     });
     let skipped = TimeSkipped {
@@ -117,24 +117,30 @@ fn skip(
     Ok(skipped)
 }
 
+/// What a jump in time did.
+pub(crate) struct Jump {
+    pub(crate) changes: Vec<TimeChange>,
+    /// Whether the game was sent something to act on: ticks, spawns, a finish or an action.
+    pub(crate) paid_out: bool,
+}
+
 /// Moves all of an actor through a span, and reports on it. With no passage it only reports.
-pub(crate) fn jump(
-    world: &mut World,
-    actor: Entity,
-    span: Span,
-    passage: Option<Passage>,
-) -> Vec<TimeChange> {
+pub(crate) fn jump(world: &mut World, actor: Entity, span: Span, passage: Option<Passage>) -> Jump {
     settle(world, actor);
     let before = survey(world, actor);
     let Some(passage) = passage else {
-        return compare(&before, &before, Span::ZERO, Passage::Aged);
+        let changes = compare(&before, &before, Span::ZERO, Passage::Aged);
+        let paid_out = false;
+        return Jump { changes, paid_out };
     };
-    walk(world, actor, span, passage);
+    let mut paid_out = walk(world, actor, span, passage);
     for entity in counting(world, actor) {
         let countdown = world.get_mut::<Countdown>(entity);
         if let Some(finished) = countdown.and_then(|mut it| it.pass(span, passage)) {
+            paid_out |= finished.count > 0;
             finish(world, entity, finished);
         }
     }
-    compare(&before, &survey(world, actor), span, passage)
+    let changes = compare(&before, &survey(world, actor), span, passage);
+    Jump { changes, paid_out }
 }

@@ -2,6 +2,11 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 use crate::time::Span;
 
+/// For each actor, time that `Time` is reporting late, and that ageing has counted already. The
+/// next steps leave it out.
+#[derive(Resource, Default)]
+pub(crate) struct AlreadyAged(pub(crate) EntityHashMap<Span>);
+
 /// How much of this frame each actor plays.
 #[derive(Default)]
 pub(super) struct Steps {
@@ -32,6 +37,11 @@ impl Steps {
     pub(super) fn begin(&mut self, frame: Span) {
         self.frame = frame;
         self.own.clear();
+    }
+
+    /// The actors that do not simply play the frame.
+    pub(super) fn exceptions(&self) -> impl Iterator<Item = (Entity, Step)> {
+        self.own.iter().map(|(&actor, &step)| (actor, step))
     }
 
     pub(super) fn set(&mut self, actor: Entity, step: Step) {

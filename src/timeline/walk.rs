@@ -14,9 +14,10 @@ use crate::{
 };
 
 /// In a played frame, the frame's pass has burnt `span` off the actor's effects already.
-pub(super) fn walk(world: &mut World, actor: Entity, span: Span, passage: Passage) {
+/// Returns whether it paid out ticks or spawns.
+pub(super) fn walk(world: &mut World, actor: Entity, span: Span, passage: Passage) -> bool {
     let mut paced = Paced::new(world, actor, passage);
-    Bearer::during(world, actor, passage, span, |bearer| {
+    let effects_paid = Bearer::during(world, actor, passage, span, |bearer| {
         if passage.is_jump() {
             bearer.jump();
         }
@@ -46,8 +47,11 @@ pub(super) fn walk(world: &mut World, actor: Entity, span: Span, passage: Passag
             bearer.come_back();
             paced.run_cooldowns(bearer.world, Span::ZERO);
         }
+        bearer.paid_out
     });
+    let spawned = paced.spawns > 0;
     paced.announce(world);
+    effects_paid || spawned
 }
 
 /// The things of an actor that run at the pace of its stats, and what they have come to so far.

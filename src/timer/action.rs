@@ -65,7 +65,7 @@ impl<E> Payload for E where
 #[serde(bound = "", deny_unknown_fields)]
 pub struct DelayedAction<E: Payload> {
     #[entities]
-    event: E,
+    pub(super) event: E,
     /// Only to start the `Countdown` from, which is what gets saved.
     #[serde(skip)]
     start: (Duration, Offline),

@@ -11,7 +11,7 @@ use crate::{
 #[derive(Clone, Copy)]
 pub(crate) struct Finish {
     /// Zero if it was dropped.
-    pub(super) count: u64,
+    pub(crate) count: u64,
     /// How long before the end of the step it happened.
     pub(super) before_end: Span,
 }

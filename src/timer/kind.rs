@@ -7,20 +7,28 @@ use bevy::prelude::*;
 use super::{DelayedAction, Payload, finish::despawn};
 use crate::actor::is_alive;
 
-/// An event as RON, with each entity in it replaced by its number in a list.
+/// An event as RON, with each entity in it replaced by its number in a list, from 1.
 pub(crate) struct PayloadText {
     pub(crate) ron: String,
     pub(crate) entities: Vec<Entity>,
 }
+
+/// The number of an entity that is not in the list, because no load could find it. The list then
+/// needs no `None`, which TOML cannot write.
+const UNLISTED: u64 = u32::MAX as u64;
+
+/// Puts an event that has been read on an action's entity.
+type InsertAction = Box<dyn FnOnce(&mut EntityWorldMut)>;
 
 /// What the plugin can do with an action without knowing its event's type.
 #[derive(Component, Clone, Copy)]
 pub(crate) struct ActionKind {
     pub(crate) type_path: &'static str,
     pub(super) fire: fn(&mut World, Entity),
-    pub(crate) write: fn(&World, Entity) -> Option<Result<PayloadText, String>>,
-    pub(crate) check: fn(&str) -> Result<(), String>,
-    pub(crate) insert: fn(&mut EntityWorldMut, &PayloadText),
+    /// Lists only the entities for which the given test holds.
+    pub(crate) write: fn(EntityRef, &dyn Fn(Entity) -> bool) -> Option<Result<PayloadText, String>>,
+    pub(crate) read: fn(&str, &[Entity]) -> Result<InsertAction, String>,
+    pub(crate) map_entities: fn(&mut EntityWorldMut, &mut dyn FnMut(Entity) -> Entity),
 }
 
 impl ActionKind {
@@ -28,13 +36,13 @@ impl ActionKind {
         Self {
             type_path: E::type_path(),
             fire: fire::<E>,
-            write: |world, action| Some(write(world.get::<DelayedAction<E>>(action)?.event())),
-            check: |text| {
-                ron::from_str::<E>(text)
-                    .map(drop)
-                    .map_err(|e| e.to_string())
+            write: |action, listed| Some(write(action.get::<DelayedAction<E>>()?.event(), listed)),
+            read: read::<E>,
+            map_entities: |action, map| {
+                if let Some(mut action) = action.get_mut::<DelayedAction<E>>() {
+                    (action.bypass_change_detection().event).map_entities(&mut Renumber(map));
+                }
             },
-            insert: insert::<E>,
         }
     }
 }
@@ -62,28 +70,32 @@ impl<F: FnMut(Entity) -> Entity> EntityMapper for Renumber<F> {
     fn set_mapped(&mut self, _: Entity, _: Entity) {}
 }
 
-fn write<E: Payload>(event: &E) -> Result<PayloadText, String> {
-    let (mut numbered, mut entities) = (event.clone(), Vec::new());
+fn write<E: Payload>(event: &E, listed: &dyn Fn(Entity) -> bool) -> Result<PayloadText, String> {
+    let (mut numbered, mut entities, mut maps_target) = (event.clone(), Vec::new(), false);
+    // An entity is written as its bits, so the text says 1, 2, 3 in any version of Bevy.
     numbered.map_entities(&mut Renumber(|entity| {
+        maps_target |= entity == event.event_target();
+        if !listed(entity) {
+            return Entity::from_bits(UNLISTED);
+        }
         entities.push(entity);
-        // An entity is written as its bits, so the text says 1, 2, 3 in any version of Bevy.
         Entity::from_bits(entities.len() as u64)
     }));
-    if !entities.contains(&event.event_target()) {
+    if !maps_target {
         return Err("its target would be lost: mark that field `#[entities]`".into());
     }
     let ron = ron::to_string(&numbered).map_err(|error| error.to_string())?;
     Ok(PayloadText { ron, entities })
 }
 
-fn insert<E: Payload>(action: &mut EntityWorldMut, text: &PayloadText) {
-    if let Ok(mut event) = ron::from_str::<E>(&text.ron) {
-        event.map_entities(&mut Renumber(|number: Entity| {
-            let listed = (1..)
-                .zip(&text.entities)
-                .find(|&(n, _)| n == number.to_bits());
-            listed.map_or(Entity::PLACEHOLDER, |(_, &entity)| entity)
-        }));
+fn read<E: Payload>(text: &str, entities: &[Entity]) -> Result<InsertAction, String> {
+    let mut event = ron::from_str::<E>(text).map_err(|error| error.to_string())?;
+    event.map_entities(&mut Renumber(|number: Entity| {
+        let index = usize::try_from(number.to_bits() - 1).ok();
+        let listed = index.and_then(|index| entities.get(index));
+        listed.copied().unwrap_or(Entity::PLACEHOLDER)
+    }));
+    Ok(Box::new(|action| {
         action.insert(DelayedAction::new(Duration::ZERO, event));
-    }
+    }))
 }

@@ -10,7 +10,7 @@ mod spawns;
 pub use action::{DelayedAction, DelayedActionOf, DelayedActions, Payload};
 pub use countdown::{Countdown, CountdownFinished, countdown_finished};
 pub(crate) use finish::{Finish, finish};
-pub(crate) use kind::{ActionKind, PayloadText};
+pub(crate) use kind::ActionKind;
 pub use spawner::{PeriodicSpawner, SpawnDue};
 pub use spawns::Spawns;
 pub(crate) use spawns::announce_spawns;

@@ -2,7 +2,10 @@
 
 use std::time::SystemTime;
 
-use bevy::prelude::*;
+use bevy::{
+    prelude::*,
+    time::{TimeUpdateStrategy, create_time_channels},
+};
 use bevy_buffs::{Unavailable, prelude::*};
 
 use crate::game::{Game, START, time};
@@ -144,4 +147,35 @@ fn the_device_a_server_and_the_game_can_each_tell_the_time() {
     assert!(since.is_some_and(|since| since < time("1h")));
     assert_eq!(WallClock::from_fn(|| Some(START)).now(), Some(START));
     assert_eq!(WallClock::from_fn(|| None).now(), None);
+}
+
+/// Stands in for the render world, which tells the main world the time a frame or two late.
+#[test]
+fn a_long_delta_that_arrives_late_is_not_played_after_it_has_been_aged() {
+    for (frames_late, max_delta) in [(1, "1h"), (2, "1h"), (1, "250ms")] {
+        let mut game = Game::new(HELD);
+        let (sender, receiver) = create_time_channels();
+        game.world().insert_resource(receiver);
+        let mut virtual_time = game.world().resource_mut::<Time<Virtual>>();
+        virtual_time.set_max_delta(time(max_delta));
+        let unaged = game.world().spawn(Countdown::once(time("24h"))).id();
+        game.apply("hero", "day");
+
+        let mut instant = game.world().resource::<Time<Real>>().last_update().unwrap();
+        let mut wall_steps = [time("20ms"); 5];
+        wall_steps[1] = time("10m");
+        let mut deltas = wall_steps;
+        deltas.rotate_right(frames_late);
+        game.app.insert_resource(TimeUpdateStrategy::Automatic);
+        for (wall_step, delta) in wall_steps.into_iter().zip(deltas) {
+            game.world().resource_mut::<WallClock>().advance(wall_step);
+            instant += delta;
+            sender.0.send(instant).unwrap();
+            game.app.update();
+        }
+        let passed = time("24h") - game.remaining("hero", "day");
+        assert_eq!(passed, time("10m 80ms"));
+        let played = game.world().get::<Countdown>(unaged).unwrap().elapsed();
+        assert_eq!(played, time("10m").min(time(max_delta)) + time("80ms"));
+    }
 }

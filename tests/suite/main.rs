@@ -8,11 +8,11 @@ mod definitions;
 mod docs;
 mod effects;
 mod files;
-mod fixtures;
 mod game;
 mod gear;
 mod hot_reload;
 mod limits;
+mod log;
 mod mistakes;
 mod observers;
 mod own_time;
@@ -20,11 +20,9 @@ mod properties;
 #[cfg(feature = "replicon")]
 mod replicon;
 mod rules;
-mod save_file;
+mod saving;
 mod schedules;
-mod snapshots;
 mod stats;
 mod timers;
 #[cfg(feature = "ui")]
 mod widgets;
-mod world_saves;

@@ -8,7 +8,7 @@ use crate::game::{Game, Heal, START, plugin, time};
 
 fn game() -> Game {
     let mut game = Game::custom(|app| {
-        let buffs = plugin(include_str!("../fixtures/format-1.buffs.ron"));
+        let buffs = plugin(include_str!("../../fixtures/format-1.buffs.ron"));
         app.add_plugins((AssetPlugin::default(), buffs));
     });
     game.relaunch(START + time("11.5"));
@@ -82,19 +82,19 @@ fn assert_whole(game: &mut Game) {
 
 #[test]
 fn format_1_opens_from_a_save_file() {
-    let snapshot = Snapshot::from_ron(include_str!("../fixtures/format-1.save.ron"));
+    let snapshot = Snapshot::from_ron(include_str!("../../fixtures/format-1.save.ron"));
     assert_whole(&mut restore(&snapshot.unwrap()));
 }
 
 #[test]
 fn format_1_opens_embedded_in_json() {
-    let snapshot = serde_json::from_str(include_str!("../fixtures/format-1.save.json"));
+    let snapshot = serde_json::from_str(include_str!("../../fixtures/format-1.save.json"));
     assert_whole(&mut restore(&snapshot.unwrap()));
 }
 
 #[test]
 fn format_1_opens_embedded_in_a_binary_format() {
-    let snapshot = postcard::from_bytes(include_bytes!("../fixtures/format-1.save.postcard"));
+    let snapshot = postcard::from_bytes(include_bytes!("../../fixtures/format-1.save.postcard"));
     assert_whole(&mut restore(&snapshot.unwrap()));
 }
 
@@ -107,7 +107,7 @@ fn format_1_opens_from_a_serialized_world() {
         load_from_path: &mut game.world().resource::<AssetServer>().clone(),
     };
     let mut text =
-        ron::Deserializer::from_str(include_str!("../fixtures/format-1.world.ron")).unwrap();
+        ron::Deserializer::from_str(include_str!("../../fixtures/format-1.world.ron")).unwrap();
     let mut entities = EntityHashMap::new();
     let loaded = reader.deserialize(&mut text).unwrap();
     loaded.write_to_world(game.world(), &mut entities).unwrap();

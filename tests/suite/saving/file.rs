@@ -1,59 +1,12 @@
 //! `SaveFilePlugin`, on real files.
 
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-    process::{Command, Stdio},
-    thread,
-    time::Duration,
-};
+use std::fs;
 
 use bevy::prelude::*;
 use bevy_buffs::prelude::*;
-use tempfile::TempDir;
 
-use crate::game::{Game, START, plugin, time};
-
-const POTIONS: &str = r#"(effects: {
-    "potion": (duration: "10m"),
-    "ring": (duration: "permanent", stacking: Separate),
-    "mine": (duration: "permanent", tick: (every: 10), offline: Run),
-})"#;
-
-fn folder() -> (TempDir, PathBuf) {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("mes parties/été 1.ron");
-    (folder, path)
-}
-
-fn open(path: &Path) -> Game {
-    let path = path.to_owned();
-    Game::custom(move |app| _ = app.add_plugins((plugin(POTIONS), SaveFilePlugin::new(&path))))
-}
-
-fn save(game: &mut Game) {
-    game.world().write_message(SaveRequest::default());
-    game.update();
-}
-
-fn reports(game: &mut Game) -> String {
-    let name = |report: &SaveFileReport| {
-        let text = format!("{report:?}");
-        text.split([' ', '(']).next().unwrap().to_owned()
-    };
-    Vec::from_iter(game.take::<SaveFileReport>().iter().map(name)).join(" ")
-}
-
-/// Leaves a save with a potion and a ring, and a backup with the potion alone.
-fn save_twice(path: &Path) -> Game {
-    let mut game = open(path);
-    for id in ["potion", "ring"] {
-        game.apply("hero", id);
-        save(&mut game);
-    }
-    assert_eq!(reports(&mut game), "Saved Saved");
-    game
-}
+use super::{folder, open, reports, save, save_twice, saved_keys};
+use crate::game::{START, time};
 
 #[test]
 fn it_saves_on_an_exit_from_any_system_and_restores_at_start() {
@@ -191,38 +144,44 @@ fn a_save_that_could_not_be_read_at_start_is_not_replaced() {
     );
 }
 
-/// The test runs itself as the process to kill.
 #[test]
-fn a_process_killed_while_saving_leaves_a_readable_save() {
-    const VICTIM: &str = "BEVY_BUFFS_TEST_SAVES_TO";
-    if let Some(path) = env::var_os(VICTIM) {
-        let mut game = Game::new(POTIONS);
-        (0..3000).for_each(|_| _ = game.apply("hero", "ring"));
-        let snapshot = Snapshot::capture(game.world()).unwrap();
-        return (0..2000).for_each(|_| snapshot.write_file(&path).unwrap());
+fn an_automatic_save_never_empties_the_file_and_a_request_may() {
+    let (_folder, path) = folder();
+    let mut game = save_twice(&path);
+    let backup = path.with_added_extension("bak");
+    game.despawn("hero");
+    game.frame = time("1");
+    game.play("3m");
+    game.world().write_message(AppExit::Success);
+    game.update();
+    assert_eq!(reports(&mut game), "");
+    assert_eq!([saved_keys(&path), saved_keys(&backup)], [["hero"]; 2]);
+    save(&mut game);
+    assert_eq!(saved_keys(&path), [""; 0]);
+}
+
+#[test]
+fn only_an_absence_that_pays_out_is_saved_at_once() {
+    let (_folder, path) = folder();
+    let mut game = open(&path);
+    let chests = Vec::from_iter((0..100).map(|number| format!("chest {number}")));
+    for chest in &chests {
+        game.apply(chest, "potion");
+        game.actor(chest).insert(Countdown::once(time("1d")));
     }
-    for _ in 0..4 {
-        let (_folder, path) = folder();
-        let mut victim = Command::new(env::current_exe().unwrap())
-            .args([
-                "--exact",
-                "save_file::a_process_killed_while_saving_leaves_a_readable_save",
-            ])
-            .env(VICTIM, &path)
-            .stdout(Stdio::null())
-            .spawn()
-            .unwrap();
-        let is_rewriting = || path.exists() && path.with_added_extension("tmp").exists();
-        while !is_rewriting() {
-            assert_eq!(
-                victim.try_wait().unwrap(),
-                None,
-                "it was never caught writing"
-            );
-            thread::sleep(Duration::from_micros(50));
-        }
-        victim.kill().unwrap();
-        victim.wait().unwrap();
-        assert_eq!(Snapshot::read_file(&path).unwrap().keys().len(), 1);
+    let spawner = PeriodicSpawner::every(time("1m")).unwrap();
+    game.apply("mine", "mine");
+    game.actor("crop").insert(Countdown::once(time("1m")));
+    (game.actor("nest")).insert(spawner.with_offline(Offline::Run));
+    game.delay("priest", "1m", "priest", 1);
+    save(&mut game);
+    reports(&mut game);
+
+    game.relaunch(START + time("1h"));
+    chests.iter().for_each(|chest| _ = game.id(chest));
+    assert_eq!(reports(&mut game), "Restored");
+    for payer in ["mine", "crop", "nest", "priest"] {
+        game.id(payer);
+        assert_eq!(reports(&mut game), "Saved", "{payer}");
     }
 }

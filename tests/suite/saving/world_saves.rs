@@ -1,7 +1,7 @@
 //! Saves by other systems: Bevy's own world serialization, and moonshine-save.
 
 use bevy::{
-    ecs::entity::EntityHashMap,
+    ecs::{entity::EntityHashMap, entity_disabling::Disabled},
     prelude::*,
     world_serialization::{DynamicWorld, DynamicWorldBuilder, serde::WorldDeserializer},
 };
@@ -235,6 +235,52 @@ fn moonshine_save_comes_back_whole() {
         5,
         "the next save would leave the effects out"
     );
+}
+
+#[test]
+fn moonshine_save_leaves_a_disabled_actor_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("world.ron");
+    let mut game = furnished_game();
+    game.actor("hero").insert(Disabled);
+    game.apply("hero", "poison");
+    game.world()
+        .trigger_save(SaveWorld::default_into_file(&path));
+    game.world()
+        .trigger_load(LoadWorld::default_from_file(&path));
+    game.world().flush();
+    game.update();
+    assert_eq!((game.ids("hero").len(), game.ends()), (6, vec![]));
+
+    game.actor("hero").remove::<Disabled>();
+    game.world().flush();
+    assert_eq!(
+        (game.count::<Effect>(), game.count::<DelayedActionOf>()),
+        (6, 2)
+    );
+}
+
+#[test]
+fn a_loaded_world_reads_its_saved_stats_and_definitions_at_once() {
+    for actor_first in [true, false] {
+        let mut game = furnished_game();
+        let mut extracted = extract(&mut game);
+        let hero = game.id("hero");
+        (extracted.entities).sort_by_key(|saved| (saved.entity == hero) != actor_first);
+        come_back(&mut game);
+        (game.app).add_observer(|add: On<Add, Effect>, effects: Query<&Effect>| {
+            assert!(effects.get(add.entity).unwrap().definition().is_some());
+        });
+        extracted
+            .write_to_world(game.world(), &mut EntityHashMap::new())
+            .unwrap();
+        let hero = named(&mut game, "hero");
+        game.adopt("hero", hero);
+        assert_eq!(game.stat("hero", "str"), 1136.0);
+        game.update();
+        let changes = game.take::<StatChanged>();
+        assert!(!changes.is_empty() && changes.iter().all(|change| change.restored));
+    }
 }
 
 #[test]

@@ -55,6 +55,22 @@ fn a_snapshot_embeds_in_any_serde_format() {
 }
 
 #[test]
+fn a_snapshot_embeds_in_toml_which_has_no_none() {
+    let mut game = busy_game();
+    game.apply("spider", Apply::new("beam").duration(Lifetime::Permanent));
+    let unkeyed = game.world().spawn_empty().id();
+    game.adopt("unkeyed", unkeyed);
+    game.delay("hero", "1h", "unkeyed", 2);
+    let spawner = PeriodicSpawner::every(time("1")).unwrap();
+    game.actor("nest").insert(spawner.with_burst(u64::MAX));
+    game.world().spawn(SaveKey::new("bare"));
+    game.update();
+    let snapshot = Snapshot::capture(game.world()).unwrap();
+    let text = toml::to_string(&snapshot).unwrap();
+    assert_eq!(toml::from_str::<Snapshot>(&text).unwrap(), snapshot);
+}
+
+#[test]
 fn loading_over_live_state_gives_exactly_the_saved_state_even_twice() {
     let mut game = busy_game();
     let saved = game.save();
@@ -209,7 +225,6 @@ fn bad_saves_are_refused_with_their_cause_and_leave_the_world_untouched() {
         ("stacks: 2", "stack: 2", "stack"),
         ("remaining: 598500000000, ", "", "remaining"),
         ("carry: 0", "carry: 1000000000", "carry"),
-        ("amount:1", "amount:-1", r#""heal""#),
     ] {
         assert!(saved.contains(good), "{good} is not in {saved}");
         let restored = Snapshot::from_ron(&saved.replace(good, bad))

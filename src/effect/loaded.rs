@@ -1,0 +1,165 @@
+//! Instances that arrive by a load or a clone, from their insertion until their actor is linked.
+//!
+//! A load writes one component at a time, in any order, and skips relationship hooks. So each
+//! instance is only noted here, and `BuffSystems::Restore` puts it on its actor's list.
+
+use std::mem;
+
+use bevy::{
+    ecs::{
+        entity::{EntityHashMap, EntityHashSet},
+        lifecycle::HookContext,
+        relationship::RelationshipSourceCollection,
+        world::DeferredWorld,
+    },
+    prelude::*,
+};
+
+use super::{
+    Effect, EffectOf, Effects,
+    exclusive::rank_members,
+    link::bind,
+    relationship::instances,
+    state::{Standing, State},
+};
+use crate::{
+    actor::{Replica, is_alive},
+    definition::Definitions,
+    stat::{Bases, Stats},
+    time::Span,
+};
+
+#[derive(Resource, Default)]
+pub(crate) struct Unlinked {
+    pub(crate) instances: EntityHashSet,
+    /// Those that have both their `Effect` and their `EffectOf`, by actor.
+    complete: EntityHashMap<EntityHashSet>,
+}
+
+/// Runs before any observer, which can therefore read the definition as it does in play.
+pub(super) fn note_if_unlinked(mut world: DeferredWorld, context: HookContext) {
+    let effect = world.get::<Effect>(context.entity);
+    if effect.is_some_and(|effect| effect.is_unlinked() || effect.is_ended()) {
+        note(&mut world, context.entity);
+    }
+}
+
+#[cold]
+fn note(world: &mut DeferredWorld, instance: Entity) {
+    let Some(mut unlinked) = world.get_resource_mut::<Unlinked>() else {
+        return;
+    };
+    unlinked.instances.insert(instance);
+    let definitions = world.resource::<Definitions>().clone();
+    if let Some(mut effect) = world.get_mut::<Effect>(instance) {
+        effect.state.look_up_definition(&definitions);
+    }
+    note_if_complete(world, instance);
+}
+
+/// Previews the actor's stats as soon as the last of its instances has been written.
+pub(super) fn note_if_complete(world: &mut DeferredWorld, instance: Entity) {
+    let Some(&EffectOf(actor)) = world.get(instance) else {
+        return;
+    };
+    let listed = instances(world, actor).len();
+    if world.get(instance).is_some_and(Effect::is_unlinked)
+        && let Some(mut unlinked) = world.get_resource_mut::<Unlinked>()
+    {
+        let complete = unlinked.complete.entry(actor).or_default();
+        if complete.insert(instance) && complete.len() == listed {
+            (world.commands()).queue(move |world: &mut World| preview_loaded(world, actor));
+        }
+    }
+}
+
+/// Shows in an actor's stats the instances that a load has written for it so far.
+pub(crate) fn preview_loaded(world: &mut World, actor: Entity) {
+    // A client links what it receives in the same schedule.
+    if let Some(loaded) = world.resource::<Unlinked>().complete.get(&actor)
+        && let Some(stats) = world.get::<Stats>(actor).filter(|stats| !stats.is_linked())
+        && world.get::<Replica>(actor).is_none()
+    {
+        let effects = loaded.iter().filter_map(|&instance| world.get(instance));
+        let (bases, effects) = (stats.bases().clone(), effects.cloned().collect());
+        preview_stats(world, actor, bases, effects);
+    }
+}
+
+/// Shows in an actor's stats what these bases and unlinked instances will make of them.
+pub(crate) fn preview_stats(world: &mut World, actor: Entity, bases: Bases, effects: Vec<Effect>) {
+    let definitions = world.resource::<Definitions>().clone();
+    if let Some(mut stats) = world.get_mut::<Stats>(actor)
+        && definitions.is_loaded()
+    {
+        let mut effects = Vec::from_iter(effects.into_iter().map(|effect| (effect, ())));
+        bind_together(&mut effects, &definitions);
+        let acting = effects.iter().filter_map(|(effect, ())| {
+            let grant = effect.state.grant(Entity::PLACEHOLDER);
+            Some((effect.state.acting()?.modifiers(), grant))
+        });
+        stats.preview(&definitions, bases, acting);
+    }
+}
+
+/// Sorts one actor's unlinked instances by age, and gives each its definition and its standing.
+pub(crate) fn bind_together<T>(effects: &mut [(Effect, T)], definitions: &Definitions) {
+    effects.sort_by_key(|(effect, _)| effect.state.serial);
+    let mut members = Vec::new();
+    for (index, (effect, _)) in effects.iter_mut().enumerate() {
+        effect.catch_up(Span::ZERO, |state, _| bind(state, definitions));
+        let exclusive = effect.definition().and_then(|found| found.exclusive);
+        members.extend(exclusive.map(|exclusive| (exclusive, index)));
+    }
+    rank_members(members, |index, standing| {
+        effects[index].0.state.standing = standing;
+    });
+}
+
+/// Puts each unlinked instance on its actor's list, and returns those actors. An instance with no
+/// actor is despawned.
+pub(crate) fn take_unlinked_actors(world: &mut World) -> Vec<Entity> {
+    let unlinked = mem::take(&mut *world.resource_mut::<Unlinked>());
+    let mut owned = Vec::new();
+    for instance in unlinked.instances {
+        let Some(effect) = world.get::<Effect>(instance) else {
+            continue;
+        };
+        match world.get(instance).map(EffectOf::actor) {
+            Some(actor) if is_alive(world, actor) && !effect.is_ended() => {
+                owned.push((actor, instance));
+            }
+            _ => discard(world, instance),
+        }
+    }
+    owned.sort_unstable();
+    let adopt = |of_actor: &[(Entity, Entity)]| {
+        let actor = of_actor[0].0;
+        let mut entity = world.get_entity_mut(actor).ok()?;
+        let mut effects = entity.entry::<Effects>().or_default();
+        let listed = EntityHashSet::from_iter(effects.get().iter());
+        let arrivals = of_actor.iter().map(|&(_, instance)| instance);
+        let unlisted = arrivals.filter(|instance| !listed.contains(instance));
+        effects.get_mut().0.extend_from_iter(unlisted);
+        Some(actor)
+    };
+    owned
+        .chunk_by(|a, b| a.0 == b.0)
+        .filter_map(adopt)
+        .collect()
+}
+
+/// Despawns an instance that was never part of this game, with no event.
+fn discard(world: &mut World, instance: Entity) {
+    if let Some(mut effect) = world.get_mut::<Effect>(instance) {
+        effect.state.standing = Standing::Ended;
+        world.despawn(instance);
+    }
+}
+
+impl State {
+    pub(super) fn look_up_definition(&mut self, definitions: &Definitions) {
+        self.id = definitions.current_effect(self.id);
+        self.definition = definitions.shared_effect(self.id).cloned();
+    }
+}

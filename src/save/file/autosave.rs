@@ -1,0 +1,167 @@
+//! When the open slot is saved.
+
+use std::time::Duration;
+
+use bevy::{ecs::message::MessageCursor, prelude::*};
+use bevy_window::AppLifecycle;
+
+use super::{
+    SaveFileReport, SaveSlots,
+    backup::{Cause, SaveJob},
+    report::send_reports,
+    writer::Writer,
+};
+use crate::{
+    offline::AwayReport,
+    save::{KeyIndex, SaveError, Snapshot, Unclaimed, capture::Capture, record::Scope},
+};
+
+/// Write `SaveRequest::default()` to have [`SaveFilePlugin`](crate::SaveFilePlugin) save at the end
+/// of the frame. Unlike an automatic save, it may replace a save that has keys by an empty one.
+#[derive(Message, Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SaveRequest;
+
+#[derive(Resource, Default)]
+pub(super) struct Autosave {
+    interval: Option<Duration>,
+    /// In real time, since the app started.
+    last_saved: Duration,
+    has_unsaved_payout: bool,
+    requests: MessageCursor<SaveRequest>,
+    absences: MessageCursor<AwayReport>,
+    exits: MessageCursor<AppExit>,
+    lifecycle: MessageCursor<AppLifecycle>,
+}
+
+impl Autosave {
+    pub(super) fn every(interval: Option<Duration>) -> Self {
+        Self {
+            interval,
+            ..default()
+        }
+    }
+
+    /// A request since the last call, or else an automatic save.
+    fn take_cause(&mut self, world: &World) -> Cause {
+        if any_unread(world, &mut self.requests, |_| true) {
+            Cause::Request
+        } else {
+            Cause::Automatic
+        }
+    }
+
+    /// Whether the process may end before there is another frame.
+    fn take_is_last_frame(&mut self, world: &World) -> bool {
+        use AppLifecycle::{Suspended, WillSuspend};
+        let suspends = |state: &_| matches!(state, WillSuspend | Suspended);
+        any_unread(world, &mut self.exits, |_| true)
+            | any_unread(world, &mut self.lifecycle, suspends)
+    }
+
+    fn is_due(&mut self, world: &World) -> bool {
+        self.has_unsaved_payout |= any_unread(world, &mut self.absences, |away| away.paid_out);
+        let since = real_time(world).saturating_sub(self.last_saved);
+        self.has_unsaved_payout || self.interval.is_some_and(|interval| since >= interval)
+    }
+}
+
+/// Reads every message, so that none is seen twice.
+fn any_unread<M: Message>(
+    world: &World,
+    cursor: &mut MessageCursor<M>,
+    wanted: impl Fn(&M) -> bool,
+) -> bool {
+    let messages = world.get_resource::<Messages<M>>();
+    messages.is_some_and(|all| cursor.read(all).filter(|&one| wanted(one)).count() > 0)
+}
+
+fn real_time(world: &World) -> Duration {
+    (world.get_resource()).map_or(Duration::ZERO, Time::<Real>::elapsed)
+}
+
+pub(super) fn restart_interval(world: &mut World) {
+    let now = real_time(world);
+    let mut autosave = world.resource_mut::<Autosave>();
+    (autosave.last_saved, autosave.has_unsaved_payout) = (now, false);
+}
+
+fn with_autosave<T>(world: &mut World, ask: impl FnOnce(&mut Autosave, &World) -> T) -> T {
+    world.resource_scope(|world, mut autosave: Mut<Autosave>| ask(&mut autosave, world))
+}
+
+/// Runs at the end of each frame.
+pub(super) fn save_if_due(world: &mut World) {
+    let mut reports = collect(world, Writer::poll);
+    // An automatic save waits for the disk, so that captures do not pile up behind it.
+    let is_writing = world.resource::<SaveSlots>().is_writing();
+    let is_due = with_autosave(world, Autosave::is_due) && !is_writing;
+    if with_autosave(world, Autosave::take_is_last_frame) {
+        reports.extend(save_and_wait(world));
+    } else {
+        let cause = with_autosave(world, Autosave::take_cause);
+        if is_due || cause == Cause::Request {
+            reports.extend(save(world, cause));
+            reports.extend(collect(world, Writer::poll));
+        }
+    }
+    send_reports(world, reports);
+    // An observer of those may have quit the game.
+    save_if_last_frame(world);
+}
+
+/// For an exit that comes after [`save_if_due`].
+pub(super) fn save_if_last_frame(world: &mut World) {
+    if with_autosave(world, Autosave::take_is_last_frame) {
+        let reports = save_and_wait(world);
+        send_reports(world, reports);
+    }
+}
+
+/// Saves the open slot, and returns when that and all earlier writes are on the disk.
+pub(super) fn save_and_wait(world: &mut World) -> Vec<SaveFileReport> {
+    let cause = with_autosave(world, Autosave::take_cause);
+    let mut reports = save(world, cause);
+    reports.extend(collect(world, Writer::wait));
+    reports
+}
+
+fn collect(world: &mut World, how: fn(&mut Writer) -> Vec<SaveFileReport>) -> Vec<SaveFileReport> {
+    let mut slots = world.resource_mut::<SaveSlots>();
+    let reports = slots.bypass_change_detection().writer().map(how);
+    let reports = reports.unwrap_or_default();
+    if !reports.is_empty() {
+        slots.set_changed();
+    }
+    reports
+}
+
+/// Captures the world for the open slot, and returns the faults of the capture.
+fn save(world: &mut World, cause: Cause) -> Vec<SaveFileReport> {
+    restart_interval(world);
+    if world.resource::<SaveSlots>().current().is_none() {
+        let refusal = SaveFileReport::Failed(SaveError::NoSlot);
+        return Vec::from_iter((cause == Cause::Request).then_some(refusal));
+    }
+    match capture(world, cause) {
+        Ok((job, faults)) => {
+            if let Some(writer) = world.resource_mut::<SaveSlots>().writer() {
+                writer.write(job);
+            }
+            faults.into_iter().map(SaveFileReport::Incomplete).collect()
+        }
+        Err(error) => vec![SaveFileReport::Failed(error)],
+    }
+}
+
+fn capture(world: &World, cause: Cause) -> Result<(SaveJob, Vec<SaveError>), SaveError> {
+    let mut capture = Capture::new(world)?;
+    let mut shared_keys = world.resource::<KeyIndex>().shared();
+    shared_keys.retain(|key| !world.resource::<Unclaimed>().0.contains_key(key));
+    let job = SaveJob {
+        snapshot: Snapshot::new(Scope::World, capture.all())?,
+        cause,
+        shared_keys,
+    };
+    Ok((job, capture.log_faults()))
+}

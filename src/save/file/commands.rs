@@ -1,0 +1,181 @@
+//! Opening, closing and deleting slots.
+
+use std::path;
+
+use bevy::prelude::*;
+
+use super::{
+    SaveFileReport, SaveSlot, SaveSlots,
+    autosave::{restart_interval, save_and_wait},
+    backup::{Cause, SaveFile, SaveJob},
+    report::send_reports,
+    reset::reset_keyed_state,
+    writer::Writer,
+};
+use crate::{
+    actor::{sealed::Sealed, warn_once},
+    save::{KeyIndex, Restore, SaveError, Snapshot, record::Scope},
+};
+
+/// Changes which save file the game uses, on [`Commands`] or on a [`World`]. It needs
+/// [`SaveFilePlugin`](crate::SaveFilePlugin), and a [`SaveFileReport`] tells each outcome.
+///
+/// No state passes from one slot to the next. When a slot is closed or opened, all that waits in
+/// [`Unclaimed`](crate::Unclaimed) is dropped. A keyed entity that is still there goes back to how
+/// it was spawned, and gets another [`ActorReady`](crate::ActorReady): `restored` if the next slot
+/// has state for it, and new if not.
+pub trait SaveSlotsExt: Sealed {
+    /// Closes the open slot, and restores this one. If it has no file, the game is new.
+    fn open_slot(&mut self, slot: impl Into<SaveSlot>) -> &mut Self;
+
+    /// Closes the open slot, and opens this one empty. The save that it had becomes its backup,
+    /// until the next save.
+    fn start_new_game(&mut self, slot: impl Into<SaveSlot>) -> &mut Self;
+
+    /// Saves the open slot, waits for the disk, and leaves none open. With none open it does nothing.
+    fn close_slot(&mut self) -> &mut Self;
+
+    /// Deletes a slot's save and its backup. If it is the open one, it is closed without a save.
+    fn delete_slot(&mut self, slot: impl Into<SaveSlot>) -> &mut Self;
+}
+
+impl SaveSlotsExt for World {
+    fn open_slot(&mut self, slot: impl Into<SaveSlot>) -> &mut Self {
+        operate(self, |world, reports| {
+            close(world, reports);
+            reset_keyed_state(world);
+            load(world, slot.into(), reports)
+        })
+    }
+
+    fn start_new_game(&mut self, slot: impl Into<SaveSlot>) -> &mut Self {
+        operate(self, |world, reports| {
+            close(world, reports);
+            reset_keyed_state(world);
+            let slot = slot.into();
+            let mut file = file_of(world, &slot)?;
+            reports.extend(file.save(SaveJob {
+                snapshot: Snapshot::new(Scope::World, Vec::new())?,
+                cause: Cause::Request,
+                shared_keys: Vec::new(),
+            }));
+            begin_writing(world, slot, file)
+        })
+    }
+
+    fn close_slot(&mut self) -> &mut Self {
+        operate(self, |world, reports| {
+            if close(world, reports) {
+                reset_keyed_state(world);
+            }
+            Ok(())
+        })
+    }
+
+    fn delete_slot(&mut self, slot: impl Into<SaveSlot>) -> &mut Self {
+        operate(self, |world, reports| {
+            let slot = slot.into();
+            let mut slots = world.resource_mut::<SaveSlots>();
+            let open_path = slots.current().map(|open| slots.path(open)).transpose()?;
+            if open_path == Some(slots.path(&slot)?)
+                && let Some((_, mut writer)) = slots.open.take()
+            {
+                reports.extend(writer.wait());
+                reset_keyed_state(world);
+            }
+            file_of(world, &slot)?.delete()?;
+            reports.push(SaveFileReport::Deleted);
+            Ok(())
+        })
+    }
+}
+
+impl SaveSlotsExt for Commands<'_, '_> {
+    fn open_slot(&mut self, slot: impl Into<SaveSlot>) -> &mut Self {
+        let slot = slot.into();
+        self.queue(move |world: &mut World| _ = world.open_slot(slot));
+        self
+    }
+
+    fn start_new_game(&mut self, slot: impl Into<SaveSlot>) -> &mut Self {
+        let slot = slot.into();
+        self.queue(move |world: &mut World| _ = world.start_new_game(slot));
+        self
+    }
+
+    fn close_slot(&mut self) -> &mut Self {
+        self.queue(|world: &mut World| _ = world.close_slot());
+        self
+    }
+
+    fn delete_slot(&mut self, slot: impl Into<SaveSlot>) -> &mut Self {
+        let slot = slot.into();
+        self.queue(move |world: &mut World| _ = world.delete_slot(slot));
+        self
+    }
+}
+
+/// Fixes the folder's place, and opens the slot that the plugin was given. Nothing is reset, since
+/// nothing has been played.
+pub(super) fn open_first_slot(world: &mut World) {
+    let mut slots = world.resource_mut::<SaveSlots>();
+    slots.folder = (slots.folder.clone()).and_then(|folder| Ok(path::absolute(folder)?));
+    if let Some(slot) = slots.first.take() {
+        operate(world, |world, reports| load(world, slot, reports));
+    }
+}
+
+/// Sends the reports only when the operation is over, so that their observers may start another.
+fn operate(
+    world: &mut World,
+    operation: impl FnOnce(&mut World, &mut Vec<SaveFileReport>) -> Result<(), SaveError>,
+) -> &mut World {
+    if !world.contains_resource::<SaveSlots>() {
+        warn_once(world, "there are no save slots: add `SaveFilePlugin`");
+        return world;
+    }
+    let mut reports = Vec::new();
+    let result = match world.get_resource::<KeyIndex>() {
+        Some(_) => operation(world, &mut reports),
+        None => Err(SaveError::NoPlugin),
+    };
+    reports.extend(result.err().map(SaveFileReport::Failed));
+    send_reports(world, reports);
+    world
+}
+
+/// Returns whether a slot was open.
+fn close(world: &mut World, reports: &mut Vec<SaveFileReport>) -> bool {
+    let mut slots = world.resource_mut::<SaveSlots>();
+    slots.first = None;
+    if slots.current().is_some() {
+        reports.extend(save_and_wait(world));
+    }
+    world.resource_mut::<SaveSlots>().open.take().is_some()
+}
+
+fn load(
+    world: &mut World,
+    slot: SaveSlot,
+    reports: &mut Vec<SaveFileReport>,
+) -> Result<(), SaveError> {
+    let mut file = file_of(world, &slot)?;
+    if let Some(snapshot) = file.load(reports) {
+        snapshot.restore_checked(world, Restore::Aged);
+        let shared = world.resource::<KeyIndex>().shared().into_iter();
+        reports.extend(shared.map(|key| SaveFileReport::Incomplete(SaveError::DuplicateKey(key))));
+    }
+    begin_writing(world, slot, file)
+}
+
+fn file_of(world: &World, slot: &SaveSlot) -> Result<SaveFile, SaveError> {
+    let path = world.resource::<SaveSlots>().path(slot)?;
+    Ok(SaveFile::new(path, *world.resource()))
+}
+
+fn begin_writing(world: &mut World, slot: SaveSlot, file: SaveFile) -> Result<(), SaveError> {
+    restart_interval(world);
+    let mut slots = world.resource_mut::<SaveSlots>();
+    slots.open = Some((slot, Writer::new(file, slots.mode)?));
+    Ok(())
+}

@@ -1,0 +1,110 @@
+//! Reading and atomically replacing files.
+
+use std::{
+    fs::{self, File, Permissions},
+    io::{self, Read},
+    path::{self, Path, PathBuf},
+};
+
+use crate::{
+    definition::decode,
+    save::{SaveError, Snapshot, snapshot::MAX_SAVE_SIZE},
+};
+
+impl Snapshot {
+    /// Reads a save file, in UTF-8 or UTF-16.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, and those of [`from_ron`](Self::from_ron).
+    pub fn read_file(path: impl AsRef<Path>) -> Result<Self, SaveError> {
+        let file = File::open(path)?;
+        let mut bytes = Vec::new();
+        if file.metadata()?.len() <= MAX_SAVE_SIZE as u64 {
+            // A device or a pipe has no length to go by.
+            file.take(MAX_SAVE_SIZE as u64 + 1)
+                .read_to_end(&mut bytes)?;
+            if bytes.len() <= MAX_SAVE_SIZE {
+                return Self::from_ron(&decode(&bytes).map_err(SaveError::Malformed)?);
+            }
+        }
+        Err(SaveError::TooLarge)
+    }
+
+    /// Writes a save file, and its folder if need be. The file is replaced atomically: a crash or a
+    /// full disk leaves the old one. Writers take turns by `<file>.lock`, an empty file that stays.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written, or would be over 256 MiB.
+    pub fn write_file(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {
+        let (path, text) = (path.as_ref(), self.to_ron()?);
+        Ok(WriteLock::acquire(path)?.replace(path, text.as_bytes())?)
+    }
+}
+
+/// The right to write one save and its copies. Other processes and threads wait until it is dropped.
+pub(super) struct WriteLock {
+    _file: File,
+    /// Those of the save, which its copies get too.
+    permissions: Option<Permissions>,
+}
+
+impl WriteLock {
+    pub(super) fn acquire(save: &Path) -> io::Result<Self> {
+        let save = follow_links(save)?;
+        fs::create_dir_all(save.parent().unwrap_or(&save))?;
+        let file = File::create(save.with_added_extension("lock"))?;
+        // Android and some network drives have no locks, and must still be able to save.
+        _ = file.lock();
+        Ok(Self {
+            _file: file,
+            permissions: fs::metadata(save).ok().map(|save| save.permissions()),
+        })
+    }
+
+    /// Writes a draft beside `path`, and renames it.
+    pub(super) fn replace(&self, path: &Path, mut contents: impl Read) -> io::Result<()> {
+        let path = follow_links(path)?;
+        let draft = path.with_added_extension("tmp");
+        // One that a crash has left may be read-only.
+        _ = fs::remove_file(&draft);
+        let written = File::create(&draft).and_then(|mut file| {
+            if let Some(permissions) = &self.permissions {
+                // Not every file system has permissions.
+                _ = file.set_permissions(permissions.clone());
+            }
+            io::copy(&mut contents, &mut file)?;
+            file.sync_all()
+        });
+        if let Err(error) = written.and_then(|()| fs::rename(&draft, &path)) {
+            _ = fs::remove_file(&draft);
+            return Err(error);
+        }
+        // Makes the rename survive a power cut. Not every system lets a folder be opened.
+        _ = File::open(path.parent().unwrap_or(&path)).and_then(|folder| folder.sync_all());
+        Ok(())
+    }
+
+    /// Removes a file if it is there, and leaves a link to it in place.
+    pub(super) fn remove(&self, path: &Path) -> io::Result<()> {
+        match fs::remove_file(follow_links(path)?) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The file that a path leads to. Unlike with `fs::canonicalize`, it need not exist yet.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let mut path = path::absolute(path)?;
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = fs::read_link(&path) else {
+            return Ok(path);
+        };
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("its symbolic links form a cycle"))
+}

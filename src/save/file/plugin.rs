@@ -1,0 +1,161 @@
+use std::{
+    io,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use bevy::{app::MainScheduleOrder, ecs::schedule::ScheduleLabel, prelude::*};
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
+
+use super::{
+    SaveFileReport, SaveRequest, SaveSlot, SaveSlots, WriteMode,
+    autosave::{Autosave, save_if_due, save_if_last_frame},
+    commands::open_first_slot,
+    reset::note_spawned_state,
+};
+use crate::{
+    definition::take_in_files,
+    save::{SaveError, claim_state},
+    time::BuffSystems,
+};
+
+/// Keeps a [`Snapshot`](crate::Snapshot) in a file. It saves the open slot each minute, on a
+/// [`SaveRequest`], on exit, when a phone suspends the app, and after an absence that paid
+/// something out.
+///
+/// The file is replaced atomically, and the save before it is kept as `<file>.bak`. A file that is
+/// refused is never overwritten: it is kept as `<file>.refused-1` and the backup is used.
+/// [`SaveFileReport`] tells the game. There is no such plugin on the web.
+///
+/// ```
+/// # use bevy_buffs::prelude::*;
+/// // One save, which is restored at start.
+/// let one_save = SaveFilePlugin::in_data_folder("my_game").open("save.ron");
+/// // A menu chooses the slot, with `SaveSlotsExt`.
+/// let with_menu = SaveFilePlugin::in_data_folder("my_game");
+/// ```
+#[derive(Clone, Debug)]
+pub struct SaveFilePlugin {
+    folder: Folder,
+    first: Option<SaveSlot>,
+    interval: Option<Duration>,
+    mode: WriteMode,
+}
+
+#[derive(Clone, Debug)]
+enum Folder {
+    At(PathBuf),
+    InDataFolder(PathBuf),
+}
+
+impl SaveFilePlugin {
+    /// Keeps slots in a folder of this name in the user's data folder: `~/.local/share` on Linux,
+    /// `~/Library/Application Support` on macOS and iOS, and `%APPDATA%` on Windows. Android has
+    /// none: use [`in_folder`](Self::in_folder) with `AndroidApp::internal_data_path`.
+    ///
+    /// It starts with no slot open, and writes in the background.
+    pub fn in_data_folder(game: impl Into<PathBuf>) -> Self {
+        Self::with_folder(Folder::InDataFolder(game.into()))
+    }
+
+    /// Keeps slots in this folder. A relative path starts at the working directory of `PostStartup`.
+    ///
+    /// It starts with no slot open, and writes in the background.
+    pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
+        Self::with_folder(Folder::At(Path::new(".").join(folder.into())))
+    }
+
+    /// Opens this file at start, and writes it with [`WriteMode::Blocking`]. Other slots are in the
+    /// same folder. A relative path starts at the working directory of `PostStartup`.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        let path = path.into();
+        let plugin = match path.parent().zip(path.file_name()) {
+            Some((folder, file)) => Self::in_folder(folder).open(file),
+            None => Self::in_folder("").open(path),
+        };
+        plugin.write_mode(WriteMode::Blocking)
+    }
+
+    fn with_folder(folder: Folder) -> Self {
+        Self {
+            folder,
+            first: None,
+            interval: Some(Duration::from_mins(1)),
+            mode: WriteMode::Background,
+        }
+    }
+
+    /// Opens this slot at start, in `PostStartup`.
+    #[must_use]
+    pub fn open(mut self, slot: impl Into<SaveSlot>) -> Self {
+        self.first = Some(slot.into());
+        self
+    }
+
+    /// Sets the real time between automatic saves. `None` turns them off.
+    #[must_use]
+    pub fn interval(mut self, interval: impl Into<Option<Duration>>) -> Self {
+        self.interval = interval.into();
+        self
+    }
+
+    /// Sets which thread writes the file.
+    #[must_use]
+    pub fn write_mode(mut self, mode: WriteMode) -> Self {
+        self.mode = mode;
+        self
+    }
+
+    fn folder(&self) -> Result<PathBuf, SaveError> {
+        match &self.folder {
+            Folder::At(folder) => Ok(folder.clone()),
+            Folder::InDataFolder(game) => match choose_native_strategy() {
+                Ok(platform) => Ok(platform.data_dir().join(game)),
+                Err(error) => {
+                    let fix = format!("{error}: use `SaveFilePlugin::in_folder`");
+                    Err(io::Error::other(fix).into())
+                }
+            },
+        }
+    }
+}
+
+/// The last schedule of the frame, so that it sees an `AppExit` from any system.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+struct SaveGame;
+
+impl Plugin for SaveFilePlugin {
+    fn build(&self, app: &mut App) {
+        let mut order = app.world_mut().resource_mut::<MainScheduleOrder>();
+        order.labels.push(SaveGame.intern());
+        let slots = SaveSlots {
+            folder: self.folder(),
+            mode: self.mode,
+            first: self.first.clone(),
+            open: None,
+        };
+        let note_spawned_state = note_spawned_state.in_set(BuffSystems::Restore);
+        app.insert_resource(slots)
+            .insert_resource(Autosave::every(self.interval))
+            .add_message::<SaveRequest>()
+            .add_message::<SaveFileReport>()
+            .add_systems(PostStartup, open_first_slot)
+            .add_systems(
+                PreUpdate,
+                note_spawned_state.after(take_in_files).before(claim_state),
+            )
+            .add_systems(SaveGame, save_if_due);
+    }
+
+    /// The renderer writes `AppExit` while it extracts, after the last schedule of the last frame.
+    fn cleanup(&self, app: &mut App) {
+        for sub_app in app.sub_apps_mut().sub_apps.values_mut() {
+            if let Some(mut extract) = sub_app.take_extract() {
+                sub_app.set_extract(move |main, own| {
+                    extract(main, own);
+                    save_if_last_frame(main);
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+use std::path::PathBuf;
+
+use bevy::prelude::*;
+
+use crate::save::SaveError;
+
+/// What [`SaveFilePlugin`](crate::SaveFilePlugin) has done. Refusals and failures are also logged.
+#[derive(Message, Event, Clone, Debug)]
+#[non_exhaustive]
+pub enum SaveFileReport {
+    /// The save was restored.
+    Restored,
+    /// The save was refused, and the one before it was restored.
+    RestoredBackup,
+    /// The game was saved: the file is on the disk.
+    Saved,
+    /// A file was refused, and kept aside.
+    #[non_exhaustive]
+    Refused {
+        /// Why.
+        error: SaveError,
+        /// Where it is now. If no copy could be made, it is where it was, and is not overwritten.
+        kept_as: PathBuf,
+    },
+    /// Reading or writing failed, and the last good save is as it was. If the file could not be
+    /// read when its slot was opened, every save to it fails too, so as not to replace it.
+    Failed(SaveError),
+    /// One key or one delayed action cannot be saved or restored. All else is.
+    Incomplete(SaveError),
+    /// A slot's save and its backup were deleted.
+    Deleted,
+}
+
+impl SaveFileReport {
+    pub(super) fn log(&self) {
+        match self {
+            Self::Failed(error) => error!("the game is not being saved: {error}"),
+            Self::Refused { error, kept_as } => {
+                error!("{error}; the file is kept as {}", kept_as.display());
+            }
+            // The cause of an incomplete save is logged once, where it is found.
+            _ => {}
+        }
+    }
+}
+
+pub(super) fn send_reports(world: &mut World, reports: Vec<SaveFileReport>) {
+    for report in reports {
+        report.log();
+        world.write_message(report.clone());
+        world.trigger(report);
+    }
+}

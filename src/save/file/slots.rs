@@ -1,0 +1,102 @@
+use std::{
+    fmt, fs,
+    path::{self, Path, PathBuf},
+    time::UNIX_EPOCH,
+};
+
+use bevy::prelude::*;
+
+use super::{WriteMode, writer::Writer};
+use crate::{offline::WallTime, save::SaveError};
+
+/// Names a save file: by its name in the folder of [`SaveFilePlugin`](crate::SaveFilePlugin), such
+/// as `"slot-1.ron"`, or by an absolute path. Text and paths convert into it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SaveSlot(PathBuf);
+
+impl SaveSlot {
+    /// The slot with this file name.
+    pub fn new(file: impl Into<PathBuf>) -> Self {
+        Self(file.into())
+    }
+
+    /// The name that it was made from.
+    pub fn as_path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl<P: Into<PathBuf>> From<P> for SaveSlot {
+    fn from(file: P) -> Self {
+        Self::new(file)
+    }
+}
+
+impl From<&Self> for SaveSlot {
+    fn from(slot: &Self) -> Self {
+        slot.clone()
+    }
+}
+
+impl fmt::Display for SaveSlot {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.display().fmt(f)
+    }
+}
+
+/// Answers a menu's questions about save files, without restoring any.
+/// [`SaveSlotsExt`](crate::SaveSlotsExt) opens, closes and deletes them.
+#[derive(Resource)]
+pub struct SaveSlots {
+    pub(super) folder: Result<PathBuf, SaveError>,
+    pub(super) mode: WriteMode,
+    /// The slot to open in `PostStartup`, unless the game chooses another before that.
+    pub(super) first: Option<SaveSlot>,
+    pub(super) open: Option<(SaveSlot, Writer)>,
+}
+
+impl SaveSlots {
+    /// The slot that is open, and that saves go to.
+    pub fn current(&self) -> Option<&SaveSlot> {
+        self.open.as_ref().map(|(slot, _)| slot)
+    }
+
+    /// Whether a slot has a save on the disk.
+    pub fn exists(&self, slot: impl Into<SaveSlot>) -> bool {
+        self.path(slot).is_ok_and(|path| path.exists())
+    }
+
+    /// When a slot's save was last written, by the file system's clock. `None` if there is none.
+    pub fn written_at(&self, slot: impl Into<SaveSlot>) -> Option<WallTime> {
+        let modified = fs::metadata(self.path(slot).ok()?).ok()?.modified().ok()?;
+        let since_epoch = modified.duration_since(UNIX_EPOCH).unwrap_or_default();
+        Some(WallTime::from_unix(since_epoch))
+    }
+
+    /// Whether a background write has yet to be reported.
+    pub fn is_writing(&self) -> bool {
+        (self.open.as_ref()).is_some_and(|(_, writer)| writer.is_writing())
+    }
+
+    /// Where a slot's file is, or would be.
+    ///
+    /// # Errors
+    ///
+    /// If the platform has no data folder, or the working directory cannot be read.
+    pub fn path(&self, slot: impl Into<SaveSlot>) -> Result<PathBuf, SaveError> {
+        Ok(path::absolute(self.folder.clone()?.join(slot.into().0))?)
+    }
+
+    pub(super) fn writer(&mut self) -> Option<&mut Writer> {
+        self.open.as_mut().map(|(_, writer)| writer)
+    }
+}
+
+impl fmt::Debug for SaveSlots {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("SaveSlots")
+            .field("folder", &self.folder)
+            .field("current", &self.current())
+            .finish_non_exhaustive()
+    }
+}

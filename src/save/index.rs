@@ -1,0 +1,79 @@
+use std::mem;
+
+use bevy::{ecs::entity_disabling::Disabled, platform::collections::HashMap, prelude::*};
+use smallvec::SmallVec;
+
+use super::SaveKey;
+
+/// The entities that have each key, oldest first. The hooks of `SaveKey` keep it.
+#[derive(Resource)]
+pub(crate) struct KeyIndex {
+    holders: HashMap<SaveKey, SmallVec<[Entity; 1]>>,
+    has_new_keys: bool,
+}
+
+impl KeyIndex {
+    pub(super) fn insert(&mut self, key: SaveKey, entity: Entity) {
+        self.holders.entry(key).or_default().push(entity);
+        self.has_new_keys = true;
+    }
+
+    pub(super) fn remove(&mut self, key: &SaveKey, entity: Entity) {
+        if let Some(holders) = self.holders.get_mut(key) {
+            holders.retain(|holder| *holder != entity);
+            if holders.is_empty() {
+                self.holders.remove(key);
+            }
+        }
+    }
+
+    /// The entity that has had the key the longest.
+    pub(super) fn get(&self, key: &SaveKey) -> Option<Entity> {
+        self.holders.get(key)?.first().copied()
+    }
+
+    /// The entity with the key, if there is exactly one.
+    pub(super) fn get_unshared(&self, key: &SaveKey) -> Option<Entity> {
+        only(self.holders.get(key)?)
+    }
+
+    pub(super) fn unshared(&self) -> impl Iterator<Item = (&SaveKey, Entity)> {
+        (self.holders.iter()).filter_map(|(key, holders)| Some((key, only(holders)?)))
+    }
+
+    /// The keys that several entities have, sorted.
+    pub(super) fn shared(&self) -> Vec<SaveKey> {
+        let shared = self.holders.iter().filter(|(_, all)| all.len() > 1);
+        let mut keys = Vec::from_iter(shared.map(|(key, _)| key.clone()));
+        keys.sort_unstable();
+        keys
+    }
+
+    pub(super) fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.holders.values().flatten().copied()
+    }
+
+    /// Whether an entity has been given a key since this was last asked.
+    pub(super) fn take_has_new_keys(&mut self) -> bool {
+        mem::take(&mut self.has_new_keys)
+    }
+}
+
+fn only(holders: &[Entity]) -> Option<Entity> {
+    holders.first().copied().filter(|_| holders.len() == 1)
+}
+
+/// Finds the entities that were spawned before the plugin was added.
+impl FromWorld for KeyIndex {
+    fn from_world(world: &mut World) -> Self {
+        let mut index = Self {
+            holders: HashMap::new(),
+            has_new_keys: false,
+        };
+        let mut keyed = world.query_filtered::<(Entity, &SaveKey), Allow<Disabled>>();
+        for (entity, key) in keyed.iter(world) {
+            index.insert(key.clone(), entity);
+        }
+        index
+    }
+}

@@ -1,0 +1,89 @@
+//! Putting one record on its actor.
+
+use bevy::prelude::*;
+
+use super::{
+    action::restore_actions,
+    awaited::AwaitedSource,
+    index::KeyIndex,
+    record::{ActorRecord, SourceRecord},
+};
+use crate::{
+    actor::is_alive,
+    cooldown::Cooldowns,
+    definition::Definitions,
+    effect::{Bearer, EffectRecord, Effects, LOST, bind_together, spawn_instance},
+    offline::{OfflineDecay, Stamp},
+    stat::Stats,
+    time::TimeScale,
+    timeline::link_actor,
+};
+
+/// The game's observers run at each insertion, and may despawn the actor at any point.
+pub(super) fn restore_actor(world: &mut World, actor: Entity, record: &ActorRecord, stamp: Stamp) {
+    Bearer::now(world, actor, Bearer::replace_all);
+    edit(world, actor, |entity| {
+        entity.entry::<OfflineDecay>().or_default().get_mut().stamp = stamp;
+        if let Some(mut scale) = entity.get_mut::<TimeScale>() {
+            scale.carry = record.time_carry;
+        }
+        if record.bases.is_some() {
+            entity.insert_if_new(Stats::default());
+        }
+    });
+    // Stats and cooldowns stay even where the save has none: a patch may have added them.
+    if let Some(mut stats) = world.get_mut::<Stats>(actor) {
+        stats.replace_bases(record.bases.clone().unwrap_or_default());
+        stats.restored = true;
+    }
+    if record.cooldowns.is_some() || world.get::<Cooldowns>(actor).is_some() {
+        let cooldowns = Cooldowns::from(record.cooldowns.clone().unwrap_or_default());
+        replace(world, actor, Some(cooldowns));
+    }
+    replace(world, actor, record.countdown.clone());
+    replace(world, actor, record.spawner.clone());
+    restore_effects(world, actor, &record.effects);
+    restore_actions(world, actor, &record.actions);
+    link_actor(world, actor);
+}
+
+fn edit(world: &mut World, entity: Entity, change: impl FnOnce(&mut EntityWorldMut)) {
+    if let Ok(mut entity) = world.get_entity_mut(entity) {
+        change(&mut entity);
+    }
+}
+
+fn replace<C: Component>(world: &mut World, actor: Entity, saved: Option<C>) {
+    edit(world, actor, |entity| match saved {
+        Some(component) => _ = entity.insert(component),
+        None => _ = entity.remove::<C>(),
+    });
+}
+
+fn restore_effects(world: &mut World, actor: Entity, saved: &[EffectRecord<SourceRecord>]) {
+    if saved.is_empty() {
+        return;
+    }
+    let index = world.resource::<KeyIndex>();
+    let mut effects = Vec::from_iter(saved.iter().map(|saved| match &saved.source {
+        SourceRecord::Nobody => (saved.to_effect(None), None),
+        SourceRecord::Unkeyed => (saved.to_effect(Some(LOST)), None),
+        SourceRecord::Key(key) => match index.get(key) {
+            Some(source) => (saved.to_effect(Some(source)), None),
+            None => (saved.to_effect(Some(LOST)), Some(key.clone())),
+        },
+    }));
+    bind_together(&mut effects, world.resource::<Definitions>());
+    edit(world, actor, |actor| {
+        actor.insert_if_new(Effects::default());
+    });
+    for (effect, awaited) in effects {
+        if !is_alive(world, actor) {
+            return;
+        }
+        let instance = spawn_instance(world, actor, effect);
+        if let Some(key) = awaited {
+            replace(world, instance, Some(AwaitedSource(key)));
+        }
+    }
+}
