@@ -39,7 +39,7 @@ fn main() -> AppExit {
             primary_window: Some(window),
             ..default()
         }))
-        .add_plugins((buffs, BuffsUiPlugin::new(), SaveFilePlugin::new(save)))
+        .add_plugins((buffs, BuffsUiPlugin::new(), SaveFilePlugin::in_folder(".").open(save)))
         .add_plugins((
             field::plugin,
             hero::plugin,
