@@ -39,7 +39,11 @@ fn main() -> AppExit {
             primary_window: Some(window),
             ..default()
         }))
-        .add_plugins((buffs, BuffsUiPlugin::new(), SaveFilePlugin::in_folder(".").open(save)))
+        .add_plugins((
+            buffs,
+            BuffsUiPlugin::new(),
+            SaveFilePlugin::in_folder(".").open(save),
+        ))
         .add_plugins((
             field::plugin,
             hero::plugin,

@@ -29,12 +29,21 @@ pub struct Heal {
 #[derive(Resource)]
 struct Seen<E>(Vec<E>);
 
+/// How the test hears events. The library takes shorter paths for those that nobody observes.
+#[derive(Clone, Copy)]
+pub enum Listen {
+    Observers,
+    /// Read at the end of each frame.
+    Messages,
+}
+
 type Build = Arc<dyn Fn(&mut App)>;
 
 pub struct Game {
     pub app: App,
     pub frame: Duration,
     build: Build,
+    listen: Listen,
     actors: BTreeMap<String, Entity>,
     /// Count and total by actor and effect, from apps that have been closed too.
     ticks: BTreeMap<(String, EffectId), (u64, f64)>,
@@ -71,11 +80,16 @@ impl Game {
     }
 
     pub fn custom(build: impl Fn(&mut App) + 'static) -> Self {
+        Self::listening(Listen::Observers, build)
+    }
+
+    pub fn listening(listen: Listen, build: impl Fn(&mut App) + 'static) -> Self {
         let build: Build = Arc::new(build);
         let mut game = Self {
-            app: launch(&build, START),
+            app: launch(&build, listen, START),
             frame: time("100ms"),
             build,
+            listen,
             actors: BTreeMap::new(),
             ticks: BTreeMap::new(),
         };
@@ -147,7 +161,7 @@ impl Game {
     /// Drops the app and starts an empty one, which has not run a frame yet.
     pub fn relaunch(&mut self, now: WallTime) {
         self.bank_ticks();
-        self.app = launch(&self.build, now);
+        self.app = launch(&self.build, self.listen, now);
         self.actors.clear();
     }
 
@@ -313,24 +327,24 @@ impl Game {
     }
 }
 
-fn launch(build: &Build, now: WallTime) -> App {
+fn launch(build: &Build, listen: Listen, now: WallTime) -> App {
     let mut app = bare_app(now);
     build(&mut app);
-    watch::<ActorReady>(&mut app);
-    watch::<AwayReport>(&mut app);
-    watch::<CooldownReady>(&mut app);
-    watch::<CountdownFinished>(&mut app);
-    watch::<DefinitionsRefused>(&mut app);
-    watch::<EffectApplied>(&mut app);
-    watch::<EffectEnded>(&mut app);
-    watch::<EffectRefused>(&mut app);
-    watch::<EffectTicked>(&mut app);
-    watch::<Heal>(&mut app);
-    watch::<MissingDefinition>(&mut app);
-    watch::<SaveFileReport>(&mut app);
-    watch::<SpawnDue>(&mut app);
-    watch::<StatChanged>(&mut app);
-    watch::<TimeSkipped>(&mut app);
+    watch::<ActorReady>(&mut app, listen);
+    watch::<AwayReport>(&mut app, listen);
+    watch::<CooldownReady>(&mut app, listen);
+    watch::<CountdownFinished>(&mut app, listen);
+    watch::<DefinitionsRefused>(&mut app, listen);
+    watch::<EffectApplied>(&mut app, listen);
+    watch::<EffectEnded>(&mut app, listen);
+    watch::<EffectRefused>(&mut app, listen);
+    watch::<EffectTicked>(&mut app, listen);
+    observe::<Heal>(&mut app);
+    watch::<MissingDefinition>(&mut app, listen);
+    watch::<SaveFileReport>(&mut app, listen);
+    watch::<SpawnDue>(&mut app, listen);
+    watch::<StatChanged>(&mut app, listen);
+    watch::<TimeSkipped>(&mut app, listen);
     single_threaded(&mut app);
     app
 }
@@ -353,7 +367,21 @@ pub fn single_threaded(app: &mut App) {
     }
 }
 
-fn watch<E: Event + Clone>(app: &mut App) {
+fn watch<E: Event + Message + Clone>(app: &mut App, listen: Listen) {
+    match listen {
+        Listen::Observers => observe::<E>(app),
+        Listen::Messages => {
+            let read = |mut sent: MessageReader<E>, mut seen: ResMut<Seen<E>>| {
+                seen.0.extend(sent.read().cloned());
+            };
+            (app.insert_resource(Seen::<E>(Vec::new())))
+                .add_message::<E>()
+                .add_systems(Last, read);
+        }
+    }
+}
+
+fn observe<E: Event + Clone>(app: &mut App) {
     app.insert_resource(Seen::<E>(Vec::new()))
         .add_observer(|event: On<E>, mut seen: ResMut<Seen<E>>| seen.0.push(event.clone()));
 }

@@ -6,7 +6,7 @@ use bevy::{
 };
 use bevy_buffs::{Unavailable, prelude::*};
 
-use crate::game::{Game, at_any_rate};
+use crate::game::{Game, Listen, at_any_rate, plugin, time};
 
 const CHAINS: &str = r#"(
     effects: {
@@ -165,6 +165,35 @@ fn a_command_from_a_hook_in_the_middle_of_a_step_runs_at_its_end() {
     let mut game = Game::with(CHAINS, BuffsPlugin::inherit::<Watched>);
     game.actor("hero").insert(Watched);
     game.apply("hero", "short");
-    game.step(crate::game::time("1.5"));
+    game.step(time("1.5"));
     assert_eq!(game.effect("hero", "long").fraction_remaining(), 1.0);
+}
+
+#[test]
+fn with_no_observer_a_crowd_of_ends_is_despawned_and_written_in_order_of_time() {
+    let mut game = Game::listening(Listen::Messages, |app| _ = app.add_plugins(plugin(CHAINS)));
+    let names = ["a", "b", "c"];
+    for id in ["long", "middle", "ring"] {
+        names.iter().for_each(|name| _ = game.apply(name, id));
+    }
+    game.apply("b", "short");
+    game.step(time("4"));
+    let ends = Vec::from_iter(game.take::<EffectEnded>().iter().map(|e| (e.id, e.entity)));
+    let [a, b, c] = names.map(|name| game.id(name));
+    let expected = [
+        ("short", b),
+        ("middle", a),
+        ("middle", b),
+        ("middle", c),
+        ("next", b),
+        ("long", a),
+        ("long", b),
+        ("long", c),
+    ];
+    // The order between actors at one instant is not compared here.
+    let ids = |ends: &[(EffectId, Entity)]| Vec::from_iter(ends.iter().map(|end| end.0));
+    let expected = expected.map(|(id, actor)| (id.into(), actor));
+    assert_eq!(ids(&ends), ids(&expected));
+    assert!(expected.iter().all(|end| ends.contains(end)));
+    assert_eq!((game.count::<Effect>(), game.ticks("b", "next").0), (3, 2));
 }

@@ -11,9 +11,9 @@ use proptest::{collection::vec, option, prelude::*, sample::select};
 
 pub const STATS: [&str; 3] = ["s0", "s1", "s2"];
 pub const EFFECTS: [&str; 6] = ["e0", "e1", "e2", "e3", "e4", "e5"];
-pub const COOLDOWNS: [&str; 2] = ["c0", "c1"];
+pub const COOLDOWNS: [&str; 3] = ["c0", "c1", "c2"];
 pub const ACTORS: [&str; 2] = ["hero", "foe"];
-const TAGS: [&str; 3] = ["t0", "t1", "t2"];
+pub const TAGS: [&str; 3] = ["t0", "t1", "t2"];
 
 pub const ALL_POLICIES: &[Offline] = &[Offline::Age, Offline::Freeze, Offline::Run, Offline::Drop];
 
@@ -58,9 +58,11 @@ fn modifier() -> impl Strategy<Value = Modifier> {
 
 fn tick() -> impl Strategy<Value = TickDefinition> {
     let flags = [(); 3].map(|()| sometimes(Just(())));
-    (period(), option::of(stat()), flags).prop_map(|(every, rate, [on_apply, partial, restart])| {
+    let amount = select(&[1.0, 2.5, -0.3][..]);
+    (period(), amount, option::of(stat()), flags).prop_map(|(every, amount, rate, flags)| {
+        let [on_apply, partial, restart] = flags;
         let tick = with(
-            TickDefinition::every(every),
+            TickDefinition::every(every).with_amount(amount),
             rate,
             TickDefinition::with_rate,
         );
@@ -91,7 +93,7 @@ prop_compose! {
         (stacking, stacks, expiry) in (stacking(), 1..4_u32, select(&[Expiry::Clear, Expiry::OneStack][..])),
         [per_source, tied] in [(); 2].map(|()| sometimes(Just(()))),
         [tag, blocks, removes] in [0.7, 0.2, 0.2].map(|often| option::weighted(often, select(&TAGS[..]))),
-        rank in sometimes(0..2),
+        group in sometimes((select(&["g0", "g0", "g1"][..]), 0..2)),
         then in option::of(1..3_usize),
         offline in select(policies),
     ) -> EffectDefinition {
@@ -107,28 +109,34 @@ prop_compose! {
         let effect = with(effect, tied, |effect, ()| effect.with_ends_with_source());
         let effect = with(with(effect, tag, E::with_tag), blocks, E::with_blocks);
         let effect = with(effect, removes, E::with_removes);
-        let effect = with(effect, rank, |effect, rank| effect.with_exclusive("group", rank));
+        let effect = with(effect, group, |effect, (group, rank)| effect.with_exclusive(group, rank));
         with(effect, then.and_then(|ahead| EFFECTS.get(index + ahead).copied()), E::with_then)
     }
 }
 
 prop_compose! {
-    fn cooldown(id: &'static str)(
+    fn cooldown(id: &'static str, policies: &'static [Offline])(
         (duration, charges) in (span(), 1..4_u32),
         (scale, rate) in (option::of(stat()), option::of(stat())),
-        offline in select(&[Offline::Age, Offline::Freeze][..]),
+        offline in select(policies),
+        shares in sometimes(Just(COOLDOWNS[0])),
     ) -> CooldownDefinition {
         type C = CooldownDefinition;
+        // Ageing is all that running means for a cooldown.
+        let offline = if offline == Offline::Freeze { offline } else { Offline::Age };
         let cooldown = C::new(id, duration).with_charges(charges).with_offline(offline);
+        let cooldown = with(cooldown, shares.filter(|&shared| shared != id), C::with_shares);
         with(with(cooldown, scale, C::with_scale), rate, C::with_rate)
     }
 }
 
 pub fn definitions(policies: &'static [Offline]) -> impl Strategy<Value = DefinitionSet> {
     let effects = Vec::from_iter((0..EFFECTS.len()).map(|index| effect(index, policies)));
-    (effects, COOLDOWNS.map(cooldown)).prop_map(|(effects, cooldowns)| {
+    let cooldowns = COOLDOWNS.map(|id| cooldown(id, policies));
+    (effects, cooldowns, sometimes(Just(0.25))).prop_map(|(effects, cooldowns, min)| {
+        let first = StatDefinition::new("s0", 1.0).with_max(5.0);
         let set = DefinitionSet::new("random")
-            .with_stat(StatDefinition::new("s0", 1.0).with_max(5.0))
+            .with_stat(with(first, min, StatDefinition::with_min))
             .with_stat(
                 StatDefinition::new("s1", 0.4)
                     .with_from("s0", 0.7)
@@ -150,11 +158,18 @@ pub fn definitions(policies: &'static [Offline]) -> impl Strategy<Value = Defini
 #[derive(Clone, Debug)]
 pub enum Act {
     Apply(Apply, Option<&'static str>),
+    Adjust(&'static str, Adjust),
     Remove(&'static str),
-    Dispel(&'static str),
+    Dispel(&'static str, usize),
+    Base(&'static str, f64),
     Use(&'static str),
+    Start(&'static str),
+    Reset(&'static str),
+    Shorten(&'static str, Duration),
     Speed(f64),
-    Timers(Duration, &'static str, Offline),
+    Spawner(PeriodicSpawner),
+    Countdown(Countdown),
+    Delay(Duration, Offline),
     Play(Duration),
     Age(Duration),
     Advance(Duration),
@@ -162,28 +177,76 @@ pub enum Act {
 
 pub type Script = Vec<(&'static str, Act)>;
 
-pub fn script(policies: &'static [Offline]) -> impl Strategy<Value = Script> {
-    let apply = (
-        select(&EFFECTS[..]),
-        1..3_u32,
-        select(&[1.0, 0.5][..]),
-        option::of(select(&ACTORS[..])),
+fn lifetime() -> impl Strategy<Value = Lifetime> {
+    prop_oneof![6 => span().prop_map(Lifetime::Timed), 1 => Just(Lifetime::Permanent)]
+}
+
+fn adjust() -> impl Strategy<Value = Adjust> {
+    prop_oneof![
+        span().prop_map(Adjust::Lengthen),
+        span().prop_map(Adjust::Shorten),
+        lifetime().prop_map(Adjust::SetRemaining),
+        (0..3_u32).prop_map(Adjust::AddStacks),
+        (0..3_u32).prop_map(Adjust::RemoveStacks),
+        (0..4_u32).prop_map(Adjust::SetStacks),
+    ]
+}
+
+prop_compose! {
+    fn apply()(
+        (id, stacks, magnitude) in (select(&EFFECTS[..]), 1..3_u32, select(&[1.0, 0.5][..])),
+        (duration, source) in (option::weighted(0.15, lifetime()), option::of(select(&ACTORS[..]))),
+    ) -> Act {
+        let apply = Apply::new(id).stacks(stacks).magnitude(magnitude);
+        Act::Apply(with(apply, duration, Apply::duration), source)
+    }
+}
+
+/// A spawner has no burst here: that is a limit on one step, and so depends on the steps.
+fn timer(policies: &'static [Offline]) -> impl Strategy<Value = Act> {
+    let spawner = (
+        period(),
+        option::of(stat()),
+        option::of(1..12_u64),
+        select(policies),
     );
+    let spawner = spawner.prop_map(|(every, rate, total, policy)| {
+        let spawner = PeriodicSpawner::every(every).unwrap().with_offline(policy);
+        let spawner = with(spawner, rate, PeriodicSpawner::with_rate);
+        Act::Spawner(with(spawner, total, PeriodicSpawner::with_total))
+    });
+    let countdown = prop_oneof![
+        span().prop_map(Countdown::once),
+        period().prop_map(|every| Countdown::looping(every).unwrap()),
+    ];
+    prop_oneof![
+        spawner,
+        (countdown, select(policies))
+            .prop_map(|(it, policy)| Act::Countdown(it.with_offline(policy))),
+        (span(), select(policies)).prop_map(|(delay, policy)| Act::Delay(delay, policy)),
+    ]
+}
+
+pub fn script(policies: &'static [Offline]) -> impl Strategy<Value = Script> {
+    let [effect, tag, cooldown] = [&EFFECTS[..], &TAGS, &COOLDOWNS].map(|ids| move || select(ids));
     let act = prop_oneof![
-        12 => apply.prop_map(|(id, stacks, magnitude, source)| {
-            Act::Apply(Apply::new(id).stacks(stacks).magnitude(magnitude), source)
-        }),
-        1 => select(&EFFECTS[..]).prop_map(Act::Remove),
-        1 => select(&TAGS[..]).prop_map(Act::Dispel),
-        4 => select(&COOLDOWNS[..]).prop_map(Act::Use),
-        1 => select(&[0.0, 1.0 / 3.0, 1.0, 2.5][..]).prop_map(Act::Speed),
-        1 => (period(), stat(), select(policies)).prop_map(|(every, rate, policy)| Act::Timers(every, rate, policy)),
-        5 => span().prop_map(|span| Act::Play(span / 2)),
-        1 => span().prop_map(Act::Age),
-        1 => span().prop_map(Act::Advance),
+        24 => apply(),
+        5 => (effect(), adjust()).prop_map(|(id, adjust)| Act::Adjust(id, adjust)),
+        2 => effect().prop_map(Act::Remove),
+        2 => (tag(), 1..4_usize).prop_map(|(tag, newest)| Act::Dispel(tag, newest)),
+        1 => (stat(), select(&[0.0, 0.5, 2.0][..])).prop_map(|(id, base)| Act::Base(id, base)),
+        10 => cooldown().prop_map(Act::Use),
+        2 => cooldown().prop_map(Act::Start),
+        1 => cooldown().prop_map(Act::Reset),
+        1 => (cooldown(), span()).prop_map(|(id, by)| Act::Shorten(id, by)),
+        2 => select(&[0.0, 1.0 / 3.0, 1.0, 2.5][..]).prop_map(Act::Speed),
+        5 => timer(policies),
+        10 => span().prop_map(|span| Act::Play(span / 2)),
+        2 => span().prop_map(Act::Age),
+        2 => span().prop_map(Act::Advance),
     ];
     vec(
         (prop_oneof![3 => Just("hero"), 1 => Just("foe")], act),
-        4..24,
+        4..32,
     )
 }

@@ -16,7 +16,7 @@ use proptest::{
 };
 use run::Run;
 
-use crate::game::{Game, START, time};
+use crate::game::{Game, Listen, START, time};
 
 const NO_DROP: &[Offline] = &[Offline::Age, Offline::Freeze, Offline::Run];
 const NO_RUN: &[Offline] = &[Offline::Age, Offline::Freeze, Offline::Drop];
@@ -100,7 +100,7 @@ proptest! {
         set in definitions(ALL_POLICIES), script in script(ALL_POLICIES), frames in frames(),
     ) {
         let mut whole = Run::of(&set, &script);
-        let mut cut = Run::new(&set, frames);
+        let mut cut = Run::new(&set, frames, Listen::Observers);
         cut.follow(&script);
         prop_assert_eq!(whole.outcome(), cut.outcome());
         whole.play(time("6"));
@@ -143,15 +143,38 @@ proptest! {
 
     #[test]
     fn running_while_away_is_as_if_played(
-        set in definitions(&[Offline::Run]), mut script in script(&[Offline::Run]), gap in span(),
+        set in definitions(&[Offline::Run]), script in script(&[Offline::Run]), gap in span(),
     ) {
-        // Cooldowns may be frozen, and a speed scales only played time.
-        script.retain(|(_, act)| !matches!(act, Act::Use(_) | Act::Speed(_)));
-        let [mut played, mut away] = [(); 2].map(|()| Run::of(&set, &script));
-        played.play(gap);
-        away.away(gap);
+        let [mut played, mut away] = [(); 2].map(|()| Run::of(&set, &script).at_normal_speed());
+        played.play(gap * 2);
+        away.away(gap * 2);
         let facts = |run: &mut Run| run.outcome().join("\n").replace("AgedOut", "Expired");
         prop_assert_eq!(facts(&mut played), facts(&mut away));
+    }
+
+    #[test]
+    fn advancing_is_as_if_played(
+        set in definitions(ALL_POLICIES), script in script(ALL_POLICIES), skip in span(),
+    ) {
+        let [mut played, mut skipped] = [(); 2].map(|()| Run::of(&set, &script).at_normal_speed());
+        played.play(skip * 2);
+        skipped.follow(&Vec::from(ACTORS.map(|name| (name, Act::Advance(skip * 2)))));
+        prop_assert_eq!(played.outcome(), skipped.outcome());
+    }
+
+    #[test]
+    fn a_game_that_only_reads_messages_sees_the_same(
+        set in definitions(ALL_POLICIES), script in script(ALL_POLICIES), frames in frames(), gap in span(),
+    ) {
+        let [observed, read] = [Listen::Observers, Listen::Messages].map(|listen| {
+            let mut run = Run::new(&set, frames.clone(), listen);
+            run.follow(&script);
+            let before = run.outcome();
+            run.away(gap);
+            run.play(time("4"));
+            (before, run.outcome(), run.game.count::<Effect>())
+        });
+        prop_assert_eq!(observed, read);
     }
 
     #[test]
@@ -173,8 +196,9 @@ proptest! {
 
     #[test]
     fn stats_return_bit_for_bit_and_each_instance_ends_once(
-        set in definitions(ALL_POLICIES), script in script(ALL_POLICIES),
+        set in definitions(ALL_POLICIES), mut script in script(ALL_POLICIES),
     ) {
+        script.retain(|(_, act)| !matches!(act, Act::Base(..)));
         let mut game = Run::of(&set, &script).game;
         for name in ACTORS {
             EFFECTS.iter().for_each(|&id| _ = game.actor(name).remove_effect(id).unwrap());

@@ -2,10 +2,15 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
+use bevy::prelude::*;
 use bevy_buffs::prelude::*;
 
-use super::generate::{ACTORS, Act, COOLDOWNS, EFFECTS, STATS, Script};
-use crate::game::{Game, Heal};
+use super::generate::{ACTORS, Act, COOLDOWNS, EFFECTS, STATS, Script, TAGS};
+use crate::game::{Game, Heal, Listen};
+
+/// Bound to the first two tags. The third has no marker, and so takes the fast pass.
+#[derive(Component, Default)]
+struct Marked;
 
 pub struct Run {
     pub game: Game,
@@ -18,10 +23,11 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(definitions: &DefinitionSet, frames: Vec<Duration>) -> Self {
+    pub fn new(definitions: &DefinitionSet, frames: Vec<Duration>, listen: Listen) -> Self {
         let definitions = definitions.clone();
-        let mut game = Game::custom(move |app| {
+        let mut game = Game::listening(listen, move |app| {
             let buffs = BuffsPlugin::default().define(definitions.clone());
+            let buffs = buffs.marker::<Marked>(TAGS[0]).marker::<Marked>(TAGS[1]);
             app.add_plugins(buffs.delayed_action::<Heal>("heal"));
         });
         ACTORS.iter().for_each(|name| _ = game.id(name));
@@ -35,7 +41,7 @@ impl Run {
     }
 
     pub fn of(definitions: &DefinitionSet, script: &Script) -> Self {
-        let mut run = Self::new(definitions, vec![Duration::MAX]);
+        let mut run = Self::new(definitions, vec![Duration::MAX], Listen::Observers);
         run.follow(script);
         run
     }
@@ -49,21 +55,24 @@ impl Run {
                     _ = game.actor(name).apply_effect(apply.source(source));
                 }
                 Act::Remove(id) => _ = game.actor(name).remove_effect(id).unwrap(),
-                Act::Dispel(tag) => _ = game.actor(name).dispel(tag).unwrap(),
+                Act::Adjust(id, how) => _ = game.actor(name).adjust_effect(id, how).unwrap(),
+                Act::Dispel(tag, count) => _ = game.actor(name).dispel_newest(tag, count).unwrap(),
+                Act::Base(id, base) => game.command(name, |actor| _ = actor.set_base(id, base)),
+                Act::Start(id) => game.cooldowns(name, move |c, it| c.start(it, id).unwrap()),
+                Act::Reset(id) => game.cooldowns(name, move |c, it| c.reset(it, id).unwrap()),
+                Act::Shorten(id, by) => {
+                    game.cooldowns(name, move |c, it| c.shorten(it, id, by).unwrap());
+                }
                 Act::Use(id) => _ = game.try_use(name, id),
                 Act::Speed(factor) => {
                     game.actor(name).insert(TimeScale::new(factor));
                     self.speeds.insert(name, factor);
                 }
-                Act::Timers(every, rate, policy) => {
-                    let spawner = PeriodicSpawner::every(every)
-                        .unwrap()
-                        .with_rate(rate)
-                        .with_total(9);
-                    let bell = Countdown::looping(every).unwrap();
-                    let timers = (spawner.with_offline(policy), bell.with_offline(policy));
-                    let entity = game.actor(name).insert(timers).id();
-                    let heal = DelayedAction::new(every * 3, Heal { entity, amount: 1 });
+                Act::Spawner(ref spawner) => _ = game.actor(name).insert(spawner.clone()),
+                Act::Countdown(ref countdown) => _ = game.actor(name).insert(countdown.clone()),
+                Act::Delay(delay, policy) => {
+                    let entity = game.id(name);
+                    let heal = DelayedAction::new(delay, Heal { entity, amount: 1 });
                     game.world()
                         .spawn((heal.with_offline(policy), DelayedActionOf(entity)));
                 }
@@ -81,6 +90,12 @@ impl Run {
             self.game.step(length);
             left -= length;
         }
+    }
+
+    /// A speed scales only played time, so it must be normal before play is compared with a jump.
+    pub fn at_normal_speed(mut self) -> Self {
+        self.follow(&Vec::from(ACTORS.map(|name| (name, Act::Speed(1.0)))));
+        self
     }
 
     pub fn away(&mut self, span: Duration) {
@@ -154,7 +169,10 @@ impl Run {
             let stats = STATS.map(|stat| game.stat(name, stat));
             let cooldowns = COOLDOWNS.map(|id| game.status(name, id));
             facts.push(format!("{name} {ticks:?} {stats:?} {cooldowns:?}"));
+            let marks = |e: &Effect| e.is_acting() && (e.has_tag(TAGS[0]) || e.has_tag(TAGS[1]));
+            let marked = game.effects(name).iter().any(marks);
             let actor = game.actor(name);
+            assert_eq!(actor.contains::<Marked>(), marked);
             facts.push(format!(
                 "{:?} {:?}",
                 actor.get::<Countdown>(),
