@@ -13,8 +13,8 @@ use crate::{
     effect::{EffectLimit, Markers, Unlinked},
     offline::{RecentAbsences, Stage, age_actors, welcome_actors},
     save::{
-        ActionKinds, Departures, KeyIndex, Restoring, claim_state, finish_restoring, follow_keys,
-        inherit, inherit_disabled, preview_inserted_stats,
+        ActionKinds, AwaitingEffects, Departures, KeyIndex, Restoring, claim_state,
+        finish_restoring, follow_keys, inherit, inherit_disabled, preview_inserted_stats,
     },
     timeline::{AlreadyAged, StatSystems, announce_stats, forget_source, link_arrivals, tick},
     *,
@@ -176,6 +176,7 @@ impl Plugin for BuffsPlugin {
             .init_resource::<KeyIndex>()
             .init_resource::<Restoring>()
             .init_resource::<Departures>()
+            .init_resource::<AwaitingEffects>()
             .init_resource::<LeavingSources>()
             .init_resource::<RecentAbsences>()
             .init_resource::<AlreadyAged>()

@@ -61,6 +61,8 @@ struct Job {
 #[derive(Resource, Default)]
 pub(crate) struct Agenda {
     jobs: VecDeque<Job>,
+    /// Jobs that wait until no other is left.
+    last_jobs: VecDeque<Task>,
     delivery: Option<Delivery>,
     /// The plugin is in the middle of a step or a command.
     pub(super) working: bool,
@@ -116,6 +118,10 @@ impl Agenda {
         });
     }
 
+    pub(crate) fn is_working(&self) -> bool {
+        self.working
+    }
+
     pub(super) fn len(&self) -> usize {
         self.jobs.len()
     }
@@ -135,13 +141,17 @@ impl Agenda {
 
     #[inline]
     pub(super) fn can_deliver(&self) -> bool {
-        !self.jobs.is_empty() && !self.working && self.delivery.is_none()
+        let has_jobs = !self.jobs.is_empty() || !self.last_jobs.is_empty();
+        has_jobs && !self.working && self.delivery.is_none()
     }
 
     fn next_task(&mut self) -> Option<Task> {
         let Some(job) = self.jobs.pop_front() else {
-            self.delivery = None;
-            return None;
+            let last = self.last_jobs.pop_front();
+            self.delivery = last
+                .as_ref()
+                .map(|_| self.delivery.take().unwrap_or_default());
+            return last;
         };
         self.delivery.get_or_insert_default().begin(job.depth);
         Some(job.task)
@@ -193,6 +203,19 @@ pub(crate) fn is_observed<E: Event>(world: &World) -> bool {
 fn trigger<E: Announced>(world: &mut World, id: usize) {
     if let Some((event, _)) = world.resource::<Messages<E>>().get_message(id) {
         world.trigger(event.clone());
+    }
+}
+
+/// Runs a job once the game has heard of all that has happened: at once, if it has.
+pub(crate) fn after_reactions(
+    world: &mut World,
+    job: impl FnOnce(&mut World) + Send + Sync + 'static,
+) {
+    match world.get_resource_mut::<Agenda>() {
+        Some(mut agenda) if agenda.working || agenda.delivery.is_some() || agenda.len() > 0 => {
+            agenda.last_jobs.push_back(Task::Run(Box::new(job)));
+        }
+        _ => job(world),
     }
 }
 

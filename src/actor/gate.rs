@@ -102,6 +102,13 @@ pub(crate) fn release_waiting(world: &mut World) {
     }
 }
 
+/// Drops the commands that wait for these actors.
+pub(crate) fn cancel_waiting(world: &mut World, actors: &EntityHashSet) {
+    let waiting = &mut world.resource_mut::<Agenda>().into_inner().waiting;
+    (waiting.commands).retain(|(actor, _)| !actors.contains(actor));
+    waiting.actors.retain(|actor| !actors.contains(actor));
+}
+
 /// On success the agenda is working, until `run_admitted` ends that.
 #[inline]
 fn admit(world: &mut World, actor: Entity) -> Result<(), Unavailable> {

@@ -7,9 +7,13 @@ mod inherit;
 mod notice;
 mod source;
 
-pub(crate) use agenda::{Agenda, Moment, Turn, announce, announce_each, deliver, is_observed};
+pub(crate) use agenda::{
+    Agenda, Moment, Turn, after_reactions, announce, announce_each, deliver, is_observed,
+};
 pub use gate::Unavailable;
-pub(crate) use gate::{Held, Replica, in_order_of_time, operate, release_waiting, submit, work};
+pub(crate) use gate::{
+    Held, Replica, cancel_waiting, in_order_of_time, operate, release_waiting, submit, work,
+};
 pub(crate) use inherit::{Inheritance, inherit_from};
 pub use notice::MissingDefinition;
 pub(crate) use notice::{

@@ -77,17 +77,23 @@ pub(super) fn note_if_complete(world: &mut DeferredWorld, instance: Entity) {
 pub(crate) fn preview_loaded(world: &mut World, actor: Entity) {
     // A client links what it receives in the same schedule.
     if let Some(loaded) = world.resource::<Unlinked>().complete.get(&actor)
-        && let Some(stats) = world.get::<Stats>(actor).filter(|stats| !stats.is_linked())
+        && world
+            .get::<Stats>(actor)
+            .is_some_and(|stats| !stats.is_linked())
         && world.get::<Replica>(actor).is_none()
     {
         let effects = loaded.iter().filter_map(|&instance| world.get(instance));
-        let (bases, effects) = (stats.bases().clone(), effects.cloned().collect());
-        preview_stats(world, actor, bases, effects);
+        preview_stats(world, actor, None, effects.cloned().collect());
     }
 }
 
 /// Shows in an actor's stats what these bases and unlinked instances will make of them.
-pub(crate) fn preview_stats(world: &mut World, actor: Entity, bases: Bases, effects: Vec<Effect>) {
+pub(crate) fn preview_stats(
+    world: &mut World,
+    actor: Entity,
+    bases: Option<Bases>,
+    effects: Vec<Effect>,
+) {
     let definitions = world.resource::<Definitions>().clone();
     if let Some(mut stats) = world.get_mut::<Stats>(actor)
         && definitions.is_loaded()

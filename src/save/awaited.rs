@@ -2,7 +2,14 @@
 
 use std::mem;
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::{
+    ecs::{
+        entity::EntityHashSet, entity_disabling::Disabled, lifecycle::HookContext,
+        world::DeferredWorld,
+    },
+    platform::collections::HashMap,
+    prelude::*,
+};
 
 use super::{
     SaveKey,
@@ -11,23 +18,76 @@ use super::{
     keep::Departures,
 };
 use crate::{
-    actor::{LeavingSources, work},
+    actor::{Agenda, LeavingSources, Moment, work},
     effect::{Bearer, EffectOf},
     timer::DelayedActionOf,
 };
 
 /// On an effect: the key of its source.
 #[derive(Component)]
-pub(crate) struct AwaitedSource(pub(super) SaveKey);
+#[component(immutable, on_insert = index, on_discard = unindex, clone_behavior = Ignore)]
+pub(super) struct AwaitedSource(pub(super) SaveKey);
 
-type Awaiting = Or<(With<AwaitedSource>, With<AwaitedKeys>)>;
+/// The effects that have each [`AwaitedSource`].
+#[derive(Resource, Default)]
+pub(crate) struct AwaitingEffects(HashMap<SaveKey, EntityHashSet>);
 
-/// Makes references to entities that have left into references to their keys, and references to
-/// keys that have been spawned into references to their entities.
+fn index(mut world: DeferredWorld, context: HookContext) {
+    if let Some(key) = (world.get(context.entity)).map(|AwaitedSource(key)| key.clone()) {
+        let mut awaiting = world.resource_mut::<AwaitingEffects>();
+        awaiting.0.entry(key).or_default().insert(context.entity);
+    }
+}
+
+fn unindex(mut world: DeferredWorld, context: HookContext) {
+    if let Some(key) = (world.get(context.entity)).map(|AwaitedSource(key)| key.clone())
+        && let Some(instances) = world.resource_mut::<AwaitingEffects>().0.get_mut(&key)
+    {
+        instances.remove(&context.entity);
+    }
+}
+
+/// Gives effects their source back as soon as it is spawned. If it applies one of them again in that
+/// frame, the two must count as from one source.
+pub(super) fn return_source(world: &mut World, key: SaveKey) {
+    if world.resource::<Agenda>().is_working() {
+        let later = move |world: &mut World| return_source(world, key);
+        return world.resource_mut::<Agenda>().run(Moment::NOW, later);
+    }
+    let Some(source) = world.resource::<KeyIndex>().get(&key) else {
+        return;
+    };
+    work(world, |world| {
+        let departed = world.resource_mut::<Departures>().sources.remove(&key);
+        await_source(world, &key, &departed.unwrap_or_default());
+        let awaiting = world.resource_mut::<AwaitingEffects>().0.remove(&key);
+        for instance in awaiting.into_iter().flatten() {
+            if let Some(actor) = world.get(instance).map(EffectOf::actor) {
+                world.entity_mut(instance).remove::<AwaitedSource>();
+                Bearer::now(world, actor, |bearer| {
+                    bearer.regain_source(instance, source)
+                });
+            }
+        }
+    });
+}
+
+fn await_source(world: &mut World, key: &SaveKey, departed: &[(Entity, Entity)]) {
+    for &(source, actor) in departed {
+        for instance in Bearer::now(world, actor, |bearer| bearer.lose_source(source)) {
+            if let Ok(mut instance) = world.get_entity_mut(instance) {
+                instance.insert(AwaitedSource(key.clone()));
+            }
+        }
+    }
+}
+
+/// Turns references to entities that have left into references to their keys, and points delayed
+/// actions at the keys that have been spawned.
 pub(crate) fn follow_keys(
     world: &mut World,
     actions: &mut QueryState<Entity, (With<DelayedActionOf>, Allow<Disabled>)>,
-    awaiting: &mut QueryState<Entity, (Awaiting, Allow<Disabled>)>,
+    awaiting: &mut QueryState<Entity, (With<AwaitedKeys>, Allow<Disabled>)>,
 ) {
     let departures = mem::take(&mut *world.resource_mut::<Departures>());
     if !world.resource_mut::<KeyIndex>().take_has_new_keys() && departures.is_empty() {
@@ -39,33 +99,16 @@ pub(crate) fn follow_keys(
                 await_departed(world, action, &departures);
             }
         }
-        for (source, key, actor) in departures.influences() {
-            for instance in Bearer::now(world, actor, |bearer| bearer.lose_source(source)) {
-                world
-                    .entity_mut(instance)
-                    .insert(AwaitedSource(key.clone()));
-            }
+        for action in Vec::from_iter(awaiting.iter(world)) {
+            find_awaited_keys(world, action);
         }
-        for entity in Vec::from_iter(awaiting.iter(world)) {
-            find_source(world, entity);
-            find_awaited_keys(world, entity);
+        for (key, departed) in &departures.sources {
+            await_source(world, key, departed);
         }
         // What ends with a source that has not come straight back ends now.
         world.resource_mut::<LeavingSources>().0.clear();
-        for (.., actor) in departures.influences() {
+        for &(_, actor) in departures.sources.values().flatten() {
             Bearer::now(world, actor, Bearer::link_sources);
         }
     });
-}
-
-fn find_source(world: &mut World, instance: Entity) {
-    if let Some(AwaitedSource(key)) = world.get(instance)
-        && let Some(source) = world.resource::<KeyIndex>().get(key)
-        && let Some(actor) = world.get(instance).map(EffectOf::actor)
-    {
-        world.entity_mut(instance).remove::<AwaitedSource>();
-        Bearer::now(world, actor, |bearer| {
-            bearer.regain_source(instance, source);
-        });
-    }
 }

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::{
     SaveError, SaveKey, Unclaimed,
     awaited::AwaitedSource,
-    claim::Restoring,
+    claim::{Restoring, StartOver},
     index::KeyIndex,
     keep::Departures,
     record::{ActorRecord, SourceRecord},
@@ -109,6 +109,13 @@ impl<'w> Capture<'w> {
 pub(super) fn is_new(entity: EntityRef) -> bool {
     let decay = entity.get::<OfflineDecay>();
     decay.is_some_and(|decay| decay.stamp == Stamp::New) && entity.contains::<Held>()
+}
+
+/// Whether an entity has been played. One that got its key in play has been, and is still new.
+pub(super) fn has_state(entity: EntityRef) -> bool {
+    let has_effects = entity.get::<Effects>().is_some_and(|list| !list.is_empty());
+    let is_running = has_effects || entity.get().is_some_and(Cooldowns::is_running);
+    !is_new(entity) || is_running && !entity.contains::<StartOver>()
 }
 
 /// The key of an entity that is there, or has just left with its state kept.

@@ -33,6 +33,12 @@ pub(crate) struct Restoring(pub(super) EntityHashMap<Arc<ActorRecord>>);
 #[component(clone_behavior = Ignore)]
 pub(super) struct StartOver(pub(super) Arc<ActorRecord>);
 
+/// On an entity that has outlived a slot: it is held for one more frame. A state transition that
+/// was asked for with the change of slot comes after `PreUpdate`, and may be about to despawn it.
+#[derive(Component)]
+#[component(clone_behavior = Ignore)]
+pub(crate) struct SkipsOneClaim;
+
 /// Holds the entity with this key, if it is the only one and state is waiting for it.
 pub(super) fn offer_state(world: &mut World, key: &SaveKey) {
     if let Some(actor) = world.resource::<KeyIndex>().get_unshared(key)
@@ -51,7 +57,7 @@ pub(super) fn preview_state(world: &mut World, actor: Entity) {
     };
     let bases = record.bases.clone().unwrap_or_default();
     let effects = record.effects.iter().map(|saved| saved.to_effect(None));
-    preview_stats(world, actor, bases, effects.collect());
+    preview_stats(world, actor, Some(bases), effects.collect());
 }
 
 fn end_preview(world: &mut World, actor: Entity) {
@@ -80,16 +86,23 @@ fn waiting_record(world: &World, actor: Entity) -> Option<&Arc<ActorRecord>> {
 
 pub(crate) fn claim_state(
     world: &mut World,
-    held: &mut QueryState<(Entity, &mut Held), Allow<Disabled>>,
+    held: &mut QueryState<(Entity, &mut Held, Has<SkipsOneClaim>), Allow<Disabled>>,
 ) {
     if !world.resource::<Definitions>().is_loaded() {
         return;
     }
-    let mut arrivals = Vec::new();
-    for (actor, mut held) in held.iter_mut(world) {
-        arrivals.extend(held.set_if_neq(Held::ForAgeing).then_some(actor));
+    let (mut arrivals, mut skipped) = (Vec::new(), Vec::new());
+    for (actor, mut held, skips) in held.iter_mut(world) {
+        if skips {
+            skipped.push(actor);
+        } else if held.set_if_neq(Held::ForAgeing) {
+            arrivals.push(actor);
+        }
     }
     work(world, |world| {
+        for actor in skipped {
+            world.entity_mut(actor).remove::<SkipsOneClaim>();
+        }
         for actor in arrivals {
             claim(world, actor);
         }

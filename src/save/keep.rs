@@ -1,8 +1,10 @@
 //! What becomes of a keyed entity's state when the entity is despawned.
 
+use std::{collections::BTreeMap, sync::Arc};
+
 use bevy::{
     ecs::{
-        entity::EntityIndexMap, lifecycle::HookContext, schedule::ScheduleLabel,
+        entity::EntityHashMap, lifecycle::HookContext, schedule::ScheduleLabel,
         world::DeferredWorld,
     },
     prelude::*,
@@ -12,10 +14,15 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     SaveKey, Unclaimed,
-    capture::{Capture, is_new},
+    capture::{Capture, has_state},
     index::KeyIndex,
+    record::ActorRecord,
 };
-use crate::actor::{LeavingSources, Replica, influenced_by, log_error_once, log_warning_once};
+use crate::{
+    actor::{LeavingSources, Replica, influenced_by, log_error_once, log_warning_once},
+    offline::WallClock,
+    timer::Countdown,
+};
 
 /// Keeps the state of an entity with a [`SaveKey`] when it is despawned: for a menu, a level change
 /// or a chunk that is streamed out.
@@ -44,28 +51,19 @@ pub struct KeepOnDespawn;
 /// The entities that have been despawned with their state kept since the last
 /// `BuffSystems::Restore`. Effects and delayed actions may still name them.
 #[derive(Resource, Default)]
-pub(crate) struct Departures(EntityIndexMap<Departure>);
-
-struct Departure {
-    key: SaveKey,
-    /// The actors that may have an effect from it.
-    influenced: Vec<Entity>,
+pub(crate) struct Departures {
+    keys: EntityHashMap<SaveKey>,
+    /// By key: each entity that left, paired with each actor that may have an effect from it.
+    pub(super) sources: BTreeMap<SaveKey, Vec<(Entity, Entity)>>,
 }
 
 impl Departures {
     pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.keys.is_empty()
     }
 
     pub(super) fn key(&self, entity: Entity) -> Option<&SaveKey> {
-        self.0.get(&entity).map(|departure| &departure.key)
-    }
-
-    /// Each source that has left, with its key and an actor that may have an effect from it.
-    pub(super) fn influences(&self) -> impl Iterator<Item = (Entity, &SaveKey, Entity)> {
-        self.0.iter().flat_map(|(&source, departure)| {
-            (departure.influenced.iter()).map(move |&actor| (source, &departure.key, actor))
-        })
+        self.keys.get(&entity)
     }
 }
 
@@ -80,12 +78,15 @@ pub(super) fn keep_or_warn(mut world: DeferredWorld, context: HookContext) {
     if index.get(key) != Some(context.entity) || entity.contains::<Replica>() {
         return;
     }
+    if entity.get().is_some_and(Countdown::despawns_now) {
+        return;
+    }
     if entity.contains::<KeepOnDespawn>() {
         let key = key.clone();
         return keep(&mut world, key, context.entity);
     }
-    let has_state = !is_new(entity) && !world.resource::<Unclaimed>().0.contains_key(key);
-    if has_state && is_in_state_transition(&world) {
+    let loses_state = has_state(entity) && !world.resource::<Unclaimed>().0.contains_key(key);
+    if loses_state && is_in_state_transition(&world) {
         let warning = format_args!(
             "\"{key}\" was despawned by a state transition, and its state is lost: give it \
              `KeepOnDespawn`, or remove its `SaveKey` first if that is meant"
@@ -98,13 +99,22 @@ fn keep(world: &mut DeferredWorld, key: SaveKey, actor: Entity) {
     let Ok(mut capture) = Capture::new(world) else {
         return;
     };
-    let record = capture.actor(&key, actor);
+    let record = capture.actor(&key, actor).or_else(|| {
+        has_state(world.entity(actor)).then(|| {
+            let stamp = world.resource::<WallClock>().now();
+            let record = capture.components(&key, actor);
+            Arc::new(ActorRecord { stamp, ..record })
+        })
+    });
     capture.log_faults();
     let entry = record.map(|record| (key.clone(), record));
     world.resource_mut::<Unclaimed>().0.extend(entry);
     world.resource_mut::<LeavingSources>().0.insert(actor);
     let influenced = influenced_by(world, actor);
-    (world.resource_mut::<Departures>().0).insert(actor, Departure { key, influenced });
+    let mut departures = world.resource_mut::<Departures>();
+    departures.keys.insert(actor, key.clone());
+    let pairs = influenced.into_iter().map(|target| (actor, target));
+    departures.sources.entry(key).or_default().extend(pairs);
 }
 
 /// Bevy takes a schedule out of `Schedules` while it runs.

@@ -6,7 +6,7 @@ use bevy::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{claim::offer_state, index::KeyIndex, keep::keep_or_warn};
+use super::{awaited::return_source, claim::offer_state, index::KeyIndex, keep::keep_or_warn};
 use crate::{actor::Held, offline::OfflineDecay};
 
 /// The name under which a [`Snapshot`](crate::Snapshot) saves an entity, and by which others refer
@@ -86,6 +86,9 @@ fn update_index(
         && let Some(mut index) = world.get_resource_mut::<KeyIndex>()
     {
         change(&mut index, &key);
-        (world.commands()).queue(move |world: &mut World| offer_state(world, &key));
+        world.commands().queue(move |world: &mut World| {
+            offer_state(world, &key);
+            return_source(world, key);
+        });
     }
 }

@@ -22,7 +22,7 @@ mod snapshot;
 mod unclaimed;
 
 pub(crate) use action::ActionKinds;
-pub(crate) use awaited::follow_keys;
+pub(crate) use awaited::{AwaitingEffects, follow_keys};
 pub(crate) use claim::{Restoring, claim_state, finish_restoring, preview_inserted_stats};
 pub use error::SaveError;
 #[cfg(not(target_family = "wasm"))]

@@ -80,7 +80,6 @@ impl ActorRecord {
     pub(super) fn is_blank(&self) -> bool {
         let mut record = self.clone();
         record.bases.take_if(|bases| *bases == Bases::default());
-        (record.cooldowns).take_if(|cooldowns| *cooldowns == Recharges::default());
         record == Self::blank(self.key.clone())
     }
 }

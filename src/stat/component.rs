@@ -32,6 +32,9 @@ pub struct Stats {
     /// Whether the changes that have yet to be announced come from a restore.
     #[serde(skip)]
     pub(crate) restored: bool,
+    /// Whether the values show the bases of a snapshot, which are about to replace these.
+    #[serde(skip)]
+    pub(super) previews_bases: bool,
 }
 
 /// The bases that an actor has set, all finite. Those of stats that are not defined are kept too.
@@ -78,7 +81,8 @@ impl Stats {
     /// If the stat is not defined, or the base is not finite.
     pub fn set_base(&mut self, stat: impl Into<StatId>, base: f64) -> Result<(), StatError> {
         let stat = stat.into();
-        if let Some((sheet, index)) = self.check_change(stat, base)? {
+        let shows = !self.previews_bases;
+        if let Some((sheet, index)) = self.check_change(stat, base)?.filter(|_| shows) {
             sheet.set_base(index, base);
             sheet.recompute();
         }

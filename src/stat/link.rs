@@ -96,20 +96,24 @@ impl Stats {
     pub(crate) fn preview<'a>(
         &mut self,
         definitions: &Definitions,
-        bases: Bases,
+        bases: Option<Bases>,
         effects: impl Iterator<Item = (&'a [Modifier], Grant)>,
     ) {
-        let own_bases = mem::replace(&mut self.bases, bases);
+        let own_bases = bases.map(|bases| mem::replace(&mut self.bases, bases));
         self.bind(definitions);
         let own_newest = self.newest;
         effects.for_each(|(modifiers, grant)| self.grant(modifiers, grant));
         self.recompute();
-        (self.bases, self.newest) = (own_bases, own_newest);
+        (self.previews_bases, self.newest) = (own_bases.is_some(), own_newest);
+        if let Some(own_bases) = own_bases {
+            self.bases = own_bases;
+        }
         (self.linked, self.restored) = (false, true);
     }
 
     /// Computes afresh from the bases and the gear, and returns the stats that are not defined.
     fn bind(&mut self, definitions: &Definitions) -> Vec<StatId> {
+        self.previews_bases = false;
         let mut sheet = Sheet::new(definitions.clone());
         let mut missing = Vec::new();
         let mut resolve = |stat| {

@@ -25,7 +25,7 @@ pub struct Countdown {
     length: Length,
     cycle: Cycle,
     state: State,
-    pub(super) despawn: bool,
+    despawn: bool,
     pub(crate) offline: Offline,
 }
 
@@ -159,6 +159,11 @@ impl Countdown {
             self.state = State::Running;
         }
         self
+    }
+
+    /// Whether it has finished, and takes its entity with it.
+    pub(crate) fn despawns_now(&self) -> bool {
+        self.despawn && self.is_finished()
     }
 
     fn span(&self) -> Span {

@@ -46,8 +46,7 @@ fn seniority(world: &World, action: Entity) -> u32 {
 }
 
 fn wants_despawn(world: &World, entity: Entity) -> bool {
-    let countdown = world.get::<Countdown>(entity);
-    countdown.is_some_and(|countdown| countdown.despawn && countdown.is_finished())
+    world.get(entity).is_some_and(Countdown::despawns_now)
 }
 
 pub(super) fn despawn(world: &mut World, entity: Entity) {

@@ -7,11 +7,12 @@ use bevy_window::AppLifecycle;
 
 use super::{
     SaveFileReport, SaveSlots,
-    backup::{Cause, SaveJob},
+    backup::{Cause, SaveFile, SaveJob},
     report::send_reports,
     writer::Writer,
 };
 use crate::{
+    actor::log_warning_once,
     offline::AwayReport,
     save::{KeyIndex, SaveError, Snapshot, Unclaimed, capture::Capture, record::Scope},
 };
@@ -118,12 +119,44 @@ pub(super) fn save_if_last_frame(world: &mut World) {
     }
 }
 
-/// Saves the open slot, and returns when that and all earlier writes are on the disk.
-pub(super) fn save_and_wait(world: &mut World) -> Vec<SaveFileReport> {
+fn save_and_wait(world: &mut World) -> Vec<SaveFileReport> {
     let cause = with_autosave(world, Autosave::take_cause);
     let mut reports = save(world, cause);
     reports.extend(collect(world, Writer::wait));
     reports
+}
+
+/// Saves the open slot and takes it out. Returns whether there was one.
+pub(super) fn save_and_close(world: &mut World, reports: &mut Vec<SaveFileReport>) -> bool {
+    let Some(mut open) = world.resource_mut::<SaveSlots>().open.take() else {
+        return false;
+    };
+    let cause = with_autosave(world, Autosave::take_cause);
+    if let Some(job) = capture(world, cause, reports) {
+        open.writer.write(job.clone());
+        reports.extend(open.writer.wait());
+        let has_news = cause == Cause::Request || job.snapshot.keys().len() > 0;
+        if has_news && open.was_readable && has_failed(reports) {
+            (world.resource_mut::<SaveSlots>().unwritten).insert(open.path, job);
+        }
+    }
+    true
+}
+
+fn has_failed(reports: &[SaveFileReport]) -> bool {
+    matches!(reports.last(), Some(SaveFileReport::Failed(_)))
+}
+
+fn retry_unwritten(world: &mut World, reports: &mut Vec<SaveFileReport>) {
+    if let Some(&limit) = world.get_resource() {
+        world
+            .resource_mut::<SaveSlots>()
+            .unwritten
+            .retain(|path, job| {
+                reports.extend(SaveFile::new(path.clone(), limit).save(job.clone()));
+                has_failed(reports)
+            });
+    }
 }
 
 fn collect(world: &mut World, how: fn(&mut Writer) -> Vec<SaveFileReport>) -> Vec<SaveFileReport> {
@@ -136,32 +169,39 @@ fn collect(world: &mut World, how: fn(&mut Writer) -> Vec<SaveFileReport>) -> Ve
     reports
 }
 
-/// Captures the world for the open slot, and returns the faults of the capture.
+/// Hands a capture to the writer of the open slot.
 fn save(world: &mut World, cause: Cause) -> Vec<SaveFileReport> {
     restart_interval(world);
+    let mut reports = Vec::new();
+    retry_unwritten(world, &mut reports);
     if world.resource::<SaveSlots>().current().is_none() {
-        let refusal = SaveFileReport::Failed(SaveError::NoSlot);
-        return Vec::from_iter((cause == Cause::Request).then_some(refusal));
-    }
-    match capture(world, cause) {
-        Ok((job, faults)) => {
-            if let Some(writer) = world.resource_mut::<SaveSlots>().writer() {
-                writer.write(job);
-            }
-            faults.into_iter().map(SaveFileReport::Incomplete).collect()
+        let keys = world.get_resource::<KeyIndex>();
+        if cause == Cause::Request {
+            reports.push(SaveFileReport::Failed(SaveError::NoSlot));
+        } else if keys.is_some_and(|keys| keys.entities().next().is_some()) {
+            let warning = format_args!("the game is not being saved: {}", SaveError::NoSlot);
+            log_warning_once(world, warning);
         }
-        Err(error) => vec![SaveFileReport::Failed(error)],
+    } else if let Some(job) = capture(world, cause, &mut reports)
+        && let Some(writer) = world.resource_mut::<SaveSlots>().writer()
+    {
+        writer.write(job);
     }
+    reports
 }
 
-fn capture(world: &World, cause: Cause) -> Result<(SaveJob, Vec<SaveError>), SaveError> {
-    let mut capture = Capture::new(world)?;
-    let mut shared_keys = world.resource::<KeyIndex>().shared();
-    shared_keys.retain(|key| !world.resource::<Unclaimed>().0.contains_key(key));
-    let job = SaveJob {
-        snapshot: Snapshot::new(Scope::World, capture.all())?,
-        cause,
-        shared_keys,
-    };
-    Ok((job, capture.log_faults()))
+fn capture(world: &World, cause: Cause, reports: &mut Vec<SaveFileReport>) -> Option<SaveJob> {
+    let job = Capture::new(world).and_then(|mut capture| {
+        let mut shared_keys = world.resource::<KeyIndex>().shared();
+        shared_keys.retain(|key| !world.resource::<Unclaimed>().0.contains_key(key));
+        let snapshot = Snapshot::new(Scope::World, capture.all())?;
+        reports.extend((capture.log_faults().into_iter()).map(SaveFileReport::Incomplete));
+        Ok(SaveJob {
+            snapshot,
+            cause,
+            shared_keys,
+        })
+    });
+    job.map_err(|error| reports.push(SaveFileReport::Failed(error)))
+        .ok()
 }

@@ -28,6 +28,7 @@ pub(super) struct SaveFile {
 }
 
 /// A capture on its way to the file.
+#[derive(Clone)]
 pub(super) struct SaveJob {
     pub(super) snapshot: Snapshot,
     pub(super) cause: Cause,
@@ -63,6 +64,10 @@ impl SaveFile {
             trusted: None,
             unreadable: None,
         }
+    }
+
+    pub(super) fn was_readable(&self) -> bool {
+        self.unreadable.is_none()
     }
 
     fn backup(&self) -> PathBuf {

@@ -6,14 +6,15 @@ use bevy::prelude::*;
 
 use super::{
     SaveFileReport, SaveSlot, SaveSlots,
-    autosave::{restart_interval, save_and_wait},
+    autosave::{restart_interval, save_and_close},
     backup::{Cause, SaveFile, SaveJob},
     report::send_reports,
     reset::reset_keyed_state,
+    slots::OpenSlot,
     writer::Writer,
 };
 use crate::{
-    actor::{sealed::Sealed, warn_once},
+    actor::{after_reactions, sealed::Sealed, warn_once},
     save::{KeyIndex, Restore, SaveError, Snapshot, record::Scope},
 };
 
@@ -22,8 +23,11 @@ use crate::{
 ///
 /// No state passes from one slot to the next. When a slot is closed or opened, all that waits in
 /// [`Unclaimed`](crate::Unclaimed) is dropped. A keyed entity that is still there goes back to how
-/// it was spawned, and gets another [`ActorReady`](crate::ActorReady): `restored` if the next slot
-/// has state for it, and new if not.
+/// it was spawned. It is held until the next frame's state transitions are over, and if it is still
+/// there, gets another [`ActorReady`](crate::ActorReady): `restored` if the next slot has state for
+/// it, and new if not.
+///
+/// From an observer of this crate's events, the change waits until all of them have been delivered.
 pub trait SaveSlotsExt: Sealed {
     /// Closes the open slot, and restores this one. If it has no file, the game is new.
     fn open_slot(&mut self, slot: impl Into<SaveSlot>) -> &mut Self;
@@ -41,19 +45,18 @@ pub trait SaveSlotsExt: Sealed {
 
 impl SaveSlotsExt for World {
     fn open_slot(&mut self, slot: impl Into<SaveSlot>) -> &mut Self {
+        let slot = slot.into();
         operate(self, |world, reports| {
-            close(world, reports);
-            reset_keyed_state(world);
-            load(world, slot.into(), reports)
+            leave_slot(world, reports);
+            load(world, slot, reports)
         })
     }
 
     fn start_new_game(&mut self, slot: impl Into<SaveSlot>) -> &mut Self {
+        let slot = slot.into();
         operate(self, |world, reports| {
-            close(world, reports);
-            reset_keyed_state(world);
-            let slot = slot.into();
-            let mut file = file_of(world, &slot)?;
+            leave_slot(world, reports);
+            let (mut file, _) = take_file(world, &slot)?;
             reports.extend(file.save(SaveJob {
                 snapshot: Snapshot::new(Scope::World, Vec::new())?,
                 cause: Cause::Request,
@@ -65,7 +68,7 @@ impl SaveSlotsExt for World {
 
     fn close_slot(&mut self) -> &mut Self {
         operate(self, |world, reports| {
-            if close(world, reports) {
+            if save_and_close(world, reports) {
                 reset_keyed_state(world);
             }
             Ok(())
@@ -73,17 +76,15 @@ impl SaveSlotsExt for World {
     }
 
     fn delete_slot(&mut self, slot: impl Into<SaveSlot>) -> &mut Self {
-        operate(self, |world, reports| {
-            let slot = slot.into();
+        let slot = slot.into();
+        operate(self, move |world, reports| {
             let mut slots = world.resource_mut::<SaveSlots>();
-            let open_path = slots.current().map(|open| slots.path(open)).transpose()?;
-            if open_path == Some(slots.path(&slot)?)
-                && let Some((_, mut writer)) = slots.open.take()
-            {
-                reports.extend(writer.wait());
+            let path = slots.path(&slot)?;
+            if let Some(mut open) = slots.open.take_if(|open| open.path == path) {
+                reports.extend(open.writer.wait());
                 reset_keyed_state(world);
             }
-            file_of(world, &slot)?.delete()?;
+            take_file(world, &slot)?.0.delete()?;
             reports.push(SaveFileReport::Deleted);
             Ok(())
         })
@@ -125,33 +126,33 @@ pub(super) fn open_first_slot(world: &mut World) {
     }
 }
 
-/// Sends the reports only when the operation is over, so that their observers may start another.
-fn operate(
-    world: &mut World,
-    operation: impl FnOnce(&mut World, &mut Vec<SaveFileReport>) -> Result<(), SaveError>,
-) -> &mut World {
+/// Waits for the events of the slot that is open to be delivered, so that none reaches the next.
+/// Sends the reports when the operation is over, so that their observers may start another.
+fn operate<F>(world: &mut World, operation: F) -> &mut World
+where
+    F: FnOnce(&mut World, &mut Vec<SaveFileReport>) -> Result<(), SaveError>,
+    F: Send + Sync + 'static,
+{
     if !world.contains_resource::<SaveSlots>() {
         warn_once(world, "there are no save slots: add `SaveFilePlugin`");
         return world;
     }
-    let mut reports = Vec::new();
-    let result = match world.get_resource::<KeyIndex>() {
-        Some(_) => operation(world, &mut reports),
-        None => Err(SaveError::NoPlugin),
-    };
-    reports.extend(result.err().map(SaveFileReport::Failed));
-    send_reports(world, reports);
+    after_reactions(world, |world| {
+        let mut reports = Vec::new();
+        let result = match world.get_resource::<KeyIndex>() {
+            Some(_) => operation(world, &mut reports),
+            None => Err(SaveError::NoPlugin),
+        };
+        reports.extend(result.err().map(SaveFileReport::Failed));
+        send_reports(world, reports);
+    });
     world
 }
 
-/// Returns whether a slot was open.
-fn close(world: &mut World, reports: &mut Vec<SaveFileReport>) -> bool {
-    let mut slots = world.resource_mut::<SaveSlots>();
-    slots.first = None;
-    if slots.current().is_some() {
-        reports.extend(save_and_wait(world));
-    }
-    world.resource_mut::<SaveSlots>().open.take().is_some()
+fn leave_slot(world: &mut World, reports: &mut Vec<SaveFileReport>) {
+    world.resource_mut::<SaveSlots>().first = None;
+    save_and_close(world, reports);
+    reset_keyed_state(world);
 }
 
 fn load(
@@ -159,8 +160,15 @@ fn load(
     slot: SaveSlot,
     reports: &mut Vec<SaveFileReport>,
 ) -> Result<(), SaveError> {
-    let mut file = file_of(world, &slot)?;
-    if let Some(snapshot) = file.load(reports) {
+    let (mut file, unwritten) = take_file(world, &slot)?;
+    let snapshot = match unwritten {
+        Some(job) => {
+            reports.push(SaveFileReport::Restored);
+            Some(job.snapshot)
+        }
+        None => file.load(reports),
+    };
+    if let Some(snapshot) = snapshot {
         snapshot.restore_checked(world, Restore::Aged);
         let shared = world.resource::<KeyIndex>().shared().into_iter();
         reports.extend(shared.map(|key| SaveFileReport::Incomplete(SaveError::DuplicateKey(key))));
@@ -168,14 +176,22 @@ fn load(
     begin_writing(world, slot, file)
 }
 
-fn file_of(world: &World, slot: &SaveSlot) -> Result<SaveFile, SaveError> {
-    let path = world.resource::<SaveSlots>().path(slot)?;
-    Ok(SaveFile::new(path, *world.resource()))
+/// A slot's file, and its last capture if that could not be written.
+fn take_file(world: &mut World, slot: &SaveSlot) -> Result<(SaveFile, Option<SaveJob>), SaveError> {
+    let mut slots = world.resource_mut::<SaveSlots>();
+    let path = slots.path(slot)?;
+    let unwritten = slots.unwritten.remove(&path);
+    Ok((SaveFile::new(path, *world.resource()), unwritten))
 }
 
 fn begin_writing(world: &mut World, slot: SaveSlot, file: SaveFile) -> Result<(), SaveError> {
     restart_interval(world);
     let mut slots = world.resource_mut::<SaveSlots>();
-    slots.open = Some((slot, Writer::new(file, slots.mode)?));
+    slots.open = Some(OpenSlot {
+        path: slots.path(&slot)?,
+        slot,
+        was_readable: file.was_readable(),
+        writer: Writer::new(file, slots.mode)?,
+    });
     Ok(())
 }

@@ -133,6 +133,7 @@ impl Plugin for SaveFilePlugin {
             mode: self.mode,
             first: self.first.clone(),
             open: None,
+            unwritten: default(),
         };
         let note_spawned_state = note_spawned_state.in_set(BuffSystems::Restore);
         app.insert_resource(slots)

@@ -2,20 +2,23 @@
 
 use std::sync::Arc;
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::{
+    ecs::{entity::EntityHashSet, entity_disabling::Disabled},
+    prelude::*,
+};
 
 use crate::{
-    actor::{Held, Replica},
+    actor::{Held, Replica, cancel_waiting},
     offline::{AwayReport, OfflineDecay, Stamp},
     save::{
         KeyIndex, Restoring, SaveKey, Unclaimed,
-        capture::{Capture, is_new},
-        claim::{StartOver, preview_state},
+        capture::{Capture, has_state, is_new},
+        claim::{SkipsOneClaim, StartOver, preview_state},
         record::ActorRecord,
     },
 };
 
-/// The bases, timers and actions that a keyed entity was spawned with, if it had any.
+/// The bases, timers and actions that an entity had when it got its key, if it had any.
 #[derive(Component)]
 pub(super) struct SpawnedWith(Arc<ActorRecord>);
 
@@ -32,7 +35,12 @@ pub(super) fn note_spawned_state(
     let mut noted = Vec::new();
     for (actor, key) in arriving.iter(world) {
         if is_new(world.entity(actor)) {
-            let record = capture.components(key, actor);
+            let record = ActorRecord {
+                // An entity that got its key in play has these from the slot that is open.
+                effects: Vec::new(),
+                cooldowns: None,
+                ..capture.components(key, actor)
+            };
             if !record.is_blank() {
                 noted.push((actor, SpawnedWith(Arc::new(record))));
             }
@@ -41,14 +49,15 @@ pub(super) fn note_spawned_state(
     world.insert_batch(noted);
 }
 
-/// Drops all waiting state, and makes each keyed entity start over as it was spawned.
+/// Drops all waiting state, and makes each keyed entity start over as it was when it got its key.
 pub(super) fn reset_keyed_state(world: &mut World) {
     world.resource_mut::<Unclaimed>().forget_all();
     world.resource_mut::<Restoring>().0.clear();
+    let mut outlived = EntityHashSet::new();
     for actor in Vec::from_iter(world.resource::<KeyIndex>().entities()) {
-        let mut entity = world.entity_mut(actor);
-        if let Some(key) = entity.get::<SaveKey>()
-            && !is_new(entity.as_readonly())
+        if let Ok(mut entity) = world.get_entity_mut(actor)
+            && let Some(key) = entity.get::<SaveKey>()
+            && (has_state(entity.as_readonly()) || entity.contains::<StartOver>())
             && !entity.contains::<Replica>()
         {
             let record = match entity.get() {
@@ -57,8 +66,11 @@ pub(super) fn reset_keyed_state(world: &mut World) {
             };
             // From now on a capture leaves it out, so a despawn cannot keep the old state.
             entity.entry::<OfflineDecay>().or_default().get_mut().stamp = Stamp::New;
-            (entity.insert((Held::ForState, StartOver(record)))).remove::<AwayReport>();
+            entity.insert((Held::ForState, StartOver(record), SkipsOneClaim));
+            entity.remove::<AwayReport>();
+            outlived.insert(actor);
         }
         preview_state(world, actor);
     }
+    cancel_waiting(world, &outlived);
 }

@@ -1,4 +1,5 @@
 use std::{
+    collections::BTreeMap,
     fmt, fs,
     path::{self, Path, PathBuf},
     time::UNIX_EPOCH,
@@ -6,7 +7,7 @@ use std::{
 
 use bevy::prelude::*;
 
-use super::{WriteMode, writer::Writer};
+use super::{WriteMode, backup::SaveJob, writer::Writer};
 use crate::{offline::WallTime, save::SaveError};
 
 /// Names a save file: by its name in the folder of [`SaveFilePlugin`](crate::SaveFilePlugin), such
@@ -52,18 +53,29 @@ pub struct SaveSlots {
     pub(super) mode: WriteMode,
     /// The slot to open in `PostStartup`, unless the game chooses another before that.
     pub(super) first: Option<SaveSlot>,
-    pub(super) open: Option<(SaveSlot, Writer)>,
+    pub(super) open: Option<OpenSlot>,
+    /// The last captures of closed slots that could not be written. They are tried again.
+    pub(super) unwritten: BTreeMap<PathBuf, SaveJob>,
+}
+
+pub(super) struct OpenSlot {
+    pub(super) slot: SaveSlot,
+    pub(super) path: PathBuf,
+    pub(super) writer: Writer,
+    /// If not, what is being played did not come from the file, and must never replace it.
+    pub(super) was_readable: bool,
 }
 
 impl SaveSlots {
     /// The slot that is open, and that saves go to.
     pub fn current(&self) -> Option<&SaveSlot> {
-        self.open.as_ref().map(|(slot, _)| slot)
+        self.open.as_ref().map(|open| &open.slot)
     }
 
-    /// Whether a slot has a save on the disk.
+    /// Whether a slot has a save to restore.
     pub fn exists(&self, slot: impl Into<SaveSlot>) -> bool {
-        self.path(slot).is_ok_and(|path| path.exists())
+        self.path(slot)
+            .is_ok_and(|path| path.exists() || self.unwritten.contains_key(&path))
     }
 
     /// When a slot's save was last written, by the file system's clock. `None` if there is none.
@@ -75,7 +87,7 @@ impl SaveSlots {
 
     /// Whether a background write has yet to be reported.
     pub fn is_writing(&self) -> bool {
-        (self.open.as_ref()).is_some_and(|(_, writer)| writer.is_writing())
+        (self.open.as_ref()).is_some_and(|open| open.writer.is_writing())
     }
 
     /// Where a slot's file is, or would be.
@@ -88,7 +100,7 @@ impl SaveSlots {
     }
 
     pub(super) fn writer(&mut self) -> Option<&mut Writer> {
-        self.open.as_mut().map(|(_, writer)| writer)
+        self.open.as_mut().map(|open| &mut open.writer)
     }
 }
 

@@ -13,6 +13,7 @@ const LEVEL: &str = r#"(
     effects: {
         "potion": (duration: "10m", modifiers: [(stat: "str", op: Flat(10))]),
         "poison": (duration: "10m", tick: (every: 1)),
+        "aura": (duration: "permanent", per_source: true),
         "curse": (duration: "10m", ends_with_source: true),
     },
     cooldowns: {"dash": (duration: "10m")},
@@ -105,6 +106,42 @@ fn a_source_that_comes_straight_back_was_never_gone() {
     assert_eq!(sources(&mut game), [Some(witch); 2]);
     game.despawn("witch");
     assert_eq!(game.ids("hero"), ["poison"]);
+}
+
+#[test]
+fn a_source_that_applies_again_as_it_returns_finds_its_own_instance() {
+    for frames_away in [0, 1] {
+        let mut game = level();
+        for _ in 0..3 {
+            game.apply_from("hero", "aura", "witch");
+            game.despawn("witch");
+            (0..frames_away).for_each(|_| game.update());
+            game.spawn("witch", KeepOnDespawn);
+        }
+        assert_eq!(
+            game.ids("hero").iter().filter(|&&id| id == "aura").count(),
+            1
+        );
+    }
+}
+
+#[test]
+fn an_entity_may_get_its_key_as_it_leaves() {
+    let mut game = level();
+    let mut wolf = game.world().spawn(Stats::default());
+    wolf.apply_effect("potion").unwrap();
+    wolf.insert((SaveKey::new("wolf"), KeepOnDespawn));
+    wolf.despawn();
+    game.step(time("1m"));
+    assert_eq!(game.remaining("wolf", "potion"), time("9m"));
+}
+
+#[test]
+fn a_countdown_despawns_for_good() {
+    let mut game = level();
+    (game.actor("hero")).insert(Countdown::once(time("1")).with_despawn());
+    game.play("1");
+    assert_eq!(game.world().resource::<Unclaimed>().keys().len(), 0);
 }
 
 #[test]

@@ -142,7 +142,9 @@ fn two_slots_never_mix_wherever_the_switch_is_made() {
             game.world().run_system_cached(switch).unwrap();
         }
 
+        game.take::<ActorReady>();
         go_to(&mut game, Screen::Playing);
+        assert!(!game.take::<ActorReady>()[0].restored, "{place}");
         assert_eq!(game.ids("hero"), ["potion"], "{place}");
         assert_eq!(game.remaining("hero", "potion"), time("10m"), "{place}");
         game.apply("hero", "mine");
@@ -154,6 +156,21 @@ fn two_slots_never_mix_wherever_the_switch_is_made() {
         go_to(&mut game, Screen::Playing);
         assert_eq!(game.ids("hero"), ["potion", "mine"], "{place}");
     }
+}
+
+#[test]
+fn loading_from_a_pause_menu_pays_the_hero_that_stays() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut game = with_slots(folder.path());
+    game.world().start_new_game("a");
+    go_to(&mut game, Screen::Playing);
+    game.apply("hero", "mine");
+    game.world().start_new_game("b");
+    game.play("100");
+    game.world().open_slot("a");
+    go_to(&mut game, Screen::Menu);
+    go_to(&mut game, Screen::Playing);
+    assert_eq!(game.ticks("hero", "mine").0, 10);
 }
 
 #[test]

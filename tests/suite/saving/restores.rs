@@ -64,6 +64,18 @@ fn a_stat_never_reads_its_unrestored_value() {
 }
 
 #[test]
+fn a_base_that_the_restore_will_replace_does_not_show() {
+    let mut game = loaded("1m");
+    game.spawn("hero", ());
+    let mut hero = game.actor("hero");
+    hero.get_mut::<Stats>()
+        .unwrap()
+        .set_base("max", 3.0)
+        .unwrap();
+    assert_eq!(game.stat("hero", "max"), 24.0);
+}
+
+#[test]
 fn a_restore_over_a_live_actor_shows_in_its_stats_at_once() {
     let mut game = loaded("0");
     game.id("hero");

@@ -6,7 +6,10 @@ use bevy::prelude::*;
 use bevy_buffs::{WriteMode, prelude::*};
 
 use super::{reports, save, saved_keys};
-use crate::game::{Game, plugin, time};
+use crate::{
+    game::{Game, Heal, plugin, time},
+    log::complaints,
+};
 
 const SLOTS: &str = r#"(
     stats: {"str": (base: 20)},
@@ -28,7 +31,8 @@ fn with_none_open_nothing_is_written_and_a_request_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let mut game = none_open(folder.path());
     game.apply("hero", "potion");
-    game.step(time("90"));
+    let log = complaints(|| game.step(time("90")));
+    assert!(log.len() == 1 && log[0].contains("open_slot"), "{log:?}");
     game.world().close_slot().write_message(AppExit::Success);
     game.update();
     assert_eq!(game.ids("hero"), ["potion"]);
@@ -76,7 +80,7 @@ fn an_entity_that_outlives_a_slot_starts_over_as_it_was_spawned() {
     game.delay("account", "1h", "account", 1);
     game.step(time("1m"));
     let state = |game: &mut Game| {
-        game.update();
+        (0..2).for_each(|_| game.update());
         let restored = game.take::<ActorReady>().pop().unwrap().restored;
         let countdown = game.get::<Countdown>("account").remaining();
         let charges = game.status("account", "dash").charges();
@@ -109,7 +113,7 @@ fn what_waits_for_one_slot_does_not_reach_the_next() {
     save(&mut game);
     assert_eq!(game.ids("hero"), [""; 0]);
     game.world().open_slot("a").close_slot().open_slot("a");
-    game.update();
+    (0..2).for_each(|_| game.update());
     assert_eq!(game.ids("hero"), ["potion"]);
 }
 
@@ -145,7 +149,7 @@ fn deleting_a_slot_leaves_the_others_and_is_not_undone_by_the_exit() {
     let mut game = none_open(folder.path());
     for slot in ["a", "b", "c"] {
         game.world().start_new_game(slot);
-        game.update();
+        (0..2).for_each(|_| game.update());
         game.apply("hero", "potion");
     }
     reports(&mut game);
@@ -153,7 +157,7 @@ fn deleting_a_slot_leaves_the_others_and_is_not_undone_by_the_exit() {
     assert_eq!(slots(&mut game).current(), Some(&"c".into()));
     game.world().delete_slot(folder.path().join("c"));
     game.world().write_message(AppExit::Success);
-    game.update();
+    (0..2).for_each(|_| game.update());
     assert_eq!(reports(&mut game), "Deleted Deleted");
     let left = ["a", "a.bak", "b", "c"].map(|slot| slots(&mut game).exists(slot));
     assert_eq!(left, [false, false, true, false]);
@@ -173,4 +177,77 @@ fn a_slot_that_is_chosen_in_startup_wins_over_the_plugins() {
         );
     });
     assert_eq!(slots(&mut game).current(), Some(&"chosen".into()));
+}
+
+#[test]
+fn a_menu_that_closes_at_start_leaves_the_plugins_slot_to_open() {
+    let folder = tempfile::tempdir().unwrap();
+    let saves = SaveFilePlugin::in_folder(folder.path()).open("default");
+    let mut game = Game::custom(move |app| {
+        app.add_plugins((plugin(SLOTS), saves.clone()));
+        app.world_mut().close_slot();
+    });
+    assert_eq!(slots(&mut game).current(), Some(&"default".into()));
+}
+
+#[test]
+fn a_save_that_fails_at_close_is_restored_on_reopening_or_written_later() {
+    for reopen in [true, false] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut game = none_open(folder.path());
+        game.world().open_slot("a");
+        game.apply("hero", "potion");
+        fs::create_dir(folder.path().join("a.tmp")).unwrap();
+        game.world().close_slot();
+        game.despawn("hero");
+        assert_eq!(reports(&mut game), "Failed");
+        assert!(slots(&mut game).exists("a"));
+        if !reopen {
+            fs::remove_dir(folder.path().join("a.tmp")).unwrap();
+            game.world().write_message(AppExit::Success);
+            game.update();
+            game.relaunch(game.now());
+        }
+        game.world().open_slot("a");
+        assert_eq!(game.ids("hero"), ["potion"]);
+    }
+}
+
+#[test]
+fn a_change_of_slot_from_an_observer_waits_for_all_that_is_due() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut game = none_open(folder.path());
+    game.world().open_slot("a");
+    game.delay("hero", "1", "hero", 1);
+    game.delay("hero", "2", "hero", 2);
+    game.app
+        .add_observer(|heal: On<Heal>, mut commands: Commands| match heal.amount {
+            1 => _ = commands.start_new_game("b"),
+            _ => _ = commands.entity(heal.entity).apply_effect("potion"),
+        });
+    game.step(time("3"));
+    game.play("1");
+    assert_eq!(game.ids("hero"), [""; 0]);
+    game.world().open_slot("a");
+    game.play("1");
+    assert_eq!(
+        (game.ids("hero"), game.take::<Heal>().len()),
+        (vec!["potion"], 2)
+    );
+}
+
+#[test]
+fn neither_waiting_commands_nor_effects_from_before_a_key_cross_slots() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut game = none_open(folder.path());
+    let wolf = game.world().open_slot("a").spawn_empty().id();
+    game.adopt("wolf", wolf);
+    game.apply("wolf", "potion");
+    game.actor("wolf").insert(SaveKey::new("wolf"));
+    game.update();
+    game.world().open_slot("b");
+    game.command("wolf", |wolf| _ = wolf.apply_effect("potion"));
+    game.world().open_slot("c");
+    game.play("1");
+    assert_eq!(game.ids("wolf"), [""; 0]);
 }
