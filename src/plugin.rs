@@ -8,15 +8,17 @@ use bevy::{
 };
 
 use crate::{
-    actor::{Agenda, LeavingSources, Told, deliver},
-    definition::{Sources, register_loaders, take_in_files},
-    effect::{EffectLimit, Markers, Unlinked},
-    offline::{RecentAbsences, Stage, age_actors, welcome_actors},
+    actor::{LeavingSources, LoggedMessages, ReactionQueue, deliver},
+    definition::{Sources, load_definitions, register_loaders},
+    effect::{EffectLimit, Markers, Unbound},
+    offline::{AgeingState, RecentAbsences, age_actors, release_actors},
     save::{
         ActionKinds, AwaitingEffects, Departures, KeyIndex, Restoring, claim_state,
         finish_restoring, follow_keys, inherit, inherit_disabled, preview_inserted_stats,
     },
-    timeline::{AlreadyAged, StatSystems, announce_stats, forget_source, link_arrivals, tick},
+    timeline::{
+        AlreadyAged, StatSystems, announce_stats, forget_source, rebuild_stale_actors, tick,
+    },
     *,
 };
 
@@ -127,7 +129,7 @@ impl BuffsPlugin {
             .insert_resource(self.sources.clone())
             .add_systems(
                 PreUpdate,
-                take_in_files
+                load_definitions
                     .in_set(BuffSystems::Restore)
                     .before(claim_state),
             );
@@ -141,7 +143,7 @@ impl BuffsPlugin {
         app.configure_sets(PreUpdate, sets.before(check_delayed_command_queues))
             .add_systems(
                 PreUpdate,
-                (claim_state, follow_keys, link_arrivals)
+                (claim_state, follow_keys, rebuild_stale_actors)
                     .chain()
                     .in_set(Restore),
             )
@@ -158,20 +160,20 @@ impl BuffsPlugin {
             .add_observer(forget_source)
             .add_observer(preview_inserted_stats);
         if self.schedule == PreUpdate.intern() {
-            // A set cannot stand on both sides of `Tick`.
-            app.add_systems(PreUpdate, welcome_actors.after(Age).before(Tick));
+            // It has no set, because `Reap` cannot be both before and after `Tick`.
+            app.add_systems(PreUpdate, release_actors.after(Age).before(Tick));
         } else {
             app.configure_sets(self.schedule, (Tick, Reap).chain())
-                .add_systems(PreUpdate, welcome_actors.in_set(Reap));
+                .add_systems(PreUpdate, release_actors.in_set(Reap));
         }
     }
 }
 
 impl Plugin for BuffsPlugin {
     fn build(&self, app: &mut App) {
-        app.init_resource::<Agenda>()
-            .init_resource::<Told>()
-            .init_resource::<Unlinked>()
+        app.init_resource::<ReactionQueue>()
+            .init_resource::<LoggedMessages>()
+            .init_resource::<Unbound>()
             .init_resource::<Unclaimed>()
             .init_resource::<KeyIndex>()
             .init_resource::<Restoring>()
@@ -183,9 +185,9 @@ impl Plugin for BuffsPlugin {
             .init_resource::<ActionKinds>()
             .init_resource::<WallClock>()
             .insert_resource(self.limit)
-            .insert_resource(Stage::new(self.absence_threshold));
-        // Spares an actor the move to another table with its first effect. It is too late only if
-        // the game has spawned one already, and then the move is all that it costs.
+            .insert_resource(AgeingState::new(self.absence_threshold));
+        // With this an actor does not move to another table with its first effect. It fails only if
+        // the game has already spawned `Stats`, which costs only that move.
         _ = app.try_register_required_components::<Stats, Effects>();
         add_events(app);
         register_types(app);

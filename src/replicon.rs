@@ -7,12 +7,12 @@ use bevy_replicon::{
 
 use crate::{
     actor::{Replica, work},
-    cooldown::{Cooldowns, link_cooldowns},
-    effect::{Effect, EffectOf, Effects, Unlinked},
+    cooldown::{Cooldowns, bind_cooldowns},
+    effect::{Effect, EffectOf, Effects, Unbound},
     save::{InheritSystems, inherit},
     stat::Stats,
     time::{BuffSystems, TimeScale},
-    timeline::link_actor,
+    timeline::rebuild_actor,
 };
 
 /// Replicates the effects, stats, cooldowns and [`TimeScale`] of each actor that has `Replicated`.
@@ -42,7 +42,7 @@ impl Plugin for BuffsRepliconPlugin {
             .replicate_with(RuleFns::<Stats>::default().with_in_place(update_stats))
             .add_systems(
                 PreUpdate,
-                (link_updates, take_authority)
+                (note_updates, take_authority)
                     .chain()
                     .after(ClientSystems::Receive)
                     .before(BuffSystems::Restore),
@@ -54,7 +54,7 @@ impl Plugin for BuffsRepliconPlugin {
     }
 }
 
-/// Keeps what the game was last told, so that a client's `StatChanged` is of real changes too.
+/// Keeps the announced values, so that a client's `StatChanged` is only for real changes.
 fn update_stats(
     deserialize: DeserializeFn<Stats>,
     context: &mut WriteCtx,
@@ -66,18 +66,18 @@ fn update_stats(
 }
 
 /// An update overwrites a component in place, which runs no hook.
-fn link_updates(
+fn note_updates(
     effects: Query<(Entity, &Effect), (Changed<Effect>, With<Replica>)>,
     cooldowns: Query<(Entity, &Cooldowns), (Changed<Cooldowns>, With<Replica>)>,
-    mut unlinked: ResMut<Unlinked>,
+    mut unbound: ResMut<Unbound>,
     mut commands: Commands,
 ) {
-    let updated = effects.iter().filter(|(_, effect)| effect.is_unlinked());
-    unlinked
+    let updated = effects.iter().filter(|(_, effect)| effect.is_unbound());
+    unbound
         .instances
         .extend(updated.map(|(instance, _)| instance));
-    for (actor, _) in cooldowns.iter().filter(|(_, own)| !own.is_linked()) {
-        commands.queue(move |world: &mut World| link_cooldowns(world, actor));
+    for (actor, _) in cooldowns.iter().filter(|(_, own)| !own.is_built()) {
+        commands.queue(move |world: &mut World| bind_cooldowns(world, actor));
     }
 }
 
@@ -88,11 +88,11 @@ fn take_authority(mut adopted: RemovedComponents<Remote>, mut commands: Commands
         commands.entity(entity).try_remove::<Replica>();
     }
     for actor in adopted {
-        commands.queue(move |world: &mut World| work(world, |world| link_actor(world, actor)));
+        commands.queue(move |world: &mut World| work(world, |world| rebuild_actor(world, actor)));
     }
 }
 
-/// A client learns of a new pace late, or for `Disabled` never, so it gets the exact times again.
+/// A client learns of a new speed late, and of `Disabled` never, so the exact times are sent again.
 fn resend(
     rescaled: Query<Entity, (Changed<TimeScale>, With<Replicated>)>,
     mut unscaled: RemovedComponents<TimeScale>,

@@ -3,7 +3,7 @@ use std::mem;
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use thiserror::Error;
 
-use super::{Agenda, Moment, deliver, warn_once};
+use super::{EventTime, ReactionQueue, deliver, log_error_once};
 use crate::definition::Definitions;
 
 /// Why an actor cannot be acted on.
@@ -57,8 +57,8 @@ pub(crate) fn operate<T, E: From<Unavailable>>(
 ) -> Result<T, E> {
     let id = actor.id();
     actor.world_scope(|world| {
-        admit(world, id)?;
-        Ok::<_, Unavailable>(run_admitted(world, |world| operation(world, id)))
+        check_available(world, id)?;
+        Ok::<_, Unavailable>(run_available(world, |world| operation(world, id)))
     })?
 }
 
@@ -78,25 +78,25 @@ fn run_or_wait<F: FnOnce(&mut World, Entity)>(
     operation: F,
     boxed: fn(F) -> Command,
 ) {
-    match admit(world, actor) {
-        Ok(()) => run_admitted(world, |world| operation(world, actor)),
+    match check_available(world, actor) {
+        Ok(()) => run_available(world, |world| operation(world, actor)),
         Err(Unavailable::NotReady) => {
-            let mut agenda = world.resource_mut::<Agenda>();
-            agenda.waiting.commands.push((actor, boxed(operation)));
-            agenda.waiting.actors.insert(actor);
-            if agenda.working {
-                agenda.visit(actor, Moment::NOW, |world, _| release_waiting(world));
+            let mut queue = world.resource_mut::<ReactionQueue>();
+            queue.waiting.commands.push((actor, boxed(operation)));
+            queue.waiting.actors.insert(actor);
+            if queue.working {
+                queue.visit(actor, EventTime::NOW, |world, _| release_waiting(world));
             }
         }
         // A target that died in the same frame is no mistake.
         Err(Unavailable::Despawned) => {}
-        Err(error) => warn_once(world, error),
+        Err(error) => log_error_once(world, error),
     }
 }
 
 /// Runs the waiting commands of each actor that has become ready.
 pub(crate) fn release_waiting(world: &mut World) {
-    let waiting = mem::take(&mut world.resource_mut::<Agenda>().waiting);
+    let waiting = mem::take(&mut world.resource_mut::<ReactionQueue>().waiting);
     for (actor, command) in waiting.commands {
         run_or_wait(world, actor, command, |command| command);
     }
@@ -104,14 +104,14 @@ pub(crate) fn release_waiting(world: &mut World) {
 
 /// Drops the commands that wait for these actors.
 pub(crate) fn cancel_waiting(world: &mut World, actors: &EntityHashSet) {
-    let waiting = &mut world.resource_mut::<Agenda>().into_inner().waiting;
+    let waiting = &mut world.resource_mut::<ReactionQueue>().into_inner().waiting;
     (waiting.commands).retain(|(actor, _)| !actors.contains(actor));
     waiting.actors.retain(|actor| !actors.contains(actor));
 }
 
-/// On success the agenda is working, until `run_admitted` ends that.
+/// On success the agenda is working, until `run_available` ends that.
 #[inline]
-fn admit(world: &mut World, actor: Entity) -> Result<(), Unavailable> {
+fn check_available(world: &mut World, actor: Entity) -> Result<(), Unavailable> {
     let definitions = world.get_resource::<Definitions>();
     let loaded = definitions.is_some_and(Definitions::is_loaded);
     let entity = world.get_entity(actor).or(Err(Unavailable::Despawned))?;
@@ -119,22 +119,22 @@ fn admit(world: &mut World, actor: Entity) -> Result<(), Unavailable> {
     if cfg!(feature = "replicon") && entity.contains::<Replica>() {
         return Err(Unavailable::Remote);
     }
-    let mut agenda = (world.get_resource_mut::<Agenda>()).ok_or(Unavailable::NoPlugin)?;
-    if agenda.is_runaway() {
+    let mut queue = (world.get_resource_mut::<ReactionQueue>()).ok_or(Unavailable::NoPlugin)?;
+    if queue.is_runaway() {
         return Err(Unavailable::Runaway);
     }
-    if held || !loaded || agenda.working || agenda.waiting.actors.contains(&actor) {
+    if held || !loaded || queue.working || queue.waiting.actors.contains(&actor) {
         return Err(Unavailable::NotReady);
     }
-    agenda.working = true;
+    queue.working = true;
     Ok(())
 }
 
-fn run_admitted<T>(world: &mut World, operation: impl FnOnce(&mut World) -> T) -> T {
+fn run_available<T>(world: &mut World, operation: impl FnOnce(&mut World) -> T) -> T {
     let result = operation(world);
-    let mut agenda = world.resource_mut::<Agenda>();
-    agenda.working = false;
-    if agenda.can_deliver() {
+    let mut queue = world.resource_mut::<ReactionQueue>();
+    queue.working = false;
+    if queue.can_deliver() {
         deliver(world);
     }
     result
@@ -142,16 +142,16 @@ fn run_admitted<T>(world: &mut World, operation: impl FnOnce(&mut World) -> T) -
 
 /// Runs the plugin's own work. Commands that the game's hooks give meanwhile wait for its end.
 pub(crate) fn work<T>(world: &mut World, task: impl FnOnce(&mut World) -> T) -> T {
-    let was_working = mem::replace(&mut world.resource_mut::<Agenda>().working, true);
+    let was_working = mem::replace(&mut world.resource_mut::<ReactionQueue>().working, true);
     let result = task(world);
-    world.resource_mut::<Agenda>().working = was_working;
+    world.resource_mut::<ReactionQueue>().working = was_working;
     result
 }
 
 /// Runs work that passes time, and sorts the reactions to it by when their causes happened.
-pub(crate) fn in_order_of_time<T>(world: &mut World, task: impl FnOnce(&mut World) -> T) -> T {
-    let start = world.resource::<Agenda>().len();
+pub(crate) fn work_in_time_order<T>(world: &mut World, task: impl FnOnce(&mut World) -> T) -> T {
+    let start = world.resource::<ReactionQueue>().len();
     let result = work(world, task);
-    world.resource_mut::<Agenda>().sort_from(start);
+    world.resource_mut::<ReactionQueue>().sort_from(start);
     result
 }

@@ -1,26 +1,24 @@
 //! What every kind of timed thing shares: when an actor takes commands, and how events reach the
 //! game.
 
-mod agenda;
 mod gate;
 mod inherit;
-mod notice;
+mod log;
+mod reactions;
 mod source;
 
-pub(crate) use agenda::{
-    Agenda, Moment, Turn, after_reactions, announce, announce_each, deliver, is_observed,
-};
 pub use gate::Unavailable;
 pub(crate) use gate::{
-    Held, Replica, cancel_waiting, in_order_of_time, operate, release_waiting, submit, work,
+    Held, Replica, cancel_waiting, operate, release_waiting, submit, work, work_in_time_order,
 };
 pub(crate) use inherit::{Inheritance, inherit_from};
-pub use notice::MissingDefinition;
-pub(crate) use notice::{
-    Proofreader, Told, log_error_once, log_warning_once, report_missing, warn_once,
+pub use log::MissingDefinition;
+pub(crate) use log::{IdChecker, LoggedMessages, log_error_once, log_warning_once, report_missing};
+pub(crate) use reactions::{
+    EventTime, Phase, ReactionQueue, after_reactions, announce, announce_each, deliver, is_observed,
 };
 pub(crate) use source::{
-    LeavingSources, SourceGone, influenced_by, is_alive, is_source_gone, link_source,
+    LeavingSources, SourceGone, affected_actors, is_alive, is_source_gone, watch_source,
 };
 
 /// Keeps the extension traits to this crate, so that they can gain methods.

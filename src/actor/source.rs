@@ -1,9 +1,14 @@
+//! Telling actors when the source of one of their effects or modifiers is despawned.
+//!
+//! Each source has the set of actors that it has affected. The set may hold too many, never too
+//! few: a notified actor checks all of its sources. It is a cache, rebuilt after a load.
+
 use bevy::{
     ecs::{entity::EntityHashSet, lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
 
-use super::{Agenda, Moment, deliver};
+use super::{EventTime, ReactionQueue, deliver};
 
 /// Something that gave this actor an effect or a modifier has been despawned.
 #[derive(EntityEvent)]
@@ -11,12 +16,12 @@ pub(crate) struct SourceGone {
     pub(crate) entity: Entity,
 }
 
-/// On a source: the actors to tell when it is despawned. A cache, rebuilt after a load.
+/// On a source: the actors to notify when it is despawned.
 #[derive(Component, Default)]
-#[component(on_despawn = tell_actors)]
-struct Influence {
+#[component(on_despawn = notify_actors)]
+struct AffectedActors {
     actors: EntityHashSet,
-    /// A long-lived source outlives many actors, so the dead are swept out at this size.
+    /// Despawned actors are removed when the set reaches this size, which bounds its growth.
     sweep_at: usize,
 }
 
@@ -30,9 +35,9 @@ pub(crate) fn is_source_gone(world: &World, source: Entity) -> bool {
 }
 
 /// The actors to which a source may have given an effect or a modifier.
-pub(crate) fn influenced_by(world: &World, source: Entity) -> Vec<Entity> {
-    let influence = world.get::<Influence>(source).into_iter();
-    let mut actors = Vec::from_iter(influence.flat_map(|own| own.actors.iter().copied()));
+pub(crate) fn affected_actors(world: &World, source: Entity) -> Vec<Entity> {
+    let affected = world.get::<AffectedActors>(source).into_iter();
+    let mut actors = Vec::from_iter(affected.flat_map(|own| own.actors.iter().copied()));
     actors.sort_unstable();
     actors
 }
@@ -42,35 +47,35 @@ pub(crate) fn is_alive(world: &World, entity: Entity) -> bool {
 }
 
 /// Arranges for [`SourceGone`] on `actor` when `source` is despawned.
-pub(crate) fn link_source(world: &mut World, source: Entity, actor: Entity) {
+pub(crate) fn watch_source(world: &mut World, source: Entity, actor: Entity) {
     if source == actor {
         return;
     }
     let Ok(mut entity) = world.get_entity_mut(source) else {
         return;
     };
-    let Some(mut influence) = entity.get_mut::<Influence>() else {
+    let Some(mut affected) = entity.get_mut::<AffectedActors>() else {
         let actors = EntityHashSet::from_iter([actor]);
         let sweep_at = 64;
-        entity.insert(Influence { actors, sweep_at });
+        entity.insert(AffectedActors { actors, sweep_at });
         return;
     };
-    influence.actors.insert(actor);
-    if influence.actors.len() >= influence.sweep_at {
-        let mut swept = std::mem::take(&mut *influence);
+    affected.actors.insert(actor);
+    if affected.actors.len() >= affected.sweep_at {
+        let mut swept = std::mem::take(&mut *affected);
         swept.actors.retain(|&actor| is_alive(world, actor));
         swept.sweep_at = swept.actors.len() * 2 + 64;
         world.entity_mut(source).insert(swept);
     }
 }
 
-fn tell_actors(mut world: DeferredWorld, context: HookContext) {
-    let actors = influenced_by(&world, context.entity);
-    // Only once the despawn is complete does the source count as gone.
+fn notify_actors(mut world: DeferredWorld, context: HookContext) {
+    let actors = affected_actors(&world, context.entity);
+    // Queued, because the source still exists while its hooks run.
     world.commands().queue(move |world: &mut World| {
-        if let Some(mut agenda) = world.get_resource_mut::<Agenda>() {
+        if let Some(mut queue) = world.get_resource_mut::<ReactionQueue>() {
             for actor in actors {
-                agenda.visit(actor, Moment::NOW, |world, entity| {
+                queue.visit(actor, EventTime::NOW, |world, entity| {
                     world.trigger(SourceGone { entity });
                 });
             }

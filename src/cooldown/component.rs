@@ -11,7 +11,7 @@ use crate::{
     actor::{MissingDefinition, report_missing},
     definition::{CooldownDefinition, CooldownId, Definitions},
     stat::{Stats, factor},
-    time::{Fuse, FuseLength, Passage, Span},
+    time::{DueTimer, Span, TimeMode, TimerLength},
 };
 
 /// Gives an actor every cooldown that is defined. Use them through
@@ -20,14 +20,14 @@ use crate::{
 /// Only those that are recharging take memory or time. Counting down does not trip change
 /// detection; spending or regaining a charge, a new rate or a jump in time does.
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
-#[component(on_insert = link_on_insert)]
+#[component(on_insert = bind_on_insert)]
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
 #[serde(from = "Recharges", into = "Recharges")]
 pub struct Cooldowns {
-    pub(crate) fuse: Fuse,
-    fuse_length: FuseLength,
-    /// Sorted by id, and as of the moment the fuse was lit.
+    pub(crate) timer: DueTimer,
+    timer_length: TimerLength,
+    /// Sorted by id. Their times do not include the pending time of `timer`.
     pub(super) running: Vec<Recharge>,
     pub(super) definitions: Option<Definitions>,
 }
@@ -47,11 +47,11 @@ pub struct CooldownReady {
 }
 
 impl Cooldowns {
-    pub(super) fn behind(&self) -> Span {
-        self.fuse.burnt(self.fuse_length)
+    pub(super) fn pending_time(&self) -> Span {
+        self.timer.elapsed(self.timer_length)
     }
 
-    pub(crate) fn is_linked(&self) -> bool {
+    pub(crate) fn is_built(&self) -> bool {
         self.definitions.is_some()
     }
 
@@ -62,53 +62,53 @@ impl Cooldowns {
     /// Each running cooldown, with its spent charges and the time until it is full.
     pub(crate) fn running(&self) -> impl Iterator<Item = (CooldownId, u32, Span)> {
         let left = |it: &Recharge| {
-            it.cycle.after(self.behind()).left + it.total * it.spent.saturating_sub(1)
+            it.cycle.after(self.pending_time()).left + it.total * it.spent.saturating_sub(1)
         };
         self.running.iter().map(move |r| (r.id, r.spent, left(r)))
     }
 
-    /// Edits the recharges as they are now, when no charge has come due.
+    /// Applies the pending time and then edits the recharges. No charge may be due.
     pub(super) fn edit<R>(&mut self, change: impl FnOnce(&mut Vec<Recharge>) -> R) -> R {
-        let behind = self.behind();
+        let pending = self.pending_time();
         for recharge in &mut self.running {
-            recharge.cycle = recharge.cycle.after(behind);
+            recharge.cycle = recharge.cycle.after(pending);
         }
         let result = change(&mut self.running);
-        self.relight();
+        self.reschedule();
         result
     }
 
-    /// Takes back what has been burnt since the recharges were last brought up to date.
-    pub(crate) fn stand_still(&mut self) {
-        (self.fuse, self.fuse_length) = Default::default();
+    /// Discards the pending time.
+    pub(crate) fn refund_pending_time(&mut self) {
+        (self.timer, self.timer_length) = Default::default();
     }
 
-    fn relight(&mut self) {
+    fn reschedule(&mut self) {
         self.running.retain(|recharge| recharge.spent > 0);
         let soonest = self.running.iter().filter_map(|r| r.cycle.until_due());
-        (self.fuse, self.fuse_length) = Fuse::light(soonest.min());
+        (self.timer, self.timer_length) = DueTimer::start(soonest.min());
     }
 
-    /// Lets `span` pass on top of what has been burnt, and adds to `ready` what came back.
-    /// Returns whether any did.
+    /// Applies the pending time and `span`, and adds regained charges to `ready`. Returns whether
+    /// there were any.
     pub(crate) fn pass(
         &mut self,
         entity: Entity,
         span: Span,
-        passage: Passage,
+        mode: TimeMode,
         stats: Option<&Stats>,
         ready: &mut Vec<CooldownReady>,
     ) -> bool {
-        let behind = self.behind();
+        let pending = self.pending_time();
         let Some(definitions) = &self.definitions else {
             return false;
         };
         let mut any = false;
         for recharge in &mut self.running {
             let definition = definitions.cooldown(recharge.id);
-            let frozen = definition.is_some_and(|found| passage.freezes(found.offline));
+            let frozen = definition.is_some_and(|found| mode.freezes(found.offline));
             let next = definition.map_or(recharge.total, |d| duration(d, stats, definitions));
-            let passed = if frozen { behind } else { behind + span };
+            let passed = if frozen { pending } else { pending + span };
             let laps = recharge.cycle.run(passed, next);
             let count = recharge.regain(laps, next);
             any |= count > 0;
@@ -117,12 +117,12 @@ impl Cooldowns {
                 gather(ready, entity, recharge.id, count, charges);
             }
         }
-        self.relight();
+        self.reschedule();
         any
     }
 
-    /// Lets each recharge run at what its `rate` stat says. Returns whether any has changed.
-    pub(crate) fn retune(&mut self, stats: Option<&Stats>) -> bool {
+    /// Reads the rate of each recharge from its stat. Returns whether any has changed.
+    pub(crate) fn update_rates(&mut self, stats: Option<&Stats>) -> bool {
         let rate = |definitions: &Definitions, id| {
             let stat = definitions.cooldown(id).and_then(|found| found.rate);
             factor(stat, stats, definitions)
@@ -142,7 +142,7 @@ impl Cooldowns {
     }
 
     /// Returns the cooldowns that are not defined.
-    fn link(&mut self, definitions: &Definitions, stats: Option<&Stats>) -> Vec<CooldownId> {
+    fn bind(&mut self, definitions: &Definitions, stats: Option<&Stats>) -> Vec<CooldownId> {
         let mut missing = Vec::new();
         self.edit(|running| {
             for recharge in running.iter_mut() {
@@ -152,12 +152,12 @@ impl Cooldowns {
                     None => missing.push(recharge.id),
                 }
             }
-            // Where two old ids now name one cooldown, the longer wait holds.
+            // If `formerly` merges two cooldowns, keep the longer wait.
             running.sort_by_key(|it| (it.id, Reverse((it.spent, it.cycle.left))));
             running.dedup_by_key(|recharge| recharge.id);
         });
         self.definitions = Some(definitions.clone());
-        self.retune(stats);
+        self.update_rates(stats);
         missing
     }
 }
@@ -186,22 +186,22 @@ fn gather(
     }
 }
 
-/// Joins an actor's cooldowns to the definitions in force, if they have loaded.
-pub(crate) fn link_cooldowns(world: &mut World, actor: Entity) {
+/// Binds an actor's cooldowns to the definitions, if they have loaded.
+pub(crate) fn bind_cooldowns(world: &mut World, actor: Entity) {
     let definitions = world.get_resource::<Definitions>();
     if let Some(definitions) = definitions.filter(|all| all.is_loaded()).cloned()
         && let Ok(mut actor) = world.get_entity_mut(actor)
         && let Ok((mut cooldowns, stats)) =
             actor.get_components_mut::<(&mut Cooldowns, Option<&Stats>)>()
     {
-        for id in cooldowns.link(&definitions, stats) {
+        for id in cooldowns.bind(&definitions, stats) {
             report_missing(world, MissingDefinition::Cooldown(id));
         }
     }
 }
 
-fn link_on_insert(mut world: DeferredWorld, context: HookContext) {
-    let link = move |world: &mut World| link_cooldowns(world, context.entity);
+fn bind_on_insert(mut world: DeferredWorld, context: HookContext) {
+    let link = move |world: &mut World| bind_cooldowns(world, context.entity);
     world.commands().queue(link);
 }
 

@@ -7,7 +7,7 @@ mod recharge;
 mod spend;
 mod status;
 
-pub(crate) use component::link_cooldowns;
+pub(crate) use component::bind_cooldowns;
 pub use component::{CooldownReady, Cooldowns};
 pub use error::CooldownError;
 pub use param::{CooldownsMut, CooldownsRef, cooldown_ready};

@@ -8,7 +8,8 @@ use bevy::{
 use super::{CooldownError, CooldownStatus, Cooldowns};
 use crate::{
     actor::{
-        Held, Moment, Proofreader, Replica, Unavailable, announce, deliver, is_alive, warn_once,
+        EventTime, Held, IdChecker, Replica, Unavailable, announce, deliver, is_alive,
+        log_error_once,
     },
     definition::{CooldownId, Definitions},
     stat::Stats,
@@ -19,7 +20,7 @@ use crate::{
 #[derive(SystemParam)]
 pub struct CooldownsRef<'w, 's> {
     actors: Query<'w, 's, (&'static Cooldowns, Has<Held>), Allow<Disabled>>,
-    proofreader: Proofreader<'w>,
+    id_checker: IdChecker<'w>,
 }
 
 impl CooldownsRef<'_, '_> {
@@ -32,7 +33,7 @@ impl CooldownsRef<'_, '_> {
         let (cooldowns, held) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
         check(cooldowns, held, id.into()).inspect_err(|error| {
             let misspelt = matches!(error, CooldownError::Unknown(_));
-            self.proofreader.check(|_| misspelt.then_some(error));
+            self.id_checker.check(|_| misspelt.then_some(error));
         })
     }
 
@@ -172,7 +173,7 @@ impl CooldownsMut<'_, '_> {
         })?;
         if ready.is_some() {
             self.commands.queue(move |world: &mut World| {
-                announce(world, Moment::NOW, ready);
+                announce(world, EventTime::NOW, ready);
                 deliver(world);
             });
         }
@@ -190,9 +191,9 @@ impl CooldownsMut<'_, '_> {
             Ok((.., true)) => Err(Unavailable::Remote.into()),
             Ok((_, _, true, _)) => Err(Unavailable::NotReady.into()),
             Ok((mut cooldowns, stats, ..)) => {
-                let retuned = cooldowns.bypass_change_detection().retune(stats);
+                let rate_changed = cooldowns.bypass_change_detection().update_rates(stats);
                 let result = how(cooldowns.bypass_change_detection(), stats);
-                if retuned || result.is_ok() {
+                if rate_changed || result.is_ok() {
                     cooldowns.set_changed();
                 }
                 result
@@ -207,12 +208,12 @@ impl CooldownsMut<'_, '_> {
     }
 }
 
-/// `try_use(..).is_ok()` is the usual call, and would hide a misspelt id.
+/// Errors are logged as well as returned, because the usual `try_use(..).is_ok()` hides them.
 fn log_mistake(world: &mut World, actor: Entity, error: CooldownError) {
     if !world.contains_resource::<Definitions>() {
-        warn_once(world, Unavailable::NoPlugin);
+        log_error_once(world, Unavailable::NoPlugin);
     } else if is_alive(world, actor) && error != Unavailable::NotReady.into() {
-        warn_once(
+        log_error_once(
             world,
             format_args!("a cooldown was not used or changed: {error}"),
         );

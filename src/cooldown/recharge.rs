@@ -18,8 +18,8 @@ pub(super) struct Recharge {
 }
 
 impl Recharge {
-    /// Takes in the laps of its cycle, which went on with `next` as its period, and returns the
-    /// charges regained.
+    /// Regains a charge for each time that its cycle came due, and returns how many. `next` is the
+    /// length of the recharge that follows.
     pub(super) fn regain(&mut self, laps: u64, next: Span) -> u32 {
         let regained = u32::try_from(laps).unwrap_or(u32::MAX).min(self.spent);
         if regained > 0 {

@@ -27,7 +27,7 @@ impl Cooldowns {
         let recharge = self.running.iter().find(|recharge| recharge.id == id);
         let full = Cycle::new(Span::ZERO, Rate::ONE);
         Ok(CooldownStatus {
-            cycle: recharge.map_or(full, |recharge| recharge.cycle.after(self.behind())),
+            cycle: recharge.map_or(full, |recharge| recharge.cycle.after(self.pending_time())),
             total: recharge.map_or(Span::ZERO, |recharge| recharge.total),
             charges: max_charges.saturating_sub(recharge.map_or(0, |recharge| recharge.spent)),
             max_charges,

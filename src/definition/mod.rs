@@ -1,44 +1,33 @@
-//! The RON schema, ids, validation and loading.
+//! Definitions: their RON schema, their checks, their loading, and the registry that holds them.
 
-mod cooldown;
-mod effect;
-mod entry;
-mod error;
-mod graph;
+mod check;
 mod id;
-mod lifetime;
-mod loader;
-mod loading;
-mod modifier;
+mod load;
 mod number;
 mod registry;
-mod rules;
-mod set;
-mod sketch;
-mod stacking;
-mod stat;
-mod table;
-mod text;
-mod tick;
-mod validate;
+mod schema;
 
-pub use cooldown::CooldownDefinition;
-pub use effect::EffectDefinition;
-pub(crate) use effect::Exclusive;
-pub use error::{DefinitionError, Mistake, UnknownId};
+pub use check::error::{DefinitionError, Mistake, UnknownId};
 pub use id::{CooldownId, EffectId, StatId, Tag};
-pub use lifetime::Lifetime;
-pub use loading::DefinitionsRefused;
-pub(crate) use loading::{Sources, register_loaders, take_in_files};
-pub(crate) use modifier::OpKind;
-pub use modifier::{Modifier, Op};
-use number::sum;
-pub(crate) use number::{finite, tidy, without_noise};
-pub use registry::Definitions;
-pub use set::DefinitionSet;
-pub(crate) use sketch::{Clue, Sketch};
-pub use stacking::{Expiry, Stacking};
-pub use stat::StatDefinition;
-pub(crate) use stat::{StatIndex, StatNode};
-pub(crate) use text::{decode, ron_options};
-pub use tick::TickDefinition;
+pub use load::sources::DefinitionsRefused;
+pub(crate) use load::{
+    sources::{Sources, load_definitions, register_loaders},
+    text::{decode, ron_options},
+};
+pub(crate) use number::{finite, round_significant, without_noise};
+pub use registry::definitions::Definitions;
+pub(crate) use registry::{
+    mask::{EffectFilter, EffectMask},
+    stat_node::StatIndex,
+};
+pub use schema::{
+    cooldown::CooldownDefinition,
+    effect::EffectDefinition,
+    lifetime::Lifetime,
+    modifier::{Modifier, Op},
+    set::DefinitionSet,
+    stacking::{Expiry, Stacking},
+    stat::StatDefinition,
+    tick::TickDefinition,
+};
+pub(crate) use schema::{effect::Exclusive, modifier::OpKind};

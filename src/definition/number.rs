@@ -1,6 +1,6 @@
 //! The floating point of stats: always finite, and free of rounding noise.
 
-/// Clamped after each step, an overflow can never meet a zero and become NaN.
+/// Clamps infinities. Call it after each step, so that an overflow times zero is not NaN.
 #[inline]
 pub(crate) fn finite(value: f64) -> f64 {
     value.clamp(f64::MIN, f64::MAX)
@@ -8,7 +8,7 @@ pub(crate) fn finite(value: f64) -> f64 {
 
 /// Rounds to 12 significant digits, so that 45 reads as exactly 45.0.
 #[inline]
-pub(crate) fn tidy(value: f64) -> f64 {
+pub(crate) fn round_significant(value: f64) -> f64 {
     const EXACT_POWERS: [f64; 23] = [
         1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
         1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
@@ -30,7 +30,7 @@ pub(crate) fn tidy(value: f64) -> f64 {
 /// size of the terms.
 #[inline]
 pub(crate) fn without_noise(sum: f64, bulk: f64) -> f64 {
-    // A whole number is what exact arithmetic left, as in 20 + 1e15 - 1e15.
+    // A whole number is an exact result, as in 20 + 1e15 - 1e15.
     let is_noise = sum.abs() < finite(bulk) * 1e-14 && sum.fract() != 0.0;
     if is_noise { 0.0 } else { finite(sum) }
 }

@@ -3,14 +3,13 @@ use std::time::Duration;
 use bevy::prelude::*;
 
 use super::{
-    Bearer, EffectError, EndReason,
-    bearer::{Instances, Visit},
-    relationship::instances,
-    state::State,
+    EffectContext, EffectError, EndReason,
+    context::{Access, Instances},
+    instance::{relationship::instances, state::EffectState},
 };
 use crate::{
-    actor::warn_once,
-    definition::{Clue, Definitions, EffectId, Lifetime, Tag},
+    actor::log_error_once,
+    definition::{Definitions, EffectFilter, EffectId, Lifetime, Tag},
 };
 
 /// Which of an actor's effects an operation is for. An id, a `&str` or an entity converts into it.
@@ -55,7 +54,7 @@ pub enum Adjust {
 
 impl Adjust {
     /// Changes the time, and returns the stacks that it should have.
-    fn apply_to(self, state: &mut State) -> u32 {
+    fn apply_to(self, state: &mut EffectState) -> u32 {
         let left = state.remaining;
         match self {
             Self::Lengthen(more) => state.set_remaining(left.map(|left| left + more.into())),
@@ -69,7 +68,7 @@ impl Adjust {
     }
 }
 
-impl Bearer<'_> {
+impl EffectContext<'_> {
     fn select(&self, selector: EffectSelector) -> Result<Instances, EffectError> {
         match selector {
             EffectSelector::Instance(instance) => {
@@ -79,8 +78,8 @@ impl Bearer<'_> {
             EffectSelector::Id(id) => {
                 let definitions = self.world.resource::<Definitions>();
                 let definition = definitions.effect(id);
-                let clue = definition.map_or(Clue::ANY, Clue::twin_of);
-                let found = self.find(clue, |state| state.id == id);
+                let filter = definition.map_or(EffectFilter::ANY, EffectFilter::same_id);
+                let found = self.find(filter, |state| state.id == id);
                 if found.is_empty() && definition.is_none() {
                     return Err(definitions.unknown_effect(id).into());
                 }
@@ -98,11 +97,11 @@ impl Bearer<'_> {
     }
 
     pub(super) fn dispel(&mut self, tag: Tag, newest: usize) -> usize {
-        let found = self.find(Clue::any_tag(&[tag]), |state| state.has_tag(tag));
+        let found = self.find(EffectFilter::any_tag(&[tag]), |state| state.has_tag(tag));
         if found.is_empty()
             && let Some(unknown) = self.world.resource::<Definitions>().unknown_tag(tag)
         {
-            warn_once(self.world, format_args!("nothing was dispelled: {unknown}"));
+            log_error_once(self.world, format_args!("nothing was dispelled: {unknown}"));
         }
         let chosen = &found[found.len().saturating_sub(newest)..];
         for &instance in chosen {
@@ -118,7 +117,7 @@ impl Bearer<'_> {
     ) -> Result<usize, EffectError> {
         let found = self.select(selector)?;
         for &instance in &found {
-            let stacks = self.visit(instance, Visit::Change, |state| {
+            let stacks = self.edit(instance, Access::Change, |state| {
                 let wanted = adjust.apply_to(state);
                 if wanted > 0 {
                     let definition = state.definition.as_ref();

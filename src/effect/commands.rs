@@ -1,8 +1,8 @@
 use bevy::prelude::*;
 
-use super::{Adjust, Apply, Bearer, EffectError, EffectSelector};
+use super::{Adjust, Apply, EffectContext, EffectError, EffectSelector};
 use crate::{
-    actor::{operate, sealed::Sealed, submit, warn_once},
+    actor::{log_error_once, operate, sealed::Sealed, submit},
     definition::Tag,
 };
 
@@ -35,34 +35,34 @@ impl EffectCommandsExt for EntityCommands<'_> {
         let apply = apply.into();
         submit(self, move |world, actor| {
             // A refusal has its own event.
-            _ = Bearer::now(world, actor, |bearer| bearer.apply(apply));
+            _ = EffectContext::now(world, actor, |context| context.apply(apply));
         });
         self
     }
 
     fn remove_effect(&mut self, which: impl Into<EffectSelector>) -> &mut Self {
         let which = which.into();
-        submit_logged(self, move |bearer| bearer.remove(which))
+        submit_logged(self, move |context| context.remove(which))
     }
 
     fn adjust_effect(&mut self, which: impl Into<EffectSelector>, adjust: Adjust) -> &mut Self {
         let which = which.into();
-        submit_logged(self, move |bearer| bearer.adjust(which, adjust))
+        submit_logged(self, move |context| context.adjust(which, adjust))
     }
 
     fn dispel_newest(&mut self, tag: impl Into<Tag>, count: usize) -> &mut Self {
         let tag = tag.into();
-        submit_logged(self, move |bearer| Ok(bearer.dispel(tag, count)))
+        submit_logged(self, move |context| Ok(context.dispel(tag, count)))
     }
 }
 
 fn submit_logged<'a, 'w>(
     actor: &'a mut EntityCommands<'w>,
-    operation: impl FnOnce(&mut Bearer) -> Result<usize, EffectError> + Send + Sync + 'static,
+    operation: impl FnOnce(&mut EffectContext) -> Result<usize, EffectError> + Send + Sync + 'static,
 ) -> &'a mut EntityCommands<'w> {
     submit(actor, |world, actor| {
-        if let Err(error) = Bearer::now(world, actor, operation) {
-            warn_once(world, format_args!("an effect was not changed: {error}"));
+        if let Err(error) = EffectContext::now(world, actor, operation) {
+            log_error_once(world, format_args!("an effect was not changed: {error}"));
         }
     });
     actor
@@ -116,11 +116,11 @@ pub trait EffectWorldExt: Sealed {
 
 impl EffectWorldExt for EntityWorldMut<'_> {
     fn apply_effect(&mut self, apply: impl Into<Apply>) -> Result<Entity, EffectError> {
-        at_once(self, |bearer| bearer.apply(apply.into()))
+        at_once(self, |context| context.apply(apply.into()))
     }
 
     fn remove_effect(&mut self, which: impl Into<EffectSelector>) -> Result<usize, EffectError> {
-        at_once(self, |bearer| bearer.remove(which.into()))
+        at_once(self, |context| context.remove(which.into()))
     }
 
     fn adjust_effect(
@@ -128,17 +128,19 @@ impl EffectWorldExt for EntityWorldMut<'_> {
         which: impl Into<EffectSelector>,
         adjust: Adjust,
     ) -> Result<usize, EffectError> {
-        at_once(self, |bearer| bearer.adjust(which.into(), adjust))
+        at_once(self, |context| context.adjust(which.into(), adjust))
     }
 
     fn dispel_newest(&mut self, tag: impl Into<Tag>, count: usize) -> Result<usize, EffectError> {
-        at_once(self, |bearer| Ok(bearer.dispel(tag.into(), count)))
+        at_once(self, |context| Ok(context.dispel(tag.into(), count)))
     }
 }
 
 fn at_once<T>(
     actor: &mut EntityWorldMut,
-    operation: impl FnOnce(&mut Bearer) -> Result<T, EffectError>,
+    operation: impl FnOnce(&mut EffectContext) -> Result<T, EffectError>,
 ) -> Result<T, EffectError> {
-    operate(actor, |world, actor| Bearer::now(world, actor, operation))
+    operate(actor, |world, actor| {
+        EffectContext::now(world, actor, operation)
+    })
 }

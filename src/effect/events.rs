@@ -95,7 +95,7 @@ pub enum EndReason {
     Removed,
     /// The game dispelled one of its tags, or another effect `removes` one.
     Dispelled,
-    /// It gave way to a newer `Separate` instance, at `max_stacks`.
+    /// It was replaced by a newer `Separate` instance, at `max_stacks`.
     Displaced,
     /// It has `ends_with_source`, and the source is gone.
     SourceGone,

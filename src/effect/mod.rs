@@ -1,44 +1,34 @@
-//! Effects: their components, the rules between them, and their reaper.
+//! Effects: their components, how they are applied, suppressed and ended, and how they are loaded.
 
 mod adjust;
-mod admit;
 mod apply;
-mod bearer;
 mod commands;
-mod component;
+mod context;
 mod end;
 mod error;
 mod events;
-mod exclusive;
-mod link;
-mod loaded;
-mod marker;
+mod instance;
+mod load;
 mod query;
-mod reap;
-mod record;
-mod relationship;
-mod roster;
-mod stack;
-mod start;
-mod state;
+mod status;
 mod step;
 
 pub use adjust::{Adjust, EffectSelector};
-pub(crate) use admit::EffectLimit;
-pub use apply::Apply;
-pub(crate) use bearer::Bearer;
+pub use apply::request::Apply;
+pub(crate) use apply::{resolve::EffectLimit, start::spawn_instance};
 pub use commands::{EffectCommandsExt, EffectWorldExt};
-pub use component::Effect;
+pub(crate) use context::EffectContext;
+pub(crate) use end::reaper::reap;
 pub use error::EffectError;
 pub use events::{EffectApplied, EffectEnded, EffectRefused, EffectTicked, EndReason};
-pub(crate) use loaded::{
-    Unlinked, bind_together, preview_loaded, preview_stats, take_unlinked_actors,
+pub use instance::{
+    component::Effect,
+    relationship::{EffectOf, Effects},
 };
-pub(crate) use marker::Markers;
+pub(crate) use instance::{record::EffectRecord, state::LOST_SOURCE};
+pub(crate) use load::unbound::{
+    Unbound, adopt_unbound, bind_together, preview_loaded, preview_stats,
+};
 pub use query::{EffectsRef, any_with_effect, any_with_tag};
-pub(crate) use reap::reap;
-pub(crate) use record::EffectRecord;
-pub use relationship::{EffectOf, Effects};
-pub(crate) use start::spawn_instance;
-pub(crate) use state::LOST;
+pub(crate) use status::marker::Markers;
 pub(crate) use step::{Due, PlainEnd};

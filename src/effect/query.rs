@@ -5,7 +5,7 @@ use bevy::{
 
 use super::{Effect, Effects};
 use crate::{
-    actor::Proofreader,
+    actor::IdChecker,
     definition::{EffectId, Tag},
 };
 
@@ -24,7 +24,7 @@ use crate::{
 pub struct EffectsRef<'w, 's> {
     actors: Query<'w, 's, &'static Effects, Allow<Disabled>>,
     effects: Query<'w, 's, &'static Effect, Allow<Disabled>>,
-    proofreader: Proofreader<'w>,
+    id_checker: IdChecker<'w>,
 }
 
 impl EffectsRef<'_, '_> {
@@ -40,8 +40,7 @@ impl EffectsRef<'_, '_> {
         let mut effects = self.iter(actor).map(|(_, effect)| effect);
         let found = effects.find(|effect| effect.id() == id);
         if found.is_none() {
-            (self.proofreader)
-                .check(|all| all.effect(id).is_none().then(|| all.unknown_effect(id)));
+            (self.id_checker).check(|all| all.effect(id).is_none().then(|| all.unknown_effect(id)));
         }
         found
     }
@@ -54,7 +53,7 @@ impl EffectsRef<'_, '_> {
     /// Whether one of the actor's acting effects has a tag.
     pub fn has_tag(&self, actor: Entity, tag: impl Into<Tag>) -> bool {
         let tag = tag.into();
-        self.proofreader.check(|all| all.unknown_tag(tag));
+        self.id_checker.check(|all| all.unknown_tag(tag));
         self.iter(actor)
             .any(|(_, effect)| effect.is_acting() && effect.has_tag(tag))
     }

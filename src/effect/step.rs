@@ -1,10 +1,10 @@
-//! One played step of one instance, where it touches no other. The rest is the `Bearer`'s.
+//! One played step of one instance, where it touches no other. The rest is the `EffectContext`'s.
 
 use bevy::prelude::*;
 
 use super::{Effect, EffectEnded, EffectTicked, EndReason, Markers};
 use crate::{
-    actor::Moment,
+    actor::EventTime,
     definition::{EffectDefinition, Expiry},
     time::Span,
 };
@@ -28,7 +28,7 @@ pub(crate) struct PlainEnd {
 impl Effect {
     #[inline]
     pub(crate) fn due(&self, markers: Option<&Markers>) -> Due {
-        let knocks_on = |definition: &EffectDefinition| {
+        let has_consequences = |definition: &EffectDefinition| {
             !definition.modifiers.is_empty()
                 || definition.then.is_some()
                 || definition.exclusive.is_some()
@@ -36,9 +36,9 @@ impl Effect {
                 || definition.tick().is_some_and(|tick| tick.partial)
                 || markers.is_some_and(|markers| markers.follow(definition))
         };
-        if self.is_unlinked() {
+        if self.is_unbound() {
             Due::Link
-        } else if self.expiry().is_some() && self.definition().is_some_and(knocks_on) {
+        } else if self.expiry().is_some() && self.definition().is_some_and(has_consequences) {
             Due::Walk
         } else {
             Due::Alone
@@ -51,7 +51,7 @@ impl Effect {
         &mut self,
         actor: Entity,
         instance: Entity,
-    ) -> (Option<(Moment, EffectTicked)>, Option<PlainEnd>) {
+    ) -> (Option<(EventTime, EffectTicked)>, Option<PlainEnd>) {
         let expiry = self.expiry();
         self.catch_up(Span::ZERO, |state, ticks| {
             let ticked = ticks.and_then(|ticks| ticks.event(state, actor, instance));
@@ -65,12 +65,12 @@ impl Effect {
     }
 
     /// Plays a step on a client: no ticks, and at zero it waits for the server's word.
-    pub(crate) fn coast(&mut self) {
+    pub(crate) fn count_down_only(&mut self) {
         self.catch_up(Span::ZERO, |_, _| {});
     }
 
     /// Takes back what has been burnt since its state was last brought up to date.
-    pub(crate) fn stand_still(&mut self) {
-        self.relight(Span::ZERO);
+    pub(crate) fn refund_pending_time(&mut self) {
+        self.reschedule(Span::ZERO);
     }
 }

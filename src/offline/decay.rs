@@ -91,7 +91,8 @@ impl OfflineDecay {
     }
 }
 
-/// A hook cannot tell a new entity from one that is halfway loaded, so both wait for the stage.
+/// A hook cannot tell a new entity from one that is partly loaded, so both wait for
+/// `BuffSystems::Age`.
 fn hold(mut world: DeferredWorld, context: HookContext) {
     (world.commands().entity(context.entity)).try_insert_if_new(Held::ForAgeing);
 }

@@ -3,10 +3,8 @@
 use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};
 
 use super::{
-    SaveError, SaveKey,
+    Departures, KeyIndex, SaveError, SaveKey,
     capture::{Capture, key_of},
-    index::KeyIndex,
-    keep::Departures,
     record::{ActionRecord, PayloadRecord},
 };
 use crate::{

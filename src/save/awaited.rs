@@ -12,14 +12,12 @@ use bevy::{
 };
 
 use super::{
-    SaveKey,
+    Departures, KeyIndex, SaveKey,
     action::{AwaitedKeys, await_departed, find_awaited_keys},
-    index::KeyIndex,
-    keep::Departures,
 };
 use crate::{
-    actor::{Agenda, LeavingSources, Moment, work},
-    effect::{Bearer, EffectOf},
+    actor::{EventTime, LeavingSources, ReactionQueue, work},
+    effect::{EffectContext, EffectOf},
     timer::DelayedActionOf,
 };
 
@@ -50,9 +48,11 @@ fn unindex(mut world: DeferredWorld, context: HookContext) {
 /// Gives effects their source back as soon as it is spawned. If it applies one of them again in that
 /// frame, the two must count as from one source.
 pub(super) fn return_source(world: &mut World, key: SaveKey) {
-    if world.resource::<Agenda>().is_working() {
+    if world.resource::<ReactionQueue>().is_working() {
         let later = move |world: &mut World| return_source(world, key);
-        return world.resource_mut::<Agenda>().run(Moment::NOW, later);
+        return world
+            .resource_mut::<ReactionQueue>()
+            .run(EventTime::NOW, later);
     }
     let Some(source) = world.resource::<KeyIndex>().get(&key) else {
         return;
@@ -64,8 +64,8 @@ pub(super) fn return_source(world: &mut World, key: SaveKey) {
         for instance in awaiting.into_iter().flatten() {
             if let Some(actor) = world.get(instance).map(EffectOf::actor) {
                 world.entity_mut(instance).remove::<AwaitedSource>();
-                Bearer::now(world, actor, |bearer| {
-                    bearer.regain_source(instance, source)
+                EffectContext::now(world, actor, |context| {
+                    context.regain_source(instance, source)
                 });
             }
         }
@@ -74,7 +74,7 @@ pub(super) fn return_source(world: &mut World, key: SaveKey) {
 
 fn await_source(world: &mut World, key: &SaveKey, departed: &[(Entity, Entity)]) {
     for &(source, actor) in departed {
-        for instance in Bearer::now(world, actor, |bearer| bearer.lose_source(source)) {
+        for instance in EffectContext::now(world, actor, |context| context.lose_source(source)) {
             if let Ok(mut instance) = world.get_entity_mut(instance) {
                 instance.insert(AwaitedSource(key.clone()));
             }
@@ -108,7 +108,7 @@ pub(crate) fn follow_keys(
         // What ends with a source that has not come straight back ends now.
         world.resource_mut::<LeavingSources>().0.clear();
         for &(_, actor) in departures.sources.values().flatten() {
-            Bearer::now(world, actor, Bearer::link_sources);
+            EffectContext::now(world, actor, EffectContext::check_sources);
         }
     });
 }

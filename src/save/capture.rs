@@ -5,11 +5,9 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{
-    SaveError, SaveKey, Unclaimed,
+    Departures, KeyIndex, Restoring, SaveError, SaveKey, Unclaimed,
     awaited::AwaitedSource,
-    claim::{Restoring, StartOver},
-    index::KeyIndex,
-    keep::Departures,
+    claim::StartOver,
     record::{ActorRecord, SourceRecord},
 };
 use crate::{

@@ -11,16 +11,14 @@ use bevy::{
     prelude::*,
 };
 
-use super::{
-    SaveError, SaveKey, Unclaimed, index::KeyIndex, record::ActorRecord, restore::restore_actor,
-};
+use super::{KeyIndex, SaveError, SaveKey, Unclaimed, record::ActorRecord, restore::restore_actor};
 use crate::{
     actor::{Held, log_error_once, work},
     definition::Definitions,
     effect::{preview_loaded, preview_stats},
     offline::Stamp,
     stat::{Stats, StatsInserted},
-    timeline::link_actor,
+    timeline::rebuild_actor,
 };
 
 /// The records that have been claimed in this frame, until their actors have been aged. A capture
@@ -63,7 +61,7 @@ pub(super) fn preview_state(world: &mut World, actor: Entity) {
 fn end_preview(world: &mut World, actor: Entity) {
     if let Some(mut stats) = world.get_mut::<Stats>(actor).filter(|stats| stats.restored) {
         stats.restored = false;
-        link_actor(world, actor);
+        rebuild_actor(world, actor);
     }
 }
 

@@ -13,13 +13,12 @@ use bevy_state::state::StateTransition;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    SaveKey, Unclaimed,
+    KeyIndex, SaveKey, Unclaimed,
     capture::{Capture, has_state},
-    index::KeyIndex,
     record::ActorRecord,
 };
 use crate::{
-    actor::{LeavingSources, Replica, influenced_by, log_error_once, log_warning_once},
+    actor::{LeavingSources, Replica, affected_actors, log_error_once, log_warning_once},
     offline::WallClock,
     timer::Countdown,
 };
@@ -110,10 +109,10 @@ fn keep(world: &mut DeferredWorld, key: SaveKey, actor: Entity) {
     let entry = record.map(|record| (key.clone(), record));
     world.resource_mut::<Unclaimed>().0.extend(entry);
     world.resource_mut::<LeavingSources>().0.insert(actor);
-    let influenced = influenced_by(world, actor);
+    let affected = affected_actors(world, actor);
     let mut departures = world.resource_mut::<Departures>();
     departures.keys.insert(actor, key.clone());
-    let pairs = influenced.into_iter().map(|target| (actor, target));
+    let pairs = affected.into_iter().map(|target| (actor, target));
     departures.sources.entry(key).or_default().extend(pairs);
 }
 

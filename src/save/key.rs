@@ -6,7 +6,7 @@ use bevy::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{awaited::return_source, claim::offer_state, index::KeyIndex, keep::keep_or_warn};
+use super::{KeyIndex, awaited::return_source, claim::offer_state, keep::keep_or_warn};
 use crate::{actor::Held, offline::OfflineDecay};
 
 /// The name under which a [`Snapshot`](crate::Snapshot) saves an entity, and by which others refer

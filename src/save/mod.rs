@@ -27,7 +27,12 @@ pub(crate) use claim::{Restoring, claim_state, finish_restoring, preview_inserte
 pub use error::SaveError;
 #[cfg(not(target_family = "wasm"))]
 pub use file::{
-    SaveFilePlugin, SaveFileReport, SaveRequest, SaveSlot, SaveSlots, SaveSlotsExt, WriteMode,
+    autosave::SaveRequest,
+    commands::SaveSlotsExt,
+    plugin::SaveFilePlugin,
+    report::SaveFileReport,
+    slots::{SaveSlot, SaveSlots},
+    writer::WriteMode,
 };
 pub(crate) use index::KeyIndex;
 #[cfg(feature = "replicon")]

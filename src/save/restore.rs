@@ -3,25 +3,25 @@
 use bevy::prelude::*;
 
 use super::{
+    KeyIndex,
     action::restore_actions,
     awaited::AwaitedSource,
-    index::KeyIndex,
     record::{ActorRecord, SourceRecord},
 };
 use crate::{
     actor::is_alive,
     cooldown::Cooldowns,
     definition::Definitions,
-    effect::{Bearer, EffectRecord, Effects, LOST, bind_together, spawn_instance},
+    effect::{EffectContext, EffectRecord, Effects, LOST_SOURCE, bind_together, spawn_instance},
     offline::{OfflineDecay, Stamp},
     stat::Stats,
     time::TimeScale,
-    timeline::link_actor,
+    timeline::rebuild_actor,
 };
 
 /// The game's observers run at each insertion, and may despawn the actor at any point.
 pub(super) fn restore_actor(world: &mut World, actor: Entity, record: &ActorRecord, stamp: Stamp) {
-    Bearer::now(world, actor, Bearer::replace_all);
+    EffectContext::now(world, actor, EffectContext::replace_all);
     edit(world, actor, |entity| {
         entity.entry::<OfflineDecay>().or_default().get_mut().stamp = stamp;
         if let Some(mut scale) = entity.get_mut::<TimeScale>() {
@@ -44,7 +44,7 @@ pub(super) fn restore_actor(world: &mut World, actor: Entity, record: &ActorReco
     replace(world, actor, record.spawner.clone());
     restore_effects(world, actor, &record.effects);
     restore_actions(world, actor, &record.actions);
-    link_actor(world, actor);
+    rebuild_actor(world, actor);
 }
 
 fn edit(world: &mut World, entity: Entity, change: impl FnOnce(&mut EntityWorldMut)) {
@@ -67,10 +67,10 @@ fn restore_effects(world: &mut World, actor: Entity, saved: &[EffectRecord<Sourc
     let index = world.resource::<KeyIndex>();
     let mut effects = Vec::from_iter(saved.iter().map(|saved| match &saved.source {
         SourceRecord::Nobody => (saved.to_effect(None), None),
-        SourceRecord::Unkeyed => (saved.to_effect(Some(LOST)), None),
+        SourceRecord::Unkeyed => (saved.to_effect(Some(LOST_SOURCE)), None),
         SourceRecord::Key(key) => match index.get(key) {
             Some(source) => (saved.to_effect(Some(source)), None),
-            None => (saved.to_effect(Some(LOST)), Some(key.clone())),
+            None => (saved.to_effect(Some(LOST_SOURCE)), Some(key.clone())),
         },
     }));
     bind_together(&mut effects, world.resource::<Definitions>());

@@ -5,10 +5,9 @@ use ron::ser::PrettyConfig;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    SaveError, SaveKey, Unclaimed,
+    KeyIndex, SaveError, SaveKey, Unclaimed,
     capture::Capture,
     claim::offer_state,
-    index::KeyIndex,
     record::{ActorRecord, Scope, Version},
 };
 use crate::{definition::ron_options, effect::EffectLimit};

@@ -1,5 +1,5 @@
-use super::{Origin, StatError, Stats, term::evaluate};
-use crate::definition::{Op, StatId, tidy};
+use super::{Origin, StatError, Stats, evaluate::evaluate};
+use crate::definition::{Op, StatId, round_significant};
 
 /// How a stat comes to its value, for a tooltip.
 ///
@@ -48,30 +48,30 @@ impl Stats {
     ///
     /// As for [`get`](Self::get).
     pub fn breakdown(&self, stat: impl Into<StatId>) -> Result<Breakdown, StatError> {
-        let (sheet, index) = self.look_up(stat.into())?;
-        let node = sheet.definitions.node(index);
-        let base = sheet.base(index);
+        let (cache, index) = self.look_up(stat.into())?;
+        let node = cache.definitions.node(index);
+        let base = cache.base(index);
         let inputs = node.inputs.iter().map(|&(input, factor)| {
-            let id = sheet.definitions.node(input).id;
-            let amount = tidy(factor * sheet.value(input));
+            let id = cache.definitions.node(input).id;
+            let amount = round_significant(factor * cache.value(input));
             StatInput { id, amount }
         });
-        let mut modifiers = Vec::new();
-        let mut before = node.start(base, |input| sheet.value(input));
-        let unclamped = evaluate(before, sheet.terms(index), |term, after| {
-            modifiers.push(Contribution {
-                origin: term.origin(),
-                op: term.kind.weighing(term.weight),
-                amount: tidy(after - before),
+        let mut contributions = Vec::new();
+        let mut before = node.start(base, |input| cache.value(input));
+        let unclamped = evaluate(before, cache.modifiers(index), |modifier, after| {
+            contributions.push(Contribution {
+                origin: modifier.origin(),
+                op: modifier.kind.with_weight(modifier.weight),
+                amount: round_significant(after - before),
             });
             before = after;
         });
         Ok(Breakdown {
             base,
             inputs: inputs.collect(),
-            modifiers,
-            unclamped: tidy(unclamped),
-            value: sheet.value(index),
+            modifiers: contributions,
+            unclamped: round_significant(unclamped),
+            value: cache.value(index),
         })
     }
 }

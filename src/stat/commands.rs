@@ -1,8 +1,8 @@
 use bevy::prelude::*;
 
-use super::{StatError, Stats, link_gear};
+use super::{StatError, Stats, check_gear_sources};
 use crate::{
-    actor::{is_alive, sealed::Sealed, submit, warn_once},
+    actor::{is_alive, log_error_once, sealed::Sealed, submit},
     definition::{Modifier, StatId},
 };
 
@@ -32,7 +32,7 @@ impl StatCommandsExt for EntityCommands<'_> {
         let actor = self.id();
         self.commands_mut().queue(move |world: &mut World| {
             change(world, actor, |stats| stats.add_modifier(source, modifier));
-            link_gear(world, actor);
+            check_gear_sources(world, actor);
         });
         self
     }
@@ -53,8 +53,8 @@ fn change(world: &mut World, actor: Entity, how: impl FnOnce(&mut Stats) -> Resu
         .get_mut::<Stats>(actor)
         .map(|mut stats| how(&mut stats))
     {
-        Some(Err(error)) => warn_once(world, format_args!("a stat was not changed: {error}")),
-        None if is_alive(world, actor) => warn_once(
+        Some(Err(error)) => log_error_once(world, format_args!("a stat was not changed: {error}")),
+        None if is_alive(world, actor) => log_error_once(
             world,
             "a stat was not changed: add `Stats::default()` to the actor",
         ),

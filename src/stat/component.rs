@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::{StatError, gear::Gear, link::bind_on_insert, sheet::Sheet};
+use super::{StatError, cache::StatCache, gear::Gear, rebuild::bind_on_insert};
 use crate::definition::{StatId, StatIndex};
 
 /// An actor's stats: every one that is defined, computed from its base and its modifiers.
@@ -19,13 +19,13 @@ pub struct Stats {
     pub(super) bases: Bases,
     pub(super) gear: Vec<Gear>,
     #[serde(skip)]
-    pub(super) sheet: Option<Sheet>,
+    pub(super) cache: Option<StatCache>,
     /// The highest serial of any modifier so far, which decides between overrides.
     #[serde(skip)]
     pub(super) newest: u64,
-    /// Whether the sheet has the modifiers of the actor's effects.
+    /// Whether the cache has the modifiers of the actor's effects.
     #[serde(skip)]
-    pub(super) linked: bool,
+    pub(super) built: bool,
     /// Whether the source of some gear has yet to be watched for its despawn.
     #[serde(skip)]
     pub(super) new_gear: bool,
@@ -59,8 +59,8 @@ impl Stats {
     /// If the stat is not defined, or the definitions have not loaded.
     #[inline]
     pub fn get(&self, stat: impl Into<StatId>) -> Result<f64, StatError> {
-        let (sheet, index) = self.look_up(stat.into())?;
-        Ok(sheet.value(index))
+        let (cache, index) = self.look_up(stat.into())?;
+        Ok(cache.value(index))
     }
 
     /// A stat's base: the actor's own, or else the definition's.
@@ -69,8 +69,8 @@ impl Stats {
     ///
     /// As for [`get`](Self::get).
     pub fn base(&self, stat: impl Into<StatId>) -> Result<f64, StatError> {
-        let (sheet, index) = self.look_up(stat.into())?;
-        Ok(sheet.base(index))
+        let (cache, index) = self.look_up(stat.into())?;
+        Ok(cache.base(index))
     }
 
     /// Gives the actor a base of its own, which is saved with it. Before the definitions have
@@ -82,9 +82,9 @@ impl Stats {
     pub fn set_base(&mut self, stat: impl Into<StatId>, base: f64) -> Result<(), StatError> {
         let stat = stat.into();
         let shows = !self.previews_bases;
-        if let Some((sheet, index)) = self.check_change(stat, base)?.filter(|_| shows) {
-            sheet.set_base(index, base);
-            sheet.recompute();
+        if let Some((cache, index)) = self.check_change(stat, base)?.filter(|_| shows) {
+            cache.set_base(index, base);
+            cache.recompute();
         }
         self.bases.0.insert(stat, base);
         Ok(())
@@ -92,18 +92,18 @@ impl Stats {
 
     /// Every defined stat with its final value. Empty until the definitions have loaded.
     pub fn iter(&self) -> impl Iterator<Item = (StatId, f64)> {
-        self.sheet.iter().flat_map(|sheet| {
-            let nodes = sheet.definitions.nodes();
-            nodes.map(|(index, node)| (node.id, sheet.value(index)))
+        self.cache.iter().flat_map(|cache| {
+            let nodes = cache.definitions.nodes();
+            nodes.map(|(index, node)| (node.id, cache.value(index)))
         })
     }
 
     #[inline]
-    pub(super) fn look_up(&self, stat: StatId) -> Result<(&Sheet, StatIndex), StatError> {
-        let sheet = self.sheet.as_ref().ok_or(StatError::NotLoaded)?;
-        match sheet.definitions.stat_index(stat) {
-            Some(index) => Ok((sheet, index)),
-            None => Err(sheet.definitions.unknown_stat(stat).into()),
+    pub(super) fn look_up(&self, stat: StatId) -> Result<(&StatCache, StatIndex), StatError> {
+        let cache = self.cache.as_ref().ok_or(StatError::NotLoaded)?;
+        match cache.definitions.stat_index(stat) {
+            Some(index) => Ok((cache, index)),
+            None => Err(cache.definitions.unknown_stat(stat).into()),
         }
     }
 
@@ -112,12 +112,12 @@ impl Stats {
         &mut self,
         stat: StatId,
         value: f64,
-    ) -> Result<Option<(&mut Sheet, StatIndex)>, StatError> {
+    ) -> Result<Option<(&mut StatCache, StatIndex)>, StatError> {
         if !value.is_finite() {
             return Err(StatError::NotFinite(value));
         }
         match self.look_up(stat) {
-            Ok((_, index)) => Ok(self.sheet.as_mut().map(|sheet| (sheet, index))),
+            Ok((_, index)) => Ok(self.cache.as_mut().map(|cache| (cache, index))),
             Err(StatError::NotLoaded) => Ok(None),
             Err(error) => Err(error),
         }
@@ -127,13 +127,13 @@ impl Stats {
         &self.bases
     }
 
-    /// Takes hold when the actor is next linked.
+    /// They apply when the actor is next rebuilt.
     pub(crate) fn replace_bases(&mut self, bases: Bases) {
         self.bases = bases;
-        self.linked = false;
+        self.built = false;
     }
 
-    /// Takes another's saved state, and goes on from what the game was last told.
+    /// Takes another's saved state, and keeps the announced values.
     #[cfg(feature = "replicon")]
     pub(crate) fn take_over(&mut self, other: Self) {
         self.gear = other.gear;
@@ -141,13 +141,13 @@ impl Stats {
     }
 }
 
-/// Every way of loading or cloning maps entities, so this is where the caches lapse.
+/// Every load and clone maps entities, so this is where the cache is marked as stale.
 impl MapEntities for Stats {
     fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
         for gear in &mut self.gear {
             gear.source = mapper.get_mapped(gear.source);
         }
-        self.linked = false;
+        self.built = false;
     }
 }
 

@@ -3,9 +3,9 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use super::{Grant, Origin, StatError, Stats, term::Term};
+use super::{ModifierOwner, Origin, StatError, Stats, evaluate::ActiveModifier};
 use crate::{
-    actor::{is_alive, link_source},
+    actor::{is_alive, watch_source},
     definition::Modifier,
 };
 
@@ -19,8 +19,8 @@ pub(super) struct Gear {
 }
 
 impl Gear {
-    pub(super) fn grant(&self) -> Grant {
-        Grant {
+    pub(super) fn owner(&self) -> ModifierOwner {
+        ModifierOwner {
             origin: Origin::Source(self.source),
             serial: self.serial,
             magnitude: 1.0,
@@ -44,9 +44,9 @@ impl Stats {
             modifier,
             serial,
         };
-        if let Some((sheet, stat)) = self.check_change(modifier.stat, modifier.op.split().1)? {
-            sheet.add_term(Term::new(stat, &modifier, gear.grant()));
-            sheet.recompute();
+        if let Some((cache, stat)) = self.check_change(modifier.stat, modifier.op.split().1)? {
+            cache.add_active(ActiveModifier::new(stat, &modifier, gear.owner()));
+            cache.recompute();
         }
         self.gear.push(gear);
         self.newest = serial;
@@ -58,9 +58,9 @@ impl Stats {
     pub fn remove_modifiers(&mut self, source: Entity) -> usize {
         let before = self.gear.len();
         self.gear.retain(|gear| gear.source != source);
-        if let Some(sheet) = &mut self.sheet {
-            sheet.remove(Origin::Source(source));
-            sheet.recompute();
+        if let Some(cache) = &mut self.cache {
+            cache.remove(Origin::Source(source));
+            cache.recompute();
         }
         before - self.gear.len()
     }
@@ -71,14 +71,14 @@ impl Stats {
 }
 
 /// Takes off the gear whose source is gone, and watches the sources of the rest.
-pub(crate) fn link_gear(world: &mut World, actor: Entity) {
+pub(crate) fn check_gear_sources(world: &mut World, actor: Entity) {
     let Some(mut stats) = world.get_mut::<Stats>(actor) else {
         return;
     };
     stats.bypass_change_detection().new_gear = false;
     for source in Vec::from_iter(stats.gear.iter().map(|gear| gear.source)) {
         if is_alive(world, source) {
-            link_source(world, source, actor);
+            watch_source(world, source, actor);
         } else if let Some(mut stats) = world.get_mut::<Stats>(actor) {
             stats.remove_modifiers(source);
         }

@@ -57,7 +57,7 @@ impl Cycle {
         self.rate.time_for(self.left, self.carry)
     }
 
-    /// The cycle as it comes back from a save.
+    /// The cycle without its rate, which is not saved.
     pub(crate) fn without_rate(self) -> Self {
         let rate = Rate::default();
         Self { rate, ..self }

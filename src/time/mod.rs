@@ -1,8 +1,8 @@
 //! The arithmetic of spans, rates and periods, and the ways in which time passes.
 
 mod cycle;
-mod fuse;
-mod passage;
+mod due_timer;
+mod mode;
 mod rate;
 mod scale;
 mod span;
@@ -11,9 +11,9 @@ mod text;
 
 pub use cycle::ZeroPeriod;
 pub(crate) use cycle::{Cycle, Period};
-pub(crate) use fuse::{Fuse, FuseLength};
-pub use passage::Offline;
-pub(crate) use passage::Passage;
+pub(crate) use due_timer::{DueTimer, TimerLength};
+pub use mode::Offline;
+pub(crate) use mode::TimeMode;
 pub(crate) use rate::{Carry, Rate};
 pub use scale::TimeScale;
 pub(crate) use span::Span;

@@ -1,3 +1,9 @@
+//! Exact rates.
+//!
+//! A rate is a whole number of billionths. Multiplying a span by it leaves a remainder below one
+//! nanosecond, which is carried into the next multiplication. So any cutting of a span into frames
+//! adds up to the same total.
+
 use serde::{Deserialize, Serialize};
 
 use super::Span;

@@ -10,17 +10,18 @@ use bevy::{
 };
 
 use super::{
-    findings::Findings,
+    AlreadyAged,
+    buffers::FrameBuffers,
     settle::{ChangedStats, settle_stats},
-    steps::{AlreadyAged, Step, Steps},
+    steps::{Step, Steps},
 };
 use crate::{
-    actor::{Held, Replica, in_order_of_time, warn_once},
+    actor::{Held, Replica, log_error_once, work_in_time_order},
     cooldown::Cooldowns,
     definition::Definitions,
     effect::{Due, Effect, EffectOf, Effects, Markers},
     stat::Stats,
-    time::{Passage, Span, TimeScale},
+    time::{Span, TimeMode, TimeScale},
     timer::{Countdown, DelayedActionOf, DelayedActions, PeriodicSpawner},
 };
 
@@ -57,7 +58,7 @@ type Counting = (
 );
 
 #[derive(SystemParam)]
-pub(crate) struct Clockwork<'w, 's> {
+pub(crate) struct TickQueries<'w, 's> {
     definitions: Res<'w, Definitions>,
     already_aged: ResMut<'w, AlreadyAged>,
     own_times: Everywhere<'w, 's, OwnTime, HasOwnTime>,
@@ -72,36 +73,36 @@ pub(crate) struct Clockwork<'w, 's> {
 /// The system of `BuffSystems::Tick`. It is exclusive so that no command can land in the middle.
 pub(crate) fn tick(
     world: &mut World,
-    clockwork: &mut SystemState<Clockwork>,
+    queries: &mut SystemState<TickQueries>,
     changed_stats: &mut ChangedStats,
-    mut found: Local<Findings>,
+    mut found: Local<FrameBuffers>,
 ) {
     let Some(frame) = world.get_resource::<Time>().map(Time::delta) else {
-        return warn_once(
+        return log_error_once(
             world,
             "no time passes: add `TimePlugin` or `MinimalPlugins`",
         );
     };
-    in_order_of_time(world, |world| {
+    work_in_time_order(world, |world| {
         settle_stats(world, changed_stats, |_, _| {});
-        let Ok(mut clockwork) = clockwork.get_mut(world) else {
+        let Ok(mut queries) = queries.get_mut(world) else {
             return;
         };
         found.steps.begin(frame.into());
-        clockwork.share_out_time(&mut found.steps);
-        clockwork.burn_effects(&mut found);
-        clockwork.step_effects(&mut found);
-        clockwork.burn_cooldowns(&mut found);
-        clockwork.run_spawners(&mut found);
-        clockwork.run_countdowns(&mut found);
+        queries.assign_actor_time(&mut found.steps);
+        queries.charge_effects(&mut found);
+        queries.step_effects(&mut found);
+        queries.charge_cooldowns(&mut found);
+        queries.run_spawners(&mut found);
+        queries.run_countdowns(&mut found);
         found.act_on(world);
     });
 }
 
-impl Clockwork<'_, '_> {
+impl TickQueries<'_, '_> {
     /// The pass over effects takes the same frame off them all. Those of an actor with a time of
     /// its own get the difference here, so that they need no flag that could go stale.
-    fn share_out_time(&mut self, steps: &mut Steps) {
+    fn assign_actor_time(&mut self, steps: &mut Steps) {
         self.already_aged.0.retain(|&actor, aged| {
             steps.set(actor, Step::Plays(steps.frame - *aged));
             *aged = *aged - steps.frame;
@@ -122,16 +123,16 @@ impl Clockwork<'_, '_> {
         for (actor, step) in steps.exceptions() {
             for &instance in self.lists.get(actor).into_iter().flatten() {
                 if let Ok((_, mut effect, ..)) = self.effects.get_mut(instance) {
-                    let fuse = &mut effect.bypass_change_detection().fuse;
-                    fuse.refund(steps.frame);
-                    fuse.burn(step.span().unwrap_or_default());
+                    let timer = &mut effect.bypass_change_detection().timer;
+                    timer.refund(steps.frame);
+                    timer.charge(step.span().unwrap_or_default());
                 }
             }
         }
     }
 
     /// Burns every fuse, and finds the actors that need a walk: a walk does all their effects.
-    fn burn_effects(&mut self, found: &mut Findings) {
+    fn charge_effects(&mut self, found: &mut FrameBuffers) {
         let frame = found.steps.frame;
         let markers = self.markers.as_deref();
         let tables = self.effects.contiguous_iter_mut().into_iter().flatten();
@@ -139,18 +140,18 @@ impl Clockwork<'_, '_> {
             let effects = effects.bypass_change_detection();
             found.due_rows.clear();
             for (row, effect) in effects.iter_mut().enumerate() {
-                effect.fuse.burn(frame);
-                if effect.fuse.is_due() {
+                effect.timer.charge(frame);
+                if effect.timer.is_due() {
                     found.due_rows.push(row);
                 }
             }
             for &row in &found.due_rows {
                 let (effect, actor) = (&mut effects[row], actors[row].actor());
                 match (effect.due(markers), found.steps.of(actor)) {
-                    _ if replicas => effect.coast(),
+                    _ if replicas => effect.count_down_only(),
                     (Due::Link, _) => {
-                        effect.stand_still();
-                        found.unlinked_effects.push(instances[row]);
+                        effect.refund_pending_time();
+                        found.unbound_effects.push(instances[row]);
                     }
                     (Due::Alone, Step::Plays(_)) => found.due.push(instances[row]),
                     (Due::Walk, Step::Plays(span)) => {
@@ -163,7 +164,7 @@ impl Clockwork<'_, '_> {
         }
     }
 
-    fn step_effects(&mut self, found: &mut Findings) {
+    fn step_effects(&mut self, found: &mut FrameBuffers) {
         for instance in found.due.drain(..) {
             if let Ok((_, mut effect, of, ..)) = self.effects.get_mut(instance)
                 && let Step::Plays(_) = found.steps.of(of.actor())
@@ -181,31 +182,31 @@ impl Clockwork<'_, '_> {
         }
     }
 
-    fn burn_cooldowns(&mut self, found: &mut Findings) {
+    fn charge_cooldowns(&mut self, found: &mut FrameBuffers) {
         for (actor, mut cooldowns, stats, replica) in &mut self.cooldowns {
             let Step::Plays(span) = found.steps.of(actor) else {
                 continue;
             };
             let quiet = cooldowns.bypass_change_detection();
-            quiet.fuse.burn(span);
-            if replica || !quiet.fuse.is_due() {
+            quiet.timer.charge(span);
+            if replica || !quiet.timer.is_due() {
                 continue;
             }
-            if !quiet.is_linked() {
-                quiet.stand_still();
-                found.unlinked_cooldowns.push(actor);
-            } else if quiet.pass(actor, Span::ZERO, Passage::Played, stats, &mut found.ready) {
+            if !quiet.is_built() {
+                quiet.refund_pending_time();
+                found.unbound_cooldowns.push(actor);
+            } else if quiet.pass(actor, Span::ZERO, TimeMode::Played, stats, &mut found.ready) {
                 cooldowns.set_changed();
             }
         }
     }
 
-    fn run_spawners(&mut self, found: &mut Findings) {
+    fn run_spawners(&mut self, found: &mut FrameBuffers) {
         for (entity, mut spawner, stats, _) in &mut self.spawners {
             (found.missing_rates).extend(spawner.missing_rate(&self.definitions));
             if let Step::Plays(span) = found.steps.of(entity) {
                 let spawner = spawner.bypass_change_detection();
-                let due = spawner.pass(span, Passage::Played, stats, &self.definitions);
+                let due = spawner.pass(span, TimeMode::Played, stats, &self.definitions);
                 if due > 0 {
                     found.spawns.push(spawner.take(entity, due));
                 }
@@ -213,12 +214,12 @@ impl Clockwork<'_, '_> {
         }
     }
 
-    fn run_countdowns(&mut self, found: &mut Findings) {
+    fn run_countdowns(&mut self, found: &mut FrameBuffers) {
         for (entity, mut countdown, of) in &mut self.countdowns {
             let own = found.steps.of(entity).span();
             let span = of.map_or(own, |of| own.and(found.steps.of(of.owner()).span()));
             let quiet = countdown.bypass_change_detection();
-            if let Some(finish) = span.and_then(|span| quiet.pass(span, Passage::Played)) {
+            if let Some(finish) = span.and_then(|span| quiet.pass(span, TimeMode::Played)) {
                 found.finishes.push((entity, finish));
                 if countdown.is_finished() {
                     countdown.set_changed();

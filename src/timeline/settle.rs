@@ -1,14 +1,14 @@
-//! Following up on `Stats` that have changed. A game may edit them directly, so change detection
-//! is the one place that sees every edit.
+//! Handling changes to `Stats`. A game may edit them directly, so only change detection sees every
+//! edit.
 
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
-use super::link_actor;
+use super::rebuild_actor;
 use crate::{
-    actor::{Held, Moment, Replica, announce, deliver, work},
+    actor::{EventTime, Held, Replica, announce, deliver, work},
     cooldown::Cooldowns,
-    effect::Bearer,
-    stat::{StatChanged, Stats, announce_changes, link_gear},
+    effect::EffectContext,
+    stat::{StatChanged, Stats, announce_changes, check_gear_sources},
 };
 
 pub(super) type ChangedStats =
@@ -33,7 +33,7 @@ pub(crate) fn announce_stats(world: &mut World, changed: &mut ChangedStats) {
         });
     });
     if !events.is_empty() {
-        announce(world, Moment::NOW, events);
+        announce(world, EventTime::NOW, events);
     }
     deliver(world);
 }
@@ -57,7 +57,7 @@ pub(super) fn settle_stats(
     let mut actors = Vec::new();
     changed
         .iter(world)
-        .for_each(|(actor, stats)| actors.extend(stats.has_news().then_some(actor)));
+        .for_each(|(actor, stats)| actors.extend(stats.is_dirty().then_some(actor)));
     for actor in actors {
         settle(world, actor);
         then(world, actor);
@@ -76,25 +76,27 @@ pub(super) fn settle(world: &mut World, actor: Entity) {
         return;
     };
     if awaits_state && stats.restored {
-        // Linking would end the preview of its saved values.
+        // Rebuilding would end the preview of its saved values.
         return;
     }
-    if !stats.is_linked() {
-        return link_actor(world, actor);
+    if !stats.is_built() {
+        return rebuild_actor(world, actor);
     }
     if stats.has_new_gear() && !replica {
-        link_gear(world, actor);
+        check_gear_sources(world, actor);
         return settle(world, actor);
     }
     if stats
         .bypass_change_detection()
         .take_recharge_rates_changed()
         && let Some(mut cooldowns) = cooldowns
-        && cooldowns.bypass_change_detection().retune(Some(&stats))
+        && cooldowns
+            .bypass_change_detection()
+            .update_rates(Some(&stats))
     {
         cooldowns.set_changed();
     }
     if stats.bypass_change_detection().take_tick_rates_changed() {
-        Bearer::now(world, actor, Bearer::retune);
+        EffectContext::now(world, actor, EffectContext::update_rates);
     }
 }

@@ -5,13 +5,15 @@ use thiserror::Error;
 
 use super::{
     TimeChange,
+    compare::{collect_timers, compare, counting},
     settle::settle,
-    survey::{compare, counting, survey},
     walk::walk,
 };
 use crate::{
-    actor::{Moment, Unavailable, announce, in_order_of_time, operate, sealed::Sealed, submit},
-    time::{Passage, Span},
+    actor::{
+        EventTime, Unavailable, announce, operate, sealed::Sealed, submit, work_in_time_order,
+    },
+    time::{Span, TimeMode},
     timer::{Countdown, finish},
 };
 
@@ -52,14 +54,14 @@ pub trait SkipCommandsExt: Sealed {
 impl SkipCommandsExt for EntityCommands<'_> {
     fn age(&mut self, duration: Duration) -> &mut Self {
         submit(self, move |world, actor| {
-            _ = skip(world, actor, duration, Passage::Aged);
+            _ = skip(world, actor, duration, TimeMode::Aged);
         });
         self
     }
 
     fn advance(&mut self, duration: Duration) -> &mut Self {
         submit(self, move |world, actor| {
-            _ = skip(world, actor, duration, Passage::Advanced);
+            _ = skip(world, actor, duration, TimeMode::Advanced);
         });
         self
     }
@@ -85,13 +87,13 @@ pub trait SkipWorldExt: Sealed {
 impl SkipWorldExt for EntityWorldMut<'_> {
     fn age(&mut self, duration: Duration) -> Result<TimeSkipped, SkipError> {
         operate(self, |world, actor| {
-            skip(world, actor, duration, Passage::Aged)
+            skip(world, actor, duration, TimeMode::Aged)
         })
     }
 
     fn advance(&mut self, duration: Duration) -> Result<TimeSkipped, SkipError> {
         operate(self, |world, actor| {
-            skip(world, actor, duration, Passage::Advanced)
+            skip(world, actor, duration, TimeMode::Advanced)
         })
     }
 }
@@ -100,20 +102,20 @@ fn skip(
     world: &mut World,
     entity: Entity,
     duration: Duration,
-    passage: Passage,
+    mode: TimeMode,
 ) -> Result<TimeSkipped, SkipError> {
     if world.get::<Disabled>(entity).is_some() {
         return Err(SkipError::Disabled);
     }
-    let Jump { changes, .. } = in_order_of_time(world, |world| {
-        jump(world, entity, duration.into(), Some(passage))
+    let Jump { changes, .. } = work_in_time_order(world, |world| {
+        jump(world, entity, duration.into(), Some(mode))
     });
     let skipped = TimeSkipped {
         entity,
         duration,
         changes,
     };
-    announce(world, Moment::NOW, [skipped.clone()]);
+    announce(world, EventTime::NOW, [skipped.clone()]);
     Ok(skipped)
 }
 
@@ -125,22 +127,22 @@ pub(crate) struct Jump {
 }
 
 /// Moves all of an actor through a span, and reports on it. With no passage it only reports.
-pub(crate) fn jump(world: &mut World, actor: Entity, span: Span, passage: Option<Passage>) -> Jump {
+pub(crate) fn jump(world: &mut World, actor: Entity, span: Span, mode: Option<TimeMode>) -> Jump {
     settle(world, actor);
-    let before = survey(world, actor);
-    let Some(passage) = passage else {
-        let changes = compare(&before, &before, Span::ZERO, Passage::Aged);
+    let before = collect_timers(world, actor);
+    let Some(mode) = mode else {
+        let changes = compare(&before, &before, Span::ZERO, TimeMode::Aged);
         let paid_out = false;
         return Jump { changes, paid_out };
     };
-    let mut paid_out = walk(world, actor, span, passage);
+    let mut paid_out = walk(world, actor, span, mode);
     for entity in counting(world, actor) {
         let countdown = world.get_mut::<Countdown>(entity);
-        if let Some(finished) = countdown.and_then(|mut it| it.pass(span, passage)) {
+        if let Some(finished) = countdown.and_then(|mut it| it.pass(span, mode)) {
             paid_out |= finished.count > 0;
             finish(world, entity, finished);
         }
     }
-    let changes = compare(&before, &survey(world, actor), span, passage);
+    let changes = compare(&before, &collect_timers(world, actor), span, mode);
     Jump { changes, paid_out }
 }

@@ -4,50 +4,50 @@
 use bevy::prelude::*;
 
 use crate::{
-    actor::{Moment, announce},
+    actor::{EventTime, announce},
     cooldown::{CooldownReady, Cooldowns},
     definition::Definitions,
-    effect::Bearer,
+    effect::EffectContext,
     stat::Stats,
-    time::{Passage, Span},
+    time::{Span, TimeMode},
     timer::{PeriodicSpawner, announce_spawns},
 };
 
 /// In a played frame, the frame's pass has burnt `span` off the actor's effects already.
 /// Returns whether it paid out ticks or spawns.
-pub(super) fn walk(world: &mut World, actor: Entity, span: Span, passage: Passage) -> bool {
-    let mut paced = Paced::new(world, actor, passage);
-    let effects_paid = Bearer::during(world, actor, passage, span, |bearer| {
-        if passage.is_jump() {
-            bearer.jump();
+pub(super) fn walk(world: &mut World, actor: Entity, span: Span, mode: TimeMode) -> bool {
+    let mut paced = Paced::new(world, actor, mode);
+    let effects_paid = EffectContext::during(world, actor, mode, span, |context| {
+        if mode.is_jump() {
+            context.jump();
         }
-        if passage == Passage::Away {
-            bearer.leave();
-            paced.run_cooldowns(bearer.world, Span::ZERO);
+        if mode == TimeMode::Away {
+            context.begin_absence();
+            paced.run_cooldowns(context.world, Span::ZERO);
         }
-        bearer.schedule_expiries();
+        context.schedule_expiries();
 
         let mut before_end = span;
-        while let Some(expiry) = bearer.next_expiry() {
+        while let Some(expiry) = context.next_expiry() {
             let stretch = before_end - expiry;
             // A recharge that starts at this very instant reads its scale after the ends there.
             let last_instant = stretch.min(Span::NANOSECOND);
-            paced.run_spawner(bearer.world, stretch);
-            paced.run_cooldowns(bearer.world, stretch - last_instant);
-            bearer.resolve(expiry);
-            paced.run_cooldowns(bearer.world, last_instant);
+            paced.run_spawner(context.world, stretch);
+            paced.run_cooldowns(context.world, stretch - last_instant);
+            context.resolve(expiry);
+            paced.run_cooldowns(context.world, last_instant);
             before_end = expiry;
         }
-        paced.run_spawner(bearer.world, before_end);
-        paced.run_cooldowns(bearer.world, before_end);
-        bearer.resolve(Span::ZERO);
-        bearer.catch_up_all();
+        paced.run_spawner(context.world, before_end);
+        paced.run_cooldowns(context.world, before_end);
+        context.resolve(Span::ZERO);
+        context.catch_up_all();
 
-        if passage == Passage::Away {
-            bearer.come_back();
-            paced.run_cooldowns(bearer.world, Span::ZERO);
+        if mode == TimeMode::Away {
+            context.end_absence();
+            paced.run_cooldowns(context.world, Span::ZERO);
         }
-        bearer.paid_out
+        context.paid_out
     });
     let spawned = paced.spawns > 0;
     paced.announce(world);
@@ -57,7 +57,7 @@ pub(super) fn walk(world: &mut World, actor: Entity, span: Span, passage: Passag
 /// The things of an actor that run at the pace of its stats, and what they have come to so far.
 struct Paced {
     actor: Entity,
-    passage: Passage,
+    mode: TimeMode,
     has_cooldowns: bool,
     ready: Vec<CooldownReady>,
     /// Present if the actor has a spawner.
@@ -66,11 +66,11 @@ struct Paced {
 }
 
 impl Paced {
-    fn new(world: &World, actor: Entity, passage: Passage) -> Self {
+    fn new(world: &World, actor: Entity, mode: TimeMode) -> Self {
         let spawner = world.get::<PeriodicSpawner>(actor);
         Self {
             actor,
-            passage,
+            mode,
             has_cooldowns: world.get(actor).is_some_and(Cooldowns::is_running),
             ready: Vec::new(),
             definitions: spawner.map(|_| world.resource::<Definitions>().clone()),
@@ -86,8 +86,8 @@ impl Paced {
                 actor.get_components_mut::<(&mut Cooldowns, Option<&Stats>)>()
         {
             let quiet = cooldowns.bypass_change_detection();
-            let regained = quiet.pass(self.actor, span, self.passage, stats, &mut self.ready);
-            if quiet.retune(stats) || regained || self.passage.is_jump() {
+            let regained = quiet.pass(self.actor, span, self.mode, stats, &mut self.ready);
+            if quiet.update_rates(stats) || regained || self.mode.is_jump() {
                 cooldowns.set_changed();
             }
         }
@@ -100,9 +100,9 @@ impl Paced {
                 actor.get_components_mut::<(&mut PeriodicSpawner, Option<&Stats>)>()
         {
             let quiet = spawner.bypass_change_detection();
-            let due = quiet.pass(span, self.passage, stats, definitions);
+            let due = quiet.pass(span, self.mode, stats, definitions);
             self.spawns = self.spawns.saturating_add(due);
-            if self.passage.is_jump() {
+            if self.mode.is_jump() {
                 spawner.set_changed();
             }
         }
@@ -110,7 +110,7 @@ impl Paced {
 
     fn announce(self, world: &mut World) {
         if !self.ready.is_empty() {
-            announce(world, Moment::NOW, self.ready);
+            announce(world, EventTime::NOW, self.ready);
         }
         if self.spawns > 0
             && let Some(mut spawner) = world.get_mut::<PeriodicSpawner>(self.actor)

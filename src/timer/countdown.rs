@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Finish;
-use crate::time::{Cycle, Offline, Passage, Period, Rate, Span, ZeroPeriod};
+use crate::time::{Cycle, Offline, Period, Rate, Span, TimeMode, ZeroPeriod};
 
 /// A timer on any entity, one-shot or looping. It sends [`CountdownFinished`].
 ///
@@ -172,13 +172,13 @@ impl Countdown {
     }
 
     #[inline]
-    pub(crate) fn pass(&mut self, span: Span, passage: Passage) -> Option<Finish> {
+    pub(crate) fn pass(&mut self, span: Span, mode: TimeMode) -> Option<Finish> {
         let finish = |count, before_end| Some(Finish { count, before_end });
-        if passage.drops(self.offline) && !self.is_finished() {
+        if mode.drops(self.offline) && !self.is_finished() {
             (self.state, self.cycle.left) = (State::Finished, Span::ZERO);
             return finish(0, span);
         }
-        if self.state != State::Running || passage.freezes(self.offline) {
+        if self.state != State::Running || mode.freezes(self.offline) {
             return None;
         }
         let left = self.cycle.left;
@@ -191,7 +191,7 @@ impl Countdown {
             Length::Looping(Period(period)) => {
                 let wraps = self.cycle.run(span, period);
                 finish(wraps, period - self.cycle.left)
-                    .filter(|_| wraps > 0 && passage.pays(self.offline))
+                    .filter(|_| wraps > 0 && mode.emits_ticks(self.offline))
             }
         }
     }

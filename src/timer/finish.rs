@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{ActionKind, Countdown, CountdownFinished, DelayedActionOf, DelayedActions};
 use crate::{
-    actor::{Agenda, Moment, Turn, announce},
+    actor::{EventTime, Phase, ReactionQueue, announce},
     time::Span,
 };
 
@@ -18,16 +18,16 @@ pub(crate) struct Finish {
 
 pub(crate) fn finish(world: &mut World, entity: Entity, Finish { count, before_end }: Finish) {
     if let Some(&ActionKind { fire, .. }) = world.get(entity) {
-        let at = Moment::new(before_end, Turn::End(seniority(world, entity)));
+        let at = EventTime::new(before_end, Phase::End(place_among_siblings(world, entity)));
         let end = if count > 0 { fire } else { despawn };
-        world.resource_mut::<Agenda>().visit(entity, at, end);
+        world.resource_mut::<ReactionQueue>().visit(entity, at, end);
         return;
     }
-    let at = Moment::new(before_end, Turn::Tick);
+    let at = EventTime::new(before_end, Phase::Tick);
     announce(world, at, [CountdownFinished { entity, count }]);
     if wants_despawn(world, entity) {
         world
-            .resource_mut::<Agenda>()
+            .resource_mut::<ReactionQueue>()
             .visit(entity, at, |world, entity| {
                 // An observer may have restarted it.
                 if wants_despawn(world, entity) {
@@ -38,7 +38,7 @@ pub(crate) fn finish(world: &mut World, entity: Entity, Finish { count, before_e
 }
 
 /// An action's place among its owner's, so that those due together fire oldest first.
-fn seniority(world: &World, action: Entity) -> u32 {
+fn place_among_siblings(world: &World, action: Entity) -> u32 {
     let owner = world.get(action).map(DelayedActionOf::owner);
     let siblings = owner.and_then(|owner| world.get::<DelayedActions>(owner));
     let place = siblings.and_then(|all| all.iter().position(|other| other == action));

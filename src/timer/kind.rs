@@ -53,7 +53,7 @@ fn fire<E: Payload>(world: &mut World, action: Entity) {
         .map(DelayedAction::event);
     let event = event.filter(|event| is_alive(world, event.event_target()));
     let event = event.cloned();
-    // Gone first, so that an observer which saves the game does not save it.
+    // Despawn first, so that an observer which saves the game does not save the action.
     despawn(world, action);
     if let Some(event) = event {
         world.trigger(event);

@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 use crate::{
     definition::{Definitions, StatId},
     stat::{Stats, factor},
-    time::{Cycle, Offline, Passage, Period, Rate, Span, ZeroPeriod},
+    time::{Cycle, Offline, Period, Rate, Span, TimeMode, ZeroPeriod},
 };
 
 /// Sends [`SpawnDue`] each period, without drift. Add [`Spawns`](crate::Spawns) to say what to
 /// spawn, or observe the event.
 ///
 /// By default nothing spawns for time away, and the phase moves on. With [`Offline::Run`] the count
-/// is paid. [`Offline::Drop`] stops it for good.
+/// is delivered. [`Offline::Drop`] stops it for good.
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
@@ -110,27 +110,31 @@ impl PeriodicSpawner {
         (definitions.is_loaded() && definitions.stat(stat).is_none()).then_some(stat)
     }
 
-    /// Lets time pass at the current rate, and returns the spawns that came due and are paid.
+    /// Lets time pass at the current rate, and returns the spawns that are to be delivered.
     #[inline]
     pub(crate) fn pass(
         &mut self,
         span: Span,
-        passage: Passage,
+        mode: TimeMode,
         stats: Option<&Stats>,
         definitions: &Definitions,
     ) -> u64 {
-        if passage.drops(self.offline) {
+        if mode.drops(self.offline) {
             self.spawns_left = Some(0);
         }
         let waits = self.rate.is_some() && !definitions.is_loaded();
-        if self.is_finished() || waits || passage.freezes(self.offline) {
+        if self.is_finished() || waits || mode.freezes(self.offline) {
             return 0;
         }
         let stat = self.rate.map(|saved| definitions.current_stat(saved));
         self.cycle.rate = factor(stat, stats, definitions);
         let due = self.cycle.run(span, self.period.0);
         self.cycle = self.cycle.without_rate();
-        if passage.pays(self.offline) { due } else { 0 }
+        if mode.emits_ticks(self.offline) {
+            due
+        } else {
+            0
+        }
     }
 
     /// Applies the burst and the total to all that came due in a step.
@@ -140,7 +144,7 @@ impl PeriodicSpawner {
         self.spawns_left = self.spawns_left.map(|left| left - count);
         let mut skipped = due - count;
         if self.is_finished() {
-            // Where in the step it ran out must not show.
+            // Reset, so that the final state does not depend on the frame rate.
             (skipped, self.cycle) = (0, Cycle::new(Span::ZERO, Rate::ONE));
         }
         SpawnDue {

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::SpawnDue;
 use crate::{
-    actor::{Agenda, Moment, Turn, announce, warn_once},
+    actor::{EventTime, Phase, ReactionQueue, announce, log_error_once},
     time::Span,
 };
 
@@ -45,15 +45,15 @@ impl fmt::Debug for Spawns {
 }
 
 pub(crate) fn announce_spawns(world: &mut World, due: SpawnDue) {
-    let at = Moment::new(Span::ZERO, Turn::Tick);
+    let at = EventTime::new(Span::ZERO, Phase::Tick);
     if world.get::<Spawns>(due.entity).is_some() {
         if due.count > MOST_AT_ONCE {
             let fix = "`Spawns` stopped at 65,536 in one step: give the spawner `with_burst`";
-            warn_once(world, fix);
+            log_error_once(world, fix);
         }
-        let mut agenda = world.resource_mut::<Agenda>();
+        let mut queue = world.resource_mut::<ReactionQueue>();
         for _ in 0..due.count.min(MOST_AT_ONCE) {
-            agenda.visit(due.entity, at, spawn_one);
+            queue.visit(due.entity, at, spawn_one);
         }
     }
     announce(world, at, [due]);

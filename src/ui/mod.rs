@@ -29,7 +29,7 @@ pub use slot::CooldownSlot;
 pub use style::WidgetStyle;
 pub use tooltip::{BuffTooltip, Subject};
 
-use crate::{actor::warn_once, timeline::StatSystems};
+use crate::{actor::log_error_once, timeline::StatSystems};
 
 /// Keeps the widgets up to date, in [`PostUpdate`] before the layout.
 #[derive(Clone, Debug, Default)]
@@ -71,6 +71,6 @@ fn expect_plugin(mut world: DeferredWorld, _: HookContext) {
         let fix = "a widget stays empty: add `BuffsUiPlugin` to the app";
         world
             .commands()
-            .queue(move |world: &mut World| warn_once(world, fix));
+            .queue(move |world: &mut World| log_error_once(world, fix));
     }
 }

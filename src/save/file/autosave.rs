@@ -6,7 +6,6 @@ use bevy::{ecs::message::MessageCursor, prelude::*};
 use bevy_window::AppLifecycle;
 
 use super::{
-    SaveFileReport, SaveSlots,
     backup::{Cause, SaveFile, SaveJob},
     report::send_reports,
     writer::Writer,
@@ -14,7 +13,10 @@ use super::{
 use crate::{
     actor::log_warning_once,
     offline::AwayReport,
-    save::{KeyIndex, SaveError, Snapshot, Unclaimed, capture::Capture, record::Scope},
+    save::{
+        KeyIndex, SaveError, SaveFileReport, SaveSlots, Snapshot, Unclaimed, capture::Capture,
+        record::Scope,
+    },
 };
 
 /// Write `SaveRequest::default()` to have [`SaveFilePlugin`](crate::SaveFilePlugin) save at the end
@@ -135,8 +137,8 @@ pub(super) fn save_and_close(world: &mut World, reports: &mut Vec<SaveFileReport
     if let Some(job) = capture(world, cause, reports) {
         open.writer.write(job.clone());
         reports.extend(open.writer.wait());
-        let has_news = cause == Cause::Request || job.snapshot.keys().len() > 0;
-        if has_news && open.was_readable && has_failed(reports) {
+        let is_dirty = cause == Cause::Request || job.snapshot.keys().len() > 0;
+        if is_dirty && open.was_readable && has_failed(reports) {
             (world.resource_mut::<SaveSlots>().unwritten).insert(open.path, job);
         }
     }

@@ -12,10 +12,10 @@ use std::{
 
 use bevy::prelude::*;
 
-use super::{SaveFileReport, disk::WriteLock};
+use super::disk::WriteLock;
 use crate::{
     effect::EffectLimit,
-    save::{SaveError, SaveKey, Snapshot, record::Scope},
+    save::{SaveError, SaveFileReport, SaveKey, Snapshot, record::Scope},
 };
 
 pub(super) struct SaveFile {

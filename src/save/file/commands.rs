@@ -5,7 +5,6 @@ use std::path;
 use bevy::prelude::*;
 
 use super::{
-    SaveFileReport, SaveSlot, SaveSlots,
     autosave::{restart_interval, save_and_close},
     backup::{Cause, SaveFile, SaveJob},
     report::send_reports,
@@ -14,8 +13,10 @@ use super::{
     writer::Writer,
 };
 use crate::{
-    actor::{after_reactions, sealed::Sealed, warn_once},
-    save::{KeyIndex, Restore, SaveError, Snapshot, record::Scope},
+    actor::{after_reactions, log_error_once, sealed::Sealed},
+    save::{
+        KeyIndex, Restore, SaveError, SaveFileReport, SaveSlot, SaveSlots, Snapshot, record::Scope,
+    },
 };
 
 /// Changes which save file the game uses, on [`Commands`] or on a [`World`]. It needs
@@ -134,7 +135,7 @@ where
     F: Send + Sync + 'static,
 {
     if !world.contains_resource::<SaveSlots>() {
-        warn_once(world, "there are no save slots: add `SaveFilePlugin`");
+        log_error_once(world, "there are no save slots: add `SaveFilePlugin`");
         return world;
     }
     after_reactions(world, |world| {

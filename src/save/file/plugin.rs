@@ -8,14 +8,13 @@ use bevy::{app::MainScheduleOrder, ecs::schedule::ScheduleLabel, prelude::*};
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 
 use super::{
-    SaveFileReport, SaveRequest, SaveSlot, SaveSlots, WriteMode,
     autosave::{Autosave, save_if_due, save_if_last_frame},
     commands::open_first_slot,
     reset::note_spawned_state,
 };
 use crate::{
-    definition::take_in_files,
-    save::{SaveError, claim_state},
+    definition::load_definitions,
+    save::{SaveError, SaveFileReport, SaveRequest, SaveSlot, SaveSlots, WriteMode, claim_state},
     time::BuffSystems,
 };
 
@@ -143,7 +142,9 @@ impl Plugin for SaveFilePlugin {
             .add_systems(PostStartup, open_first_slot)
             .add_systems(
                 PreUpdate,
-                note_spawned_state.after(take_in_files).before(claim_state),
+                note_spawned_state
+                    .after(load_definitions)
+                    .before(claim_state),
             )
             .add_systems(SaveGame, save_if_due);
     }

@@ -7,8 +7,11 @@ use std::{
 
 use bevy::prelude::*;
 
-use super::{WriteMode, backup::SaveJob, writer::Writer};
-use crate::{offline::WallTime, save::SaveError};
+use super::{backup::SaveJob, writer::Writer};
+use crate::{
+    offline::WallTime,
+    save::{SaveError, WriteMode},
+};
 
 /// Names a save file: by its name in the folder of [`SaveFilePlugin`](crate::SaveFilePlugin), such
 /// as `"slot-1.ron"`, or by an absolute path. Text and paths convert into it.

@@ -8,10 +8,8 @@ use std::{
 
 use bevy::platform::cell::SyncCell;
 
-use super::{
-    SaveFileReport,
-    backup::{Cause, SaveFile, SaveJob},
-};
+use super::backup::{Cause, SaveFile, SaveJob};
+use crate::save::SaveFileReport;
 
 /// Where [`SaveFilePlugin`](crate::SaveFilePlugin) turns a capture into text and writes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

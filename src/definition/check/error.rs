@@ -1,0 +1,105 @@
+use std::{error::Error, fmt};
+
+use crate::definition::id::Id;
+
+/// One mistake in the definitions. It prints as `file:line:column: entry: what is wrong`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mistake {
+    /// The file, or the name given to a [`DefinitionSet`](crate::DefinitionSet).
+    pub file: String,
+    /// The line and column, from 1: of the fault itself for syntax and types, else of its entry.
+    pub position: Option<(usize, usize)>,
+    /// What is wrong, starting with the entry where there is one.
+    pub message: String,
+}
+
+impl Mistake {
+    pub(crate) fn new(file: &str, position: Option<(usize, usize)>, why: impl ToString) -> Self {
+        Self {
+            file: file.to_owned(),
+            position,
+            message: why.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for Mistake {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.file)?;
+        if let Some((line, column)) = self.position {
+            write!(f, ":{line}:{column}")?;
+        }
+        write!(f, ": {}", self.message)
+    }
+}
+
+/// Why definitions were refused. It prints every mistake, one to a line.
+#[derive(Clone, PartialEq, Eq)]
+pub struct DefinitionError(pub(crate) Vec<Mistake>);
+
+impl DefinitionError {
+    /// Every mistake that was found. A file that does not parse gives only its first.
+    pub fn mistakes(&self) -> &[Mistake] {
+        &self.0
+    }
+}
+
+impl From<Mistake> for DefinitionError {
+    fn from(mistake: Mistake) -> Self {
+        Self(vec![mistake])
+    }
+}
+
+impl fmt::Display for DefinitionError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let lines: Vec<_> = self.0.iter().map(Mistake::to_string).collect();
+        f.write_str(&lines.join("\n"))
+    }
+}
+
+/// The same as `Display`, so that `unwrap` and `?` in `main` are readable.
+impl fmt::Debug for DefinitionError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Error for DefinitionError {}
+
+/// An id that has no definition. It prints with the nearest name that has one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct UnknownId<I> {
+    /// The id that was asked for.
+    pub id: I,
+    /// The defined id of that kind that is spelt most like it.
+    pub nearest: Option<I>,
+    kind: &'static str,
+}
+
+/// Names longer than this are not compared: the cost is the product of the lengths.
+const LONGEST_COMPARED: usize = 128;
+
+pub(crate) fn unknown<I: Id>(id: I, known: impl Iterator<Item = I>) -> UnknownId<I> {
+    let comparable = |id: &I| id.as_ref().len() <= LONGEST_COMPARED;
+    let wanted = id.as_ref().to_lowercase();
+    let nearest = known
+        .filter(|other| comparable(&id) && comparable(other))
+        .min_by_key(|other| strsim::osa_distance(&wanted, &other.as_ref().to_lowercase()));
+    let kind = I::KIND;
+    UnknownId { id, nearest, kind }
+}
+
+impl<I: fmt::Display> fmt::Display for UnknownId<I> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { id, nearest, kind } = self;
+        write!(f, "no {kind} \"{id}\" is defined")?;
+        match nearest {
+            Some(nearest) => write!(f, "; the nearest is \"{nearest}\""),
+            None => write!(f, "; add it to a file given to `BuffsPlugin::load`"),
+        }
+    }
+}
+
+impl<I: fmt::Display + fmt::Debug> Error for UnknownId<I> {}

@@ -1,0 +1,6 @@
+//! Finding and reporting mistakes in definitions.
+
+pub(super) mod error;
+pub(super) mod graph;
+pub(super) mod requirements;
+pub(super) mod validate;

@@ -1,0 +1,190 @@
+use std::fmt::Display;
+
+use bevy::platform::collections::{HashMap, HashSet};
+
+use super::error::unknown;
+use crate::definition::{
+    DefinitionError, DefinitionSet, Mistake, StatDefinition,
+    id::Id,
+    schema::{entry::Entry, lifetime::WrittenTime, set::Sections},
+};
+
+/// Finding a line or a nearest name reads everything, so only this many mistakes get them.
+const DETAILED_MISTAKES: usize = 100;
+
+/// Checks sets against each other, and returns the stats, each after those it is derived from.
+pub(crate) fn validate(sets: &[DefinitionSet]) -> Result<Vec<StatDefinition>, DefinitionError> {
+    let mut mistakes = Vec::new();
+    let stats = Listed::new(sets, |sections| &sections.stats, &mut mistakes);
+    let effects = Listed::new(sets, |sections| &sections.effects, &mut mistakes);
+    let cooldowns = Listed::new(sets, |sections| &sections.cooldowns, &mut mistakes);
+
+    stats.check_each(&mut mistakes, |check| check.stat(&stats));
+    effects.check_each(&mut mistakes, |check| check.effect(&stats, &effects));
+    cooldowns.check_each(&mut mistakes, |check| check.cooldown(&stats, &cooldowns));
+
+    let inputs = |stat: &StatDefinition| stat.from.0.iter().map(|&(id, _)| id).collect();
+    let order = stats.sort("from", inputs, &mut mistakes);
+    effects.sort("then", |effect| Vec::from_iter(effect.then), &mut mistakes);
+
+    if !mistakes.is_empty() {
+        return Err(DefinitionError(mistakes));
+    }
+    Ok(order
+        .iter()
+        .map(|&at| stats.entries[at].1.clone())
+        .collect())
+}
+
+/// The entries of one kind, from every set.
+pub(crate) struct Listed<'a, E: Entry> {
+    entries: Vec<(&'a DefinitionSet, &'a E)>,
+    positions: HashMap<E::Id, usize>,
+}
+
+impl<'a, E: Entry> Listed<'a, E> {
+    fn new(
+        sets: &'a [DefinitionSet],
+        section: fn(&Sections) -> &Vec<E>,
+        mistakes: &mut Vec<Mistake>,
+    ) -> Self {
+        let of_set = |set: &'a DefinitionSet| section(&set.sections).iter().map(move |e| (set, e));
+        let entries: Vec<_> = sets.iter().flat_map(of_set).collect();
+        let mut positions = HashMap::new();
+        for (position, &(set, entry)) in entries.iter().enumerate() {
+            let first = *positions.entry(entry.id()).or_insert(position);
+            if first != position {
+                let file = &entries[first].0.name;
+                Check::new(set, entry, mistakes)
+                    .fail(format_args!("it is defined twice, first in {file}"));
+            }
+        }
+        let listed = Self { entries, positions };
+        listed.check_names(mistakes);
+        listed
+    }
+
+    fn check_names(&self, mistakes: &mut Vec<Mistake>) {
+        let mut successors = HashMap::new();
+        self.check_each(mistakes, |check| {
+            let id = check.entry.id();
+            if id.as_ref().is_empty() {
+                check.fail("an id cannot be empty");
+            }
+            for &old in check.entry.formerly() {
+                let successor = *successors.entry(old).or_insert(id);
+                if self.positions.contains_key(&old) {
+                    check.fail(format_args!("formerly: \"{old}\" is still defined"));
+                } else if successor != id {
+                    check.fail(format_args!(
+                        "formerly: \"{successor}\" claims \"{old}\" too"
+                    ));
+                }
+            }
+        });
+    }
+
+    fn check_each(&self, mistakes: &mut Vec<Mistake>, mut check: impl FnMut(&mut Check<E>)) {
+        for &(set, entry) in &self.entries {
+            check(&mut Check::new(set, entry, mistakes));
+        }
+    }
+
+    fn sort(
+        &self,
+        field: &str,
+        needs: impl Fn(&E) -> Vec<E::Id>,
+        mistakes: &mut Vec<Mistake>,
+    ) -> Vec<usize> {
+        let known = |id| self.positions.get(&id).copied();
+        let positions =
+            |&(_, entry): &(_, &E)| needs(entry).into_iter().filter_map(known).collect();
+        let sorted = super::graph::sort(&self.entries.iter().map(positions).collect::<Vec<_>>());
+        for cycle in sorted.cycles {
+            let name = |&at: &usize| format!("\"{}\"", self.entries[at].1.id());
+            let names: Vec<_> = cycle.iter().chain(&cycle[..1]).map(name).collect();
+            let (set, entry) = self.entries[cycle[0]];
+            Check::new(set, entry, mistakes)
+                .fail(format_args!("{field}: a circle: {}", names.join(" -> ")));
+        }
+        sorted.order
+    }
+}
+
+/// Collects the mistakes of one entry.
+pub(crate) struct Check<'a, E> {
+    set: &'a DefinitionSet,
+    pub(crate) entry: &'a E,
+    mistakes: &'a mut Vec<Mistake>,
+}
+
+impl<'a, E: Entry> Check<'a, E> {
+    fn new(set: &'a DefinitionSet, entry: &'a E, mistakes: &'a mut Vec<Mistake>) -> Self {
+        Self {
+            set,
+            entry,
+            mistakes,
+        }
+    }
+
+    fn is_detailed(&self) -> bool {
+        self.mistakes.len() < DETAILED_MISTAKES
+    }
+
+    pub(crate) fn fail(&mut self, problem: impl Display) {
+        let id = self.entry.id();
+        let position = self.is_detailed().then(|| self.set.locate(id)).flatten();
+        let message = format!("{} \"{id}\": {problem}", E::Id::KIND);
+        self.mistakes
+            .push(Mistake::new(&self.set.name, position, message));
+    }
+
+    pub(crate) fn require(&mut self, holds: bool, problem: &str) {
+        if !holds {
+            self.fail(problem);
+        }
+    }
+
+    pub(crate) fn finite(&mut self, field: &str, value: impl Into<Option<f64>>) {
+        if let Some(value) = value.into().filter(|value| !value.is_finite()) {
+            self.fail(format_args!("{field}: {value} is not a finite number"));
+        }
+    }
+
+    pub(crate) fn time(&mut self, field: &str, time: &WrittenTime) {
+        if let Some(fault) = time.fault() {
+            self.fail(format_args!("{field}: {fault}"));
+        }
+    }
+
+    pub(crate) fn timed(&mut self, field: &str, time: &WrittenTime) {
+        self.time(field, time);
+        if time.fault().is_none() && time.span().is_none() {
+            self.fail(format_args!("{field}: it cannot be \"permanent\""));
+        }
+    }
+
+    pub(crate) fn refers<'b, T: Entry>(
+        &mut self,
+        field: &str,
+        id: impl Into<Option<T::Id>>,
+        listed: &Listed<'b, T>,
+    ) -> Option<&'b T> {
+        let id = id.into()?;
+        let found = listed.positions.get(&id).map(|&at| listed.entries[at].1);
+        if found.is_none() {
+            let compared = if self.is_detailed() { usize::MAX } else { 0 };
+            let known = listed.entries.iter().map(|(_, entry)| entry.id());
+            let unknown = unknown(id, known.take(compared));
+            self.fail(format_args!("{field}: {unknown}"));
+        }
+        found
+    }
+
+    pub(crate) fn distinct<I: Id>(&mut self, field: &str, ids: impl Iterator<Item = I>) {
+        let mut seen = HashSet::new();
+        for id in ids.filter(|&id| !seen.insert(id)) {
+            self.fail(format_args!("{field}: \"{id}\" is given twice"));
+        }
+    }
+}

@@ -1,0 +1,101 @@
+use std::convert::Infallible;
+
+use bevy::{
+    asset::{
+        AssetLoadError, AssetLoader, AssetPath, AsyncReadExt, LoadContext, LoadDirectError,
+        io::{Reader, VecReader},
+    },
+    prelude::*,
+};
+use bevy_common_assets::ron::RonAssetError;
+
+use crate::definition::{
+    DefinitionSet, Mistake, decode,
+    schema::set::{MAX_FILE_SIZE, Sections, TOO_LARGE},
+};
+
+/// The extension under which `bevy_common_assets` parses the decoded text.
+pub(crate) const DECODED_EXTENSION: &str = "buffs-decoded";
+
+/// A file as it was last read. One with a mistake still loads as an asset, so that all mistakes are
+/// reported together.
+#[derive(Asset, TypePath)]
+pub(crate) struct DefinitionFile(pub(crate) Result<DefinitionSet, Mistake>);
+
+/// Adds a size limit and text encodings in front of `bevy_common_assets`.
+#[derive(Default, TypePath)]
+pub(crate) struct DefinitionLoader;
+
+impl AssetLoader for DefinitionLoader {
+    type Asset = DefinitionFile;
+    type Settings = ();
+    type Error = Infallible;
+
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        (): &(),
+        context: &mut LoadContext<'_>,
+    ) -> Result<DefinitionFile, Infallible> {
+        Ok(DefinitionFile(parse(reader, context).await))
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &["buffs.ron"]
+    }
+}
+
+async fn parse(
+    reader: &mut dyn Reader,
+    context: &mut LoadContext<'_>,
+) -> Result<DefinitionSet, Mistake> {
+    let name = context.path().to_string();
+    let mut bytes = Vec::new();
+    let read = (reader
+        .take(MAX_FILE_SIZE as u64 + 1)
+        .read_to_end(&mut bytes))
+    .await;
+    read.map_err(|why| Mistake::new(&name, None, format!("it cannot be read: {why}")))?;
+    if bytes.len() > MAX_FILE_SIZE {
+        return Err(Mistake::new(&name, None, TOO_LARGE));
+    }
+    let text = decode(&bytes).map_err(|why| Mistake::new(&name, None, why))?;
+    // Under its own path the file would depend on itself, and a hot reload would never end.
+    let inner = context
+        .path()
+        .path()
+        .with_added_extension(DECODED_EXTENSION);
+    let mut reader = VecReader::new(text.as_bytes().to_vec());
+    let sections = context
+        .load_builder()
+        .load_value_from_reader::<Sections>(AssetPath::from_path_buf(inner), &mut reader)
+        .await
+        .map_err(|error| unwrap_error(&name, &error))?;
+    Ok(DefinitionSet {
+        name,
+        text: Some(text.into()),
+        sections: sections.take(),
+    })
+}
+
+fn unwrap_error(file: &str, error: &LoadDirectError) -> Mistake {
+    let mistake = match error {
+        LoadDirectError::LoadError { error, .. } => ron_mistake(file, error),
+        _ => None,
+    };
+    mistake.unwrap_or_else(|| Mistake::new(file, None, error))
+}
+
+fn ron_mistake(file: &str, error: &AssetLoadError) -> Option<Mistake> {
+    if let AssetLoadError::AssetLoaderError(error) = error
+        && let RonAssetError::RonDeError(error) = error.error().downcast_ref()?
+    {
+        let start = error.span.start;
+        return Some(Mistake::new(
+            file,
+            Some((start.line, start.col)),
+            &error.code,
+        ));
+    }
+    None
+}

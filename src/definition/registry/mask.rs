@@ -1,0 +1,81 @@
+//! Fast searches through an actor's effects.
+//!
+//! Reading an instance is a random access to another entity. So the actor's list has a four-byte
+//! mask beside each instance, like a small Bloom filter, and a search reads only the instances
+//! whose masks match. A mask may match wrongly, but never fails to match an instance that is
+//! wanted.
+
+use std::hash::BuildHasher;
+
+use bevy::platform::hash::FixedHasher;
+
+use crate::definition::{EffectDefinition, Tag};
+
+/// A summary of an effect: its id, its tags and which features it uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct EffectMask {
+    /// A hash of the id, or zero for any.
+    id: u16,
+    /// One bit for each feature. Tags are hashed into the other bits.
+    bits: u16,
+}
+
+/// What a search is for.
+#[derive(Clone, Copy)]
+pub(crate) struct EffectFilter(EffectMask);
+
+impl EffectFilter {
+    pub(crate) const ANY: Self = Self::with(1 << 0);
+    pub(crate) const EXCLUSIVE: Self = Self::with(1 << 1);
+    pub(crate) const BLOCKS: Self = Self::with(1 << 2);
+    pub(crate) const HAS_TICK_RATE: Self = Self::with(1 << 3);
+    const FIRST_TAG_BIT: u64 = 4;
+
+    const fn with(bits: u16) -> Self {
+        Self(EffectMask { id: 0, bits })
+    }
+
+    #[inline]
+    pub(crate) fn same_id(definition: &EffectDefinition) -> Self {
+        let id = definition.mask.id;
+        Self(EffectMask { id, ..Self::ANY.0 })
+    }
+
+    pub(crate) fn any_tag(tags: &[Tag]) -> Self {
+        let bit =
+            |tag| Self::FIRST_TAG_BIT + FixedHasher.hash_one(tag) % (16 - Self::FIRST_TAG_BIT);
+        Self::with(tags.iter().fold(0, |bits, tag| bits | 1 << bit(tag)))
+    }
+}
+
+impl EffectMask {
+    pub(crate) fn of(definition: &EffectDefinition) -> Self {
+        let filters = [
+            Some(EffectFilter::ANY),
+            Some(EffectFilter::any_tag(&definition.tags)),
+            definition.exclusive.map(|_| EffectFilter::EXCLUSIVE),
+            definition.blocks.first().map(|_| EffectFilter::BLOCKS),
+            definition.tick_rate().map(|_| EffectFilter::HAS_TICK_RATE),
+        ];
+        Self {
+            id: FixedHasher.hash_one(definition.id()) as u16,
+            bits: filters
+                .iter()
+                .flatten()
+                .fold(0, |bits, filter| bits | filter.0.bits),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn may_match(self, EffectFilter(filter): EffectFilter) -> bool {
+        self.bits & filter.bits != 0 && (self.id == filter.id || self.id == 0 || filter.id == 0)
+    }
+}
+
+/// Matches every filter.
+impl Default for EffectMask {
+    fn default() -> Self {
+        let (id, bits) = (0, u16::MAX);
+        Self { id, bits }
+    }
+}

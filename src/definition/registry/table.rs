@@ -1,0 +1,81 @@
+use std::{
+    hash::{Hash, Hasher},
+    ptr,
+    sync::Arc,
+};
+
+use bevy::platform::collections::HashMap;
+
+use crate::definition::{UnknownId, check::error::unknown, id::Id, schema::entry::Entry};
+
+/// The definitions of one kind, by id.
+#[derive(Debug)]
+pub(crate) struct Table<E: Entry> {
+    pub(crate) entries: Vec<Arc<E>>,
+    positions: HashMap<Key<E::Id>, u32>,
+    renamed: HashMap<E::Id, E::Id>,
+}
+
+/// An id that compares by address first. Ids keep their derived `Eq`, which `match` needs.
+#[derive(Debug)]
+struct Key<I>(I);
+
+impl<I: Id> PartialEq for Key<I> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.0.as_ref(), other.0.as_ref()) || self.0 == other.0
+    }
+}
+
+impl<I: Id> Eq for Key<I> {}
+
+impl<I: Id> Hash for Key<I> {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write(self.0.as_ref().as_bytes());
+    }
+}
+
+impl<E: Entry> Table<E> {
+    pub(crate) fn new(entries: impl IntoIterator<Item = E>) -> Self {
+        let entries: Vec<_> = entries.into_iter().map(Arc::new).collect();
+        let positions = entries
+            .iter()
+            .map(|entry| Key(entry.id()))
+            .zip(0..)
+            .collect();
+        let renamed = entries
+            .iter()
+            .flat_map(|entry| entry.formerly().iter().map(|&old| (old, entry.id())))
+            .collect();
+        Self {
+            entries,
+            positions,
+            renamed,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn position(&self, id: E::Id) -> Option<u32> {
+        self.positions.get(&Key(id)).copied()
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, id: E::Id) -> Option<&Arc<E>> {
+        self.entries.get(self.position(id)? as usize)
+    }
+
+    /// The current id for a saved one, following `formerly`.
+    pub(crate) fn current(&self, id: E::Id) -> E::Id {
+        self.renamed.get(&id).copied().unwrap_or(id)
+    }
+
+    #[cold]
+    pub(crate) fn unknown(&self, id: E::Id) -> UnknownId<E::Id> {
+        unknown(id, self.entries.iter().map(|entry| entry.id()))
+    }
+
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &E> {
+        self.entries.iter().map(Arc::as_ref)
+    }
+}

@@ -1,0 +1,110 @@
+use crate::definition::id::Id;
+
+/// What the tables need of any definition.
+pub(crate) trait Entry: Clone {
+    type Id: Id;
+
+    fn id(&self) -> Self::Id;
+    fn set_id(&mut self, id: Self::Id);
+    fn formerly(&self) -> &[Self::Id];
+}
+
+/// Declares a definition with the fields that every entry has. Serde's `flatten` would do this,
+/// but it loses RON's struct syntax and its positions in errors.
+macro_rules! entry {
+    ($(#[$doc:meta])* $name:ident($id:ident) { $($(#[$meta:meta])* $field:ident: $kind:ty,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, serde::Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name {
+            /// Set from the key of the entry.
+            #[serde(skip)]
+            id: Option<$id>,
+            name: Option<String>,
+            description: Option<String>,
+            icon: Option<String>,
+            #[serde(default)]
+            formerly: Vec<$id>,
+            $($(#[$meta])* pub(crate) $field: $kind,)*
+        }
+
+        impl $name {
+            fn blank(id: $id) -> Self {
+                Self {
+                    id: Some(id),
+                    name: None,
+                    description: None,
+                    icon: None,
+                    formerly: Vec::new(),
+                    $($field: Default::default(),)*
+                }
+            }
+
+            /// Sets the name shown to players.
+            #[must_use]
+            pub fn with_name(mut self, name: impl Into<String>) -> Self {
+                self.name = Some(name.into());
+                self
+            }
+
+            /// Sets the text shown to players.
+            #[must_use]
+            pub fn with_description(mut self, description: impl Into<String>) -> Self {
+                self.description = Some(description.into());
+                self
+            }
+
+            /// Sets the asset path of the icon.
+            #[must_use]
+            pub fn with_icon(mut self, path: impl Into<String>) -> Self {
+                self.icon = Some(path.into());
+                self
+            }
+
+            /// Adds an id that older saves know this by.
+            #[must_use]
+            pub fn with_formerly(mut self, id: impl Into<$id>) -> Self {
+                self.formerly.push(id.into());
+                self
+            }
+
+            /// The id.
+            pub fn id(&self) -> $id {
+                self.id.unwrap_or($id::new(""))
+            }
+
+            /// The name shown to players, or else the id.
+            pub fn name(&self) -> &str {
+                self.name.as_deref().unwrap_or(self.id().as_str())
+            }
+
+            /// The text shown to players.
+            pub fn description(&self) -> Option<&str> {
+                self.description.as_deref()
+            }
+
+            /// The asset path of the icon.
+            pub fn icon(&self) -> Option<&str> {
+                self.icon.as_deref()
+            }
+        }
+
+        impl $crate::definition::schema::entry::Entry for $name {
+            type Id = $id;
+
+            fn id(&self) -> $id {
+                self.id()
+            }
+
+            fn set_id(&mut self, id: $id) {
+                self.id = Some(id);
+            }
+
+            fn formerly(&self) -> &[$id] {
+                &self.formerly
+            }
+        }
+    };
+}
+
+pub(super) use entry;

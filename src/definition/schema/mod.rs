@@ -1,0 +1,11 @@
+//! What a designer writes: each entry with its RON fields, builders and getters.
+
+pub(super) mod cooldown;
+pub(super) mod effect;
+pub(super) mod entry;
+pub(super) mod lifetime;
+pub(super) mod modifier;
+pub(super) mod set;
+pub(super) mod stacking;
+pub(super) mod stat;
+pub(super) mod tick;

@@ -1,0 +1,119 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::definition::{StatId, finite, number::sum, round_significant};
+
+/// What a [`Modifier`] does to its stat. Percentages are fractions: 0.2 is 20%.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Op {
+    /// Adds. Default order 100.
+    Flat(f64),
+    /// Those of one order are summed, then applied once. Default order 200.
+    PercentAdd(f64),
+    /// Multiplies by one plus the value. Default order 300.
+    PercentMult(f64),
+    /// Sets the stat; the newest wins. Default order 400.
+    Override(f64),
+}
+
+/// An [`Op`] without its value. Modifiers of equal order apply in this sequence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum OpKind {
+    Flat,
+    PercentAdd,
+    PercentMult,
+    Override,
+}
+
+impl Op {
+    pub(crate) fn split(self) -> (OpKind, f64) {
+        match self {
+            Self::Flat(value) => (OpKind::Flat, value),
+            Self::PercentAdd(value) => (OpKind::PercentAdd, value),
+            Self::PercentMult(value) => (OpKind::PercentMult, value),
+            Self::Override(value) => (OpKind::Override, value),
+        }
+    }
+
+    /// The combined value of `stacks` copies at a magnitude: an amount, a fraction, a factor or an
+    /// override.
+    pub(crate) fn weight(self, magnitude: f64, stacks: u32) -> f64 {
+        let copies = f64::from(stacks);
+        finite(match self {
+            Self::Flat(value) | Self::PercentAdd(value) => value * magnitude * copies,
+            Self::PercentMult(value) => sum(1.0, value * magnitude).powf(copies),
+            Self::Override(value) => value,
+        })
+    }
+}
+
+impl OpKind {
+    /// The single op of this kind that has this [`weight`](Op::weight).
+    pub(crate) fn with_weight(self, weight: f64) -> Op {
+        match self {
+            Self::Flat => Op::Flat(round_significant(weight)),
+            Self::PercentAdd => Op::PercentAdd(round_significant(weight)),
+            Self::PercentMult => Op::PercentMult(round_significant(weight - 1.0)),
+            Self::Override => Op::Override(weight),
+        }
+    }
+}
+
+/// Prints `+10`, `+20%`, `x1.2` or `= 0`.
+impl fmt::Display for Op {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Flat(value) => write!(f, "{:+}", round_significant(value)),
+            Self::PercentAdd(value) => write!(f, "{:+}%", round_significant(value * 100.0)),
+            Self::PercentMult(value) => write!(f, "x{}", round_significant(1.0 + value)),
+            Self::Override(value) => write!(f, "= {}", round_significant(value)),
+        }
+    }
+}
+
+/// A change to one stat, from an effect or from the game's own gear and talents.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Modifier {
+    pub(crate) stat: StatId,
+    pub(crate) op: Op,
+    order: Option<i32>,
+}
+
+impl Modifier {
+    /// A modifier at its op's default order.
+    pub fn new(stat: impl Into<StatId>, op: Op) -> Self {
+        let stat = stat.into();
+        let order = None;
+        Self { stat, op, order }
+    }
+
+    /// Sets when it applies: lower orders come first.
+    #[must_use]
+    pub fn with_order(mut self, order: i32) -> Self {
+        self.order = Some(order);
+        self
+    }
+
+    /// The stat that it changes.
+    pub fn stat(&self) -> StatId {
+        self.stat
+    }
+
+    /// What it does.
+    pub fn op(&self) -> Op {
+        self.op
+    }
+
+    /// When it applies.
+    pub fn order(&self) -> i32 {
+        self.order.unwrap_or(match self.op {
+            Op::Flat(_) => 100,
+            Op::PercentAdd(_) => 200,
+            Op::PercentMult(_) => 300,
+            Op::Override(_) => 400,
+        })
+    }
+}

@@ -1,0 +1,154 @@
+use std::{fmt, marker::PhantomData, sync::Arc};
+
+use bevy::prelude::*;
+use serde::{Deserialize, Deserializer, de};
+
+use super::entry::Entry;
+use crate::definition::{
+    CooldownDefinition, DefinitionError, EffectDefinition, Mistake, StatDefinition, id::Id,
+    ron_options,
+};
+
+/// The largest definition file, in bytes.
+pub(crate) const MAX_FILE_SIZE: usize = 16 << 20;
+pub(crate) const TOO_LARGE: &str = "it is over the limit of 16 MiB: split it into several files";
+
+/// The entries of one file, or their like built in Rust. They may refer to those of other sets,
+/// and are checked when the sets become [`Definitions`](crate::Definitions).
+#[derive(Clone, Debug)]
+pub struct DefinitionSet {
+    pub(crate) name: String,
+    /// The RON that it was read from, to find an entry's line in.
+    pub(crate) text: Option<Arc<str>>,
+    pub(crate) sections: Sections,
+}
+
+#[derive(Asset, TypePath, Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename = "Definitions")]
+pub(crate) struct Sections {
+    #[serde(deserialize_with = "entries")]
+    pub(crate) stats: Vec<StatDefinition>,
+    #[serde(deserialize_with = "entries")]
+    pub(crate) effects: Vec<EffectDefinition>,
+    #[serde(deserialize_with = "entries")]
+    pub(crate) cooldowns: Vec<CooldownDefinition>,
+}
+
+impl DefinitionSet {
+    /// An empty set. Errors use `name` where they would name a file.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            text: None,
+            sections: Sections::default(),
+        }
+    }
+
+    /// Parses the text of a `*.buffs.ron` file, with no asset server.
+    ///
+    /// # Errors
+    ///
+    /// If the text is over 16 MiB, or has a mistake of syntax or type.
+    pub fn from_ron(name: impl Into<String>, text: &str) -> Result<Self, DefinitionError> {
+        let name = name.into();
+        if text.len() > MAX_FILE_SIZE {
+            return Err(Mistake::new(&name, None, TOO_LARGE).into());
+        }
+        let text = text.trim_start_matches('\u{FEFF}');
+        let sections = ron_options().from_str(text).map_err(|error| {
+            let start = error.span.start;
+            Mistake::new(&name, Some((start.line, start.col)), error.code)
+        })?;
+        Ok(Self {
+            name,
+            text: Some(text.into()),
+            sections,
+        })
+    }
+
+    /// Adds a stat.
+    #[must_use]
+    pub fn with_stat(mut self, stat: StatDefinition) -> Self {
+        self.sections.stats.push(stat);
+        self
+    }
+
+    /// Adds an effect.
+    #[must_use]
+    pub fn with_effect(mut self, effect: EffectDefinition) -> Self {
+        self.sections.effects.push(effect);
+        self
+    }
+
+    /// Adds a cooldown.
+    #[must_use]
+    pub fn with_cooldown(mut self, cooldown: CooldownDefinition) -> Self {
+        self.sections.cooldowns.push(cooldown);
+        self
+    }
+
+    /// Where an entry starts. RON keeps no positions for values, so this looks for `"id": (`
+    /// after the name of the section.
+    pub(crate) fn locate<I: Id>(&self, id: I) -> Option<(usize, usize)> {
+        let text = self.text.as_deref()?;
+        let find = |from: usize, key: &str, opening: char| {
+            let mut places = text[from..].match_indices(key).map(|(at, _)| from + at);
+            places.find(|at| {
+                let value = text[at + key.len()..].trim_start().strip_prefix(':');
+                value.is_some_and(|value| value.trim_start().starts_with(opening))
+            })
+        };
+        let section = find(0, &format!("{}s", I::KIND), '{')?;
+        let before = &text[..find(section, &format!("\"{id}\""), '(')?];
+        let column = before.rsplit('\n').next()?.chars().count() + 1;
+        Some((before.split('\n').count(), column))
+    }
+}
+
+fn entries<'de, D, E>(deserializer: D) -> Result<Vec<E>, D::Error>
+where
+    D: Deserializer<'de>,
+    E: Entry<Id: Deserialize<'de>> + Deserialize<'de>,
+{
+    let pairs = Pairs::<E::Id, E>::deserialize(deserializer)?;
+    let named = |(id, mut entry): (E::Id, E)| {
+        entry.set_id(id);
+        entry
+    };
+    Ok(pairs.0.into_iter().map(named).collect())
+}
+
+/// A map that keeps its order and its repeated keys, and names the key in a value's error.
+#[derive(Clone, Debug)]
+pub(crate) struct Pairs<I, V>(pub(crate) Vec<(I, V)>);
+
+impl<I, V> Default for Pairs<I, V> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<'de, I: Id + Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Pairs<I, V> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(PairsVisitor(PhantomData))
+    }
+}
+
+struct PairsVisitor<I, V>(PhantomData<(I, V)>);
+
+impl<'de, I: Id + Deserialize<'de>, V: Deserialize<'de>> de::Visitor<'de> for PairsVisitor<I, V> {
+    type Value = Pairs<I, V>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "a map with {} ids as its keys", I::KIND)
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut pairs = Vec::new();
+        while let Some(id) = map.next_key::<I>()? {
+            let in_entry = |error| de::Error::custom(format!("{} \"{id}\": {error}", I::KIND));
+            pairs.push((id, map.next_value().map_err(in_entry)?));
+        }
+        Ok(Pairs(pairs))
+    }
+}

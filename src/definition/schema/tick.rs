@@ -1,0 +1,95 @@
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::lifetime::WrittenTime;
+use crate::{
+    definition::{Lifetime, StatId},
+    time::Span,
+};
+
+/// How an effect ticks. A tick is worth `amount * stacks * magnitude`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields, rename = "Tick")]
+pub struct TickDefinition {
+    pub(crate) every: Option<WrittenTime>,
+    pub(crate) amount: f64,
+    pub(crate) rate: Option<StatId>,
+    pub(crate) on_apply: bool,
+    pub(crate) partial: bool,
+    pub(crate) restart: bool,
+}
+
+/// A tick worth 1 with no period, as an instant effect has.
+impl Default for TickDefinition {
+    fn default() -> Self {
+        Self {
+            every: None,
+            amount: 1.0,
+            rate: None,
+            on_apply: false,
+            partial: false,
+            restart: false,
+        }
+    }
+}
+
+impl TickDefinition {
+    /// A tick worth 1, each period.
+    pub fn every(period: Duration) -> Self {
+        Self {
+            every: Some(Lifetime::Timed(period).into()),
+            ..Self::default()
+        }
+    }
+
+    /// Sets what one tick of one stack is worth.
+    #[must_use]
+    pub fn with_amount(mut self, amount: f64) -> Self {
+        self.amount = amount;
+        self
+    }
+
+    /// Names the stat that sets how fast the period runs.
+    #[must_use]
+    pub fn with_rate(mut self, stat: impl Into<StatId>) -> Self {
+        self.rate = Some(stat.into());
+        self
+    }
+
+    /// Also ticks as a new instance starts.
+    #[must_use]
+    pub fn with_on_apply(mut self) -> Self {
+        self.on_apply = true;
+        self
+    }
+
+    /// Ticks a last time at expiry, for the part of the period that has passed.
+    #[must_use]
+    pub fn with_partial(mut self) -> Self {
+        self.partial = true;
+        self
+    }
+
+    /// Restarts the period when the effect is applied again.
+    #[must_use]
+    pub fn with_restart(mut self) -> Self {
+        self.restart = true;
+        self
+    }
+
+    /// What one tick of one stack is worth.
+    pub fn amount(&self) -> f64 {
+        self.amount
+    }
+
+    /// The time between ticks, before any rate.
+    pub fn period(&self) -> Option<Duration> {
+        self.span().map(Duration::from)
+    }
+
+    #[inline]
+    pub(crate) fn span(&self) -> Option<Span> {
+        self.every.as_ref()?.span()
+    }
+}

@@ -1,0 +1,192 @@
+//! Decides what an application does, and then does it.
+//!
+//! 1. Check the request, its source and immunity.
+//! 2. Find the instance that it stacks on, or the `Separate` instances that it displaces.
+//! 3. Find the instances that it `removes`, and check the actor's limit.
+//! 4. End those, and then stack or start an instance.
+//!
+//! Steps 1 to 3 only read the world, so a refusal changes nothing.
+
+use std::{ptr, sync::Arc};
+
+use bevy::prelude::*;
+
+use super::stack::Restack;
+use crate::{
+    actor::{Phase, announce, is_alive, log_error_once, watch_source},
+    definition::{Definitions, EffectDefinition, EffectFilter, Stacking},
+    effect::{
+        Apply, Effect, EffectContext, EffectError, EffectRefused, Effects, EndReason, LOST_SOURCE,
+        instance::state::{Status, known},
+    },
+};
+
+/// How many effects one actor may have.
+#[derive(Resource, Clone, Copy)]
+pub(crate) struct EffectLimit(pub(crate) usize);
+
+impl Default for EffectLimit {
+    fn default() -> Self {
+        Self(16_384)
+    }
+}
+
+/// What an accepted application goes to.
+enum Target {
+    On(Entity, Restack),
+    /// With the actor's highest serial, if it has a list yet.
+    New(Arc<EffectDefinition>, Option<u64>),
+}
+
+impl EffectContext<'_> {
+    /// Applies an effect, announces the outcome, and returns the instance.
+    pub(crate) fn apply(&mut self, apply: Apply) -> Result<Entity, EffectError> {
+        self.try_apply(apply).inspect_err(|&error| {
+            debug!("{}: \"{}\" was refused: {error}", self.actor, apply.id);
+            if error.is_mistake() {
+                log_error_once(self.world, format_args!("an effect was refused: {error}"));
+            }
+            let refused = EffectRefused {
+                entity: self.actor,
+                id: apply.id,
+                source: known(apply.source),
+                stacks: apply.stacks,
+                magnitude: apply.magnitude,
+                error,
+            };
+            announce(self.world, self.event_time(Phase::After), [refused]);
+        })
+    }
+
+    fn try_apply(&mut self, mut apply: Apply) -> Result<Entity, EffectError> {
+        let definition = self.validate(&mut apply)?;
+        let list = self.world.get::<Effects>(self.actor);
+        let mut to_end = Vec::new();
+        let mut target = None;
+        if let Some(list) = list {
+            if definition.is_separate() {
+                to_end = self.displaced(list, definition, &apply);
+            } else {
+                let mut candidates = list.0.candidates(EffectFilter::same_id(definition));
+                target = candidates
+                    .find(|&other| self.matching_instance(other, definition, &apply).is_some());
+            }
+        }
+        if target.is_some() && definition.stacking() == Stacking::Ignore {
+            return Err(EffectError::AlreadyActive);
+        }
+        if !definition.removes.is_empty() {
+            self.add_removed(&mut to_end, definition, target);
+        }
+        if target.is_none() {
+            let EffectLimit(limit) = *self.world.resource();
+            if list.map_or(0, |list| list.len()) - to_end.len() >= limit {
+                return Err(EffectError::TooMany { limit });
+            }
+        }
+        let destination = match target {
+            Some(instance) => Target::On(instance, Restack::new(definition, &apply)),
+            None => Target::New(definition.clone(), list.map(|list| list.0.newest)),
+        };
+
+        // Nothing can refuse it from here on.
+        for (instance, reason) in to_end {
+            self.end(instance, reason);
+        }
+        if let Some(source) = apply.source {
+            watch_source(self.world, source, self.actor);
+        }
+        Ok(match destination {
+            Target::On(instance, restack) => self.restack(instance, restack, &apply),
+            Target::New(definition, newest) => {
+                let newest = newest.unwrap_or_else(|| self.begin_list());
+                self.start(definition, &apply, newest)
+            }
+        })
+    }
+
+    /// Checks the request and immunity, and returns the definition.
+    #[inline]
+    fn validate(&self, apply: &mut Apply) -> Result<&Arc<EffectDefinition>, EffectError> {
+        let definitions = self.world.resource::<Definitions>();
+        let Some(definition) = definitions.shared_effect(apply.id) else {
+            return Err(definitions.unknown_effect(apply.id).into());
+        };
+        EffectError::check_magnitude(apply.magnitude)?;
+        if apply.stacks == 0 {
+            return Err(EffectError::ZeroStacks);
+        }
+        if apply
+            .source
+            .is_some_and(|source| !is_alive(self.world, source))
+        {
+            if definition.ends_with_source {
+                return Err(EffectError::SourceGone);
+            }
+            apply.source = Some(LOST_SOURCE);
+        }
+        self.check_immunity(definition)?;
+        Ok(definition)
+    }
+
+    /// The instance on an entity, if an application counts it as the same effect.
+    #[inline]
+    fn matching_instance(
+        &self,
+        instance: Entity,
+        definition: &EffectDefinition,
+        apply: &Apply,
+    ) -> Option<&Effect> {
+        self.world.get::<Effect>(instance).filter(|other| {
+            let same_definition = other
+                .definition()
+                .is_some_and(|own| ptr::eq(own, definition));
+            (same_definition || other.id() == apply.id)
+                && (!definition.per_source || other.state.source == apply.source)
+        })
+    }
+
+    /// The `Separate` instances that a new one replaces: those with the least time left.
+    fn displaced(
+        &self,
+        list: &Effects,
+        definition: &EffectDefinition,
+        apply: &Apply,
+    ) -> Vec<(Entity, EndReason)> {
+        let room = definition.max_stacks() as usize - 1;
+        if list.len() <= room {
+            return Vec::new();
+        }
+        let candidates = list.0.candidates(EffectFilter::same_id(definition));
+        let matching = |other| Some((other, self.matching_instance(other, definition, apply)?));
+        let mut matches = Vec::from_iter(candidates.filter_map(matching));
+        matches.sort_by_key(|(_, matching)| {
+            let passed = matching.pending_time() - self.before_end;
+            let left = matching.state.remaining.map(|left| left - passed);
+            (left.is_none(), left)
+        });
+        matches.truncate(matches.len().saturating_sub(room));
+        matches
+            .iter()
+            .map(|&(matching, _)| (matching, EndReason::Displaced))
+            .collect()
+    }
+
+    /// Adds the instances that the effect `removes`, except the one that it stacks on.
+    fn add_removed(
+        &self,
+        to_end: &mut Vec<(Entity, EndReason)>,
+        definition: &EffectDefinition,
+        target: Option<Entity>,
+    ) {
+        let removed = self.find(EffectFilter::any_tag(&definition.removes), |other| {
+            other.status != Status::Frozen
+                && definition.removes.iter().any(|&tag| other.has_tag(tag))
+        });
+        to_end.retain(|(displaced, _)| !removed.contains(displaced));
+        let removed = removed
+            .into_iter()
+            .filter(|&instance| Some(instance) != target);
+        to_end.extend(removed.map(|instance| (instance, EndReason::Dispelled)));
+    }
+}

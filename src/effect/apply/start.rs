@@ -1,0 +1,152 @@
+//! Starting a new instance.
+
+use std::{cmp::Reverse, sync::Arc};
+
+use bevy::prelude::*;
+
+use crate::{
+    actor::{Phase, announce, inherit_from, log_error_once},
+    definition::{EffectDefinition, Lifetime, Stacking, StatId},
+    effect::{
+        Apply, Effect, EffectApplied, EffectContext, EffectOf, Effects, EndReason,
+        instance::state::{EffectState, Status, known},
+    },
+    stat::Stats,
+    time::{Cycle, Span, TimerLength},
+};
+
+pub(crate) fn spawn_instance(world: &mut World, actor: Entity, effect: Effect) -> Entity {
+    let instance = world.spawn((effect, EffectOf(actor))).id();
+    inherit_from(world, actor, instance);
+    instance
+}
+
+impl EffectContext<'_> {
+    /// Inserts the actor's list, and returns its highest serial. Bevy's own hook would add the
+    /// first instance without a mask or a serial.
+    pub(crate) fn begin_list(&mut self) -> u64 {
+        if let Ok(mut actor) = self.world.get_entity_mut(self.actor) {
+            actor.insert(Effects::default());
+        }
+        0
+    }
+
+    /// A duration as it would start now.
+    #[inline]
+    pub(crate) fn scaled(&self, unscaled: Option<Span>, scale: Option<StatId>) -> Option<Span> {
+        unscaled.map(|span| self.factor(scale).scale(span))
+    }
+
+    pub(crate) fn start(
+        &mut self,
+        definition: Arc<EffectDefinition>,
+        apply: &Apply,
+        newest: u64,
+    ) -> Entity {
+        let policy = definition.offline;
+        let unscaled = apply.unscaled_duration(&definition);
+        let instant = unscaled.is_some_and(Span::is_zero);
+        let dropped = self.mode.drops(policy);
+        // Suppress first, so that the scale and the rate are read without the suppressed effect.
+        let status = if self.mode.freezes(policy) && !instant {
+            Status::Frozen
+        } else {
+            self.status_in_group(&definition, instant || dropped)
+        };
+        let state = self.new_state(&definition, apply, status, newest);
+        let at_once = if state.remaining.is_some_and(Span::is_zero) {
+            Some(self.expired())
+        } else {
+            dropped.then_some(EndReason::Dropped)
+        };
+        let pending = if status == Status::Frozen {
+            Span::ZERO
+        } else {
+            self.before_end
+        };
+        let on_apply = definition.tick.as_ref().is_some_and(|tick| tick.on_apply);
+        let ticks = on_apply || instant;
+        let first_tick = state.ticked(self.actor, Entity::PLACEHOLDER, ticks.into());
+        let (stacks, serial) = (state.stacks, state.serial);
+
+        let effect = Effect::new(state, pending);
+        let expiry = effect.expiry();
+        let instance = spawn_instance(self.world, self.actor, effect);
+
+        trace!(
+            "{}: \"{}\" started as {instance}, {status:?}",
+            self.actor, apply.id
+        );
+        let moment = self.event_time(Phase::After);
+        announce(self.world, moment, [self.applied(instance, apply, stacks)]);
+        if let Some(mut ticked) = first_tick.filter(|_| self.mode.emits_ticks(policy)) {
+            ticked.instance = instance;
+            self.paid_out = true;
+            announce(self.world, moment, [ticked]);
+        }
+        if let Some(reason) = at_once {
+            self.end(instance, reason);
+            return instance;
+        }
+        self.expiries
+            .extend(expiry.map(|at| (at, Reverse(serial), instance)));
+        self.tags_changed |= !definition.tags.is_empty();
+        if !definition.modifiers.is_empty() {
+            self.propagate(instance);
+            self.warn_without_stats();
+        }
+        instance
+    }
+
+    fn new_state(
+        &self,
+        definition: &Arc<EffectDefinition>,
+        apply: &Apply,
+        status: Status,
+        mut newest: u64,
+    ) -> EffectState {
+        let stacks = definition.clamp_stacks(apply.stacks);
+        let mut remaining = self.scaled(apply.unscaled_duration(definition), definition.scale);
+        if definition.stacking() == Stacking::PerStack {
+            remaining = remaining.map(|each| each * stacks);
+        }
+        if !definition.modifiers.is_empty() {
+            newest = newest.max(self.world.get(self.actor).map_or(0, Stats::newest_serial));
+        }
+        let rate = self.factor(definition.tick_rate());
+        EffectState {
+            id: definition.id(),
+            definition: Some(definition.clone()),
+            source: apply.source,
+            magnitude: apply.magnitude,
+            stacks,
+            serial: newest.saturating_add(1),
+            remaining,
+            total: remaining,
+            own_duration: apply.duration.and_then(Lifetime::span),
+            tick: definition.period().map(|period| Cycle::new(period, rate)),
+            status,
+            timer_length: TimerLength::default(),
+        }
+    }
+
+    pub(crate) fn applied(&self, instance: Entity, apply: &Apply, stacks: u32) -> EffectApplied {
+        EffectApplied {
+            entity: self.actor,
+            instance,
+            id: apply.id,
+            source: known(apply.source),
+            stacks,
+            magnitude: apply.magnitude,
+            reapplied: false,
+        }
+    }
+
+    fn warn_without_stats(&mut self) {
+        let actor = self.world.get_entity(self.actor);
+        if actor.is_ok_and(|actor| !actor.contains::<Stats>()) {
+            let fix = "an effect's modifiers do nothing: add `Stats::default()` to the actor";
+            log_error_once(self.world, fix);
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Ending instances, and the reaper that despawns them.
+
+pub(super) mod expiry;
+pub(super) mod reaper;

@@ -1,0 +1,212 @@
+use std::{fmt, time::Duration};
+
+use bevy::{ecs::entity::MapEntities, prelude::*};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    record::StoredEffect,
+    state::{EffectState, Status},
+};
+use crate::{
+    actor::{EventTime, Phase},
+    definition::{Definitions, EffectDefinition, EffectId, Modifier, Tag},
+    effect::{EffectTicked, end::reaper::end_on_removal, load::unbound::note_if_unbound},
+    time::{DueTimer, Span},
+};
+
+/// One instance of an effect, on an entity of its own that [`EffectOf`](crate::EffectOf) relates
+/// to its actor.
+///
+/// Counting down does not trip change detection. A refresh, a stack, a new rate or a jump in time
+/// does.
+#[derive(Component, Clone, Reflect, Serialize, Deserialize)]
+#[component(on_add = note_if_unbound, on_remove = end_on_removal, map_entities)]
+#[reflect(opaque, Component, Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+#[serde(from = "StoredEffect", into = "StoredEffect")]
+pub struct Effect {
+    pub(crate) timer: DueTimer,
+    /// Boxed, so that the frame's pass over every effect reads 16 bytes of each.
+    pub(crate) state: Box<EffectState>,
+}
+
+/// Ticks that are sent as one event, which is ordered by the time of the first.
+#[derive(Clone, Copy)]
+pub(crate) struct Ticks {
+    count: u64,
+    at: EventTime,
+}
+
+impl Ticks {
+    /// Their event and its time, if the instance acts.
+    #[inline]
+    pub(crate) fn event(
+        self,
+        state: &EffectState,
+        actor: Entity,
+        instance: Entity,
+    ) -> Option<(EventTime, EffectTicked)> {
+        Some((self.at, state.ticked(actor, instance, self.count)?))
+    }
+}
+
+impl Effect {
+    /// Which effect this is.
+    pub fn id(&self) -> EffectId {
+        self.state.id
+    }
+
+    /// Its definition. Without one, as after a hot reload that removed it, it only counts down.
+    pub fn definition(&self) -> Option<&EffectDefinition> {
+        self.state.definition.as_deref()
+    }
+
+    /// The time left, or `None` if it is permanent.
+    pub fn remaining(&self) -> Option<Duration> {
+        self.remaining_span().map(Duration::from)
+    }
+
+    /// The time that a full bar stands for, or `None` if it is permanent.
+    pub fn duration(&self) -> Option<Duration> {
+        self.state.total.map(Duration::from)
+    }
+
+    /// The share of its duration that is left, from 1 down to 0. A permanent effect stays at 1.
+    pub fn fraction_remaining(&self) -> f32 {
+        let times = self.remaining_span().zip(self.state.total);
+        times.map_or(1.0, |(left, total)| left.share_of(total) as f32)
+    }
+
+    /// How many stacks it has.
+    pub fn stacks(&self) -> u32 {
+        self.state.stacks
+    }
+
+    /// The factor on its ticks and modifiers.
+    pub fn magnitude(&self) -> f64 {
+        self.state.magnitude
+    }
+
+    /// Who applied it, for as long as that entity lives.
+    pub fn source(&self) -> Option<Entity> {
+        self.state.known_source()
+    }
+
+    /// Whether its definition has this tag.
+    pub fn has_tag(&self, tag: impl Into<Tag>) -> bool {
+        self.state.has_tag(tag.into())
+    }
+
+    /// Whether it modifies, ticks and blocks: it is defined, not suppressed and not ended.
+    pub fn is_acting(&self) -> bool {
+        self.state.acting().is_some()
+    }
+
+    /// Whether another effect of its exclusive group outranks it.
+    pub fn is_suppressed(&self) -> bool {
+        self.state.status == Status::Suppressed
+    }
+
+    /// Whether it has ended, and is about to be despawned.
+    pub fn is_ended(&self) -> bool {
+        self.state.is_ended()
+    }
+
+    /// Its modifiers as text for players, at its stacks and magnitude: "+20% strength".
+    pub fn describe(&self, definitions: &Definitions) -> Vec<String> {
+        let modifiers = self.definition().map_or(&[][..], |found| &found.modifiers);
+        let describe = |modifier: &Modifier| {
+            let weight = modifier.op.weight(self.magnitude(), self.stacks());
+            let op = modifier.op.split().0.with_weight(weight);
+            definitions.describe(&Modifier::new(modifier.stat, op))
+        };
+        modifiers.iter().map(describe).collect()
+    }
+
+    /// An effect that starts `pending` before the end of the step.
+    pub(crate) fn new(state: EffectState, pending: Span) -> Self {
+        let (timer, state) = (DueTimer::default(), Box::new(state));
+        let mut effect = Self { timer, state };
+        effect.reschedule(pending);
+        effect
+    }
+
+    /// The time that has been charged to its timer, and not yet applied to its state.
+    #[inline]
+    pub(crate) fn pending_time(&self) -> Span {
+        self.timer.elapsed(self.state.timer_length)
+    }
+
+    pub(crate) fn remaining_span(&self) -> Option<Span> {
+        self.state.remaining.map(|left| left - self.pending_time())
+    }
+
+    /// How long before the end of the step its time runs out, if it does.
+    #[inline]
+    pub(crate) fn expiry(&self) -> Option<Span> {
+        let (left, pending) = (self.state.remaining?, self.pending_time());
+        let counts = matches!(self.state.status, Status::Acting | Status::Suppressed);
+        (counts && left <= pending).then(|| pending - left)
+    }
+
+    /// Applies the pending time up to `before_end` of the step. `change` gets the ticks in that
+    /// time, and may edit the state.
+    #[inline]
+    pub(crate) fn catch_up<R>(
+        &mut self,
+        before_end: Span,
+        change: impl FnOnce(&mut EffectState, Option<Ticks>) -> R,
+    ) -> R {
+        let pending = self.pending_time();
+        let cycle = self.state.tick;
+        let count = self.state.pass(pending - before_end);
+        let first = cycle
+            .filter(|_| count > 0)
+            .and_then(|cycle| cycle.until_due());
+        let ticks = first.map(|first| Ticks {
+            count,
+            at: EventTime::new(pending - first, Phase::Tick),
+        });
+        let result = change(&mut self.state, ticks);
+        self.reschedule(pending.min(before_end));
+        result
+    }
+
+    #[inline]
+    pub(crate) fn reschedule(&mut self, pending: Span) {
+        (self.timer, self.state.timer_length) = DueTimer::start(self.state.until_due());
+        self.timer.charge(pending);
+    }
+
+    pub(crate) fn is_unbound(&self) -> bool {
+        self.state.status == Status::Unbound
+    }
+}
+
+/// Every load and clone maps entities, so this is where the instance is marked as unbound.
+impl MapEntities for Effect {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        self.catch_up(Span::ZERO, |state, _| {
+            if let Some(source) = state.known_source() {
+                state.source = Some(mapper.get_mapped(source));
+            }
+            if !state.is_ended() {
+                state.status = Status::Unbound;
+            }
+        });
+    }
+}
+
+impl fmt::Debug for Effect {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Effect")
+            .field("id", &self.id())
+            .field("remaining", &self.remaining())
+            .field("duration", &self.duration())
+            .field("stacks", &self.stacks())
+            .field("magnitude", &self.magnitude())
+            .field("source", &self.source())
+            .field("status", &self.state.status)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,122 @@
+use std::{iter::Copied, slice};
+
+use bevy::{
+    ecs::{entity::MapEntities, relationship::RelationshipSourceCollection},
+    prelude::*,
+};
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use crate::definition::{EffectFilter, EffectMask};
+
+/// Most actors have no more effects than this, and then the list needs no allocation.
+const INLINE: usize = 6;
+
+/// The collection inside [`Effects`](crate::Effects): each instance, with a mask for fast searches.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "Vec<Entity>", into = "Vec<Entity>")]
+pub struct EffectList {
+    pub(crate) instances: SmallVec<[Entity; INLINE]>,
+    masks: SmallVec<[EffectMask; INLINE]>,
+    /// The highest serial so far.
+    pub(crate) newest: u64,
+}
+
+impl EffectList {
+    #[inline]
+    pub(crate) fn push_instance(&mut self, instance: Entity, mask: EffectMask, serial: u64) {
+        self.instances.push(instance);
+        self.masks.push(mask);
+        debug_assert_eq!(self.instances.len(), self.masks.len());
+        self.newest = self.newest.max(serial);
+    }
+
+    /// The instances that may match a filter, oldest first.
+    #[inline]
+    pub(crate) fn candidates(
+        &self,
+        filter: EffectFilter,
+    ) -> impl DoubleEndedIterator<Item = Entity> {
+        let all = self.iter().zip(&self.masks);
+        all.filter_map(move |(instance, mask)| mask.may_match(filter).then_some(instance))
+    }
+}
+
+impl RelationshipSourceCollection for EffectList {
+    type SourceIter<'a> = Copied<slice::Iter<'a, Entity>>;
+
+    fn new() -> Self {
+        Self::default()
+    }
+
+    fn with_capacity(capacity: usize) -> Self {
+        let mut list = Self::default();
+        list.reserve(capacity);
+        list
+    }
+
+    fn reserve(&mut self, additional: usize) {
+        self.instances.reserve(additional);
+        self.masks.reserve(additional);
+    }
+
+    fn add(&mut self, instance: Entity) -> bool {
+        self.push_instance(instance, EffectMask::default(), 0);
+        true
+    }
+
+    #[inline]
+    fn remove(&mut self, instance: Entity) -> bool {
+        let found = self.iter().position(|other| other == instance);
+        if let Some(at) = found {
+            self.instances.remove(at);
+            self.masks.remove(at);
+        }
+        found.is_some()
+    }
+
+    #[inline]
+    fn iter(&self) -> Self::SourceIter<'_> {
+        self.instances.as_slice().iter().copied()
+    }
+
+    fn len(&self) -> usize {
+        self.instances.len()
+    }
+
+    fn clear(&mut self) {
+        self.instances.clear();
+        self.masks.clear();
+    }
+
+    fn shrink_to_fit(&mut self) {
+        self.instances.shrink_to_fit();
+        self.masks.shrink_to_fit();
+    }
+
+    fn extend_from_iter(&mut self, instances: impl IntoIterator<Item = Entity>) {
+        for instance in instances {
+            self.add(instance);
+        }
+    }
+}
+
+impl MapEntities for EffectList {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        self.instances.map_entities(mapper);
+    }
+}
+
+impl From<Vec<Entity>> for EffectList {
+    fn from(instances: Vec<Entity>) -> Self {
+        let mut list = Self::default();
+        list.extend_from_iter(instances);
+        list
+    }
+}
+
+impl From<EffectList> for Vec<Entity> {
+    fn from(list: EffectList) -> Self {
+        list.instances.into_vec()
+    }
+}

@@ -1,0 +1,146 @@
+//! The relationship between an actor and its effects. It is written out, not derived: Bevy's own
+//! hooks go through commands, and move the actor to another table with its first and last effect.
+
+use std::{ops::Deref, slice};
+
+use bevy::{
+    ecs::{
+        entity::{ComponentCloneCtx, SourceComponent},
+        lifecycle::HookContext,
+        relationship::{
+            Relationship, RelationshipHookMode, RelationshipSourceCollection,
+            clone_relationship_target,
+        },
+        world::DeferredWorld,
+    },
+    prelude::*,
+};
+use serde::{Deserialize, Serialize};
+
+use super::list::EffectList;
+use crate::effect::{Effect, end::reaper::end_on_removal, load::unbound::note_if_complete};
+
+/// On an [`Effect`]'s entity: the actor that has it.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[component(immutable, on_insert = push_instance, on_discard = leave)]
+#[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+pub struct EffectOf(#[entities] pub(crate) Entity);
+
+impl EffectOf {
+    /// The actor.
+    pub fn actor(&self) -> Entity {
+        self.0
+    }
+}
+
+/// On an actor: the entities of its living effects, oldest first. They are despawned with it.
+///
+/// An actor gets it with its [`Stats`](crate::Stats) or its first effect, and keeps it when empty.
+#[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
+#[component(
+    on_discard = <Self as RelationshipTarget>::on_discard,
+    on_despawn = <Self as RelationshipTarget>::on_despawn,
+    clone_behavior = Custom(clone_effects)
+)]
+#[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+pub struct Effects(#[entities] pub(crate) EffectList);
+
+impl Effects {
+    /// Removes an instance as it ends. The list never holds one that awaits the reaper.
+    #[inline]
+    pub(crate) fn detach(&mut self, instance: Entity) {
+        self.0.remove(instance);
+    }
+}
+
+impl Deref for Effects {
+    type Target = [Entity];
+
+    fn deref(&self) -> &[Entity] {
+        &self.0.instances
+    }
+}
+
+impl<'a> IntoIterator for &'a Effects {
+    type Item = &'a Entity;
+    type IntoIter = slice::Iter<'a, Entity>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.deref().iter()
+    }
+}
+
+impl Relationship for EffectOf {
+    type RelationshipTarget = Effects;
+
+    fn get(&self) -> Entity {
+        self.0
+    }
+
+    fn from(actor: Entity) -> Self {
+        Self(actor)
+    }
+
+    fn set_risky(&mut self, actor: Entity) {
+        self.0 = actor;
+    }
+}
+
+impl RelationshipTarget for Effects {
+    const LINKED_SPAWN: bool = true;
+    type Relationship = EffectOf;
+    type Collection = EffectList;
+
+    fn collection(&self) -> &EffectList {
+        &self.0
+    }
+
+    fn collection_mut_risky(&mut self) -> &mut EffectList {
+        &mut self.0
+    }
+
+    fn from_collection_risky(list: EffectList) -> Self {
+        Self(list)
+    }
+}
+
+fn push_instance(mut world: DeferredWorld, context: HookContext) {
+    let instance = world.entity(context.entity);
+    if let RelationshipHookMode::Run = context.relationship_hook_mode
+        && let Some(&EffectOf(actor)) = instance.get()
+        && let Some(effect) = instance.get::<Effect>()
+    {
+        let (mask, serial) = (effect.state.mask(), effect.state.serial);
+        if let Some(mut effects) = world.get_mut::<Effects>(actor) {
+            return effects.0.push_instance(context.entity, mask, serial);
+        }
+    }
+    note_if_complete(&mut world, context.entity);
+    <EffectOf as Relationship>::on_insert(world, context);
+}
+
+fn leave(world: DeferredWorld, context: HookContext) {
+    if let RelationshipHookMode::Run = context.relationship_hook_mode {
+        end_on_removal(world, context);
+    }
+}
+
+fn clone_effects(source: &SourceComponent, context: &mut ComponentCloneCtx) {
+    if let Some(effects) = source.read::<Effects>() {
+        let mut cloned = Effects::default();
+        clone_relationship_target(effects, &mut cloned, context);
+        context.write_target_component(cloned);
+    }
+}
+
+pub(crate) fn instances(world: &World, actor: Entity) -> &[Entity] {
+    world.get::<Effects>(actor).map_or(&[], |effects| effects)
+}
+
+pub(crate) fn detach(world: &mut World, actor: Entity, instance: Entity) {
+    if let Some(mut effects) = world.get_mut::<Effects>(actor) {
+        effects.detach(instance);
+    }
+}

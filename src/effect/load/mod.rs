@@ -1,0 +1,4 @@
+//! Rebuilding what is derived from effects, after a load, a clone or a hot reload.
+
+pub(super) mod rebuild;
+pub(super) mod unbound;

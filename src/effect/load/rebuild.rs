@@ -1,0 +1,141 @@
+//! Binding instances to their definitions, and rebuilding the list, modifiers and suppression.
+
+use bevy::prelude::*;
+
+use crate::{
+    actor::{MissingDefinition, is_source_gone, log_error_once, report_missing, watch_source},
+    definition::{Definitions, EffectFilter},
+    effect::{
+        Effect, EffectContext, EffectOf, Effects, EndReason, LOST_SOURCE,
+        context::Access,
+        instance::{
+            list::EffectList,
+            relationship::instances,
+            state::{EffectState, Status},
+        },
+    },
+    stat::Stats,
+    time::{Cycle, Rate, Span},
+};
+
+impl EffectContext<'_> {
+    /// Rebuilds all that is derived from the actor's effects. Its stats must be freshly bound.
+    pub(crate) fn rebuild(&mut self, definitions: &Definitions) {
+        self.tags_changed = true;
+        let own = self.own_instances();
+        for &instance in &own {
+            let missing = self.edit(instance, Access::Change, |state| {
+                bind(state, definitions);
+                state.definition.is_none().then_some(state.id)
+            });
+            if let Some(id) = missing.flatten() {
+                report_missing(self.world, MissingDefinition::Effect(id));
+            }
+        }
+        self.rebuild_list(&own);
+        self.add_all_modifiers();
+        self.update_suppression();
+        self.update_rates();
+    }
+
+    /// Each of the actor's instances once, oldest first.
+    fn own_instances(&mut self) -> Vec<Entity> {
+        let own = |instance| self.world.get(instance).map(EffectOf::actor) == Some(self.actor);
+        let mut list: Vec<_> = (self
+            .effects(EffectFilter::ANY)
+            .filter(|&(instance, _)| own(instance)))
+        .map(|(instance, effect)| (effect.state.serial, instance))
+        .collect();
+        if list.len() < instances(self.world, self.actor).len() {
+            let fix = "an actor was loaded without the entities of its effects: give your save \
+                       crate's marker component to `BuffsPlugin::inherit`";
+            log_error_once(self.world, fix);
+        }
+        list.sort_unstable();
+        list.dedup();
+        list.iter().map(|&(_, instance)| instance).collect()
+    }
+
+    fn rebuild_list(&mut self, instances: &[Entity]) {
+        let mut list = EffectList::default();
+        for &instance in instances {
+            if let Some(state) = self.state(instance).filter(|state| !state.is_ended()) {
+                list.push_instance(instance, state.mask(), state.serial);
+            }
+        }
+        if let Some(mut effects) = self.world.get_mut::<Effects>(self.actor) {
+            effects.0 = list;
+        }
+    }
+
+    fn add_all_modifiers(&mut self) {
+        let modifying = |(instance, effect): (Entity, &Effect)| {
+            let definition = effect.state.definition.as_ref()?;
+            let owner = effect.state.owner(instance);
+            (!definition.modifiers.is_empty()).then(|| (definition.clone(), owner))
+        };
+        let owners = Vec::from_iter(self.effects(EffectFilter::ANY).filter_map(modifying));
+        if let Some(mut stats) = self.world.get_mut::<Stats>(self.actor) {
+            for (definition, owner) in owners {
+                stats.add_effect_modifiers(&definition.modifiers, owner);
+            }
+            stats.recompute();
+        }
+    }
+
+    /// Watches each source that exists. An instance whose source is gone ends, or loses its source.
+    pub(crate) fn check_sources(&mut self) {
+        let sourced = |(instance, effect): (Entity, &Effect)| {
+            let tied = effect.definition().is_some_and(|d| d.ends_with_source);
+            Some((instance, effect.state.source?, tied))
+        };
+        for (instance, source, tied) in
+            Vec::from_iter(self.effects(EffectFilter::ANY).filter_map(sourced))
+        {
+            if !is_source_gone(self.world, source) {
+                watch_source(self.world, source, self.actor);
+            } else if tied {
+                self.end(instance, EndReason::SourceGone);
+            } else if source != LOST_SOURCE {
+                self.edit(instance, Access::Change, |state| {
+                    state.source = Some(LOST_SOURCE)
+                });
+            }
+        }
+    }
+
+    /// Takes a despawned source off its instances without ending any, and returns them.
+    pub(crate) fn lose_source(&mut self, source: Entity) -> Vec<Entity> {
+        let found = self.find(EffectFilter::ANY, |state| state.source == Some(source));
+        for &instance in &found {
+            self.edit(instance, Access::Change, |state| {
+                state.source = Some(LOST_SOURCE)
+            });
+        }
+        found.into_vec()
+    }
+
+    /// Gives an instance the source that it was saved with, unless it has had another since.
+    pub(crate) fn regain_source(&mut self, instance: Entity, source: Entity) {
+        self.edit(instance, Access::Change, |state| {
+            if state.source == Some(LOST_SOURCE) {
+                state.source = Some(source);
+            }
+        });
+        watch_source(self.world, source, self.actor);
+    }
+}
+
+/// Keeps the remaining time and the tick's phase, as far as the definition allows.
+pub(crate) fn bind(state: &mut EffectState, definitions: &Definitions) {
+    state.look_up_definition(definitions);
+    state.status = Status::Acting;
+    if let Some(definition) = &state.definition {
+        state.stacks = definition.clamp_stacks(state.stacks);
+        state.tick = definition.period().map(|period| {
+            let mut tick = state.tick.unwrap_or(Cycle::new(period, Rate::ONE));
+            tick.left = tick.left.clamp(Span::NANOSECOND, period);
+            tick
+        });
+    }
+}

@@ -1,0 +1,173 @@
+//! Instances that arrive by a load or a clone, from their insertion until their actor is rebuilt.
+//!
+//! A load writes one component at a time, in any order, and skips relationship hooks. So each
+//! instance is only noted here, and `BuffSystems::Restore` puts it on its actor's list.
+
+use std::mem;
+
+use bevy::{
+    ecs::{
+        entity::{EntityHashMap, EntityHashSet},
+        lifecycle::HookContext,
+        relationship::RelationshipSourceCollection,
+        world::DeferredWorld,
+    },
+    prelude::*,
+};
+
+use super::rebuild::bind;
+use crate::{
+    actor::{Replica, is_alive},
+    definition::Definitions,
+    effect::{
+        Effect, EffectOf, Effects,
+        instance::{
+            relationship::instances,
+            state::{EffectState, Status},
+        },
+        status::suppression::rank_members,
+    },
+    stat::{Bases, Stats},
+    time::Span,
+};
+
+#[derive(Resource, Default)]
+pub(crate) struct Unbound {
+    pub(crate) instances: EntityHashSet,
+    /// Those that have both their `Effect` and their `EffectOf`, by actor.
+    complete: EntityHashMap<EntityHashSet>,
+}
+
+/// Runs before any observer, which can therefore read the definition as it does in play.
+pub(crate) fn note_if_unbound(mut world: DeferredWorld, context: HookContext) {
+    let effect = world.get::<Effect>(context.entity);
+    if effect.is_some_and(|effect| effect.is_unbound() || effect.is_ended()) {
+        note(&mut world, context.entity);
+    }
+}
+
+#[cold]
+fn note(world: &mut DeferredWorld, instance: Entity) {
+    let Some(mut unbound) = world.get_resource_mut::<Unbound>() else {
+        return;
+    };
+    unbound.instances.insert(instance);
+    let definitions = world.resource::<Definitions>().clone();
+    if let Some(mut effect) = world.get_mut::<Effect>(instance) {
+        effect.state.look_up_definition(&definitions);
+    }
+    note_if_complete(world, instance);
+}
+
+/// Previews the actor's stats as soon as the last of its instances has been written.
+pub(crate) fn note_if_complete(world: &mut DeferredWorld, instance: Entity) {
+    let Some(&EffectOf(actor)) = world.get(instance) else {
+        return;
+    };
+    let listed = instances(world, actor).len();
+    if world.get(instance).is_some_and(Effect::is_unbound)
+        && let Some(mut unbound) = world.get_resource_mut::<Unbound>()
+    {
+        let complete = unbound.complete.entry(actor).or_default();
+        if complete.insert(instance) && complete.len() == listed {
+            (world.commands()).queue(move |world: &mut World| preview_loaded(world, actor));
+        }
+    }
+}
+
+/// Shows in an actor's stats the instances that a load has written for it so far.
+pub(crate) fn preview_loaded(world: &mut World, actor: Entity) {
+    // A client rebuilds what it receives in the same schedule.
+    if let Some(loaded) = world.resource::<Unbound>().complete.get(&actor)
+        && world
+            .get::<Stats>(actor)
+            .is_some_and(|stats| !stats.is_built())
+        && world.get::<Replica>(actor).is_none()
+    {
+        let effects = loaded.iter().filter_map(|&instance| world.get(instance));
+        preview_stats(world, actor, None, effects.cloned().collect());
+    }
+}
+
+/// Shows in an actor's stats what these bases and unbound instances will make of them.
+pub(crate) fn preview_stats(
+    world: &mut World,
+    actor: Entity,
+    bases: Option<Bases>,
+    effects: Vec<Effect>,
+) {
+    let definitions = world.resource::<Definitions>().clone();
+    if let Some(mut stats) = world.get_mut::<Stats>(actor)
+        && definitions.is_loaded()
+    {
+        let mut effects = Vec::from_iter(effects.into_iter().map(|effect| (effect, ())));
+        bind_together(&mut effects, &definitions);
+        let acting = effects.iter().filter_map(|(effect, ())| {
+            let owner = effect.state.owner(Entity::PLACEHOLDER);
+            Some((effect.state.acting()?.modifiers(), owner))
+        });
+        stats.preview(&definitions, bases, acting);
+    }
+}
+
+/// Sorts one actor's unbound instances by age, and gives each its definition and its status.
+pub(crate) fn bind_together<T>(effects: &mut [(Effect, T)], definitions: &Definitions) {
+    effects.sort_by_key(|(effect, _)| effect.state.serial);
+    let mut members = Vec::new();
+    for (index, (effect, _)) in effects.iter_mut().enumerate() {
+        effect.catch_up(Span::ZERO, |state, _| bind(state, definitions));
+        let exclusive = effect.definition().and_then(|found| found.exclusive);
+        members.extend(exclusive.map(|exclusive| (exclusive, index)));
+    }
+    rank_members(members, |index, status| {
+        effects[index].0.state.status = status;
+    });
+}
+
+/// Puts each unbound instance on its actor's list, and returns those actors. An instance with no
+/// actor is despawned.
+pub(crate) fn adopt_unbound(world: &mut World) -> Vec<Entity> {
+    let unbound = mem::take(&mut *world.resource_mut::<Unbound>());
+    let mut owned = Vec::new();
+    for instance in unbound.instances {
+        let Some(effect) = world.get::<Effect>(instance) else {
+            continue;
+        };
+        match world.get(instance).map(EffectOf::actor) {
+            Some(actor) if is_alive(world, actor) && !effect.is_ended() => {
+                owned.push((actor, instance));
+            }
+            _ => discard(world, instance),
+        }
+    }
+    owned.sort_unstable();
+    let adopt = |of_actor: &[(Entity, Entity)]| {
+        let actor = of_actor[0].0;
+        let mut entity = world.get_entity_mut(actor).ok()?;
+        let mut effects = entity.entry::<Effects>().or_default();
+        let listed = EntityHashSet::from_iter(effects.get().iter());
+        let arrivals = of_actor.iter().map(|&(_, instance)| instance);
+        let unlisted = arrivals.filter(|instance| !listed.contains(instance));
+        effects.get_mut().0.extend_from_iter(unlisted);
+        Some(actor)
+    };
+    owned
+        .chunk_by(|a, b| a.0 == b.0)
+        .filter_map(adopt)
+        .collect()
+}
+
+/// Despawns an instance that was never part of this game, with no event.
+fn discard(world: &mut World, instance: Entity) {
+    if let Some(mut effect) = world.get_mut::<Effect>(instance) {
+        effect.state.status = Status::Ended;
+        world.despawn(instance);
+    }
+}
+
+impl EffectState {
+    pub(crate) fn look_up_definition(&mut self, definitions: &Definitions) {
+        self.id = definitions.current_effect(self.id);
+        self.definition = definitions.shared_effect(self.id).cloned();
+    }
+}

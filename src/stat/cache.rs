@@ -1,0 +1,208 @@
+//! One actor's computed stats.
+//!
+//! Only stats that differ from the definitions are stored. A change marks its stat as stale.
+//! `recompute` takes stale stats in order of index, which puts inputs first, so each is computed
+//! once. A value is always computed from the base and all modifiers, and never adjusted, so
+//! removing a modifier restores the same bits.
+
+use std::mem;
+
+use smallvec::SmallVec;
+
+use super::{
+    ModifierOwner, Origin,
+    evaluate::{ActiveModifier, evaluate},
+};
+use crate::definition::{Definitions, Modifier, StatId, StatIndex};
+
+/// The values, and the modifiers that they come from.
+#[derive(Clone, Debug)]
+pub(super) struct StatCache {
+    pub(super) definitions: Definitions,
+    /// Sorted by stat.
+    stats: Vec<CachedStat>,
+    /// Sorted by [`ActiveModifier::key`].
+    modifiers: Vec<ActiveModifier>,
+    stale: Stale,
+    pub(super) dirty: DirtyFlags,
+}
+
+/// What has changed since it was last handled.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct DirtyFlags {
+    pub(super) values: bool,
+    pub(super) tick_rates: bool,
+    pub(super) recharge_rates: bool,
+}
+
+/// Stats to compute, with the lowest last: each is then computed once, after all its inputs.
+#[derive(Clone, Debug, Default)]
+struct Stale(SmallVec<[StatIndex; 4]>);
+
+impl Stale {
+    #[inline]
+    fn add(&mut self, stat: StatIndex) {
+        if let Err(at) = self.0.binary_search_by(|other| stat.cmp(other)) {
+            self.0.insert(at, stat);
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+struct CachedStat {
+    stat: StatIndex,
+    base: f64,
+    value: f64,
+    /// The value in the last `StatChanged`.
+    announced: f64,
+}
+
+impl StatCache {
+    pub(super) fn new(definitions: Definitions) -> Self {
+        Self {
+            definitions,
+            stats: Vec::new(),
+            modifiers: Vec::new(),
+            stale: Stale::default(),
+            dirty: DirtyFlags::default(),
+        }
+    }
+
+    #[inline]
+    fn find(&self, stat: StatIndex) -> Result<usize, usize> {
+        self.stats.binary_search_by_key(&stat, |cached| cached.stat)
+    }
+
+    #[inline]
+    fn cached(&self, stat: StatIndex) -> Option<&CachedStat> {
+        self.stats.get(self.find(stat).ok()?)
+    }
+
+    fn cached_mut(&mut self, stat: StatIndex) -> &mut CachedStat {
+        let at = self.find(stat).unwrap_or_else(|at| {
+            let node = self.definitions.node(stat);
+            let cached = CachedStat {
+                stat,
+                base: node.base,
+                value: node.default_value,
+                announced: node.default_value,
+            };
+            insert_tightly(&mut self.stats, at, cached);
+            at
+        });
+        &mut self.stats[at]
+    }
+
+    #[inline]
+    pub(super) fn value(&self, stat: StatIndex) -> f64 {
+        let default_value = || self.definitions.node(stat).default_value;
+        self.cached(stat)
+            .map_or_else(default_value, |cached| cached.value)
+    }
+
+    pub(super) fn base(&self, stat: StatIndex) -> f64 {
+        let declared = || self.definitions.node(stat).base;
+        self.cached(stat)
+            .map_or_else(declared, |cached| cached.base)
+    }
+
+    #[inline]
+    pub(super) fn modifiers(&self, stat: StatIndex) -> &[ActiveModifier] {
+        let rest = &self.modifiers[self
+            .modifiers
+            .partition_point(|modifier| modifier.stat < stat)..];
+        &rest[..rest.partition_point(|modifier| modifier.stat == stat)]
+    }
+
+    pub(super) fn set_base(&mut self, stat: StatIndex, base: f64) {
+        self.cached_mut(stat).base = base;
+        self.stale.add(stat);
+    }
+
+    /// Leaves out a modifier of a stat that is not defined.
+    pub(super) fn add(&mut self, modifier: &Modifier, owner: ModifierOwner) {
+        if let Some(stat) = self.definitions.stat_index(modifier.stat) {
+            self.add_active(ActiveModifier::new(stat, modifier, owner));
+        }
+    }
+
+    #[inline]
+    pub(super) fn add_active(&mut self, modifier: ActiveModifier) {
+        let at = self
+            .modifiers
+            .partition_point(|other| other.key() <= modifier.key());
+        insert_tightly(&mut self.modifiers, at, modifier);
+        self.stale.add(modifier.stat);
+    }
+
+    pub(super) fn remove(&mut self, origin: Origin) {
+        let mut from = 0;
+        while let Some(found) = self.modifiers[from..]
+            .iter()
+            .position(|modifier| modifier.origin() == origin)
+        {
+            from += found;
+            self.stale.add(self.modifiers.remove(from).stat);
+        }
+    }
+
+    /// Computes every stale stat from its base, and then those derived from the ones that changed.
+    pub(super) fn recompute(&mut self) {
+        while let Some(stat) = self.stale.0.pop() {
+            let node = self.definitions.node(stat);
+            debug_assert!(node.inputs.iter().all(|&(input, _)| input < stat));
+            let cached = self.cached(stat).map(|cached| (cached.base, cached.value));
+            let (base, old) = cached.unwrap_or((node.base, node.default_value));
+            let start = node.start(base, |input| self.value(input));
+            let value = node.finish(evaluate(start, self.modifiers(stat), |_, _| {}));
+            if value != old {
+                self.dirty.values = true;
+                self.dirty.tick_rates |= node.is_tick_rate;
+                self.dirty.recharge_rates |= node.is_recharge_rate;
+                for &dependent in node.dependents.iter().rev() {
+                    self.stale.add(dependent);
+                }
+                self.cached_mut(stat).value = value;
+            }
+        }
+    }
+
+    /// Each stat that differs from its announced value, with its old and new values.
+    pub(super) fn take_changes(&mut self) -> impl Iterator<Item = (StatId, f64, f64)> {
+        self.dirty.values = false;
+        let changed = (self.stats.iter_mut()).filter(|cached| cached.value != cached.announced);
+        changed.map(|cached| {
+            let old = mem::replace(&mut cached.announced, cached.value);
+            (self.definitions.node(cached.stat).id, old, cached.value)
+        })
+    }
+
+    /// Copies the announced values from the cache that this one replaces.
+    pub(super) fn inherit_announced(&mut self, old: &Self) {
+        self.dirty.values = true;
+        if old.definitions.is(&self.definitions) {
+            for cached in &old.stats {
+                self.cached_mut(cached.stat).announced = cached.announced;
+            }
+            return;
+        }
+        for (index, node) in old.definitions.nodes() {
+            let announced = old
+                .cached(index)
+                .map_or(node.default_value, |cached| cached.announced);
+            if let Some(stat) = self.definitions.stat_index(node.id)
+                && announced != self.definitions.node(stat).default_value
+            {
+                self.cached_mut(stat).announced = announced;
+            }
+        }
+    }
+}
+
+/// Grows by a quarter, not double: most actors have a handful of entries, and there are many actors.
+fn insert_tightly<T>(list: &mut Vec<T>, at: usize, item: T) {
+    if list.len() == list.capacity() {
+        list.reserve_exact(list.len() / 4 + 1);
+    }
+    list.insert(at, item);
+}

@@ -1,0 +1,40 @@
+use std::mem;
+
+use bevy::prelude::*;
+
+use super::{Stats, cache::StatCache};
+use crate::definition::StatId;
+
+/// A stat's final value has changed.
+///
+/// It is sent after [`BuffSystems::Reap`](crate::BuffSystems::Reap) and again in [`PostUpdate`],
+/// once for the net change since the last one. Swapping a buff for an equal one sends none, and
+/// nor do the values that an actor is spawned with.
+#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StatChanged {
+    /// The actor.
+    pub entity: Entity,
+    /// The stat.
+    pub id: StatId,
+    /// Its value before.
+    pub old: f64,
+    /// Its value now.
+    pub new: f64,
+    /// Whether the change is saved state coming back, with what the absence did to it, or the
+    /// reset for another save slot. Do not show it as a gain or a loss.
+    pub restored: bool,
+}
+
+/// The events for what has changed since the last call.
+pub(crate) fn announce_changes(entity: Entity, stats: &mut Stats, events: &mut Vec<StatChanged>) {
+    let restored = mem::take(&mut stats.restored);
+    let changes = stats.cache.iter_mut().flat_map(StatCache::take_changes);
+    events.extend(changes.map(|(id, old, new)| StatChanged {
+        entity,
+        id,
+        old,
+        new,
+        restored,
+    }));
+}

@@ -1,0 +1,161 @@
+//! Building an actor's stat cache from the definitions, its gear and its effects.
+
+use std::mem;
+
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+
+use super::{
+    Bases, ModifierOwner, Origin, Stats,
+    cache::{DirtyFlags, StatCache},
+};
+use crate::{
+    actor::{MissingDefinition, report_missing},
+    definition::{Definitions, Modifier, StatId},
+};
+
+impl Stats {
+    pub(crate) fn is_built(&self) -> bool {
+        self.built
+    }
+
+    pub(crate) fn newest_serial(&self) -> u64 {
+        self.newest
+    }
+
+    /// Adds an effect's modifiers. Call [`recompute`](Self::recompute) when done.
+    pub(crate) fn add_effect_modifiers(&mut self, modifiers: &[Modifier], owner: ModifierOwner) {
+        self.newest = self.newest.max(owner.serial);
+        if let Some(cache) = &mut self.cache {
+            for modifier in modifiers {
+                cache.add(modifier, owner);
+            }
+        }
+    }
+
+    /// Removes an effect's modifiers. Call [`recompute`](Self::recompute) when done.
+    pub(crate) fn remove_effect_modifiers(&mut self, instance: Entity) {
+        if let Some(cache) = &mut self.cache {
+            cache.remove(Origin::Effect(instance));
+        }
+    }
+
+    pub(crate) fn recompute(&mut self) {
+        if let Some(cache) = &mut self.cache {
+            cache.recompute();
+        }
+    }
+
+    /// Whether the `rate` stat of some tick has changed since the last call.
+    pub(crate) fn take_tick_rates_changed(&mut self) -> bool {
+        let cache = self.cache.as_mut();
+        cache.is_some_and(|cache| mem::take(&mut cache.dirty.tick_rates))
+    }
+
+    /// The same for the `rate` stat of some cooldown.
+    pub(crate) fn take_recharge_rates_changed(&mut self) -> bool {
+        let cache = self.cache.as_mut();
+        cache.is_some_and(|cache| mem::take(&mut cache.dirty.recharge_rates))
+    }
+
+    /// Whether a change has yet to be handled or announced.
+    pub(crate) fn is_dirty(&self) -> bool {
+        let dirty = self.cache.as_ref().map(|cache| cache.dirty);
+        !self.built
+            || self.restored
+            || self.has_new_gear()
+            || dirty.is_some_and(|dirty| dirty != DirtyFlags::default())
+    }
+
+    /// Shows the values that a restore is about to give, and changes no saved state. `effects` are
+    /// the modifiers of those that will act. Rebuilding the actor ends the preview.
+    pub(crate) fn preview<'a>(
+        &mut self,
+        definitions: &Definitions,
+        bases: Option<Bases>,
+        effects: impl Iterator<Item = (&'a [Modifier], ModifierOwner)>,
+    ) {
+        let own_bases = bases.map(|bases| mem::replace(&mut self.bases, bases));
+        self.bind(definitions);
+        let own_newest = self.newest;
+        effects.for_each(|(modifiers, owner)| self.add_effect_modifiers(modifiers, owner));
+        self.recompute();
+        (self.previews_bases, self.newest) = (own_bases.is_some(), own_newest);
+        if let Some(own_bases) = own_bases {
+            self.bases = own_bases;
+        }
+        (self.built, self.restored) = (false, true);
+    }
+
+    /// Computes afresh from the bases and the gear, and returns the stats that are not defined.
+    fn bind(&mut self, definitions: &Definitions) -> Vec<StatId> {
+        self.previews_bases = false;
+        let mut cache = StatCache::new(definitions.clone());
+        let mut missing = Vec::new();
+        let mut resolve = |stat| {
+            let index = definitions.stat_index(stat);
+            missing.extend(index.is_none().then_some(stat));
+            index
+        };
+        if let Some(old) = &self.cache {
+            cache.inherit_announced(old);
+        }
+        for (saved, base) in mem::take(&mut self.bases.0) {
+            let stat = definitions.current_stat(saved);
+            // Where a save has both names, today's wins.
+            if stat == saved || !self.bases.0.contains_key(&stat) {
+                self.bases.0.insert(stat, base);
+            }
+        }
+        for (&stat, &base) in &self.bases.0 {
+            if let Some(index) = resolve(stat) {
+                cache.set_base(index, base);
+            }
+        }
+        for gear in &mut self.gear {
+            gear.modifier.stat = definitions.current_stat(gear.modifier.stat);
+            resolve(gear.modifier.stat);
+            cache.add(&gear.modifier, gear.owner());
+            self.newest = self.newest.max(gear.owner().serial);
+        }
+        cache.recompute();
+        if self.cache.is_none() {
+            // An actor's first values are not announced.
+            cache.take_changes().for_each(drop);
+        }
+        self.cache = Some(cache);
+        missing
+    }
+}
+
+/// An actor has been given `Stats`. Saved state that is on its way to it must show in them.
+#[derive(EntityEvent)]
+pub(crate) struct StatsInserted {
+    pub(crate) entity: Entity,
+}
+
+/// Lets a new actor's stats be read in the frame of its spawn.
+pub(super) fn bind_on_insert(mut world: DeferredWorld, context: HookContext) {
+    let definitions = world.get_resource::<Definitions>().cloned();
+    if let Some(mut stats) = world.get_mut::<Stats>(context.entity) {
+        stats.built = false;
+        if let Some(definitions) = definitions.filter(Definitions::is_loaded) {
+            stats.bind(&definitions);
+        }
+    }
+    let entity = context.entity;
+    world.commands().trigger(StatsInserted { entity });
+}
+
+/// Recomputes an actor's stats without its effects, which the caller adds next.
+pub(crate) fn bind_stats(world: &mut World, actor: Entity, definitions: &Definitions) {
+    let Some(mut stats) = world.get_mut::<Stats>(actor) else {
+        return;
+    };
+    stats.built = true;
+    for stat in stats.bind(definitions) {
+        report_missing(world, MissingDefinition::Stat(stat));
+    }
+}

@@ -1,0 +1,126 @@
+//! Rebuilding an actor's caches: after a load, a clone, or new definitions.
+
+use bevy::{
+    ecs::{entity::EntityHashSet, entity_disabling::Disabled, relationship::Relationship},
+    prelude::*,
+};
+
+use super::settle::settle;
+use crate::{
+    actor::{Replica, SourceGone, deliver, log_error_once, work},
+    cooldown::{Cooldowns, bind_cooldowns},
+    definition::Definitions,
+    effect::{EffectContext, Effects, Markers, adopt_unbound},
+    stat::{Stats, bind_stats, check_gear_sources},
+    time::{Span, TimeMode},
+    timer::DelayedActions,
+};
+
+/// A run condition: the [`Definitions`] have loaded, so stats can be read.
+pub fn definitions_loaded(definitions: Option<Res<Definitions>>) -> bool {
+    definitions.is_some_and(|definitions| definitions.is_loaded())
+}
+
+type IsActor = Or<(With<Effects>, With<Stats>, With<Cooldowns>)>;
+
+/// Rebuilds every actor when the definitions are new, and otherwise those with unbound effects.
+pub(crate) fn rebuild_stale_actors(
+    world: &mut World,
+    actors: &mut QueryState<Entity, (IsActor, Allow<Disabled>)>,
+    mut in_force: Local<Option<Definitions>>,
+) {
+    let definitions = world.resource::<Definitions>().clone();
+    if !definitions.is_loaded() {
+        return;
+    }
+    work(world, |world| {
+        let mut arrivals = adopt_unbound(world);
+        if !in_force.as_ref().is_some_and(|old| old.is(&definitions)) {
+            warn_of_unused_tags(world, &definitions);
+            *in_force = Some(definitions);
+            arrivals = actors.iter(world).collect();
+        }
+        for actor in arrivals {
+            rebuild_actor(world, actor);
+        }
+    });
+}
+
+/// Does nothing until the definitions have loaded.
+pub(crate) fn rebuild_actor(world: &mut World, actor: Entity) {
+    let definitions = world.resource::<Definitions>().clone();
+    if !definitions.is_loaded() {
+        return;
+    }
+    // On a client, only the server ends effects and removes gear.
+    let owned_here = world.get::<Replica>(actor).is_none();
+    bind_stats(world, actor, &definitions);
+    if owned_here {
+        check_gear_sources(world, actor);
+    }
+    EffectContext::during(world, actor, TimeMode::Played, Span::ZERO, |context| {
+        context.rebuild(&definitions);
+        if owned_here {
+            context.check_sources();
+            context.resolve(Span::ZERO);
+        }
+    });
+    bind_cooldowns(world, actor);
+}
+
+/// Despawns what an actor gained after a save, once a load has overwritten its lists in place.
+pub(crate) fn despawn_strays(world: &mut World, overwritten: &EntityHashSet) {
+    if !overwritten.is_empty() {
+        despawn_unlisted::<Effects>(world, overwritten);
+        despawn_unlisted::<DelayedActions>(world, overwritten);
+    }
+}
+
+fn despawn_unlisted<List: RelationshipTarget>(world: &mut World, owners: &EntityHashSet) {
+    let mut owned = world.query_filtered::<(Entity, &List::Relationship), Allow<Disabled>>();
+    let lists = owners.iter().filter_map(|&owner| world.get::<List>(owner));
+    let listed: EntityHashSet = lists.flat_map(List::iter).collect();
+    let strays = owned.iter(world).filter_map(|(entity, of)| {
+        (owners.contains(&of.get()) && !listed.contains(&entity)).then_some(entity)
+    });
+    for stray in Vec::from_iter(strays) {
+        _ = world.try_despawn(stray);
+    }
+}
+
+pub(crate) fn forget_source(gone: On<SourceGone>, mut commands: Commands) {
+    let actor = gone.entity;
+    commands.queue(move |world: &mut World| {
+        work(world, |world| {
+            check_gear_sources(world, actor);
+            EffectContext::now(world, actor, EffectContext::check_sources);
+            settle(world, actor);
+        });
+        deliver(world);
+    });
+}
+
+/// Not an error, since a file with the tag may be added later, but most often a misspelling.
+fn warn_of_unused_tags(world: &mut World, definitions: &Definitions) {
+    /// Finding the nearest tag reads them all.
+    const MOST: usize = 20;
+    let markers = world
+        .get_resource::<Markers>()
+        .into_iter()
+        .flat_map(Markers::tags);
+    let in_rules = definitions.effects().flat_map(|effect| {
+        let tags = effect.blocks.iter().chain(&effect.removes);
+        tags.map(|&tag| (Some(effect.id()), tag))
+    });
+    let named = markers.map(|tag| (None, tag)).chain(in_rules);
+    let idle = named.filter_map(|(effect, tag)| Some((effect, definitions.unknown_tag(tag)?)));
+    for (effect, unknown) in Vec::from_iter(idle.take(MOST)) {
+        match effect {
+            Some(id) => log_error_once(
+                world,
+                format_args!("\"{id}\" blocks or removes nothing: {unknown}"),
+            ),
+            None => log_error_once(world, format_args!("a marker is never given: {unknown}")),
+        }
+    }
+}
