@@ -1,6 +1,7 @@
 #![doc = include_str!("../docs/tutorial.md")]
 
 mod actor;
+mod command;
 mod cooldown;
 mod definition;
 mod effect;
@@ -10,6 +11,7 @@ mod plugin;
 mod replicon;
 mod save;
 mod stat;
+mod step;
 mod time;
 mod timeline;
 mod timer;
@@ -17,6 +19,9 @@ mod timer;
 pub mod ui;
 
 pub use actor::{MissingDefinition, Unavailable};
+pub use command::{
+    EffectCommandsExt, EffectWorldExt, SkipCommandsExt, SkipError, SkipWorldExt, TimeSkipped,
+};
 pub use cooldown::{
     CooldownError, CooldownReady, CooldownStatus, Cooldowns, CooldownsMut, CooldownsRef,
     cooldown_ready,
@@ -27,9 +32,8 @@ pub use definition::{
     Stacking, StatDefinition, StatId, Tag, TickDefinition, UnknownId,
 };
 pub use effect::{
-    Adjust, Apply, Effect, EffectApplied, EffectCommandsExt, EffectEnded, EffectError, EffectOf,
-    EffectRefused, EffectSelector, EffectTicked, EffectWorldExt, Effects, EffectsRef, EndReason,
-    any_with_effect, any_with_tag,
+    Adjust, Apply, Effect, EffectApplied, EffectEnded, EffectError, EffectOf, EffectRefused,
+    EffectSelector, EffectTicked, Effects, EffectsRef, EndReason, any_with_effect, any_with_tag,
 };
 pub use offline::{ActorReady, AwayReport, OfflineDecay, WallClock, WallTime};
 pub use plugin::BuffsPlugin;
@@ -43,11 +47,9 @@ pub use save::{
 pub use stat::{
     Breakdown, Contribution, Origin, StatChanged, StatCommandsExt, StatError, StatInput, Stats,
 };
+pub use step::{Outcome, TimeChange, Timed};
 pub use time::{BuffSystems, Offline, ParseDurationError, TimeScale, ZeroPeriod, parse_duration};
-pub use timeline::{
-    Outcome, SkipCommandsExt, SkipError, SkipWorldExt, TimeChange, TimeSkipped, Timed,
-    definitions_loaded,
-};
+pub use timeline::definitions_loaded;
 pub use timer::{
     Countdown, CountdownFinished, DelayedAction, DelayedActionOf, DelayedActions, Payload,
     PeriodicSpawner, SpawnDue, Spawns, countdown_finished,

@@ -7,7 +7,7 @@ use bevy_replicon::{
 
 use crate::{
     actor::{Replica, work},
-    cooldown::{Cooldowns, bind_cooldowns},
+    cooldown::Cooldowns,
     effect::{Effect, EffectOf, Effects, Unbound},
     save::{InheritSystems, inherit},
     stat::Stats,
@@ -76,8 +76,8 @@ fn note_updates(
     unbound
         .instances
         .extend(updated.map(|(instance, _)| instance));
-    for (actor, _) in cooldowns.iter().filter(|(_, own)| !own.is_built()) {
-        commands.queue(move |world: &mut World| bind_cooldowns(world, actor));
+    for (actor, _) in cooldowns.iter().filter(|(_, own)| !own.is_bound()) {
+        commands.queue(move |world: &mut World| work(world, |world| rebuild_actor(world, actor)));
     }
 }
 

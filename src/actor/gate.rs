@@ -1,3 +1,9 @@
+//! When an actor takes commands.
+//!
+//! A command runs at once if the definitions have loaded, the actor is not held, and the plugin is
+//! not in the middle of other work. Otherwise it waits, and so do all later commands for that
+//! actor, which keeps them in order.
+
 use std::mem;
 
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
@@ -37,7 +43,7 @@ pub(crate) enum Held {
     ForAgeing,
 }
 
-/// On an entity that a server owns. It counts down here, but nothing ever comes of that.
+/// On an entity that a server owns. It counts down here, but never ticks or ends.
 #[derive(Component, Default)]
 pub(crate) struct Replica;
 
@@ -88,7 +94,7 @@ fn run_or_wait<F: FnOnce(&mut World, Entity)>(
                 queue.visit(actor, EventTime::NOW, |world, _| release_waiting(world));
             }
         }
-        // A target that died in the same frame is no mistake.
+        // It is normal for a target to be despawned in the same frame.
         Err(Unavailable::Despawned) => {}
         Err(error) => log_error_once(world, error),
     }
@@ -109,7 +115,7 @@ pub(crate) fn cancel_waiting(world: &mut World, actors: &EntityHashSet) {
     waiting.actors.retain(|actor| !actors.contains(actor));
 }
 
-/// On success the agenda is working, until `run_available` ends that.
+/// On success the plugin is marked as working, until `run_available` has finished.
 #[inline]
 fn check_available(world: &mut World, actor: Entity) -> Result<(), Unavailable> {
     let definitions = world.get_resource::<Definitions>();

@@ -4,6 +4,7 @@
 mod gate;
 mod inherit;
 mod log;
+mod phase;
 mod reactions;
 mod source;
 
@@ -14,8 +15,9 @@ pub(crate) use gate::{
 pub(crate) use inherit::{Inheritance, inherit_from};
 pub use log::MissingDefinition;
 pub(crate) use log::{IdChecker, LoggedMessages, log_error_once, log_warning_once, report_missing};
+pub(crate) use phase::{EventTime, Phase};
 pub(crate) use reactions::{
-    EventTime, Phase, ReactionQueue, after_reactions, announce, announce_each, deliver, is_observed,
+    ReactionQueue, after_reactions, announce, announce_each, deliver, is_observed,
 };
 pub(crate) use source::{
     LeavingSources, SourceGone, affected_actors, is_alive, is_source_gone, watch_source,

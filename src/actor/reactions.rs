@@ -1,46 +1,20 @@
-//! The game's reactions wait in one queue until the plugin has finished a step or a command.
-//! They therefore see settled state, come in order of time, and never recurse.
+//! The queue in which events wait for the game's observers.
+//!
+//! Observers never run in the middle of a step or a command. Their events are queued, those of a
+//! step are sorted by time, and `deliver` drains the queue in a loop. What an observer's commands
+//! cause goes to the back of the same queue. So observers see settled state, run in order of time,
+//! and never recurse.
 
-use std::{cmp::Reverse, collections::VecDeque, iter};
+use std::{collections::VecDeque, iter};
 
 use bevy::prelude::*;
 
-use super::gate::Waiting;
-use crate::time::Span;
+use super::{EventTime, gate::Waiting};
 
 /// An event that is written as a message and triggered for observers.
 pub(crate) trait Announced: Message + for<'a> Event<Trigger<'a>: Default> + Clone {}
 
 impl<E: Message + for<'a> Event<Trigger<'a>: Default> + Clone> Announced for E {}
-
-/// When something happened within a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct EventTime {
-    before_end: Reverse<Span>,
-    turn: Phase,
-}
-
-/// The order of things at one instant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Phase {
-    Tick,
-    /// Ends of one rank keep the order in which they were added.
-    End(u32),
-    After,
-}
-
-impl Phase {
-    pub(crate) const END: Self = Self::End(0);
-}
-
-impl EventTime {
-    pub(crate) const NOW: Self = Self::new(Span::ZERO, Phase::After);
-
-    pub(crate) const fn new(before_end: Span, turn: Phase) -> Self {
-        let before_end = Reverse(before_end);
-        Self { before_end, turn }
-    }
-}
 
 enum Task {
     Visit(fn(&mut World, Entity), Entity),
@@ -51,8 +25,8 @@ enum Task {
 
 struct Job {
     task: Task,
-    moment: EventTime,
-    /// Its place when it was added. A stable sort would not need this, but would allocate.
+    time: EventTime,
+    /// Its index when it was added, to break ties. A stable sort would allocate.
     place: usize,
     /// How many reactions lie between this and its first cause.
     depth: u8,
@@ -69,7 +43,7 @@ pub(crate) struct ReactionQueue {
     pub(super) waiting: Waiting,
 }
 
-/// Tells observers that feed each other for ever from a lot of honest work.
+/// Detects endless observer loops by counting nested reactions.
 #[derive(Default)]
 struct Delivery {
     depth: u8,
@@ -97,7 +71,7 @@ impl Delivery {
 }
 
 impl ReactionQueue {
-    /// Calls `visit` when the game's turn comes.
+    /// Queues a call of `visit`.
     pub(crate) fn visit(&mut self, entity: Entity, at: EventTime, visit: fn(&mut World, Entity)) {
         self.push(Task::Visit(visit, entity), at);
     }
@@ -111,12 +85,12 @@ impl ReactionQueue {
         self.push(Task::Run(Box::new(job)), at);
     }
 
-    fn push(&mut self, task: Task, moment: EventTime) {
+    fn push(&mut self, task: Task, time: EventTime) {
         let delivery = self.delivery.as_ref();
         let depth = delivery.map_or(0, |delivery| delivery.depth.saturating_add(1));
         self.jobs.push_back(Job {
             task,
-            moment,
+            time,
             place: self.jobs.len(),
             depth,
         });
@@ -135,7 +109,7 @@ impl ReactionQueue {
             return;
         }
         let jobs = &mut self.jobs.make_contiguous()[start..];
-        jobs.sort_unstable_by_key(|job| (job.moment, job.place));
+        jobs.sort_unstable_by_key(|job| (job.time, job.place));
     }
 
     #[inline]
@@ -162,7 +136,7 @@ impl ReactionQueue {
     }
 }
 
-/// Writes the messages now, and triggers their observers when the game's turn comes.
+/// Writes the messages now, and queues the triggering of their observers.
 pub(crate) fn announce<E: Announced>(
     world: &mut World,
     at: EventTime,
@@ -171,21 +145,17 @@ pub(crate) fn announce<E: Announced>(
     write(world, events, iter::repeat(at));
 }
 
-/// As [`announce`], for events that each have a moment of their own.
+/// As [`announce`], for events that each have a time of their own.
 pub(crate) fn announce_each<E: Announced>(world: &mut World, events: &[(EventTime, E)]) {
-    let moments = events.iter().map(|&(at, _)| at);
-    write(
-        world,
-        events.iter().map(|(_, event)| event.clone()),
-        moments,
-    );
+    let times = events.iter().map(|&(at, _)| at);
+    write(world, events.iter().map(|(_, event)| event.clone()), times);
 }
 
 #[inline]
 fn write<E: Announced>(
     world: &mut World,
     events: impl IntoIterator<Item = E>,
-    moments: impl Iterator<Item = EventTime>,
+    times: impl Iterator<Item = EventTime>,
 ) {
     let Some(mut messages) = world.get_resource_mut::<Messages<E>>() else {
         return;
@@ -193,7 +163,7 @@ fn write<E: Announced>(
     let ids = messages.write_batch(events);
     if is_observed::<E>(world) {
         let mut queue = world.resource_mut::<ReactionQueue>();
-        for (id, at) in ids.zip(moments) {
+        for (id, at) in ids.zip(times) {
             queue.push(Task::Trigger(trigger::<E>, id.id), at);
         }
     }
@@ -223,7 +193,7 @@ pub(crate) fn after_reactions(
     }
 }
 
-/// The reaper: gives the game its turn, unless a caller further up is about to.
+/// Runs the queued jobs, unless the plugin is at work or a caller further up is running them.
 pub(crate) fn deliver(world: &mut World) {
     if !world.get_resource().is_some_and(ReactionQueue::can_deliver) {
         return;

@@ -5,6 +5,7 @@ use bevy::{
     prelude::*,
 };
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::{Recharges, recharge::Recharge};
 use crate::{
@@ -25,7 +26,7 @@ use crate::{
 #[type_path = "bevy_buffs"]
 #[serde(from = "Recharges", into = "Recharges")]
 pub struct Cooldowns {
-    pub(crate) timer: DueTimer,
+    pub(super) timer: DueTimer,
     timer_length: TimerLength,
     /// Sorted by id. Their times do not include the pending time of `timer`.
     pub(super) running: Vec<Recharge>,
@@ -46,25 +47,20 @@ pub struct CooldownReady {
     pub charges: u32,
 }
 
+/// Cooldowns whose recharge has reached zero, each with the nanoseconds of its own time left over.
+pub(super) type DueCharges = SmallVec<[(CooldownId, u128); 2]>;
+
 impl Cooldowns {
     pub(super) fn pending_time(&self) -> Span {
         self.timer.elapsed(self.timer_length)
     }
 
-    pub(crate) fn is_built(&self) -> bool {
+    pub(crate) fn is_bound(&self) -> bool {
         self.definitions.is_some()
     }
 
     pub(crate) fn is_running(&self) -> bool {
         !self.running.is_empty()
-    }
-
-    /// Each running cooldown, with its spent charges and the time until it is full.
-    pub(crate) fn running(&self) -> impl Iterator<Item = (CooldownId, u32, Span)> {
-        let left = |it: &Recharge| {
-            it.cycle.after(self.pending_time()).left + it.total * it.spent.saturating_sub(1)
-        };
-        self.running.iter().map(move |r| (r.id, r.spent, left(r)))
     }
 
     /// Applies the pending time and then edits the recharges. No charge may be due.
@@ -78,47 +74,66 @@ impl Cooldowns {
         result
     }
 
-    /// Discards the pending time.
-    pub(crate) fn refund_pending_time(&mut self) {
-        (self.timer, self.timer_length) = Default::default();
-    }
-
-    fn reschedule(&mut self) {
+    pub(super) fn reschedule(&mut self) {
         self.running.retain(|recharge| recharge.spent > 0);
         let soonest = self.running.iter().filter_map(|r| r.cycle.until_due());
         (self.timer, self.timer_length) = DueTimer::start(soonest.min());
     }
 
-    /// Applies the pending time and `span`, and adds regained charges to `ready`. Returns whether
-    /// there were any.
-    pub(crate) fn pass(
-        &mut self,
-        entity: Entity,
-        span: Span,
-        mode: TimeMode,
-        stats: Option<&Stats>,
-        ready: &mut Vec<CooldownReady>,
-    ) -> bool {
+    /// Applies the pending time and `span`. Each recharge stops at zero, and those that have are
+    /// added to `due`.
+    pub(super) fn run_down(&mut self, span: Span, mode: TimeMode, due: &mut DueCharges) {
         let pending = self.pending_time();
-        let Some(definitions) = &self.definitions else {
-            return false;
-        };
-        let mut any = false;
         for recharge in &mut self.running {
-            let definition = definitions.cooldown(recharge.id);
-            let frozen = definition.is_some_and(|found| mode.freezes(found.offline));
-            let next = definition.map_or(recharge.total, |d| duration(d, stats, definitions));
+            let definition = || self.definitions.as_ref()?.cooldown(recharge.id);
+            let frozen = mode.is_jump() && definition().is_some_and(|it| mode.freezes(it.offline));
             let passed = if frozen { pending } else { pending + span };
-            let laps = recharge.cycle.run(passed, next);
-            let count = recharge.regain(laps, next);
-            any |= count > 0;
-            if let Some(definition) = definition.filter(|_| count > 0) {
-                let charges = definition.charges().saturating_sub(recharge.spent);
-                gather(ready, entity, recharge.id, count, charges);
-            }
+            due.extend((recharge.cycle.run_down(passed)).map(|overrun| (recharge.id, overrun)));
         }
-        self.reschedule();
-        any
+        (self.timer, self.timer_length) = Default::default();
+    }
+
+    /// Starts the next recharge of a cooldown that has regained a charge, and lets the overrun pass
+    /// in it. Returns how many more charges that regained.
+    pub(super) fn restart(&mut self, id: CooldownId, overrun: u128, stats: Option<&Stats>) -> u32 {
+        let next = (self.definitions.as_ref())
+            .and_then(|all| Some(duration(all.cooldown(id)?, stats, all)));
+        self.recharge_mut(id).map_or(0, |recharge| {
+            let next = next.unwrap_or(recharge.total);
+            (recharge.total, recharge.cycle.left) = (next, next);
+            let laps = recharge.cycle.skip(overrun, next);
+            recharge.regain(laps, next)
+        })
+    }
+
+    pub(super) fn definition(&self, id: CooldownId) -> Option<&CooldownDefinition> {
+        self.definitions.as_ref()?.cooldown(id)
+    }
+
+    fn recharge_mut(&mut self, id: CooldownId) -> Option<&mut Recharge> {
+        let at = self.running.binary_search_by_key(&id, |it| it.id).ok()?;
+        self.running.get_mut(at)
+    }
+
+    /// Regains the charge of a recharge that has reached zero.
+    pub(super) fn regain_one(&mut self, id: CooldownId) -> u32 {
+        (self.recharge_mut(id)).map_or(0, |recharge| recharge.regain(1, recharge.total))
+    }
+
+    /// The event for `count` regained charges, if the cooldown is defined.
+    pub(super) fn ready(
+        &self,
+        entity: Entity,
+        id: CooldownId,
+        count: u32,
+    ) -> Option<CooldownReady> {
+        let charges = self.status(id).ok()?.charges();
+        Some(CooldownReady {
+            entity,
+            id,
+            count,
+            charges,
+        })
     }
 
     /// Reads the rate of each recharge from its stat. Returns whether any has changed.
@@ -142,7 +157,11 @@ impl Cooldowns {
     }
 
     /// Returns the cooldowns that are not defined.
-    fn bind(&mut self, definitions: &Definitions, stats: Option<&Stats>) -> Vec<CooldownId> {
+    pub(super) fn bind(
+        &mut self,
+        definitions: &Definitions,
+        stats: Option<&Stats>,
+    ) -> Vec<CooldownId> {
         let mut missing = Vec::new();
         self.edit(|running| {
             for recharge in running.iter_mut() {
@@ -167,27 +186,8 @@ pub(super) fn duration(of: &CooldownDefinition, stats: Option<&Stats>, all: &Def
     factor(of.scale, stats, all).scale(of.span())
 }
 
-fn gather(
-    ready: &mut Vec<CooldownReady>,
-    entity: Entity,
-    id: CooldownId,
-    count: u32,
-    charges: u32,
-) {
-    let mut of_actor = (ready.iter_mut().rev()).take_while(|event| event.entity == entity);
-    match of_actor.find(|event| event.id == id) {
-        Some(event) => (event.count, event.charges) = (event.count + count, charges),
-        None => ready.push(CooldownReady {
-            entity,
-            id,
-            count,
-            charges,
-        }),
-    }
-}
-
 /// Binds an actor's cooldowns to the definitions, if they have loaded.
-pub(crate) fn bind_cooldowns(world: &mut World, actor: Entity) {
+pub(super) fn bind_cooldowns(world: &mut World, actor: Entity) {
     let definitions = world.get_resource::<Definitions>();
     if let Some(definitions) = definitions.filter(|all| all.is_loaded()).cloned()
         && let Ok(mut actor) = world.get_entity_mut(actor)
@@ -200,9 +200,9 @@ pub(crate) fn bind_cooldowns(world: &mut World, actor: Entity) {
     }
 }
 
+/// Lets the cooldowns of a new actor be used in the frame of its spawn.
 fn bind_on_insert(mut world: DeferredWorld, context: HookContext) {
-    let link = move |world: &mut World| bind_cooldowns(world, context.entity);
-    world.commands().queue(link);
+    (world.commands()).queue(move |world: &mut World| bind_cooldowns(world, context.entity));
 }
 
 impl From<Recharges> for Cooldowns {

@@ -2,14 +2,16 @@
 
 mod component;
 mod error;
+mod fast_pass;
 mod param;
 mod recharge;
 mod spend;
 mod status;
+mod walk;
 
-pub(crate) use component::bind_cooldowns;
 pub use component::{CooldownReady, Cooldowns};
 pub use error::CooldownError;
 pub use param::{CooldownsMut, CooldownsRef, cooldown_ready};
 pub(crate) use recharge::Recharges;
 pub use status::CooldownStatus;
+pub(crate) use walk::CooldownWalk;

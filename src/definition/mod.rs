@@ -17,6 +17,7 @@ pub(crate) use load::{
 pub(crate) use number::{finite, round_significant, without_noise};
 pub use registry::definitions::Definitions;
 pub(crate) use registry::{
+    derived::WalkAtExpiry,
     mask::{EffectFilter, EffectMask},
     stat_node::StatIndex,
 };

@@ -72,7 +72,7 @@ impl EffectContext<'_> {
     fn select(&self, selector: EffectSelector) -> Result<Instances, EffectError> {
         match selector {
             EffectSelector::Instance(instance) => {
-                let own = instances(self.world, self.actor).contains(&instance);
+                let own = instances(self.world, self.step.actor).contains(&instance);
                 Ok(own.then_some(instance).into_iter().collect())
             }
             EffectSelector::Id(id) => {
@@ -88,7 +88,7 @@ impl EffectContext<'_> {
         }
     }
 
-    pub(super) fn remove(&mut self, selector: EffectSelector) -> Result<usize, EffectError> {
+    pub(crate) fn remove(&mut self, selector: EffectSelector) -> Result<usize, EffectError> {
         let found = self.select(selector)?;
         for &instance in &found {
             self.end(instance, EndReason::Removed);
@@ -96,7 +96,7 @@ impl EffectContext<'_> {
         Ok(found.len())
     }
 
-    pub(super) fn dispel(&mut self, tag: Tag, newest: usize) -> usize {
+    pub(crate) fn dispel(&mut self, tag: Tag, newest: usize) -> usize {
         let found = self.find(EffectFilter::any_tag(&[tag]), |state| state.has_tag(tag));
         if found.is_empty()
             && let Some(unknown) = self.world.resource::<Definitions>().unknown_tag(tag)
@@ -110,7 +110,7 @@ impl EffectContext<'_> {
         chosen.len()
     }
 
-    pub(super) fn adjust(
+    pub(crate) fn adjust(
         &mut self,
         selector: EffectSelector,
         adjust: Adjust,

@@ -2,7 +2,6 @@
 
 mod adjust;
 mod apply;
-mod commands;
 mod context;
 mod end;
 mod error;
@@ -11,14 +10,12 @@ mod instance;
 mod load;
 mod query;
 mod status;
-mod step;
+mod time;
 
 pub use adjust::{Adjust, EffectSelector};
 pub use apply::request::Apply;
 pub(crate) use apply::{resolve::EffectLimit, start::spawn_instance};
-pub use commands::{EffectCommandsExt, EffectWorldExt};
 pub(crate) use context::EffectContext;
-pub(crate) use end::reaper::reap;
 pub use error::EffectError;
 pub use events::{EffectApplied, EffectEnded, EffectRefused, EffectTicked, EndReason};
 pub use instance::{
@@ -31,4 +28,4 @@ pub(crate) use load::unbound::{
 };
 pub use query::{EffectsRef, any_with_effect, any_with_tag};
 pub(crate) use status::marker::Markers;
-pub(crate) use step::{Due, PlainEnd};
+pub(crate) use time::walk::EffectWalk;

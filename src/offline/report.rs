@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
-use crate::timeline::TimeChange;
+use crate::step::TimeChange;
 
 /// What an absence did to an actor: sent after each restore, and each suspension.
 ///

@@ -17,7 +17,8 @@ use super::{
 };
 use crate::{
     actor::{EventTime, LeavingSources, ReactionQueue, work},
-    effect::{EffectContext, EffectOf},
+    effect::EffectOf,
+    timeline::edit_effects,
     timer::DelayedActionOf,
 };
 
@@ -64,7 +65,7 @@ pub(super) fn return_source(world: &mut World, key: SaveKey) {
         for instance in awaiting.into_iter().flatten() {
             if let Some(actor) = world.get(instance).map(EffectOf::actor) {
                 world.entity_mut(instance).remove::<AwaitedSource>();
-                EffectContext::now(world, actor, |context| {
+                edit_effects(world, actor, |context| {
                     context.regain_source(instance, source)
                 });
             }
@@ -74,7 +75,7 @@ pub(super) fn return_source(world: &mut World, key: SaveKey) {
 
 fn await_source(world: &mut World, key: &SaveKey, departed: &[(Entity, Entity)]) {
     for &(source, actor) in departed {
-        for instance in EffectContext::now(world, actor, |context| context.lose_source(source)) {
+        for instance in edit_effects(world, actor, |context| context.lose_source(source)) {
             if let Ok(mut instance) = world.get_entity_mut(instance) {
                 instance.insert(AwaitedSource(key.clone()));
             }
@@ -108,7 +109,7 @@ pub(crate) fn follow_keys(
         // What ends with a source that has not come straight back ends now.
         world.resource_mut::<LeavingSources>().0.clear();
         for &(_, actor) in departures.sources.values().flatten() {
-            EffectContext::now(world, actor, EffectContext::check_sources);
+            edit_effects(world, actor, |context| context.check_sources());
         }
     });
 }

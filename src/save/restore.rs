@@ -12,16 +12,16 @@ use crate::{
     actor::is_alive,
     cooldown::Cooldowns,
     definition::Definitions,
-    effect::{EffectContext, EffectRecord, Effects, LOST_SOURCE, bind_together, spawn_instance},
+    effect::{EffectRecord, Effects, LOST_SOURCE, bind_together, spawn_instance},
     offline::{OfflineDecay, Stamp},
     stat::Stats,
     time::TimeScale,
-    timeline::rebuild_actor,
+    timeline::{edit_effects, rebuild_actor},
 };
 
 /// The game's observers run at each insertion, and may despawn the actor at any point.
 pub(super) fn restore_actor(world: &mut World, actor: Entity, record: &ActorRecord, stamp: Stamp) {
-    EffectContext::now(world, actor, EffectContext::replace_all);
+    edit_effects(world, actor, |context| context.replace_all());
     edit(world, actor, |entity| {
         entity.entry::<OfflineDecay>().or_default().get_mut().stamp = stamp;
         if let Some(mut scale) = entity.get_mut::<TimeScale>() {

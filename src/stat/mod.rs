@@ -22,4 +22,4 @@ pub(crate) use evaluate::ModifierOwner;
 pub use evaluate::Origin;
 pub(crate) use factor::factor;
 pub(crate) use gear::check_gear_sources;
-pub(crate) use rebuild::{StatsInserted, bind_stats};
+pub(crate) use rebuild::{StatsInserted, rebuild_stats};

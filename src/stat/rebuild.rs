@@ -10,9 +10,10 @@ use bevy::{
 use super::{
     Bases, ModifierOwner, Origin, Stats,
     cache::{DirtyFlags, StatCache},
+    check_gear_sources,
 };
 use crate::{
-    actor::{MissingDefinition, report_missing},
+    actor::{MissingDefinition, Replica, report_missing},
     definition::{Definitions, Modifier, StatId},
 };
 
@@ -58,6 +59,11 @@ impl Stats {
     pub(crate) fn take_recharge_rates_changed(&mut self) -> bool {
         let cache = self.cache.as_mut();
         cache.is_some_and(|cache| mem::take(&mut cache.dirty.recharge_rates))
+    }
+
+    pub(crate) fn has_new_rates(&self) -> bool {
+        let dirty = self.cache.as_ref().map(|cache| cache.dirty);
+        dirty.is_some_and(|dirty| dirty.tick_rates || dirty.recharge_rates)
     }
 
     /// Whether a change has yet to be handled or announced.
@@ -150,12 +156,16 @@ pub(super) fn bind_on_insert(mut world: DeferredWorld, context: HookContext) {
 }
 
 /// Recomputes an actor's stats without its effects, which the caller adds next.
-pub(crate) fn bind_stats(world: &mut World, actor: Entity, definitions: &Definitions) {
+pub(crate) fn rebuild_stats(world: &mut World, actor: Entity, definitions: &Definitions) {
     let Some(mut stats) = world.get_mut::<Stats>(actor) else {
         return;
     };
     stats.built = true;
     for stat in stats.bind(definitions) {
         report_missing(world, MissingDefinition::Stat(stat));
+    }
+    // On a client, only the server removes gear.
+    if world.get::<Replica>(actor).is_none() {
+        check_gear_sources(world, actor);
     }
 }

@@ -51,6 +51,16 @@ impl Cycle {
         u64::try_from(further + 1).unwrap_or(u64::MAX)
     }
 
+    /// Lets `span` pass at the rate, and stops at zero. If it came due, returns the nanoseconds of
+    /// its own time that were left over.
+    #[inline]
+    pub(crate) fn run_down(&mut self, span: Span) -> Option<u128> {
+        let own = self.rate.convert(span, &mut self.carry);
+        let overrun = own.checked_sub(self.left.wide());
+        self.left = self.left - Span::from_nanos(own);
+        overrun
+    }
+
     /// How long until it is due at the current rate. `None` while it stands still.
     #[inline]
     pub(crate) fn until_due(&self) -> Option<Span> {
@@ -65,7 +75,7 @@ impl Cycle {
 
     /// The cycle as it is after `span`, stopping at zero.
     pub(crate) fn after(mut self, span: Span) -> Self {
-        self.run(span, Span::ZERO);
+        self.run_down(span);
         self
     }
 }

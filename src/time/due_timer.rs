@@ -1,19 +1,22 @@
+//! A timer that makes a quiet frame cost one subtraction.
+//!
+//! Its owner's real state stays as it was when the timer was started, and the timer counts down to
+//! the owner's next tick, end or charge. The time charged since then is *pending*. Reads add it, so
+//! they are always exact. The state is updated only when the timer is due, or when something edits
+//! it.
+
 use super::Span;
 
-/// The one number that a quiet frame touches: the time until its owner has something to do.
-///
-/// The owner's real state stands as it was when the fuse was lit. [`elapsed`](Self::burnt) says how
-/// far behind that is, so reading is exact at any moment and the state is brought up to date only
-/// when something is due. A default fuse is due at once.
+/// The nanoseconds until its owner is due. The default is due at once.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct DueTimer(i64);
 
-/// How long a [`DueTimer`] was when lit. Kept apart, to keep the data of the frame's pass small.
+/// What a [`DueTimer`] started at. It is stored apart, to keep small what each frame reads.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct TimerLength(i64);
 
 impl DueTimer {
-    /// Leaves room to burn the longest [`Span`] past the end without ambiguity.
+    /// Leaves room to charge the longest [`Span`] past the end without overflow.
     const LONGEST: u64 = 1 << 62;
 
     #[inline]
@@ -30,7 +33,7 @@ impl DueTimer {
         self.0 = self.0.wrapping_sub_unsigned(span.nanos());
     }
 
-    /// Undoes a [`burn`](Self::burn) of the same span, before or after it.
+    /// Undoes a [`charge`](Self::charge) of the same span, before or after it.
     #[inline]
     pub(crate) fn refund(&mut self, span: Span) {
         self.0 = self.0.wrapping_add_unsigned(span.nanos());

@@ -5,14 +5,14 @@ use bevy::{
     prelude::*,
 };
 
-use super::settle::settle;
+use super::{edit_effects, settle::settle, walk::at_instant};
 use crate::{
-    actor::{Replica, SourceGone, deliver, log_error_once, work},
-    cooldown::{Cooldowns, bind_cooldowns},
+    actor::{SourceGone, deliver, log_error_once, work},
+    cooldown::Cooldowns,
     definition::Definitions,
-    effect::{EffectContext, Effects, Markers, adopt_unbound},
-    stat::{Stats, bind_stats, check_gear_sources},
-    time::{Span, TimeMode},
+    effect::{Effects, Markers, adopt_unbound},
+    stat::{Stats, check_gear_sources, rebuild_stats},
+    step::TimedKind,
     timer::DelayedActions,
 };
 
@@ -46,26 +46,16 @@ pub(crate) fn rebuild_stale_actors(
     });
 }
 
-/// Does nothing until the definitions have loaded.
+/// The one way in which an actor's caches are rebuilt. It does nothing until the definitions have
+/// loaded.
 pub(crate) fn rebuild_actor(world: &mut World, actor: Entity) {
     let definitions = world.resource::<Definitions>().clone();
-    if !definitions.is_loaded() {
-        return;
+    if definitions.is_loaded() {
+        rebuild_stats(world, actor, &definitions);
+        at_instant(world, actor, |kinds, world, step| {
+            kinds.rebuild(world, step, &definitions);
+        });
     }
-    // On a client, only the server ends effects and removes gear.
-    let owned_here = world.get::<Replica>(actor).is_none();
-    bind_stats(world, actor, &definitions);
-    if owned_here {
-        check_gear_sources(world, actor);
-    }
-    EffectContext::during(world, actor, TimeMode::Played, Span::ZERO, |context| {
-        context.rebuild(&definitions);
-        if owned_here {
-            context.check_sources();
-            context.resolve(Span::ZERO);
-        }
-    });
-    bind_cooldowns(world, actor);
 }
 
 /// Despawns what an actor gained after a save, once a load has overwritten its lists in place.
@@ -93,7 +83,7 @@ pub(crate) fn forget_source(gone: On<SourceGone>, mut commands: Commands) {
     commands.queue(move |world: &mut World| {
         work(world, |world| {
             check_gear_sources(world, actor);
-            EffectContext::now(world, actor, EffectContext::check_sources);
+            edit_effects(world, actor, |context| context.check_sources());
             settle(world, actor);
         });
         deliver(world);

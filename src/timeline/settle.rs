@@ -3,12 +3,14 @@
 
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
-use super::rebuild_actor;
+use super::{
+    rebuild_actor,
+    walk::{AllKinds, at_instant},
+};
 use crate::{
     actor::{EventTime, Held, Replica, announce, deliver, work},
-    cooldown::Cooldowns,
-    effect::EffectContext,
     stat::{StatChanged, Stats, announce_changes, check_gear_sources},
+    step::TimedKind,
 };
 
 pub(super) type ChangedStats =
@@ -66,37 +68,24 @@ pub(super) fn settle_stats(
 
 /// Brings an actor's gear and rates in line with its stats.
 pub(super) fn settle(world: &mut World, actor: Entity) {
-    let Ok(mut entity) = world.get_entity_mut(actor) else {
+    let Ok(entity) = world.get_entity(actor) else {
         return;
     };
-    let awaits_state = entity.get() == Some(&Held::ForState);
-    let Ok((mut stats, cooldowns, replica)) =
-        entity.get_components_mut::<(&mut Stats, Option<&mut Cooldowns>, Has<Replica>)>()
-    else {
+    let Some(stats) = entity.get::<Stats>() else {
         return;
     };
-    if awaits_state && stats.restored {
+    if stats.restored && entity.get() == Some(&Held::ForState) {
         // Rebuilding would end the preview of its saved values.
         return;
     }
     if !stats.is_built() {
         return rebuild_actor(world, actor);
     }
-    if stats.has_new_gear() && !replica {
+    if stats.has_new_gear() && !entity.contains::<Replica>() {
         check_gear_sources(world, actor);
         return settle(world, actor);
     }
-    if stats
-        .bypass_change_detection()
-        .take_recharge_rates_changed()
-        && let Some(mut cooldowns) = cooldowns
-        && cooldowns
-            .bypass_change_detection()
-            .update_rates(Some(&stats))
-    {
-        cooldowns.set_changed();
-    }
-    if stats.bypass_change_detection().take_tick_rates_changed() {
-        EffectContext::now(world, actor, EffectContext::update_rates);
+    if stats.has_new_rates() {
+        at_instant(world, actor, AllKinds::update_rates);
     }
 }

@@ -1,122 +1,92 @@
-//! One actor through one span, in order of events, so that a buff which ends partway stops
-//! speeding things right there. Played frames, skips and absences all come through here.
+//! The walk: one actor through one span of time, from breakpoint to breakpoint.
+//!
+//! Between two breakpoints no stat changes, so every kind advances in one calculation, however many
+//! ticks that is. At a breakpoint the phases are resolved in order, and then the consequences. The
+//! cost therefore grows with the number of changes, and not with the time. Played frames, skips and
+//! absences all take this walk, and a command is a walk of one instant.
 
 use bevy::prelude::*;
 
 use crate::{
-    actor::{EventTime, announce},
-    cooldown::{CooldownReady, Cooldowns},
-    definition::Definitions,
-    effect::EffectContext,
-    stat::Stats,
-    time::{Span, TimeMode},
-    timer::{PeriodicSpawner, announce_spawns},
+    actor::{Phase, Replica},
+    cooldown::CooldownWalk,
+    effect::{EffectContext, EffectWalk},
+    step::{Both, Step, TimedKind},
+    timer::{CountdownWalk, SpawnerWalk},
 };
 
-/// In a played frame, the frame's pass has burnt `span` off the actor's effects already.
-/// Returns whether it paid out ticks or spawns.
-pub(super) fn walk(world: &mut World, actor: Entity, span: Span, mode: TimeMode) -> bool {
-    let mut paced = Paced::new(world, actor, mode);
-    let effects_paid = EffectContext::during(world, actor, mode, span, |context| {
-        if mode.is_jump() {
-            context.jump();
-        }
-        if mode == TimeMode::Away {
-            context.begin_absence();
-            paced.run_cooldowns(context.world, Span::ZERO);
-        }
-        context.schedule_expiries();
+/// Every timed kind. Effects come first, since they change the stats that the others read.
+pub(crate) type AllKinds = Both<EffectWalk, Both<CooldownWalk, Both<SpawnerWalk, CountdownWalk>>>;
 
-        let mut before_end = span;
-        while let Some(expiry) = context.next_expiry() {
-            let stretch = before_end - expiry;
-            // A recharge that starts at this very instant reads its scale after the ends there.
-            let last_instant = stretch.min(Span::NANOSECOND);
-            paced.run_spawner(context.world, stretch);
-            paced.run_cooldowns(context.world, stretch - last_instant);
-            context.resolve(expiry);
-            paced.run_cooldowns(context.world, last_instant);
-            before_end = expiry;
+/// Returns the finished step.
+pub(super) fn walk(world: &mut World, mut step: Step) -> Step {
+    let mut kinds = AllKinds::default();
+    kinds.begin(world, &mut step);
+    loop {
+        let next = kinds.next_breakpoint().unwrap_or_default();
+        let span = step.before_end - next;
+        step.before_end = step.before_end - span;
+        kinds.advance(world, &mut step, span);
+        resolve_instant(&mut kinds, world, &mut step);
+        if step.before_end.is_zero() {
+            break;
         }
-        paced.run_spawner(context.world, before_end);
-        paced.run_cooldowns(context.world, before_end);
-        context.resolve(Span::ZERO);
-        context.catch_up_all();
-
-        if mode == TimeMode::Away {
-            context.end_absence();
-            paced.run_cooldowns(context.world, Span::ZERO);
-        }
-        context.paid_out
-    });
-    let spawned = paced.spawns > 0;
-    paced.announce(world);
-    effects_paid || spawned
+    }
+    kinds.end(world, &mut step);
+    kinds.announce(world, &mut step);
+    step
 }
 
-/// The things of an actor that run at the pace of its stats, and what they have come to so far.
-struct Paced {
+fn resolve_instant(kinds: &mut AllKinds, world: &mut World, step: &mut Step) {
+    loop {
+        // What a consequence makes due, such as an end, goes before the next consequence.
+        for phase in Phase::DUE {
+            kinds.resolve(world, step, phase);
+        }
+        if let Some(consequence) = step.consequences.pop_front() {
+            kinds.carry_out(world, step, consequence);
+        } else if kinds.next_breakpoint() < Some(step.before_end) {
+            break;
+        }
+    }
+    kinds.resolve(world, step, Phase::Restarts);
+    debug_assert!(step.consequences.is_empty());
+    debug_assert!(
+        kinds.next_breakpoint() < Some(step.before_end),
+        "the next breakpoint is later, so the walk ends"
+    );
+}
+
+/// Changes an actor with no time passing, and then does all that the change has made due.
+pub(super) fn at_instant(
+    world: &mut World,
     actor: Entity,
-    mode: TimeMode,
-    has_cooldowns: bool,
-    ready: Vec<CooldownReady>,
-    /// Present if the actor has a spawner.
-    definitions: Option<Definitions>,
-    spawns: u64,
+    change: impl FnOnce(&mut AllKinds, &mut World, &mut Step),
+) {
+    let (mut kinds, mut step) = (AllKinds::default(), Step::instant(actor));
+    change(&mut kinds, world, &mut step);
+    // On a client, only the server ends effects.
+    if world.get::<Replica>(actor).is_none() {
+        resolve_instant(&mut kinds, world, &mut step);
+    }
+    kinds.announce(world, &mut step);
 }
 
-impl Paced {
-    fn new(world: &World, actor: Entity, mode: TimeMode) -> Self {
-        let spawner = world.get::<PeriodicSpawner>(actor);
-        Self {
-            actor,
-            mode,
-            has_cooldowns: world.get(actor).is_some_and(Cooldowns::is_running),
-            ready: Vec::new(),
-            definitions: spawner.map(|_| world.resource::<Definitions>().clone()),
-            spawns: 0,
-        }
+/// As [`at_instant`], for effects alone. Most commands make nothing due, and skip the other kinds.
+#[inline]
+pub(crate) fn edit_effects<R>(
+    world: &mut World,
+    actor: Entity,
+    edit: impl FnOnce(&mut EffectContext) -> R,
+) -> R {
+    let (mut effects, mut step) = (EffectWalk::default(), Step::instant(actor));
+    let result = edit(&mut effects.context(world, &mut step));
+    if effects.next_breakpoint().is_none() && step.consequences.is_empty() {
+        effects.announce(world, &mut step);
+    } else {
+        at_instant(world, actor, |kinds, _, own_step| {
+            (kinds.0, *own_step) = (effects, step);
+        });
     }
-
-    /// Runs them at the rates that they had, and then gives them those that the stats now say.
-    fn run_cooldowns(&mut self, world: &mut World, span: Span) {
-        if self.has_cooldowns
-            && let Ok(mut actor) = world.get_entity_mut(self.actor)
-            && let Ok((mut cooldowns, stats)) =
-                actor.get_components_mut::<(&mut Cooldowns, Option<&Stats>)>()
-        {
-            let quiet = cooldowns.bypass_change_detection();
-            let regained = quiet.pass(self.actor, span, self.mode, stats, &mut self.ready);
-            if quiet.update_rates(stats) || regained || self.mode.is_jump() {
-                cooldowns.set_changed();
-            }
-        }
-    }
-
-    fn run_spawner(&mut self, world: &mut World, span: Span) {
-        if let Some(definitions) = &self.definitions
-            && let Ok(mut actor) = world.get_entity_mut(self.actor)
-            && let Ok((mut spawner, stats)) =
-                actor.get_components_mut::<(&mut PeriodicSpawner, Option<&Stats>)>()
-        {
-            let quiet = spawner.bypass_change_detection();
-            let due = quiet.pass(span, self.mode, stats, definitions);
-            self.spawns = self.spawns.saturating_add(due);
-            if self.mode.is_jump() {
-                spawner.set_changed();
-            }
-        }
-    }
-
-    fn announce(self, world: &mut World) {
-        if !self.ready.is_empty() {
-            announce(world, EventTime::NOW, self.ready);
-        }
-        if self.spawns > 0
-            && let Some(mut spawner) = world.get_mut::<PeriodicSpawner>(self.actor)
-        {
-            let due = (spawner.bypass_change_detection()).take(self.actor, self.spawns);
-            announce_spawns(world, due);
-        }
-    }
+    result
 }

@@ -2,15 +2,14 @@
 
 mod action;
 mod countdown;
-mod finish;
-mod kind;
 mod spawner;
-mod spawns;
 
-pub use action::{DelayedAction, DelayedActionOf, DelayedActions, Payload};
-pub use countdown::{Countdown, CountdownFinished, countdown_finished};
-pub(crate) use finish::{Finish, finish};
-pub(crate) use kind::ActionKind;
-pub use spawner::{PeriodicSpawner, SpawnDue};
-pub use spawns::Spawns;
-pub(crate) use spawns::announce_spawns;
+pub use action::component::{DelayedAction, DelayedActionOf, DelayedActions, Payload};
+pub(crate) use action::kind::ActionKind;
+pub use countdown::component::{Countdown, CountdownFinished, countdown_finished};
+pub(crate) use countdown::time::CountdownWalk;
+pub(crate) use spawner::time::SpawnerWalk;
+pub use spawner::{
+    component::{PeriodicSpawner, SpawnDue},
+    spawns::Spawns,
+};

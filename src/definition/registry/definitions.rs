@@ -2,10 +2,10 @@ use std::{collections::BTreeSet, fmt, sync::Arc};
 
 use bevy::{platform::collections::HashSet, prelude::*};
 
-use super::{stat_node::StatNode, table::Table};
+use super::{derived::Derived, stat_node::StatNode, table::Table};
 use crate::definition::{
     CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, EffectDefinition, EffectId,
-    EffectMask, Modifier, Op, StatDefinition, StatId, StatIndex, Tag, UnknownId,
+    Modifier, Op, StatDefinition, StatId, StatIndex, Tag, UnknownId,
     check::{error::unknown, validate::validate},
 };
 
@@ -48,8 +48,7 @@ impl Definitions {
         }
         let blocked: HashSet<Tag> = effects.iter().flat_map(|e| &e.blocks).copied().collect();
         for effect in &mut effects {
-            effect.blockable = effect.tags.iter().any(|tag| blocked.contains(tag));
-            effect.mask = EffectMask::of(effect);
+            effect.derived = Derived::of(effect, &blocked);
         }
         Ok(Self(Arc::new(Tables {
             state: State::Loaded,

@@ -37,7 +37,7 @@ impl EffectFilter {
 
     #[inline]
     pub(crate) fn same_id(definition: &EffectDefinition) -> Self {
-        let id = definition.mask.id;
+        let id = definition.derived.mask.id;
         Self(EffectMask { id, ..Self::ANY.0 })
     }
 

@@ -1,6 +1,7 @@
 //! Checked definitions, in the form in which the running game looks them up.
 
 pub(super) mod definitions;
+pub(super) mod derived;
 pub(super) mod mask;
 pub(super) mod stat_node;
 pub(super) mod table;

@@ -3,7 +3,8 @@ use serde::Deserialize;
 use super::{entry::entry, lifetime::WrittenTime, stacking::WrittenStacking};
 use crate::{
     definition::{
-        EffectId, EffectMask, Expiry, Lifetime, Modifier, Stacking, StatId, Tag, TickDefinition,
+        EffectId, Expiry, Lifetime, Modifier, Stacking, StatId, Tag, TickDefinition,
+        registry::derived::Derived,
     },
     time::{Offline, Span},
 };
@@ -35,11 +36,8 @@ entry! {
         then: Option<EffectId>,
         #[serde(default)]
         offline: Offline,
-        /// Whether some effect blocks one of its tags. Others need not look for a blocker.
         #[serde(skip)]
-        blockable: bool,
-        #[serde(skip)]
-        mask: EffectMask,
+        derived: Derived,
     }
 }
 

@@ -19,12 +19,12 @@ macro_rules! entry {
         pub struct $name {
             /// Set from the key of the entry.
             #[serde(skip)]
-            id: Option<$id>,
-            name: Option<String>,
-            description: Option<String>,
-            icon: Option<String>,
+            pub(crate) id: Option<$id>,
+            pub(crate) name: Option<String>,
+            pub(crate) description: Option<String>,
+            pub(crate) icon: Option<String>,
             #[serde(default)]
-            formerly: Vec<$id>,
+            pub(crate) formerly: Vec<$id>,
             $($(#[$meta])* pub(crate) $field: $kind,)*
         }
 

@@ -8,7 +8,7 @@ use crate::{
 impl EffectContext<'_> {
     #[inline]
     pub(crate) fn check_immunity(&self, definition: &EffectDefinition) -> Result<(), EffectError> {
-        if !definition.blockable {
+        if !definition.derived.blockable {
             return Ok(());
         }
         let blockers = self.effects(EffectFilter::BLOCKS);

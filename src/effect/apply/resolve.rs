@@ -42,25 +42,29 @@ impl EffectContext<'_> {
     /// Applies an effect, announces the outcome, and returns the instance.
     pub(crate) fn apply(&mut self, apply: Apply) -> Result<Entity, EffectError> {
         self.try_apply(apply).inspect_err(|&error| {
-            debug!("{}: \"{}\" was refused: {error}", self.actor, apply.id);
+            debug!("{}: \"{}\" was refused: {error}", self.step.actor, apply.id);
             if error.is_mistake() {
                 log_error_once(self.world, format_args!("an effect was refused: {error}"));
             }
             let refused = EffectRefused {
-                entity: self.actor,
+                entity: self.step.actor,
                 id: apply.id,
                 source: known(apply.source),
                 stacks: apply.stacks,
                 magnitude: apply.magnitude,
                 error,
             };
-            announce(self.world, self.event_time(Phase::After), [refused]);
+            announce(
+                self.world,
+                self.step.event_time(Phase::Consequences),
+                [refused],
+            );
         })
     }
 
     fn try_apply(&mut self, mut apply: Apply) -> Result<Entity, EffectError> {
         let definition = self.validate(&mut apply)?;
-        let list = self.world.get::<Effects>(self.actor);
+        let list = self.world.get::<Effects>(self.step.actor);
         let mut to_end = Vec::new();
         let mut target = None;
         if let Some(list) = list {
@@ -94,7 +98,7 @@ impl EffectContext<'_> {
             self.end(instance, reason);
         }
         if let Some(source) = apply.source {
-            watch_source(self.world, source, self.actor);
+            watch_source(self.world, source, self.step.actor);
         }
         Ok(match destination {
             Target::On(instance, restack) => self.restack(instance, restack, &apply),
@@ -161,7 +165,7 @@ impl EffectContext<'_> {
         let matching = |other| Some((other, self.matching_instance(other, definition, apply)?));
         let mut matches = Vec::from_iter(candidates.filter_map(matching));
         matches.sort_by_key(|(_, matching)| {
-            let passed = matching.pending_time() - self.before_end;
+            let passed = matching.pending_time() - self.step.before_end;
             let left = matching.state.remaining.map(|left| left - passed);
             (left.is_none(), left)
         });

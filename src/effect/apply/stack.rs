@@ -54,7 +54,7 @@ impl EffectContext<'_> {
         if let Some((stacks, modifiers_changed)) = outcome {
             trace!(
                 "{}: \"{}\" was applied again, and has {stacks} stacks",
-                self.actor, apply.id
+                self.step.actor, apply.id
             );
             if modifiers_changed {
                 self.propagate(instance);
@@ -63,7 +63,11 @@ impl EffectContext<'_> {
                 reapplied: true,
                 ..self.applied(instance, apply, stacks)
             };
-            announce(self.world, self.event_time(Phase::After), [applied]);
+            announce(
+                self.world,
+                self.step.event_time(Phase::Consequences),
+                [applied],
+            );
         }
         instance
     }

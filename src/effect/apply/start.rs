@@ -1,6 +1,6 @@
 //! Starting a new instance.
 
-use std::{cmp::Reverse, sync::Arc};
+use std::sync::Arc;
 
 use bevy::prelude::*;
 
@@ -25,7 +25,7 @@ impl EffectContext<'_> {
     /// Inserts the actor's list, and returns its highest serial. Bevy's own hook would add the
     /// first instance without a mask or a serial.
     pub(crate) fn begin_list(&mut self) -> u64 {
-        if let Ok(mut actor) = self.world.get_entity_mut(self.actor) {
+        if let Ok(mut actor) = self.world.get_entity_mut(self.step.actor) {
             actor.insert(Effects::default());
         }
         0
@@ -46,9 +46,9 @@ impl EffectContext<'_> {
         let policy = definition.offline;
         let unscaled = apply.unscaled_duration(&definition);
         let instant = unscaled.is_some_and(Span::is_zero);
-        let dropped = self.mode.drops(policy);
+        let dropped = self.step.mode.drops(policy);
         // Suppress first, so that the scale and the rate are read without the suppressed effect.
-        let status = if self.mode.freezes(policy) && !instant {
+        let status = if self.step.mode.freezes(policy) && !instant {
             Status::Frozen
         } else {
             self.status_in_group(&definition, instant || dropped)
@@ -62,35 +62,36 @@ impl EffectContext<'_> {
         let pending = if status == Status::Frozen {
             Span::ZERO
         } else {
-            self.before_end
+            self.step.before_end
         };
         let on_apply = definition.tick.as_ref().is_some_and(|tick| tick.on_apply);
         let ticks = on_apply || instant;
-        let first_tick = state.ticked(self.actor, Entity::PLACEHOLDER, ticks.into());
+        let first_tick = state.ticked(self.step.actor, Entity::PLACEHOLDER, ticks.into());
         let (stacks, serial) = (state.stacks, state.serial);
 
         let effect = Effect::new(state, pending);
         let expiry = effect.expiry();
-        let instance = spawn_instance(self.world, self.actor, effect);
+        let instance = spawn_instance(self.world, self.step.actor, effect);
 
         trace!(
             "{}: \"{}\" started as {instance}, {status:?}",
-            self.actor, apply.id
+            self.step.actor, apply.id
         );
-        let moment = self.event_time(Phase::After);
-        announce(self.world, moment, [self.applied(instance, apply, stacks)]);
-        if let Some(mut ticked) = first_tick.filter(|_| self.mode.emits_ticks(policy)) {
+        let now = self.step.event_time(Phase::Consequences);
+        announce(self.world, now, [self.applied(instance, apply, stacks)]);
+        if let Some(mut ticked) = first_tick.filter(|_| self.step.mode.emits_ticks(policy)) {
             ticked.instance = instance;
-            self.paid_out = true;
-            announce(self.world, moment, [ticked]);
+            self.step.paid_out = true;
+            announce(self.world, now, [ticked]);
         }
         if let Some(reason) = at_once {
             self.end(instance, reason);
             return instance;
         }
-        self.expiries
-            .extend(expiry.map(|at| (at, Reverse(serial), instance)));
-        self.tags_changed |= !definition.tags.is_empty();
+        if let Some(at) = expiry {
+            self.walk.schedule_expiry(at, serial, instance);
+        }
+        self.walk.tags_changed |= !definition.tags.is_empty();
         if !definition.modifiers.is_empty() {
             self.propagate(instance);
             self.warn_without_stats();
@@ -111,7 +112,11 @@ impl EffectContext<'_> {
             remaining = remaining.map(|each| each * stacks);
         }
         if !definition.modifiers.is_empty() {
-            newest = newest.max(self.world.get(self.actor).map_or(0, Stats::newest_serial));
+            newest = newest.max(
+                self.world
+                    .get(self.step.actor)
+                    .map_or(0, Stats::newest_serial),
+            );
         }
         let rate = self.factor(definition.tick_rate());
         EffectState {
@@ -132,7 +137,7 @@ impl EffectContext<'_> {
 
     pub(crate) fn applied(&self, instance: Entity, apply: &Apply, stacks: u32) -> EffectApplied {
         EffectApplied {
-            entity: self.actor,
+            entity: self.step.actor,
             instance,
             id: apply.id,
             source: known(apply.source),
@@ -143,7 +148,7 @@ impl EffectContext<'_> {
     }
 
     fn warn_without_stats(&mut self) {
-        let actor = self.world.get_entity(self.actor);
+        let actor = self.world.get_entity(self.step.actor);
         if actor.is_ok_and(|actor| !actor.contains::<Stats>()) {
             let fix = "an effect's modifiers do nothing: add `Stats::default()` to the actor";
             log_error_once(self.world, fix);

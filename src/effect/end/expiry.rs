@@ -1,78 +1,66 @@
-//! Ending effects, and what their expiry sets off.
+//! The instant at which the time of some instances runs out.
+//!
+//! All of them tick before any ends. An end can let a suppressed instance act, which must not then
+//! get a tick for time in which it was suppressed.
 
-use std::cmp::Reverse;
+use std::mem;
 
 use bevy::prelude::*;
 
 use crate::{
     actor::Phase,
-    definition::{EffectFilter, Expiry},
+    definition::Expiry,
     effect::{
-        Apply, Effect, EffectContext, EndReason,
+        Effect, EffectContext, EndReason,
         context::{Access, Instances},
-        instance::{
-            relationship::{detach, instances},
-            state::EffectState,
-        },
-        reap,
+        instance::state::EffectState,
     },
-    time::{Offline, Span, TimeMode},
+    step::TimedKind,
+    time::{Span, TimeMode},
 };
 
 impl EffectContext<'_> {
-    /// Notes every instance whose time runs out within the step.
-    pub(crate) fn schedule_expiries(&mut self) {
-        for &instance in instances(self.world, self.actor) {
-            if let Some(effect) = self.world.get::<Effect>(instance)
-                && let Some(at) = effect.expiry()
-            {
-                (self.expiries).push((at, Reverse(effect.state.serial), instance));
-            }
-        }
-    }
-
-    /// The next instant at which something may expire, as the time from it to the end of the step.
-    pub(crate) fn next_expiry(&self) -> Option<Span> {
-        self.expiries.peek().map(|&(at, ..)| at)
-    }
-
-    /// Moves to an instant and does all that is due there: ticks, then ends, then follow-ups.
-    pub(crate) fn resolve(&mut self, before_end: Span) {
-        self.before_end = before_end;
-        loop {
-            if self.next_expiry() >= Some(before_end) {
-                self.expire_together();
-            } else if let Some(follow_up) = self.follow_ups.pop_front() {
-                // A refusal has been announced, and there is no caller to hand it to.
-                _ = self.apply(follow_up);
-            } else {
-                return;
-            }
-        }
-    }
-
-    fn expire_together(&mut self) {
-        let (mut ending, mut losing_stack) = (Instances::new(), Instances::new());
-        let mut last = None;
-        while self.next_expiry() >= Some(self.before_end)
-            && let Some((at, _, instance)) = self.expiries.pop()
+    #[inline]
+    pub(crate) fn find_expiring(&mut self) {
+        while self.walk.next_breakpoint() >= Some(self.step.before_end)
+            && let Some((at, _, instance)) = self.walk.expiries.pop()
         {
-            let Some(effect) = self.world.get::<Effect>(instance) else {
-                continue;
-            };
-            if effect.expiry() != Some(at) || last.replace(instance) == Some(instance) {
-                continue;
-            }
-            if loses_one_stack(&effect.state) {
-                losing_stack.push(instance);
-            } else {
-                ending.push(instance);
+            if self.world.get(instance).and_then(Effect::expiry) == Some(at)
+                && self.walk.expiring.last() != Some(&instance)
+            {
+                self.walk.expiring.push(instance);
             }
         }
-        // Before any end, which could wake a suppressed instance for a tick that it never earned.
-        for &instance in &ending {
-            self.last_ticks(instance);
+    }
+
+    /// Counts the whole ticks of each expiring instance, and its partial one.
+    #[inline]
+    pub(crate) fn tick_expiring(&mut self) {
+        let (actor, mode) = (self.step.actor, self.step.mode);
+        for index in 0..self.walk.expiring.len() {
+            let instance = self.walk.expiring[index];
+            let partial = self.edit(instance, Access::Quiet, |state| {
+                let share = state.partial_share().filter(|_| !loses_one_stack(state))?;
+                let mut ticked = state.ticked(actor, instance, 1)?;
+                ticked.amount *= share;
+                (mode.emits_ticks(state.offline())).then_some((state.serial, ticked))
+            });
+            if let Some((serial, ticked)) = partial.flatten() {
+                let at = self.step.event_time(Phase::PartialTicks);
+                self.gather_ticks(at.with_serial(serial), ticked);
+            }
         }
+    }
+
+    #[inline]
+    pub(crate) fn expire(&mut self) {
+        if self.walk.expiring.is_empty() {
+            return;
+        }
+        let expiring = mem::take(&mut self.walk.expiring);
+        let loses_stack = |&instance: &Entity| self.state(instance).is_some_and(loses_one_stack);
+        let (losing_stack, ending): (Instances, Instances) =
+            expiring.into_iter().partition(loses_stack);
         for &instance in &losing_stack {
             self.edit(instance, Access::Change, |state| state.stacks -= 1);
             self.propagate(instance);
@@ -80,21 +68,9 @@ impl EffectContext<'_> {
         for instance in ending {
             self.end(instance, self.expired());
         }
+        // Last, so that they read their scale without what has ended.
         for instance in losing_stack {
             self.start_again(instance);
-        }
-    }
-
-    fn last_ticks(&mut self, instance: Entity) {
-        let (actor, mode) = (self.actor, self.mode);
-        let partial = self.edit(instance, Access::Quiet, |state| {
-            let share = state.partial_share()?;
-            let mut ticked = state.ticked(actor, instance, 1)?;
-            ticked.amount *= share;
-            mode.emits_ticks(state.offline()).then_some(ticked)
-        });
-        if let Some(ticked) = partial.flatten() {
-            self.gather(self.event_time(Phase::Tick), ticked);
         }
     }
 
@@ -113,74 +89,10 @@ impl EffectContext<'_> {
     }
 
     pub(crate) fn expired(&self) -> EndReason {
-        match self.mode {
+        match self.step.mode {
             TimeMode::Played | TimeMode::Advanced => EndReason::Expired,
             TimeMode::Aged | TimeMode::Away => EndReason::AgedOut,
         }
-    }
-
-    /// Marks an instance as ended. It stops acting at once, and the reaper does the rest.
-    pub(crate) fn end(&mut self, instance: Entity, reason: EndReason) {
-        let (actor, expired) = (self.actor, reason == self.expired());
-        let mut runs_away = false;
-        let ended = self.edit(instance, Access::Change, |state| {
-            runs_away = state.offline() == Offline::Run;
-            let acting = state.acting();
-            let led = acting.is_some_and(|definition| definition.exclusive.is_some());
-            let shows = acting.is_some_and(|d| !d.modifiers.is_empty() || !d.tags.is_empty());
-            let then = state.definition.as_ref().and_then(|found| found.then);
-            let follow_up = then.filter(|_| expired).map(|id| {
-                let apply = Apply::new(id).source(state.source);
-                apply.magnitude(state.magnitude)
-            });
-            let is_new = state.total.is_some_and(Span::is_zero);
-            // One that ends as it starts must not be heard of before its own application.
-            let turn = if expired && !is_new {
-                Phase::END
-            } else {
-                Phase::After
-            };
-            (
-                led,
-                shows,
-                follow_up,
-                turn,
-                state.end(actor, instance, reason),
-            )
-        });
-        let Some((led, shows, follow_up, turn, event)) = ended else {
-            return;
-        };
-        self.paid_out |= expired && runs_away;
-        detach(self.world, actor, instance);
-        self.send_ticks(instance);
-        let moment = self.event_time(turn);
-        reap(&mut self.world.resource_mut(), moment, [event]);
-        self.follow_ups.extend(follow_up);
-        if shows {
-            self.propagate(instance);
-        }
-        if led {
-            self.update_suppression();
-        }
-    }
-
-    /// Ends each instance that is wanted, and returns how many there were.
-    pub(crate) fn end_where(
-        &mut self,
-        reason: EndReason,
-        wanted: impl Fn(&EffectState) -> bool,
-    ) -> usize {
-        let found = self.find(EffectFilter::ANY, wanted);
-        found
-            .iter()
-            .for_each(|&instance| self.end(instance, reason));
-        found.len()
-    }
-
-    /// Makes way for a snapshot's effects.
-    pub(crate) fn replace_all(&mut self) {
-        self.end_where(EndReason::Replaced, |_| true);
     }
 }
 

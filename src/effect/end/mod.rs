@@ -2,3 +2,5 @@
 
 pub(super) mod expiry;
 pub(super) mod reaper;
+pub(super) mod removal;
+pub(super) mod retire;

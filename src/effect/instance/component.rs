@@ -8,10 +8,11 @@ use super::{
     state::{EffectState, Status},
 };
 use crate::{
-    actor::{EventTime, Phase},
     definition::{Definitions, EffectDefinition, EffectId, Modifier, Tag},
-    effect::{EffectTicked, end::reaper::end_on_removal, load::unbound::note_if_unbound},
-    time::{DueTimer, Span},
+    effect::{
+        end::removal::end_on_removal, load::unbound::note_if_unbound, time::pending::EffectTimer,
+    },
+    time::Span,
 };
 
 /// One instance of an effect, on an entity of its own that [`EffectOf`](crate::EffectOf) relates
@@ -25,29 +26,9 @@ use crate::{
 #[type_path = "bevy_buffs"]
 #[serde(from = "StoredEffect", into = "StoredEffect")]
 pub struct Effect {
-    pub(crate) timer: DueTimer,
+    pub(in crate::effect) timer: EffectTimer,
     /// Boxed, so that the frame's pass over every effect reads 16 bytes of each.
-    pub(crate) state: Box<EffectState>,
-}
-
-/// Ticks that are sent as one event, which is ordered by the time of the first.
-#[derive(Clone, Copy)]
-pub(crate) struct Ticks {
-    count: u64,
-    at: EventTime,
-}
-
-impl Ticks {
-    /// Their event and its time, if the instance acts.
-    #[inline]
-    pub(crate) fn event(
-        self,
-        state: &EffectState,
-        actor: Entity,
-        instance: Entity,
-    ) -> Option<(EventTime, EffectTicked)> {
-        Some((self.at, state.ticked(actor, instance, self.count)?))
-    }
+    pub(in crate::effect) state: Box<EffectState>,
 }
 
 impl Effect {
@@ -121,61 +102,6 @@ impl Effect {
             definitions.describe(&Modifier::new(modifier.stat, op))
         };
         modifiers.iter().map(describe).collect()
-    }
-
-    /// An effect that starts `pending` before the end of the step.
-    pub(crate) fn new(state: EffectState, pending: Span) -> Self {
-        let (timer, state) = (DueTimer::default(), Box::new(state));
-        let mut effect = Self { timer, state };
-        effect.reschedule(pending);
-        effect
-    }
-
-    /// The time that has been charged to its timer, and not yet applied to its state.
-    #[inline]
-    pub(crate) fn pending_time(&self) -> Span {
-        self.timer.elapsed(self.state.timer_length)
-    }
-
-    pub(crate) fn remaining_span(&self) -> Option<Span> {
-        self.state.remaining.map(|left| left - self.pending_time())
-    }
-
-    /// How long before the end of the step its time runs out, if it does.
-    #[inline]
-    pub(crate) fn expiry(&self) -> Option<Span> {
-        let (left, pending) = (self.state.remaining?, self.pending_time());
-        let counts = matches!(self.state.status, Status::Acting | Status::Suppressed);
-        (counts && left <= pending).then(|| pending - left)
-    }
-
-    /// Applies the pending time up to `before_end` of the step. `change` gets the ticks in that
-    /// time, and may edit the state.
-    #[inline]
-    pub(crate) fn catch_up<R>(
-        &mut self,
-        before_end: Span,
-        change: impl FnOnce(&mut EffectState, Option<Ticks>) -> R,
-    ) -> R {
-        let pending = self.pending_time();
-        let cycle = self.state.tick;
-        let count = self.state.pass(pending - before_end);
-        let first = cycle
-            .filter(|_| count > 0)
-            .and_then(|cycle| cycle.until_due());
-        let ticks = first.map(|first| Ticks {
-            count,
-            at: EventTime::new(pending - first, Phase::Tick),
-        });
-        let result = change(&mut self.state, ticks);
-        self.reschedule(pending.min(before_end));
-        result
-    }
-
-    #[inline]
-    pub(crate) fn reschedule(&mut self, pending: Span) {
-        (self.timer, self.state.timer_length) = DueTimer::start(self.state.until_due());
-        self.timer.charge(pending);
     }
 
     pub(crate) fn is_unbound(&self) -> bool {

@@ -18,7 +18,7 @@ use bevy::{
 use serde::{Deserialize, Serialize};
 
 use super::list::EffectList;
-use crate::effect::{Effect, end::reaper::end_on_removal, load::unbound::note_if_complete};
+use crate::effect::{Effect, end::removal::end_on_removal, load::unbound::note_if_complete};
 
 /// On an [`Effect`]'s entity: the actor that has it.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::{
     definition::{EffectDefinition, EffectId, EffectMask, Tag, finite},
-    effect::{EffectEnded, EffectTicked, EndReason},
+    effect::EffectTicked,
     stat::{ModifierOwner, Origin},
     time::{Cycle, Offline, Span, TimerLength},
 };
@@ -92,26 +92,6 @@ impl EffectState {
         self.status == Status::Ended
     }
 
-    /// Marks it as ended, and returns the event for that.
-    #[inline]
-    pub(crate) fn end(
-        &mut self,
-        actor: Entity,
-        instance: Entity,
-        reason: EndReason,
-    ) -> EffectEnded {
-        self.status = Status::Ended;
-        EffectEnded {
-            entity: actor,
-            instance,
-            id: self.id,
-            source: self.known_source(),
-            stacks: self.stacks,
-            magnitude: self.magnitude,
-            reason,
-        }
-    }
-
     pub(crate) fn has_tag(&self, tag: Tag) -> bool {
         let definition = self.definition.as_ref();
         definition.is_some_and(|definition| definition.tags.contains(&tag))
@@ -120,7 +100,9 @@ impl EffectState {
     #[inline]
     pub(crate) fn mask(&self) -> EffectMask {
         let definition = self.definition.as_ref();
-        definition.map(|found| found.mask).unwrap_or_default()
+        definition
+            .map(|found| found.derived.mask)
+            .unwrap_or_default()
     }
 
     pub(crate) fn offline(&self) -> Offline {

@@ -21,7 +21,7 @@ use crate::{
 impl EffectContext<'_> {
     /// Rebuilds all that is derived from the actor's effects. Its stats must be freshly bound.
     pub(crate) fn rebuild(&mut self, definitions: &Definitions) {
-        self.tags_changed = true;
+        self.walk.tags_changed = true;
         let own = self.own_instances();
         for &instance in &own {
             let missing = self.edit(instance, Access::Change, |state| {
@@ -40,13 +40,13 @@ impl EffectContext<'_> {
 
     /// Each of the actor's instances once, oldest first.
     fn own_instances(&mut self) -> Vec<Entity> {
-        let own = |instance| self.world.get(instance).map(EffectOf::actor) == Some(self.actor);
+        let own = |instance| self.world.get(instance).map(EffectOf::actor) == Some(self.step.actor);
         let mut list: Vec<_> = (self
             .effects(EffectFilter::ANY)
             .filter(|&(instance, _)| own(instance)))
         .map(|(instance, effect)| (effect.state.serial, instance))
         .collect();
-        if list.len() < instances(self.world, self.actor).len() {
+        if list.len() < instances(self.world, self.step.actor).len() {
             let fix = "an actor was loaded without the entities of its effects: give your save \
                        crate's marker component to `BuffsPlugin::inherit`";
             log_error_once(self.world, fix);
@@ -63,7 +63,7 @@ impl EffectContext<'_> {
                 list.push_instance(instance, state.mask(), state.serial);
             }
         }
-        if let Some(mut effects) = self.world.get_mut::<Effects>(self.actor) {
+        if let Some(mut effects) = self.world.get_mut::<Effects>(self.step.actor) {
             effects.0 = list;
         }
     }
@@ -75,7 +75,7 @@ impl EffectContext<'_> {
             (!definition.modifiers.is_empty()).then(|| (definition.clone(), owner))
         };
         let owners = Vec::from_iter(self.effects(EffectFilter::ANY).filter_map(modifying));
-        if let Some(mut stats) = self.world.get_mut::<Stats>(self.actor) {
+        if let Some(mut stats) = self.world.get_mut::<Stats>(self.step.actor) {
             for (definition, owner) in owners {
                 stats.add_effect_modifiers(&definition.modifiers, owner);
             }
@@ -93,7 +93,7 @@ impl EffectContext<'_> {
             Vec::from_iter(self.effects(EffectFilter::ANY).filter_map(sourced))
         {
             if !is_source_gone(self.world, source) {
-                watch_source(self.world, source, self.actor);
+                watch_source(self.world, source, self.step.actor);
             } else if tied {
                 self.end(instance, EndReason::SourceGone);
             } else if source != LOST_SOURCE {
@@ -122,7 +122,7 @@ impl EffectContext<'_> {
                 state.source = Some(source);
             }
         });
-        watch_source(self.world, source, self.actor);
+        watch_source(self.world, source, self.step.actor);
     }
 }
 

@@ -37,7 +37,7 @@ impl EffectContext<'_> {
         };
         match self.acting_member(own.group) {
             Some((acting, rank)) if rank > own.rank => {
-                let (actor, id, group) = (self.actor, definition.id(), own.group);
+                let (actor, id, group) = (self.step.actor, definition.id(), own.group);
                 debug!("{actor}: \"{id}\" is suppressed: {acting} outranks it in \"{group}\"");
                 return Status::Suppressed;
             }
@@ -68,7 +68,7 @@ impl EffectContext<'_> {
     }
 
     pub(crate) fn set_status(&mut self, instance: Entity, status: Status) {
-        let actor = self.actor;
+        let actor = self.step.actor;
         self.edit(instance, Access::Change, |state| {
             debug!("{actor}: \"{}\" ({instance}) is now {status:?}", state.id);
             state.status = status;

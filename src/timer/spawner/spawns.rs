@@ -2,10 +2,10 @@ use std::{fmt, sync::Arc};
 
 use bevy::prelude::*;
 
-use super::SpawnDue;
 use crate::{
     actor::{EventTime, Phase, ReactionQueue, announce, log_error_once},
     time::Span,
+    timer::SpawnDue,
 };
 
 /// More entities than this in one step would hang the game.
@@ -45,7 +45,7 @@ impl fmt::Debug for Spawns {
 }
 
 pub(crate) fn announce_spawns(world: &mut World, due: SpawnDue) {
-    let at = EventTime::new(Span::ZERO, Phase::Tick);
+    let at = EventTime::new(Span::ZERO, Phase::Timers);
     if world.get::<Spawns>(due.entity).is_some() {
         if due.count > MOST_AT_ONCE {
             let fix = "`Spawns` stopped at 65,536 in one step: give the spawner `with_burst`";

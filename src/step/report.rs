@@ -2,7 +2,10 @@ use std::{fmt, time::Duration};
 
 use bevy::prelude::*;
 
-use crate::definition::{CooldownId, EffectId};
+use crate::{
+    definition::{CooldownId, EffectId},
+    time::Offline,
+};
 
 /// One of the things on an actor that run on a clock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -95,5 +98,27 @@ impl fmt::Display for TimeChange {
         });
         let words = Vec::from_iter(outcome.into_iter().chain(left.as_deref()));
         write!(f, "{}: {}", self.what, words.join(", "))
+    }
+}
+
+/// One running thing, as it is before or after a skip or an absence.
+pub(crate) struct TimerState {
+    pub(crate) what: Timed,
+    /// Stacks, or spent charges. Fewer of these means shortened, even with more time remaining.
+    pub(crate) count: u32,
+    pub(crate) remaining: Option<Duration>,
+    pub(crate) offline: Offline,
+    pub(crate) repeats: bool,
+}
+
+impl TimerState {
+    pub(crate) fn new(what: Timed, remaining: Option<Duration>, offline: Offline) -> Self {
+        Self {
+            what,
+            count: 1,
+            remaining,
+            offline,
+            repeats: false,
+        }
     }
 }

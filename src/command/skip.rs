@@ -3,18 +3,13 @@ use std::time::Duration;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use thiserror::Error;
 
-use super::{
-    TimeChange,
-    compare::{collect_timers, compare, counting},
-    settle::settle,
-    walk::walk,
-};
 use crate::{
     actor::{
         EventTime, Unavailable, announce, operate, sealed::Sealed, submit, work_in_time_order,
     },
-    time::{Span, TimeMode},
-    timer::{Countdown, finish},
+    step::TimeChange,
+    time::TimeMode,
+    timeline::{Jump, jump},
 };
 
 /// What `age` or `advance` did to an actor.
@@ -117,32 +112,4 @@ fn skip(
     };
     announce(world, EventTime::NOW, [skipped.clone()]);
     Ok(skipped)
-}
-
-/// What a jump in time did.
-pub(crate) struct Jump {
-    pub(crate) changes: Vec<TimeChange>,
-    /// Whether the game was sent something to act on: ticks, spawns, a finish or an action.
-    pub(crate) paid_out: bool,
-}
-
-/// Moves all of an actor through a span, and reports on it. With no passage it only reports.
-pub(crate) fn jump(world: &mut World, actor: Entity, span: Span, mode: Option<TimeMode>) -> Jump {
-    settle(world, actor);
-    let before = collect_timers(world, actor);
-    let Some(mode) = mode else {
-        let changes = compare(&before, &before, Span::ZERO, TimeMode::Aged);
-        let paid_out = false;
-        return Jump { changes, paid_out };
-    };
-    let mut paid_out = walk(world, actor, span, mode);
-    for entity in counting(world, actor) {
-        let countdown = world.get_mut::<Countdown>(entity);
-        if let Some(finished) = countdown.and_then(|mut it| it.pass(span, mode)) {
-            paid_out |= finished.count > 0;
-            finish(world, entity, finished);
-        }
-    }
-    let changes = compare(&before, &collect_timers(world, actor), span, mode);
-    Jump { changes, paid_out }
 }

@@ -1,9 +1,10 @@
 use bevy::prelude::*;
 
-use super::{Adjust, Apply, EffectContext, EffectError, EffectSelector};
 use crate::{
     actor::{log_error_once, operate, sealed::Sealed, submit},
     definition::Tag,
+    effect::{Adjust, Apply, EffectContext, EffectError, EffectSelector},
+    timeline::edit_effects,
 };
 
 /// Operations on an actor's effects, as commands.
@@ -35,7 +36,7 @@ impl EffectCommandsExt for EntityCommands<'_> {
         let apply = apply.into();
         submit(self, move |world, actor| {
             // A refusal has its own event.
-            _ = EffectContext::now(world, actor, |context| context.apply(apply));
+            _ = edit_effects(world, actor, |context| context.apply(apply));
         });
         self
     }
@@ -61,7 +62,7 @@ fn submit_logged<'a, 'w>(
     operation: impl FnOnce(&mut EffectContext) -> Result<usize, EffectError> + Send + Sync + 'static,
 ) -> &'a mut EntityCommands<'w> {
     submit(actor, |world, actor| {
-        if let Err(error) = EffectContext::now(world, actor, operation) {
+        if let Err(error) = edit_effects(world, actor, operation) {
             log_error_once(world, format_args!("an effect was not changed: {error}"));
         }
     });
@@ -140,7 +141,5 @@ fn at_once<T>(
     actor: &mut EntityWorldMut,
     operation: impl FnOnce(&mut EffectContext) -> Result<T, EffectError>,
 ) -> Result<T, EffectError> {
-    operate(actor, |world, actor| {
-        EffectContext::now(world, actor, operation)
-    })
+    operate(actor, |world, actor| edit_effects(world, actor, operation))
 }

@@ -6,8 +6,11 @@ use bevy::{
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{ActionKind, Countdown};
-use crate::{actor::inherit_from, time::Offline};
+use crate::{
+    actor::inherit_from,
+    time::Offline,
+    timer::{ActionKind, Countdown},
+};
 
 /// An event that a [`DelayedAction`] can carry. Derive the traits, and mark each `Entity` field
 /// `#[entities]`, so that it points to the right entity after a load.
@@ -65,7 +68,7 @@ impl<E> Payload for E where
 #[serde(bound = "", deny_unknown_fields)]
 pub struct DelayedAction<E: Payload> {
     #[entities]
-    pub(super) event: E,
+    pub(crate) event: E,
     /// Only to start the `Countdown` from, which is what gets saved.
     #[serde(skip)]
     start: (Duration, Offline),

@@ -3,7 +3,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Finish;
+use super::finish::Finish;
 use crate::time::{Cycle, Offline, Period, Rate, Span, TimeMode, ZeroPeriod};
 
 /// A timer on any entity, one-shot or looping. It sends [`CountdownFinished`].
@@ -24,7 +24,7 @@ use crate::time::{Cycle, Offline, Period, Rate, Span, TimeMode, ZeroPeriod};
 pub struct Countdown {
     length: Length,
     cycle: Cycle,
-    state: State,
+    state: RunState,
     despawn: bool,
     pub(crate) offline: Offline,
 }
@@ -36,7 +36,8 @@ enum Length {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-enum State {
+#[serde(rename = "State")]
+enum RunState {
     Running,
     Paused,
     Finished,
@@ -72,7 +73,7 @@ impl Countdown {
         Self {
             length,
             cycle: Cycle::new(span, Rate::ONE),
-            state: State::Running,
+            state: RunState::Running,
             despawn: false,
             offline: Offline::Age,
         }
@@ -125,38 +126,38 @@ impl Countdown {
 
     /// Whether it has run out, and not been restarted.
     pub fn is_finished(&self) -> bool {
-        self.state == State::Finished
+        self.state == RunState::Finished
     }
 
     /// Whether it is paused.
     pub fn is_paused(&self) -> bool {
-        self.state == State::Paused
+        self.state == RunState::Paused
     }
 
     /// Stops it, in play and while away.
     pub fn pause(&mut self) {
-        if self.state == State::Running {
-            self.state = State::Paused;
+        if self.state == RunState::Running {
+            self.state = RunState::Paused;
         }
     }
 
     /// Lets it go on from where it was paused.
     pub fn resume(&mut self) {
-        if self.state == State::Paused {
-            self.state = State::Running;
+        if self.state == RunState::Paused {
+            self.state = RunState::Running;
         }
     }
 
     /// Runs it again from the start, even if it was paused or finished.
     pub fn restart(&mut self) {
         self.cycle.left = self.span();
-        self.state = State::Running;
+        self.state = RunState::Running;
     }
 
     /// For an action that is saved between coming due and firing: it is due again after the load.
     pub(crate) fn pending(mut self) -> Self {
         if self.is_finished() {
-            self.state = State::Running;
+            self.state = RunState::Running;
         }
         self
     }
@@ -175,16 +176,16 @@ impl Countdown {
     pub(crate) fn pass(&mut self, span: Span, mode: TimeMode) -> Option<Finish> {
         let finish = |count, before_end| Some(Finish { count, before_end });
         if mode.drops(self.offline) && !self.is_finished() {
-            (self.state, self.cycle.left) = (State::Finished, Span::ZERO);
+            (self.state, self.cycle.left) = (RunState::Finished, Span::ZERO);
             return finish(0, span);
         }
-        if self.state != State::Running || mode.freezes(self.offline) {
+        if self.state != RunState::Running || mode.freezes(self.offline) {
             return None;
         }
         let left = self.cycle.left;
         match self.length {
             Length::Once(_) if self.cycle.run(span, Span::ZERO) > 0 => {
-                self.state = State::Finished;
+                self.state = RunState::Finished;
                 finish(1, span - left)
             }
             Length::Once(_) => None,

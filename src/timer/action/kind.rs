@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
-use super::{DelayedAction, Payload, finish::despawn};
-use crate::actor::is_alive;
+use crate::{
+    actor::is_alive,
+    timer::{DelayedAction, Payload, countdown::finish::despawn},
+};
 
 /// An event as RON, with each entity in it replaced by its number in a list, from 1.
 pub(crate) struct PayloadText {
@@ -24,7 +26,7 @@ type InsertAction = Box<dyn FnOnce(&mut EntityWorldMut)>;
 #[derive(Component, Clone, Copy)]
 pub(crate) struct ActionKind {
     pub(crate) type_path: &'static str,
-    pub(super) fire: fn(&mut World, Entity),
+    pub(crate) fire: fn(&mut World, Entity),
     /// Lists only the entities for which the given test holds.
     pub(crate) write: fn(EntityRef, &dyn Fn(Entity) -> bool) -> Option<Result<PayloadText, String>>,
     pub(crate) read: fn(&str, &[Entity]) -> Result<InsertAction, String>,

@@ -1,0 +1,7 @@
+//! The game's operations on an actor, as commands and as direct calls.
+
+mod effects;
+mod skip;
+
+pub use effects::{EffectCommandsExt, EffectWorldExt};
+pub use skip::{SkipCommandsExt, SkipError, SkipWorldExt, TimeSkipped};

@@ -1,0 +1,151 @@
+//! The one way in which an instance ends, whatever the cause.
+//!
+//! 1. `EffectState::end` marks it, and it stops acting.
+//! 2. `retire` takes it off its actor's list and stats, and queues it for the reaper.
+//! 3. `EffectContext::after_end` updates rates, markers and suppression. The fast pass skips this,
+//!    since it only ends instances that have none of them.
+
+use bevy::prelude::*;
+
+use super::reaper::reap;
+use crate::{
+    actor::{EventTime, Phase, ReactionQueue},
+    definition::EffectFilter,
+    effect::{
+        EffectContext, EffectEnded, EndReason,
+        context::Access,
+        instance::{
+            relationship::detach,
+            state::{EffectState, Status},
+        },
+    },
+    stat::Stats,
+    step::{Consequence, TimedKind},
+    time::{Offline, Span},
+};
+
+/// An instance that has been marked as ended, with what its actor has yet to undo.
+#[derive(Clone)]
+pub(crate) struct Ended {
+    pub(crate) event: EffectEnded,
+    pub(crate) undo: Undo,
+}
+
+/// What an instance was doing to its actor when it ended.
+#[derive(Clone, Copy)]
+pub(crate) struct Undo {
+    modifiers: bool,
+    tags: bool,
+    suppression: bool,
+}
+
+impl EffectState {
+    #[inline]
+    pub(crate) fn end(&mut self, actor: Entity, instance: Entity, reason: EndReason) -> Ended {
+        debug_assert!(!self.is_ended(), "each instance ends once");
+        // One that a load has overwritten in place is unbound, and may still be acting on its actor.
+        let (acting, unbound) = (self.acting(), self.status == Status::Unbound);
+        let undo = Undo {
+            modifiers: unbound || acting.is_some_and(|it| !it.modifiers.is_empty()),
+            tags: unbound || acting.is_some_and(|it| !it.tags.is_empty()),
+            suppression: unbound || acting.is_some_and(|it| it.exclusive.is_some()),
+        };
+        self.status = Status::Ended;
+        let event = EffectEnded {
+            entity: actor,
+            instance,
+            id: self.id,
+            source: self.known_source(),
+            stacks: self.stacks,
+            magnitude: self.magnitude,
+            reason,
+        };
+        Ended { event, undo }
+    }
+}
+
+impl Ended {
+    #[inline]
+    pub(crate) fn remove_from_actor(&self, world: &mut World) {
+        let (actor, instance) = (self.event.entity, self.event.instance);
+        detach(world, actor, instance);
+        if self.undo.modifiers
+            && let Some(mut stats) = world.get_mut::<Stats>(actor)
+        {
+            stats.remove_effect_modifiers(instance);
+            stats.recompute();
+        }
+    }
+}
+
+/// Takes instances that ended at one instant off their actors, and queues them for the reaper.
+pub(crate) fn retire<Ends>(world: &mut World, at: EventTime, ends: Ends)
+where
+    Ends: AsRef<[Ended]> + IntoIterator<Item = Ended> + Send + Sync + 'static,
+{
+    for ended in ends.as_ref() {
+        let EffectEnded {
+            entity,
+            instance,
+            id,
+            reason,
+            ..
+        } = ended.event;
+        debug!("{entity}: \"{id}\" ({instance}) has ended: {reason:?}");
+        ended.remove_from_actor(world);
+    }
+    if let Some(mut queue) = world.get_resource_mut::<ReactionQueue>() {
+        queue.run(at, move |world| reap(world, ends));
+    }
+}
+
+impl EffectContext<'_> {
+    pub(crate) fn end(&mut self, instance: Entity, reason: EndReason) {
+        let (actor, expired) = (self.step.actor, reason == self.expired());
+        let mut at = self.step.event_time(Phase::Consequences);
+        let end_of_time = self.step.event_time(Phase::Ends);
+        let ended = self.edit(instance, Access::Change, |state| {
+            // One that ends as it starts must not be reported before its own application.
+            if expired && !state.total.is_some_and(Span::is_zero) {
+                at = end_of_time.with_serial(state.serial);
+            }
+            let then = state.definition.as_ref().and_then(|found| found.then);
+            let follow_up = then.filter(|_| expired).map(|id| Consequence::ApplyEffect {
+                id,
+                source: state.source,
+                magnitude: state.magnitude,
+            });
+            let pays_out = expired && state.offline() == Offline::Run;
+            (state.end(actor, instance, reason), follow_up, pays_out)
+        });
+        if let Some((ended, follow_up, pays_out)) = ended {
+            self.step.paid_out |= pays_out;
+            self.step.consequences.extend(follow_up);
+            self.send_ticks(instance);
+            let undo = ended.undo;
+            retire(self.world, at, [ended]);
+            self.after_end(undo);
+        }
+    }
+
+    pub(crate) fn after_end(&mut self, undo: Undo) {
+        self.walk.tags_changed |= undo.tags;
+        if undo.modifiers {
+            self.walk.update_rates(self.world, self.step);
+        }
+        if undo.suppression {
+            self.update_suppression();
+        }
+    }
+
+    pub(crate) fn end_where(&mut self, reason: EndReason, wanted: impl Fn(&EffectState) -> bool) {
+        for instance in self.find(EffectFilter::ANY, wanted) {
+            self.end(instance, reason);
+        }
+    }
+
+    /// Ends every instance, before those of a snapshot are restored.
+    pub(crate) fn replace_all(&mut self) {
+        self.end_where(EndReason::Replaced, |_| true);
+    }
+}

@@ -1,0 +1,131 @@
+//! One frame of all effects. An instance that only ticks, or expires with no consequences, is
+//! handled here. Any other expiry hands its actor to the walk.
+
+use bevy::{
+    ecs::{entity_disabling::Disabled, system::SystemState},
+    prelude::*,
+};
+
+use super::pending::charge_frame;
+use crate::{
+    actor::{EventTime, Phase, Replica, announce_each},
+    definition::WalkAtExpiry,
+    effect::{
+        Effect, EffectOf, EffectTicked, Effects, EndReason, Markers, Unbound,
+        end::retire::{Ended, retire},
+    },
+    step::{ActorTime, FastPass, Frame},
+    time::Span,
+};
+
+/// `Has<Disabled>` lets disabled entities in, where `Allow` would rule out contiguous iteration.
+type Instance = (
+    Entity,
+    &'static mut Effect,
+    &'static EffectOf,
+    Has<Replica>,
+    Has<Disabled>,
+);
+
+#[derive(FromWorld)]
+pub(crate) struct EffectPass {
+    queries: SystemState<(
+        Query<'static, 'static, Instance>,
+        Query<'static, 'static, &'static Effects, Allow<Disabled>>,
+        Option<Res<'static, Markers>>,
+        ResMut<'static, Unbound>,
+    )>,
+    due_rows: Vec<usize>,
+    /// Instances with their serials.
+    due: Vec<(u64, Entity)>,
+    ticks: Vec<(EventTime, EffectTicked)>,
+    /// With the time from each to the end of the frame, and its serial.
+    ends: Vec<(Span, u64, Ended)>,
+}
+
+impl FastPass for EffectPass {
+    fn find_walks(&mut self, world: &mut World, frame: &mut Frame) {
+        let Ok((mut all, lists, markers, mut unbound)) = self.queries.get_mut(world) else {
+            return;
+        };
+        for (actor, time) in frame.exceptions() {
+            for &instance in lists.get(actor).into_iter().flatten() {
+                if let Ok((_, mut effect, ..)) = all.get_mut(instance) {
+                    let own = time.span().unwrap_or_default();
+                    (effect.bypass_change_detection()).charge_own_time(frame.length(), own);
+                }
+            }
+        }
+        let tables = all.contiguous_iter_mut().into_iter().flatten();
+        for (instances, mut effects, actors, replicas, _) in tables {
+            let effects = effects.bypass_change_detection();
+            charge_frame(effects, frame.length(), &mut self.due_rows);
+            for &row in &self.due_rows {
+                let effect = &mut effects[row];
+                if replicas {
+                    // A client has no ticks, and at zero it waits for the server.
+                    effect.catch_up(Span::ZERO, |_, _| {});
+                } else if effect.is_unbound() {
+                    // A load that overwrites a component in place runs no hook.
+                    effect.refund_while_unbound();
+                    unbound.instances.insert(instances[row]);
+                } else if effect.expiry().is_some() && needs_walk(effect, markers.as_deref()) {
+                    frame.request_walk(actors[row].actor());
+                } else {
+                    self.due.push((effect.state.serial, instances[row]));
+                }
+            }
+        }
+    }
+
+    fn play(&mut self, world: &mut World, frame: &Frame) {
+        let Ok((mut all, ..)) = self.queries.get_mut(world) else {
+            return;
+        };
+        self.due.sort_unstable_by_key(|&(serial, _)| serial);
+        for (serial, instance) in self.due.drain(..) {
+            if let Ok((_, mut effect, &EffectOf(actor), ..)) = all.get_mut(instance)
+                && let ActorTime::Plays(_) = frame.time_of(actor)
+            {
+                let expiry = effect.expiry();
+                let quiet = effect.bypass_change_detection();
+                let (ticked, end) = quiet.catch_up(Span::ZERO, |state, ticks| {
+                    let ticked = ticks.and_then(|ticks| ticks.event(state, actor, instance));
+                    let end = |at| (at, serial, state.end(actor, instance, EndReason::Expired));
+                    (ticked, expiry.map(end))
+                });
+                self.ticks.extend(ticked);
+                if let Some(end) = end {
+                    effect.set_changed();
+                    self.ends.push(end);
+                }
+            }
+        }
+        if !self.ticks.is_empty() {
+            announce_each(world, &self.ticks);
+            self.ticks.clear();
+        }
+        (self.ends).sort_unstable_by_key(|&(before_end, serial, _)| (before_end, serial));
+        for together in self.ends.chunk_by(|a, b| a.0 == b.0) {
+            let (before_end, serial, _) = together[0];
+            let at = EventTime::new(before_end, Phase::Ends).with_serial(serial);
+            retire(
+                world,
+                at,
+                Vec::from_iter(together.iter().map(|end| end.2.clone())),
+            );
+        }
+        self.ends.clear();
+    }
+}
+
+#[inline]
+fn needs_walk(effect: &Effect, markers: Option<&Markers>) -> bool {
+    effect
+        .definition()
+        .is_some_and(|definition| match definition.derived.walk_at_expiry {
+            WalkAtExpiry::Never => false,
+            WalkAtExpiry::IfMarked => markers.is_some_and(|markers| markers.follow(definition)),
+            WalkAtExpiry::Always => true,
+        })
+}

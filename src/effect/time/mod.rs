@@ -1,0 +1,5 @@
+//! How time passes for effects: in the fast pass, and in the walk.
+
+pub(super) mod fast_pass;
+pub(super) mod pending;
+pub(super) mod walk;

@@ -1,0 +1,174 @@
+//! Effects in the walk. Their breakpoints are their expiries.
+//!
+//! Ticks need none: an instance counts the ticks in its pending time whenever it is edited, which
+//! is always before its stacks, magnitude, rate or status change.
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+
+use super::fast_pass::EffectPass;
+use crate::{
+    actor::{EventTime, Phase, Replica, announce},
+    definition::{Definitions, finite},
+    effect::{
+        Apply, Effect, EffectContext, EffectTicked,
+        context::{Access, Instances},
+        instance::relationship::instances,
+        status::marker::sync_markers,
+    },
+    stat::Stats,
+    step::{Consequence, Step, Timed, TimedKind, TimerState},
+    time::{Span, TimeMode},
+};
+
+#[derive(Default)]
+pub(crate) struct EffectWalk {
+    /// Earliest and then oldest first. An entry is ignored if its instance has changed since.
+    pub(crate) expiries: BinaryHeap<(Span, Reverse<u64>, Entity)>,
+    /// The instances that expire at the current instant, oldest first.
+    pub(crate) expiring: Instances,
+    /// Summed, so that each instance sends one event for the step.
+    ticks: EntityHashMap<(EventTime, EffectTicked)>,
+    pub(crate) tags_changed: bool,
+}
+
+impl EffectWalk {
+    #[inline]
+    pub(crate) fn context<'a>(
+        &'a mut self,
+        world: &'a mut World,
+        step: &'a mut Step,
+    ) -> EffectContext<'a> {
+        let walk = self;
+        EffectContext { world, step, walk }
+    }
+
+    pub(crate) fn schedule_expiry(&mut self, before_end: Span, serial: u64, instance: Entity) {
+        self.expiries.push((before_end, Reverse(serial), instance));
+    }
+}
+
+impl TimedKind for EffectWalk {
+    type FastPass = EffectPass;
+
+    /// A played frame has been charged by the fast pass.
+    fn begin(&mut self, world: &mut World, step: &mut Step) {
+        if step.mode.is_jump() {
+            for instance in Instances::from(instances(world, step.actor)) {
+                if let Some(mut effect) = world.get_mut::<Effect>(instance) {
+                    effect.charge_jump(step.before_end, step.mode);
+                }
+            }
+        }
+        if step.mode == TimeMode::Away {
+            self.context(world, step).begin_absence();
+        }
+        for &instance in instances(world, step.actor) {
+            if let Some(effect) = world.get::<Effect>(instance)
+                && let Some(at) = effect.expiry()
+            {
+                self.schedule_expiry(at, effect.state.serial, instance);
+            }
+        }
+    }
+
+    #[inline]
+    fn next_breakpoint(&self) -> Option<Span> {
+        self.expiries.peek().map(|&(at, ..)| at)
+    }
+
+    #[inline]
+    fn resolve(&mut self, world: &mut World, step: &mut Step, phase: Phase) {
+        match phase {
+            Phase::Ticks => self.context(world, step).find_expiring(),
+            Phase::PartialTicks => self.context(world, step).tick_expiring(),
+            Phase::Ends => self.context(world, step).expire(),
+            _ => {}
+        }
+    }
+
+    fn carry_out(&mut self, world: &mut World, step: &mut Step, consequence: Consequence) {
+        let Consequence::ApplyEffect {
+            id,
+            source,
+            magnitude,
+        } = consequence;
+        let apply = Apply::new(id).source(source).magnitude(magnitude);
+        // A refusal is announced, and there is no caller to return it to.
+        _ = self.context(world, step).apply(apply);
+    }
+
+    fn end(&mut self, world: &mut World, step: &mut Step) {
+        let mut context = self.context(world, step);
+        for instance in context.all() {
+            if context.world.get(instance).is_some_and(Effect::is_due) {
+                context.edit(instance, Access::Quiet, |_| {});
+            }
+        }
+        if context.step.mode == TimeMode::Away {
+            context.end_absence();
+        }
+    }
+
+    #[inline]
+    fn announce(&mut self, world: &mut World, step: &mut Step) {
+        if !self.ticks.is_empty() {
+            let mut context = self.context(world, step);
+            for instance in context.all() {
+                context.send_ticks(instance);
+            }
+        }
+        if self.tags_changed {
+            sync_markers(world, step.actor);
+        }
+    }
+
+    fn update_rates(&mut self, world: &mut World, step: &mut Step) {
+        if let Some(mut stats) = world.get_mut::<Stats>(step.actor)
+            && stats.bypass_change_detection().take_tick_rates_changed()
+        {
+            self.context(world, step).update_rates();
+        }
+    }
+
+    fn rebuild(&mut self, world: &mut World, step: &mut Step, definitions: &Definitions) {
+        let is_replica = world.get::<Replica>(step.actor).is_some();
+        let mut context = self.context(world, step);
+        context.rebuild(definitions);
+        if !is_replica {
+            context.check_sources();
+        }
+    }
+
+    fn report(world: &World, actor: Entity, timers: &mut Vec<TimerState>) {
+        for &instance in instances(world, actor) {
+            timers.extend(world.get::<Effect>(instance).map(|effect| {
+                let id = effect.id();
+                let what = Timed::Effect { id, instance };
+                TimerState {
+                    count: effect.stacks(),
+                    ..TimerState::new(what, effect.remaining(), effect.state.offline())
+                }
+            }));
+        }
+    }
+}
+
+impl EffectContext<'_> {
+    pub(crate) fn gather_ticks(&mut self, mut at: EventTime, mut ticked: EffectTicked) {
+        if let Some((first, earlier)) = self.walk.ticks.get(&ticked.instance) {
+            at = *first;
+            ticked.count = ticked.count.saturating_add(earlier.count);
+            ticked.amount = finite(ticked.amount + earlier.amount);
+        }
+        self.walk.ticks.insert(ticked.instance, (at, ticked));
+        self.step.paid_out = true;
+    }
+
+    pub(crate) fn send_ticks(&mut self, instance: Entity) {
+        if let Some((at, ticked)) = self.walk.ticks.remove(&instance) {
+            announce(self.world, at, [ticked]);
+        }
+    }
+}
