@@ -5,6 +5,7 @@ mod command;
 mod cooldown;
 mod definition;
 mod effect;
+mod format;
 mod offline;
 mod plugin;
 #[cfg(feature = "replicon")]
@@ -18,7 +19,7 @@ mod timer;
 #[cfg(feature = "ui")]
 pub mod ui;
 
-pub use actor::{MissingDefinition, Unavailable};
+pub use actor::{MissingDefinition, TimeScale, Unavailable};
 pub use command::{
     EffectCommandsExt, EffectWorldExt, SkipCommandsExt, SkipError, SkipWorldExt, TimeSkipped,
 };
@@ -48,7 +49,7 @@ pub use stat::{
     Breakdown, Contribution, Origin, StatChanged, StatCommandsExt, StatError, StatInput, Stats,
 };
 pub use step::{Outcome, TimeChange, Timed};
-pub use time::{BuffSystems, Offline, ParseDurationError, TimeScale, ZeroPeriod, parse_duration};
+pub use time::{BuffSystems, Offline, ParseDurationError, ZeroPeriod, parse_duration};
 pub use timeline::definitions_loaded;
 pub use timer::{
     Countdown, CountdownFinished, DelayedAction, DelayedActionOf, DelayedActions, Payload,

@@ -6,12 +6,12 @@ use bevy_replicon::{
 };
 
 use crate::{
-    actor::{Replica, work},
+    actor::{Replica, TimeScale, work},
     cooldown::Cooldowns,
     effect::{Effect, EffectOf, Effects, Unbound},
     save::{InheritSystems, inherit},
     stat::Stats,
-    time::{BuffSystems, TimeScale},
+    time::BuffSystems,
     timeline::rebuild_actor,
 };
 

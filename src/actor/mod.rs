@@ -7,6 +7,7 @@ mod log;
 mod phase;
 mod reactions;
 mod source;
+mod time_scale;
 
 pub use gate::Unavailable;
 pub(crate) use gate::{
@@ -22,6 +23,7 @@ pub(crate) use reactions::{
 pub(crate) use source::{
     LeavingSources, SourceGone, affected_actors, is_alive, is_source_gone, watch_source,
 };
+pub use time_scale::TimeScale;
 
 /// Keeps the extension traits to this crate, so that they can gain methods.
 pub(crate) mod sealed {

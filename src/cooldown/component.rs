@@ -7,10 +7,11 @@ use bevy::{
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Recharges, recharge::Recharge};
+use super::recharge::Recharge;
 use crate::{
     actor::{MissingDefinition, report_missing},
     definition::{CooldownDefinition, CooldownId, Definitions},
+    format::v1,
     stat::{Stats, factor},
     time::{DueTimer, Span, TimeMode, TimerLength},
 };
@@ -24,7 +25,7 @@ use crate::{
 #[component(on_insert = bind_on_insert)]
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
-#[serde(from = "Recharges", into = "Recharges")]
+#[serde(from = "v1::Recharges", into = "v1::Recharges")]
 pub struct Cooldowns {
     pub(super) timer: DueTimer,
     timer_length: TimerLength,
@@ -205,22 +206,18 @@ fn bind_on_insert(mut world: DeferredWorld, context: HookContext) {
     (world.commands()).queue(move |world: &mut World| bind_cooldowns(world, context.entity));
 }
 
-impl From<Recharges> for Cooldowns {
-    fn from(Recharges(running): Recharges) -> Self {
+impl From<v1::Recharges> for Cooldowns {
+    fn from(saved: v1::Recharges) -> Self {
         Self {
-            running,
+            running: saved.0.into_iter().map(Into::into).collect(),
             ..default()
         }
     }
 }
 
-impl From<Cooldowns> for Recharges {
+impl From<Cooldowns> for v1::Recharges {
     fn from(mut cooldowns: Cooldowns) -> Self {
-        cooldowns.edit(|running| {
-            for recharge in running {
-                recharge.cycle = recharge.cycle.without_rate();
-            }
-        });
-        Self(cooldowns.running)
+        cooldowns.edit(|_| {});
+        Self(cooldowns.running.into_iter().map(Into::into).collect())
     }
 }

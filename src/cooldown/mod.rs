@@ -12,6 +12,5 @@ mod walk;
 pub use component::{CooldownReady, Cooldowns};
 pub use error::CooldownError;
 pub use param::{CooldownsMut, CooldownsRef, cooldown_ready};
-pub(crate) use recharge::Recharges;
 pub use status::CooldownStatus;
 pub(crate) use walk::CooldownWalk;

@@ -1,14 +1,11 @@
-use bevy::platform::collections::HashSet;
-use serde::{Deserialize, Serialize};
-
 use crate::{
     definition::CooldownId,
+    format::v1,
     time::{Cycle, Span},
 };
 
 /// A cooldown that is not full. A full one has no state at all.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Recharge {
     pub(super) id: CooldownId,
     pub(super) spent: u32,
@@ -30,25 +27,24 @@ impl Recharge {
     }
 }
 
-/// An actor's cooldowns as they are saved.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Vec<Recharge>", into = "Vec<Recharge>")]
-pub(crate) struct Recharges(pub(super) Vec<Recharge>);
-
-impl TryFrom<Vec<Recharge>> for Recharges {
-    type Error = String;
-
-    fn try_from(list: Vec<Recharge>) -> Result<Self, String> {
-        let mut seen = HashSet::new();
-        match list.iter().find(|recharge| !seen.insert(recharge.id)) {
-            Some(twice) => Err(format!("the cooldown \"{}\" is there twice", twice.id)),
-            None => Ok(Self(list)),
+impl From<Recharge> for v1::Recharge {
+    fn from(live: Recharge) -> Self {
+        Self {
+            id: live.id,
+            spent: live.spent,
+            total: live.total,
+            cycle: live.cycle.into(),
         }
     }
 }
 
-impl From<Recharges> for Vec<Recharge> {
-    fn from(recharges: Recharges) -> Self {
-        recharges.0
+impl From<v1::Recharge> for Recharge {
+    fn from(saved: v1::Recharge) -> Self {
+        Self {
+            id: saved.id,
+            spent: saved.spent,
+            total: saved.total,
+            cycle: saved.cycle.into(),
+        }
     }
 }

@@ -18,11 +18,11 @@ pub(crate) use apply::{resolve::EffectLimit, start::spawn_instance};
 pub(crate) use context::EffectContext;
 pub use error::EffectError;
 pub use events::{EffectApplied, EffectEnded, EffectRefused, EffectTicked, EndReason};
+pub(crate) use instance::state::LOST_SOURCE;
 pub use instance::{
     component::Effect,
     relationship::{EffectOf, Effects},
 };
-pub(crate) use instance::{record::EffectRecord, state::LOST_SOURCE};
 pub(crate) use load::unbound::{
     Unbound, adopt_unbound, bind_together, preview_loaded, preview_stats,
 };

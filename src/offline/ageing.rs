@@ -15,7 +15,6 @@ use bevy::{
 
 use super::{
     ActorReady, AwayReport, OfflineDecay, Stamp, WallClock, WallTime,
-    decay::Mode,
     late_frames::{discount_late_time, note_absence},
 };
 use crate::{
@@ -23,6 +22,7 @@ use crate::{
         EventTime, Held, Replica, announce, deliver, release_waiting, work, work_in_time_order,
     },
     definition::Definitions,
+    format::v1::Mode,
     stat::{StatChanged, Stats},
     time::TimeMode,
     timeline::{Jump, despawn_strays, jump, rebuild_actor, take_restored_changes},

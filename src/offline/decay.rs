@@ -7,7 +7,10 @@ use bevy::{
 use serde::{Deserialize, Serialize};
 
 use super::WallTime;
-use crate::actor::Held;
+use crate::{
+    actor::Held,
+    format::v1::{self, Mode},
+};
 
 /// Ages an entity by the time that it was not running: after a load by any save system, or after
 /// the process was suspended. [`SaveKey`](crate::SaveKey) requires it.
@@ -18,13 +21,13 @@ use crate::actor::Held;
 #[component(on_add = hold, on_remove = release)]
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
-#[serde(deny_unknown_fields)]
+#[serde(from = "v1::OfflineDecay", into = "v1::OfflineDecay")]
 pub struct OfflineDecay {
     pub(crate) stamp: Stamp,
     pub(super) mode: Mode,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Stamp {
     /// It has never run.
     #[default]
@@ -32,13 +35,6 @@ pub(crate) enum Stamp {
     /// It has run, but there is no moment to age it from.
     Unknown,
     At(WallTime),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum Mode {
-    Off,
-    Capped(Duration),
-    Uncapped,
 }
 
 impl Default for OfflineDecay {
@@ -88,6 +84,28 @@ impl OfflineDecay {
             Stamp::At(moment) => Some(moment),
             Stamp::New | Stamp::Unknown => None,
         }
+    }
+}
+
+impl From<OfflineDecay> for v1::OfflineDecay {
+    fn from(OfflineDecay { stamp, mode }: OfflineDecay) -> Self {
+        let stamp = match stamp {
+            Stamp::New => v1::Stamp::New,
+            Stamp::Unknown => v1::Stamp::Unknown,
+            Stamp::At(time) => v1::Stamp::At(time.to_unix()),
+        };
+        Self { stamp, mode }
+    }
+}
+
+impl From<v1::OfflineDecay> for OfflineDecay {
+    fn from(v1::OfflineDecay { stamp, mode }: v1::OfflineDecay) -> Self {
+        let stamp = match stamp {
+            v1::Stamp::New => Stamp::New,
+            v1::Stamp::Unknown => Stamp::Unknown,
+            v1::Stamp::At(time) => Stamp::At(WallTime::from_unix(time)),
+        };
+        Self { stamp, mode }
     }
 }
 

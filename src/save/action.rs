@@ -64,7 +64,7 @@ impl Capture<'_> {
             if let Some(countdown) = world.get::<Countdown>(action)
                 && let Some(payload) = self.payload(world.entity(action))
             {
-                let countdown = countdown.clone().pending();
+                let countdown = countdown.clone().pending().into();
                 records.push(ActionRecord { payload, countdown });
             }
         }
@@ -138,7 +138,7 @@ fn restore_action(world: &mut World, owner: Entity, saved: &ActionRecord) -> boo
         return false;
     };
     if is_alive(world, owner) {
-        let mut action = world.spawn((countdown.clone(), DelayedActionOf(owner)));
+        let mut action = world.spawn((Countdown::from(countdown.clone()), DelayedActionOf(owner)));
         if !awaited.0.is_empty() && action.is_spawned() {
             action.insert(awaited);
         }

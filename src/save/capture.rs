@@ -8,15 +8,15 @@ use super::{
     Departures, KeyIndex, Restoring, SaveError, SaveKey, Unclaimed,
     awaited::AwaitedSource,
     claim::StartOver,
-    record::{ActorRecord, SourceRecord},
+    record::{ActorRecord, SavedEffect, SourceRecord},
 };
 use crate::{
-    actor::{Held, log_error_once},
+    actor::{Held, TimeScale, log_error_once},
     cooldown::Cooldowns,
-    effect::{Effect, EffectRecord, Effects},
-    offline::{OfflineDecay, Stamp},
+    effect::{Effect, Effects},
+    offline::{OfflineDecay, Stamp, WallTime},
     stat::Stats,
-    time::TimeScale,
+    timer::{Countdown, PeriodicSpawner},
 };
 
 /// Captures what it can, and collects the faults, so that the caller decides what they cost.
@@ -69,13 +69,16 @@ impl<'w> Capture<'w> {
         let scale = entity.get::<TimeScale>();
         ActorRecord {
             key: key.clone(),
-            stamp: entity.get().and_then(OfflineDecay::last_seen),
+            stamp: entity
+                .get()
+                .and_then(OfflineDecay::last_seen)
+                .map(WallTime::to_unix),
             time_carry: scale.map(|scale| scale.carry).unwrap_or_default(),
             bases: entity.get::<Stats>().map(|stats| stats.bases().clone()),
             effects: effects.collect(),
             cooldowns: entity.get::<Cooldowns>().cloned().map(Into::into),
-            countdown: entity.get().cloned(),
-            spawner: entity.get().cloned(),
+            countdown: entity.get::<Countdown>().cloned().map(Into::into),
+            spawner: entity.get::<PeriodicSpawner>().cloned().map(Into::into),
             actions: self.actions(actor),
         }
     }
@@ -121,9 +124,9 @@ pub(super) fn key_of(world: &World, entity: Entity) -> Option<&SaveKey> {
     (world.get(entity)).or_else(|| world.resource::<Departures>().key(entity))
 }
 
-fn capture_effect(world: &World, instance: Entity) -> Option<EffectRecord<SourceRecord>> {
+fn capture_effect(world: &World, instance: Entity) -> Option<SavedEffect> {
     let effect = world.get::<Effect>(instance)?;
-    Some(EffectRecord::new(effect, |source| {
+    Some(SavedEffect::new(effect, |source| {
         let key = match effect.source() {
             Some(source) => key_of(world, source),
             None => world.get(instance).map(|AwaitedSource(key)| key),

@@ -16,7 +16,7 @@ use crate::{
     actor::{Held, log_error_once, work},
     definition::Definitions,
     effect::{preview_loaded, preview_stats},
-    offline::Stamp,
+    offline::{Stamp, WallTime},
     stat::{Stats, StatsInserted},
     timeline::rebuild_actor,
 };
@@ -115,7 +115,7 @@ fn claim(world: &mut World, actor: Entity) {
     if let Some(record) = waiting_record(world, actor).cloned() {
         world.resource_mut::<Unclaimed>().forget(&record.key);
         (world.resource_mut::<Restoring>().0).insert(actor, record.clone());
-        let stamp = record.stamp.map_or(Stamp::Unknown, Stamp::At);
+        let stamp = (record.stamp.map(WallTime::from_unix)).map_or(Stamp::Unknown, Stamp::At);
         return restore_actor(world, actor, &record, stamp);
     }
     if let Some(key) = world.get::<SaveKey>(actor)

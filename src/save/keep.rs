@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     actor::{LeavingSources, Replica, affected_actors, log_error_once, log_warning_once},
-    offline::WallClock,
+    offline::{WallClock, WallTime},
     timer::Countdown,
 };
 
@@ -100,7 +100,7 @@ fn keep(world: &mut DeferredWorld, key: SaveKey, actor: Entity) {
     };
     let record = capture.actor(&key, actor).or_else(|| {
         has_state(world.entity(actor)).then(|| {
-            let stamp = world.resource::<WallClock>().now();
+            let stamp = world.resource::<WallClock>().now().map(WallTime::to_unix);
             let record = capture.components(&key, actor);
             Arc::new(ActorRecord { stamp, ..record })
         })

@@ -20,6 +20,7 @@ mod record;
 mod restore;
 mod snapshot;
 mod unclaimed;
+mod version;
 
 pub(crate) use action::ActionKinds;
 pub(crate) use awaited::{AwaitingEffects, follow_keys};

@@ -6,17 +6,17 @@ use super::{
     KeyIndex,
     action::restore_actions,
     awaited::AwaitedSource,
-    record::{ActorRecord, SourceRecord},
+    record::{ActorRecord, SavedEffect, SourceRecord},
 };
 use crate::{
-    actor::is_alive,
+    actor::{TimeScale, is_alive},
     cooldown::Cooldowns,
     definition::Definitions,
-    effect::{EffectRecord, Effects, LOST_SOURCE, bind_together, spawn_instance},
+    effect::{Effects, LOST_SOURCE, bind_together, spawn_instance},
     offline::{OfflineDecay, Stamp},
     stat::Stats,
-    time::TimeScale,
     timeline::{edit_effects, rebuild_actor},
+    timer::{Countdown, PeriodicSpawner},
 };
 
 /// The game's observers run at each insertion, and may despawn the actor at any point.
@@ -40,8 +40,12 @@ pub(super) fn restore_actor(world: &mut World, actor: Entity, record: &ActorReco
         let cooldowns = Cooldowns::from(record.cooldowns.clone().unwrap_or_default());
         replace(world, actor, Some(cooldowns));
     }
-    replace(world, actor, record.countdown.clone());
-    replace(world, actor, record.spawner.clone());
+    replace(world, actor, record.countdown.clone().map(Countdown::from));
+    replace(
+        world,
+        actor,
+        record.spawner.clone().map(PeriodicSpawner::from),
+    );
     restore_effects(world, actor, &record.effects);
     restore_actions(world, actor, &record.actions);
     rebuild_actor(world, actor);
@@ -60,7 +64,7 @@ fn replace<C: Component>(world: &mut World, actor: Entity, saved: Option<C>) {
     });
 }
 
-fn restore_effects(world: &mut World, actor: Entity, saved: &[EffectRecord<SourceRecord>]) {
+fn restore_effects(world: &mut World, actor: Entity, saved: &[SavedEffect]) {
     if saved.is_empty() {
         return;
     }

@@ -2,13 +2,14 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 use ron::ser::PrettyConfig;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::{
     KeyIndex, SaveError, SaveKey, Unclaimed,
     capture::Capture,
     claim::offer_state,
-    record::{ActorRecord, Scope, Version},
+    record::{ActorRecord, Scope},
+    version::Version,
 };
 use crate::{definition::ron_options, effect::EffectLimit};
 
@@ -28,11 +29,9 @@ pub(super) const MAX_SAVE_SIZE: usize = 256 << 20;
 ///     Ok(Snapshot::from_ron(text)?.restore(world, Restore::Aged)?)
 /// }
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
-    version: Version,
-    scope: Scope,
+    pub(super) scope: Scope,
     pub(super) actors: Vec<Arc<ActorRecord>>,
 }
 
@@ -77,11 +76,7 @@ impl Snapshot {
 
     pub(super) fn new(scope: Scope, mut actors: Vec<Arc<ActorRecord>>) -> Result<Self, SaveError> {
         sort_distinct(&mut actors, |actor| &actor.key)?;
-        Ok(Self {
-            version: Version,
-            scope,
-            actors,
-        })
+        Ok(Self { scope, actors })
     }
 
     /// The keys that it has state for.
@@ -194,5 +189,6 @@ fn newer_format(text: &str) -> Option<SaveError> {
     let mut heads = text.match_indices(',').take(16);
     let head =
         heads.find_map(|(at, _)| ron::from_str::<Head>(&format!("{})", &text[..at])).ok())?;
-    (head.version > Version::CURRENT).then_some(SaveError::NewerFormat(head.version))
+    let error = Version::try_from(head.version).err();
+    error.filter(|error| matches!(error, SaveError::NewerFormat(_)))
 }

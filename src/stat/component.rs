@@ -1,10 +1,11 @@
-use std::collections::BTreeMap;
-
 use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{StatError, cache::StatCache, gear::Gear, rebuild::bind_on_insert};
-use crate::definition::{StatId, StatIndex};
+use crate::{
+    definition::{StatId, StatIndex},
+    format::v1::{self, Bases},
+};
 
 /// An actor's stats: every one that is defined, computed from its base and its modifiers.
 ///
@@ -14,33 +15,22 @@ use crate::definition::{StatId, StatIndex};
 #[component(on_insert = bind_on_insert, map_entities)]
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
-#[serde(deny_unknown_fields)]
+#[serde(from = "v1::Stats", into = "v1::Stats")]
 pub struct Stats {
     pub(super) bases: Bases,
     pub(super) gear: Vec<Gear>,
-    #[serde(skip)]
     pub(super) cache: Option<StatCache>,
     /// The highest serial of any modifier so far, which decides between overrides.
-    #[serde(skip)]
     pub(super) newest: u64,
     /// Whether the cache has the modifiers of the actor's effects.
-    #[serde(skip)]
     pub(super) built: bool,
     /// Whether the source of some gear has yet to be watched for its despawn.
-    #[serde(skip)]
     pub(super) new_gear: bool,
     /// Whether the changes that have yet to be announced come from a restore.
-    #[serde(skip)]
     pub(crate) restored: bool,
     /// Whether the values show the bases of a snapshot, which are about to replace these.
-    #[serde(skip)]
     pub(super) previews_bases: bool,
 }
-
-/// The bases that an actor has set, all finite. Those of stats that are not defined are kept too.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "BTreeMap<StatId, f64>", into = "BTreeMap<StatId, f64>")]
-pub(crate) struct Bases(pub(super) BTreeMap<StatId, f64>);
 
 impl Stats {
     /// Sets a base on an actor that is about to be spawned. Errors are logged.
@@ -151,19 +141,19 @@ impl MapEntities for Stats {
     }
 }
 
-impl TryFrom<BTreeMap<StatId, f64>> for Bases {
-    type Error = StatError;
-
-    fn try_from(bases: BTreeMap<StatId, f64>) -> Result<Self, StatError> {
-        match bases.values().find(|base| !base.is_finite()) {
-            Some(&base) => Err(StatError::NotFinite(base)),
-            None => Ok(Self(bases)),
-        }
+impl From<Stats> for v1::Stats {
+    fn from(Stats { bases, gear, .. }: Stats) -> Self {
+        let gear = gear.into_iter().map(Into::into).collect();
+        Self { bases, gear }
     }
 }
 
-impl From<Bases> for BTreeMap<StatId, f64> {
-    fn from(bases: Bases) -> Self {
-        bases.0
+impl From<v1::Stats> for Stats {
+    fn from(v1::Stats { bases, gear }: v1::Stats) -> Self {
+        Self {
+            bases,
+            gear: gear.into_iter().map(Into::into).collect(),
+            ..default()
+        }
     }
 }

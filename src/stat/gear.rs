@@ -1,19 +1,17 @@
 //! Modifiers that the game adds under a source entity: equipment, talents.
 
 use bevy::prelude::*;
-use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::{ModifierOwner, Origin, StatError, Stats, evaluate::ActiveModifier};
 use crate::{
     actor::{is_alive, watch_source},
     definition::Modifier,
+    format::v1,
 };
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug)]
 pub(super) struct Gear {
     pub(super) source: Entity,
-    #[serde(deserialize_with = "finite_modifier")]
     pub(super) modifier: Modifier,
     serial: u64,
 }
@@ -85,10 +83,22 @@ pub(crate) fn check_gear_sources(world: &mut World, actor: Entity) {
     }
 }
 
-fn finite_modifier<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Modifier, D::Error> {
-    let modifier = Modifier::deserialize(deserializer)?;
-    match modifier.op.split().1 {
-        value if value.is_finite() => Ok(modifier),
-        value => Err(de::Error::custom(StatError::NotFinite(value))),
+impl From<Gear> for v1::Gear {
+    fn from(live: Gear) -> Self {
+        Self {
+            source: live.source,
+            modifier: live.modifier.into(),
+            serial: live.serial,
+        }
+    }
+}
+
+impl From<v1::Gear> for Gear {
+    fn from(saved: v1::Gear) -> Self {
+        Self {
+            source: saved.source,
+            modifier: saved.modifier.into(),
+            serial: saved.serial,
+        }
     }
 }

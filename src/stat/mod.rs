@@ -15,7 +15,6 @@ pub use breakdown::{Breakdown, Contribution, StatInput};
 pub use changed::StatChanged;
 pub(crate) use changed::announce_changes;
 pub use commands::StatCommandsExt;
-pub(crate) use component::Bases;
 pub use component::Stats;
 pub use error::StatError;
 pub(crate) use evaluate::ModifierOwner;

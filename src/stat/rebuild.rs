@@ -8,13 +8,14 @@ use bevy::{
 };
 
 use super::{
-    Bases, ModifierOwner, Origin, Stats,
+    ModifierOwner, Origin, Stats,
     cache::{DirtyFlags, StatCache},
     check_gear_sources,
 };
 use crate::{
     actor::{MissingDefinition, Replica, report_missing},
     definition::{Definitions, Modifier, StatId},
+    format::v1::Bases,
 };
 
 impl Stats {

@@ -6,14 +6,12 @@ use super::{Carry, Rate, Span};
 /// The time left until something is due, running at a rate and starting over each period.
 ///
 /// Effect ticks, recharges, countdowns and spawners all count with this.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Cycle {
     /// In the cycle's own time, before the rate.
     pub(crate) left: Span,
-    carry: Carry,
+    pub(crate) carry: Carry,
     /// Read from a stat, so never saved.
-    #[serde(skip)]
     pub(crate) rate: Rate,
 }
 
@@ -65,12 +63,6 @@ impl Cycle {
     #[inline]
     pub(crate) fn until_due(&self) -> Option<Span> {
         self.rate.time_for(self.left, self.carry)
-    }
-
-    /// The cycle without its rate, which is not saved.
-    pub(crate) fn without_rate(self) -> Self {
-        let rate = Rate::default();
-        Self { rate, ..self }
     }
 
     /// The cycle as it is after `span`, stopping at zero.

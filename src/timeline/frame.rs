@@ -13,11 +13,11 @@ use super::{
     walk::{AllKinds, walk},
 };
 use crate::{
-    actor::{Held, log_error_once, work_in_time_order},
+    actor::{Held, TimeScale, log_error_once, work_in_time_order},
     cooldown::Cooldowns,
     effect::Effects,
     step::{ActorTime, FastPass, Frame, Step, TimedKind},
-    time::{Span, TimeMode, TimeScale},
+    time::{Span, TimeMode},
     timer::{Countdown, DelayedActions, PeriodicSpawner},
 };
 

@@ -79,7 +79,7 @@ impl fmt::Display for Op {
 pub struct Modifier {
     pub(crate) stat: StatId,
     pub(crate) op: Op,
-    order: Option<i32>,
+    pub(crate) order: Option<i32>,
 }
 
 impl Modifier {

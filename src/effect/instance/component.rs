@@ -3,15 +3,13 @@ use std::{fmt, time::Duration};
 use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    record::StoredEffect,
-    state::{EffectState, Status},
-};
+use super::state::{EffectState, Status};
 use crate::{
     definition::{Definitions, EffectDefinition, EffectId, Modifier, Tag},
     effect::{
         end::removal::end_on_removal, load::unbound::note_if_unbound, time::pending::EffectTimer,
     },
+    format::v1,
     time::Span,
 };
 
@@ -24,7 +22,7 @@ use crate::{
 #[component(on_add = note_if_unbound, on_remove = end_on_removal, map_entities)]
 #[reflect(opaque, Component, Clone, Debug, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
-#[serde(from = "StoredEffect", into = "StoredEffect")]
+#[serde(from = "v1::Effect", into = "v1::Effect")]
 pub struct Effect {
     pub(in crate::effect) timer: EffectTimer,
     /// Boxed, so that the frame's pass over every effect reads 16 bytes of each.

@@ -27,7 +27,8 @@ use crate::{
         },
         status::suppression::rank_members,
     },
-    stat::{Bases, Stats},
+    format::v1::Bases,
+    stat::Stats,
     time::Span,
 };
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
     actor::inherit_from,
+    format::v1,
     time::Offline,
     timer::{ActionKind, Countdown},
 };
@@ -65,12 +66,15 @@ impl<E> Payload for E where
 #[require(ActionKind = ActionKind::of::<E>())]
 #[reflect(opaque, Component, Clone, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
-#[serde(bound = "", deny_unknown_fields)]
+#[serde(
+    bound = "",
+    from = "v1::DelayedAction<E>",
+    into = "v1::DelayedAction<E>"
+)]
 pub struct DelayedAction<E: Payload> {
     #[entities]
     pub(crate) event: E,
     /// Only to start the `Countdown` from, which is what gets saved.
-    #[serde(skip)]
     start: (Duration, Offline),
 }
 
@@ -92,6 +96,18 @@ impl<E: Payload> DelayedAction<E> {
     /// The event that it will trigger.
     pub fn event(&self) -> &E {
         &self.event
+    }
+}
+
+impl<E: Payload> From<DelayedAction<E>> for v1::DelayedAction<E> {
+    fn from(DelayedAction { event, .. }: DelayedAction<E>) -> Self {
+        Self { event }
+    }
+}
+
+impl<E: Payload> From<v1::DelayedAction<E>> for DelayedAction<E> {
+    fn from(saved: v1::DelayedAction<E>) -> Self {
+        Self::new(Duration::ZERO, saved.event)
     }
 }
 

@@ -4,7 +4,10 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::finish::Finish;
-use crate::time::{Cycle, Offline, Period, Rate, Span, TimeMode, ZeroPeriod};
+use crate::{
+    format::v1::{self, Length, RunState},
+    time::{Cycle, Offline, Period, Rate, Span, TimeMode, ZeroPeriod},
+};
 
 /// A timer on any entity, one-shot or looping. It sends [`CountdownFinished`].
 ///
@@ -20,27 +23,13 @@ use crate::time::{Cycle, Offline, Period, Rate, Span, TimeMode, ZeroPeriod};
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
-#[serde(deny_unknown_fields)]
+#[serde(from = "v1::Countdown", into = "v1::Countdown")]
 pub struct Countdown {
     length: Length,
     cycle: Cycle,
     state: RunState,
     despawn: bool,
     pub(crate) offline: Offline,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-enum Length {
-    Once(Span),
-    Looping(Period),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename = "State")]
-enum RunState {
-    Running,
-    Paused,
-    Finished,
 }
 
 /// A [`Countdown`] has run out.
@@ -194,6 +183,30 @@ impl Countdown {
                 finish(wraps, period - self.cycle.left)
                     .filter(|_| wraps > 0 && mode.emits_ticks(self.offline))
             }
+        }
+    }
+}
+
+impl From<Countdown> for v1::Countdown {
+    fn from(live: Countdown) -> Self {
+        Self {
+            length: live.length,
+            cycle: live.cycle.into(),
+            state: live.state,
+            despawn: live.despawn,
+            offline: live.offline,
+        }
+    }
+}
+
+impl From<v1::Countdown> for Countdown {
+    fn from(saved: v1::Countdown) -> Self {
+        Self {
+            length: saved.length,
+            cycle: saved.cycle.into(),
+            state: saved.state,
+            despawn: saved.despawn,
+            offline: saved.offline,
         }
     }
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     definition::{Definitions, StatId},
+    format::v1,
     stat::{Stats, factor},
     time::{Cycle, Offline, Period, Rate, Span, TimeMode, ZeroPeriod},
 };
@@ -17,7 +18,7 @@ use crate::{
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
-#[serde(deny_unknown_fields)]
+#[serde(from = "v1::PeriodicSpawner", into = "v1::PeriodicSpawner")]
 pub struct PeriodicSpawner {
     period: Period,
     cycle: Cycle,
@@ -129,7 +130,8 @@ impl PeriodicSpawner {
         let stat = self.rate.map(|saved| definitions.current_stat(saved));
         self.cycle.rate = factor(stat, stats, definitions);
         let due = self.cycle.run(span, self.period.0);
-        self.cycle = self.cycle.without_rate();
+        // The rate is no part of its state, which must be equal after a load.
+        self.cycle.rate = Rate::ONE;
         if mode.emits_ticks(self.offline) {
             due
         } else {
@@ -151,6 +153,32 @@ impl PeriodicSpawner {
             entity,
             count,
             skipped,
+        }
+    }
+}
+
+impl From<PeriodicSpawner> for v1::PeriodicSpawner {
+    fn from(live: PeriodicSpawner) -> Self {
+        Self {
+            period: live.period,
+            cycle: live.cycle.into(),
+            burst: live.burst,
+            spawns_left: live.spawns_left,
+            rate: live.rate,
+            offline: live.offline,
+        }
+    }
+}
+
+impl From<v1::PeriodicSpawner> for PeriodicSpawner {
+    fn from(saved: v1::PeriodicSpawner) -> Self {
+        Self {
+            period: saved.period,
+            cycle: saved.cycle.into(),
+            burst: saved.burst,
+            spawns_left: saved.spawns_left,
+            rate: saved.rate,
+            offline: saved.offline,
         }
     }
 }

@@ -118,3 +118,45 @@ fn format_1_opens_from_a_serialized_world() {
     }
     assert_whole(&mut game);
 }
+
+#[test]
+fn format_1_opens_from_toml_and_from_ron_with_the_names_of_its_types() {
+    let toml = toml::from_str(include_str!("../../fixtures/format-1.save.toml"));
+    assert_whole(&mut restore(&toml.unwrap()));
+    let named = ron::from_str(include_str!("../../fixtures/format-1.save.named.ron"));
+    assert_whole(&mut restore(&named.unwrap()));
+}
+
+#[test]
+fn format_1_opens_with_its_version_last() {
+    let json = include_str!("../../fixtures/format-1.save.json");
+    let sorted = serde_json::from_str::<serde_json::Value>(json)
+        .unwrap()
+        .to_string();
+    assert!(sorted.ends_with(r#""version":1}"#));
+    assert_whole(&mut restore(&serde_json::from_str(&sorted).unwrap()));
+}
+
+#[test]
+fn the_current_format_is_written_as_the_release_wrote_it() {
+    let bytes = include_bytes!("../../fixtures/format-1.save.postcard");
+    let snapshot: Snapshot = postcard::from_bytes(bytes).unwrap();
+    assert_eq!(postcard::to_allocvec(&snapshot).unwrap(), bytes);
+    let text = include_str!("../../fixtures/format-1.save.ron");
+    assert_eq!(snapshot.to_ron().unwrap(), text.trim_end());
+}
+
+#[test]
+fn a_newer_format_is_refused_for_its_version_whatever_it_holds() {
+    let newer = [
+        r#"[9, "World", {"what": "ever"}]"#,
+        r#"{"actors_9": [{"pools": 1}], "scope": "World", "version": 9}"#,
+    ];
+    for json in newer {
+        let error = serde_json::from_str::<Snapshot>(json).unwrap_err();
+        assert!(error.to_string().contains("format 9"), "{error}");
+    }
+    let mut bytes = include_bytes!("../../fixtures/format-1.save.postcard").to_vec();
+    bytes[0] = 9;
+    assert!(postcard::from_bytes::<Snapshot>(&bytes).is_err());
+}

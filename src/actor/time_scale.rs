@@ -1,7 +1,10 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Carry, Rate, Span};
+use crate::{
+    format::v1,
+    time::{Carry, Rate, Span},
+};
 
 /// How fast played time passes for one actor and all that it owns: slow motion, or stasis at 0.
 ///
@@ -10,6 +13,7 @@ use super::{Carry, Rate, Span};
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
+#[serde(from = "v1::TimeScale", into = "v1::TimeScale")]
 pub struct TimeScale {
     billionths: Rate,
     pub(crate) carry: Carry,
@@ -38,5 +42,23 @@ impl TimeScale {
     /// The actor's share of a frame.
     pub(crate) fn convert(&mut self, frame: Span) -> Span {
         Span::from_nanos(self.billionths.convert(frame, &mut self.carry))
+    }
+}
+
+impl From<TimeScale> for v1::TimeScale {
+    fn from(live: TimeScale) -> Self {
+        Self {
+            billionths: live.billionths,
+            carry: live.carry,
+        }
+    }
+}
+
+impl From<v1::TimeScale> for TimeScale {
+    fn from(saved: v1::TimeScale) -> Self {
+        Self {
+            billionths: saved.billionths,
+            carry: saved.carry,
+        }
     }
 }

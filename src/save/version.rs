@@ -1,0 +1,138 @@
+//! Writing a snapshot in the current format, and reading any released one.
+//!
+//! A snapshot is always a struct of three fields: the version, the scope and the actors. In a
+//! positional format the version comes first, and chooses the type of the actors. In a format with
+//! names the fields may come in any order, as from a sorted JSON object. So each format has its own
+//! name for the actors, and the version is checked against that.
+
+use std::{fmt, sync::Arc};
+
+use serde::{
+    Deserialize, Deserializer, Serialize, Serializer,
+    de::{self, IgnoredAny, MapAccess, SeqAccess},
+    ser::SerializeStruct,
+};
+
+use super::{SaveError, SaveKey, Snapshot, record::ActorRecord};
+use crate::format::v1;
+
+const FIELDS: &[&str] = &["version", "scope", "actors"];
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(try_from = "u32")]
+pub(super) enum Version {
+    V1 = 1,
+}
+
+impl Version {
+    const CURRENT: Self = Self::V1;
+}
+
+impl TryFrom<u32> for Version {
+    type Error = SaveError;
+
+    fn try_from(number: u32) -> Result<Self, SaveError> {
+        match number {
+            0 => Err(SaveError::Malformed("there is no format 0".into())),
+            1 => Ok(Self::V1),
+            newer => Err(SaveError::NewerFormat(newer)),
+        }
+    }
+}
+
+/// The actors of a snapshot, as the format that it was read in has them.
+enum Actors {
+    V1(Vec<Arc<v1::ActorRecord<SaveKey>>>),
+}
+
+impl Actors {
+    fn version(&self) -> Version {
+        match self {
+            Self::V1(_) => Version::V1,
+        }
+    }
+
+    fn into_current(self) -> Vec<Arc<ActorRecord>> {
+        match self {
+            Self::V1(actors) => actors,
+        }
+    }
+}
+
+impl Serialize for Snapshot {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Snapshot", FIELDS.len())?;
+        fields.serialize_field("version", &(Version::CURRENT as u32))?;
+        fields.serialize_field("scope", &self.scope)?;
+        fields.serialize_field("actors", &self.actors)?;
+        fields.end()
+    }
+}
+
+impl<'de> Deserialize<'de> for Snapshot {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_struct("Snapshot", FIELDS, SnapshotVisitor)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(field_identifier, rename_all = "snake_case")]
+enum Field {
+    Version,
+    Scope,
+    Actors,
+    Unknown(String),
+}
+
+struct SnapshotVisitor;
+
+impl<'de> de::Visitor<'de> for SnapshotVisitor {
+    type Value = Snapshot;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a snapshot of bevy_buffs")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<Snapshot, A::Error> {
+        let version = required(fields.next_element()?, "version")?;
+        let scope = required(fields.next_element()?, "scope")?;
+        let actors = match version {
+            Version::V1 => fields.next_element()?.map(Actors::V1),
+        };
+        let actors = required(actors, "actors")?.into_current();
+        Ok(Snapshot { scope, actors })
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Snapshot, A::Error> {
+        let (mut version, mut scope, mut actors, mut unknown) = (None, None, None, None);
+        while let Some(field) = fields.next_key()? {
+            match field {
+                Field::Version => set_once(&mut version, fields.next_value()?, "version")?,
+                Field::Scope => set_once(&mut scope, fields.next_value()?, "scope")?,
+                Field::Actors => set_once(&mut actors, Actors::V1(fields.next_value()?), "actors")?,
+                // Not refused yet, so that a newer save is refused for its version.
+                Field::Unknown(name) => {
+                    fields.next_value::<IgnoredAny>()?;
+                    unknown = Some(name);
+                }
+            }
+        }
+        if let Some(name) = unknown {
+            return Err(de::Error::unknown_field(&name, FIELDS));
+        }
+        let version: Version = required(version, "version")?;
+        let actors = actors.filter(|actors| actors.version() == version);
+        Ok(Snapshot {
+            scope: required(scope, "scope")?,
+            actors: required(actors, "actors")?.into_current(),
+        })
+    }
+}
+
+fn required<T, E: de::Error>(value: Option<T>, field: &'static str) -> Result<T, E> {
+    value.ok_or_else(|| E::missing_field(field))
+}
+
+fn set_once<T, E: de::Error>(slot: &mut Option<T>, value: T, field: &'static str) -> Result<(), E> {
+    (slot.replace(value)).map_or(Ok(()), |_| Err(E::duplicate_field(field)))
+}
