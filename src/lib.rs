@@ -19,7 +19,7 @@ mod timer;
 #[cfg(feature = "ui")]
 pub mod ui;
 
-pub use actor::{MissingDefinition, TimeScale, Unavailable};
+pub use actor::{LoopStopped, MissingDefinition, TimeScale, Unavailable};
 pub use command::{
     EffectCommandsExt, EffectWorldExt, SkipCommandsExt, SkipError, SkipWorldExt, TimeSkipped,
 };

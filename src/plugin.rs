@@ -8,9 +8,9 @@ use bevy::{
 };
 
 use crate::{
-    actor::{LeavingSources, LoggedMessages, ReactionQueue, deliver},
+    actor::{LeavingSources, LoggedMessages, ReactionQueue, add_event, deliver},
     definition::{Sources, load_definitions, register_loaders},
-    effect::{EffectLimit, Markers, Unbound},
+    effect::{EffectLimit, Markers, NewestSerial, Unbound},
     offline::{AgeingState, RecentAbsences, age_actors, release_actors},
     save::{
         ActionKinds, AwaitingEffects, Departures, KeyIndex, Restoring, claim_state,
@@ -174,6 +174,7 @@ impl Plugin for BuffsPlugin {
         app.init_resource::<ReactionQueue>()
             .init_resource::<LoggedMessages>()
             .init_resource::<Unbound>()
+            .init_resource::<NewestSerial>()
             .init_resource::<Unclaimed>()
             .init_resource::<KeyIndex>()
             .init_resource::<Restoring>()
@@ -222,15 +223,11 @@ fn add_events(app: &mut App) {
     add_event::<EffectEnded>(app);
     add_event::<EffectRefused>(app);
     add_event::<EffectTicked>(app);
+    add_event::<LoopStopped>(app);
     add_event::<MissingDefinition>(app);
     add_event::<SpawnDue>(app);
     add_event::<StatChanged>(app);
     add_event::<TimeSkipped>(app);
-}
-
-fn add_event<E: Message + Event>(app: &mut App) {
-    // Asking for the observers of an event that has no key yet takes a lock.
-    app.add_message::<E>().world_mut().register_event_key::<E>();
 }
 
 fn register_types(app: &mut App) {

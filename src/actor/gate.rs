@@ -6,10 +6,13 @@
 
 use std::mem;
 
-use bevy::{ecs::entity::EntityHashSet, prelude::*};
+use bevy::prelude::*;
 use thiserror::Error;
 
-use super::{EventTime, ReactionQueue, deliver, log_error_once};
+use super::{
+    EventTime, LoopStopped, ReactionQueue, announce, deliver, events::Announced, log_error_once,
+    release_waiting, waiting::WaitingCommand,
+};
 use crate::definition::Definitions;
 
 /// Why an actor cannot be acted on.
@@ -26,12 +29,19 @@ pub enum Unavailable {
     /// It is a client's copy of the server's actor.
     #[error("the actor is replicated: change it on the server")]
     Remote,
-    /// Observers have set each other off more than 10,000 times over.
+    /// Observers keep setting each other off, and the loop has been stopped. See
+    /// [`LoopStopped`](crate::LoopStopped).
     #[error("observers of bevy_buffs' events keep setting each other off: break the loop")]
     Runaway,
     /// The app has no [`BuffsPlugin`](crate::BuffsPlugin).
     #[error("bevy_buffs is not running: add `BuffsPlugin` to the app")]
     NoPlugin,
+    /// No more commands can wait: the limit is 65,536, and 64 more for each actor that waits.
+    #[error(
+        "too many commands are waiting, and more are dropped: check that the definitions load, \
+         and that `WallClock` knows the time"
+    )]
+    TooManyWaiting,
 }
 
 /// On an actor that is not ready. It does not tick, and commands on it wait.
@@ -46,15 +56,6 @@ pub(crate) enum Held {
 /// On an entity that a server owns. It counts down here, but never ticks or ends.
 #[derive(Component, Default)]
 pub(crate) struct Replica;
-
-type Command = Box<dyn FnOnce(&mut World, Entity) + Send + Sync>;
-
-/// Commands for actors that are not ready, in the order given.
-#[derive(Default)]
-pub(super) struct Waiting {
-    commands: Vec<(Entity, Command)>,
-    actors: EntityHashSet,
-}
 
 /// Runs an operation, and then the reactions to it.
 pub(crate) fn operate<T, E: From<Unavailable>>(
@@ -73,67 +74,116 @@ pub(crate) fn submit(
     actor: &mut EntityCommands,
     operation: impl FnOnce(&mut World, Entity) + Send + Sync + 'static,
 ) {
-    let id = actor.id();
-    let command = move |world: &mut World| run_or_wait(world, id, operation, |op| Box::new(op));
-    actor.commands_mut().queue(command);
+    submit_or_refuse(actor, |world, actor, available| {
+        if available.is_ok() {
+            operation(world, actor);
+        }
+    });
 }
 
-fn run_or_wait<F: FnOnce(&mut World, Entity)>(
-    world: &mut World,
-    actor: Entity,
-    operation: F,
-    boxed: fn(F) -> Command,
-) {
-    match check_available(world, actor) {
-        Ok(()) => run_available(world, |world| operation(world, actor)),
-        Err(Unavailable::NotReady) => {
-            let mut queue = world.resource_mut::<ReactionQueue>();
-            queue.waiting.commands.push((actor, boxed(operation)));
-            queue.waiting.actors.insert(actor);
-            if queue.working {
-                queue.visit(actor, EventTime::NOW, |world, _| release_waiting(world));
-            }
+/// As [`submit`], for an operation that is also called if it is refused, with the reason.
+pub(crate) fn submit_or_refuse<F>(actor: &mut EntityCommands, operation: F)
+where
+    F: FnOnce(&mut World, Entity, Result<(), Unavailable>) + Send + Sync + 'static,
+{
+    let id = actor.id();
+    actor.commands_mut().queue(move |world: &mut World| {
+        if let Some(operation) = try_run(world, id, operation) {
+            wait(world, id, Box::new(operation));
         }
+    });
+}
+
+/// Hands the operation back if it has to wait.
+#[inline]
+pub(super) fn try_run<F>(world: &mut World, actor: Entity, operation: F) -> Option<F>
+where
+    F: FnOnce(&mut World, Entity, Result<(), Unavailable>),
+{
+    match check_available(world, actor) {
+        Ok(()) => run_available(world, |world| operation(world, actor, Ok(()))),
+        Err(Unavailable::NotReady) => return Some(operation),
         // It is normal for a target to be despawned in the same frame.
         Err(Unavailable::Despawned) => {}
-        Err(error) => log_error_once(world, error),
+        Err(error) => refuse(world, actor, operation, error),
+    }
+    None
+}
+
+fn wait(world: &mut World, actor: Entity, command: WaitingCommand) {
+    let mut queue = world.resource_mut::<ReactionQueue>();
+    if queue.waiting.is_full() {
+        return refuse(world, actor, command, Unavailable::TooManyWaiting);
+    }
+    queue.waiting.push(actor, command);
+    if queue.working {
+        queue.visit(actor, EventTime::NOW, |world, _| release_waiting(world));
     }
 }
 
-/// Runs the waiting commands of each actor that has become ready.
-pub(crate) fn release_waiting(world: &mut World) {
-    let waiting = mem::take(&mut world.resource_mut::<ReactionQueue>().waiting);
-    for (actor, command) in waiting.commands {
-        run_or_wait(world, actor, command, |command| command);
+#[cold]
+fn refuse<F>(world: &mut World, actor: Entity, operation: F, error: Unavailable)
+where
+    F: FnOnce(&mut World, Entity, Result<(), Unavailable>),
+{
+    if error != Unavailable::Runaway {
+        log_error_once(world, error);
     }
+    operation(world, actor, Err(error));
+    deliver(world);
 }
 
-/// Drops the commands that wait for these actors.
-pub(crate) fn cancel_waiting(world: &mut World, actors: &EntityHashSet) {
-    let waiting = &mut world.resource_mut::<ReactionQueue>().into_inner().waiting;
-    (waiting.commands).retain(|(actor, _)| !actors.contains(actor));
-    waiting.actors.retain(|actor| !actors.contains(actor));
+/// Whether the definitions and the actor itself are ready.
+#[inline]
+pub(super) fn check_ready(world: &World, actor: Entity) -> Result<(), Unavailable> {
+    let entity = world.get_entity(actor).or(Err(Unavailable::Despawned))?;
+    if cfg!(feature = "replicon") && entity.contains::<Replica>() {
+        return Err(Unavailable::Remote);
+    }
+    let loaded = world.get_resource().is_some_and(Definitions::is_loaded);
+    if !loaded || entity.contains::<Held>() {
+        return Err(Unavailable::NotReady);
+    }
+    Ok(())
 }
 
 /// On success the plugin is marked as working, until `run_available` has finished.
 #[inline]
 fn check_available(world: &mut World, actor: Entity) -> Result<(), Unavailable> {
-    let definitions = world.get_resource::<Definitions>();
-    let loaded = definitions.is_some_and(Definitions::is_loaded);
-    let entity = world.get_entity(actor).or(Err(Unavailable::Despawned))?;
-    let held = entity.contains::<Held>();
-    if cfg!(feature = "replicon") && entity.contains::<Replica>() {
-        return Err(Unavailable::Remote);
-    }
+    let ready = match check_ready(world, actor) {
+        Err(error) if error != Unavailable::NotReady => return Err(error),
+        ready => ready,
+    };
     let mut queue = (world.get_resource_mut::<ReactionQueue>()).ok_or(Unavailable::NoPlugin)?;
-    if queue.is_runaway() {
+    if (queue.guard.as_mut()).is_some_and(|guard| !guard.allows(actor)) {
+        report_loop(world, actor);
         return Err(Unavailable::Runaway);
     }
-    if held || !loaded || queue.working || queue.waiting.actors.contains(&actor) {
+    if ready.is_err() || queue.working || queue.waiting.has(actor) {
         return Err(Unavailable::NotReady);
     }
     queue.working = true;
     Ok(())
+}
+
+/// Announces an event about a change that a system has made directly, and so could not be refused.
+pub(crate) fn announce_direct_change(world: &mut World, actor: Entity, event: impl Announced) {
+    if let Some(mut queue) = world.get_resource_mut::<ReactionQueue>()
+        && (queue.guard.as_mut()).is_some_and(|guard| !guard.allows(actor))
+    {
+        report_loop(world, actor);
+    }
+    announce(world, EventTime::NOW, [event]);
+    deliver(world);
+}
+
+#[cold]
+fn report_loop(world: &mut World, entity: Entity) {
+    let mut queue = world.resource_mut::<ReactionQueue>();
+    if (queue.guard.as_mut()).is_some_and(|guard| guard.take_unreported(entity)) {
+        log_error_once(world, Unavailable::Runaway);
+        announce(world, EventTime::NOW, [LoopStopped { entity }]);
+    }
 }
 
 fn run_available<T>(world: &mut World, operation: impl FnOnce(&mut World) -> T) -> T {

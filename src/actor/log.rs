@@ -2,13 +2,18 @@
 
 use std::{
     fmt::Display,
-    sync::{Mutex, PoisonError},
+    panic::Location,
+    sync::{Mutex, PoisonError, RwLock},
 };
 
-use bevy::{ecs::system::SystemParam, platform::collections::HashSet, prelude::*};
+use bevy::{
+    ecs::system::SystemParam,
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+};
 
 use super::{EventTime, Unavailable, announce};
-use crate::definition::{CooldownId, Definitions, EffectId, StatId};
+use crate::definition::{CooldownId, Definitions, EffectId, Id, StatId, UnknownId};
 
 /// Saved or live state names something that is not defined. It is sent and logged once for each
 /// id. The state is kept, does nothing, and goes into later saves.
@@ -25,40 +30,55 @@ pub enum MissingDefinition {
     DelayedAction(String),
 }
 
-/// The lines that have been logged, so that each is logged once. It has a lock because read-only
-/// systems log too.
+/// What has been logged, so that each line is logged once. It has locks because read-only systems
+/// log too.
 #[derive(Resource, Default)]
 pub(crate) struct LoggedMessages {
-    lines: Mutex<HashSet<String>>,
+    /// By the place in the code that logs them.
+    lines: Mutex<HashMap<&'static Location<'static>, HashSet<String>>>,
+    /// The kinds and names of misspelt ids.
+    ids: RwLock<HashSet<(&'static str, &'static str)>>,
     missing: HashSet<MissingDefinition>,
 }
 
 impl LoggedMessages {
-    fn is_new(&self, line: &str) -> bool {
+    /// How many different lines one place may log.
+    const LIMIT: usize = 100;
+
+    /// The line to log, unless it has been logged or there have been too many like it.
+    #[track_caller]
+    fn take_new(&self, line: impl ToString) -> Option<String> {
         let mut lines = self.lines.lock().unwrap_or_else(PoisonError::into_inner);
-        !lines.contains(line) && lines.insert(line.to_owned())
-    }
-
-    fn error(&self, line: String) {
-        if self.is_new(&line) {
-            error!("{line}");
+        let lines = lines.entry(Location::caller()).or_default();
+        let mut line = (lines.len() < Self::LIMIT).then(|| line.to_string())?;
+        if !lines.insert(line.clone()) {
+            return None;
         }
-    }
-}
-
-/// Logs, once, something that is allowed but seldom meant.
-pub(crate) fn log_warning_once(world: &World, warning: impl ToString) {
-    let warning = warning.to_string();
-    if (world.get_resource::<LoggedMessages>()).is_some_and(|logged| logged.is_new(&warning)) {
-        warn!("{warning}");
+        if lines.len() == Self::LIMIT {
+            line += " (no more like this will be logged)";
+        }
+        Some(line)
     }
 }
 
 /// Logs a mistake that would otherwise repeat each frame.
+#[track_caller]
 pub(crate) fn log_error_once(world: &World, error: impl ToString) {
-    match world.get_resource::<LoggedMessages>() {
-        Some(logged) => logged.error(error.to_string()),
-        None => error_once!("{}", Unavailable::NoPlugin),
+    let Some(logged) = world.get_resource::<LoggedMessages>() else {
+        return error_once!("{}", Unavailable::NoPlugin);
+    };
+    if let Some(line) = logged.take_new(error) {
+        error!("{line}");
+    }
+}
+
+/// Logs, once, something that is allowed but seldom meant.
+#[track_caller]
+pub(crate) fn log_warning_once(world: &World, warning: impl ToString) {
+    if let Some(logged) = world.get_resource::<LoggedMessages>()
+        && let Some(line) = logged.take_new(warning)
+    {
+        warn!("{line}");
     }
 }
 
@@ -70,11 +90,19 @@ pub(crate) struct IdChecker<'w> {
 }
 
 impl IdChecker<'_> {
-    pub(crate) fn check<M: ToString>(&self, mistake: impl FnOnce(&Definitions) -> Option<M>) {
-        if let Some(definitions) = self.definitions.as_deref().filter(|all| all.is_loaded())
-            && let Some((mistake, logged)) = mistake(definitions).zip(self.logged.as_ref())
+    pub(crate) fn check<I: Id>(&self, look_up: impl FnOnce(&Definitions) -> Option<UnknownId<I>>) {
+        let definitions = self.definitions.as_deref().filter(|all| all.is_loaded());
+        let Some((unknown, logged)) = definitions.and_then(look_up).zip(self.logged.as_ref())
+        else {
+            return;
+        };
+        // Checked first, so that a repeated mistake does not format its line each time.
+        let id = (I::KIND, unknown.id.name());
+        if logged.ids.read().is_ok_and(|ids| !ids.contains(&id))
+            && let Some(line) = logged.take_new(unknown)
+            && logged.ids.write().is_ok_and(|mut ids| ids.insert(id))
         {
-            logged.error(mistake.to_string());
+            error!("{line}");
         }
     }
 }

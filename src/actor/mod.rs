@@ -1,29 +1,40 @@
 //! What every kind of timed thing shares: when an actor takes commands, and how events reach the
 //! game.
 
+mod cache_version;
+mod disabled;
+mod events;
 mod gate;
 mod inherit;
 mod log;
+mod loop_guard;
 mod phase;
 mod reactions;
 mod source;
+mod spawn_order;
 mod time_scale;
+mod waiting;
 
+pub(crate) use cache_version::{BuiltAs, CacheVersion, NotCloned};
+pub(crate) use disabled::{QueryAll, WithDisabled, disables, is_disabled};
+pub(crate) use events::{add_event, announce, announce_each, is_observed};
 pub use gate::Unavailable;
 pub(crate) use gate::{
-    Held, Replica, cancel_waiting, operate, release_waiting, submit, work, work_in_time_order,
+    Held, Replica, announce_direct_change, operate, submit, submit_or_refuse, work,
+    work_in_time_order,
 };
 pub(crate) use inherit::{Inheritance, inherit_from};
 pub use log::MissingDefinition;
 pub(crate) use log::{IdChecker, LoggedMessages, log_error_once, log_warning_once, report_missing};
+pub use loop_guard::LoopStopped;
 pub(crate) use phase::{EventTime, Phase};
-pub(crate) use reactions::{
-    ReactionQueue, after_reactions, announce, announce_each, deliver, is_observed,
-};
+pub(crate) use reactions::{ReactionQueue, after_reactions, deliver};
 pub(crate) use source::{
     LeavingSources, SourceGone, affected_actors, is_alive, is_source_gone, watch_source,
 };
+pub(crate) use spawn_order::{SpawnOrder, sort_by_spawn_order};
 pub use time_scale::TimeScale;
+pub(crate) use waiting::{cancel_waiting, release_waiting};
 
 /// Keeps the extension traits to this crate, so that they can gain methods.
 pub(crate) mod sealed {

@@ -5,21 +5,20 @@
 //! cause goes to the back of the same queue. So observers see settled state, run in order of time,
 //! and never recurse.
 
-use std::{collections::VecDeque, iter};
+use std::collections::VecDeque;
 
 use bevy::prelude::*;
 
-use super::{EventTime, gate::Waiting};
-
-/// An event that is written as a message and triggered for observers.
-pub(crate) trait Announced: Message + for<'a> Event<Trigger<'a>: Default> + Clone {}
-
-impl<E: Message + for<'a> Event<Trigger<'a>: Default> + Clone> Announced for E {}
+use super::{
+    EventTime,
+    loop_guard::{Depth, LoopGuard},
+    waiting::Waiting,
+};
 
 enum Task {
     Visit(fn(&mut World, Entity), Entity),
     Run(Box<dyn FnOnce(&mut World) + Send + Sync>),
-    /// Triggers the message with this id, which saves keeping a second copy of it.
+    /// Triggers the event that is stored under this index.
     Trigger(fn(&mut World, usize), usize),
 }
 
@@ -28,8 +27,7 @@ struct Job {
     time: EventTime,
     /// Its index when it was added, to break ties. A stable sort would allocate.
     place: usize,
-    /// How many reactions lie between this and its first cause.
-    depth: u8,
+    depth: Depth,
 }
 
 #[derive(Resource, Default)]
@@ -37,37 +35,11 @@ pub(crate) struct ReactionQueue {
     jobs: VecDeque<Job>,
     /// Jobs that wait until no other is left.
     last_jobs: VecDeque<Task>,
-    delivery: Option<Delivery>,
+    /// Present while the queue is being run.
+    pub(super) guard: Option<LoopGuard>,
     /// The plugin is in the middle of a step or a command.
     pub(super) working: bool,
     pub(super) waiting: Waiting,
-}
-
-/// Detects endless observer loops by counting nested reactions.
-#[derive(Default)]
-struct Delivery {
-    depth: u8,
-    shallow: usize,
-    deep: usize,
-}
-
-impl Delivery {
-    const DEEP: u8 = 3;
-    const ALLOWANCE: usize = 10_000;
-    const ALLOWANCE_PER_CAUSE: usize = 16;
-
-    fn begin(&mut self, depth: u8) {
-        self.depth = depth;
-        if depth < Self::DEEP {
-            self.shallow += 1;
-        } else {
-            self.deep += 1;
-        }
-    }
-
-    fn is_runaway(&self) -> bool {
-        self.deep > Self::ALLOWANCE + Self::ALLOWANCE_PER_CAUSE * self.shallow
-    }
 }
 
 impl ReactionQueue {
@@ -76,7 +48,7 @@ impl ReactionQueue {
         self.push(Task::Visit(visit, entity), at);
     }
 
-    /// As [`visit`](Self::visit), for a job that brings data along.
+    /// As [`visit`](Self::visit), for a job that carries data.
     pub(crate) fn run(
         &mut self,
         at: EventTime,
@@ -85,14 +57,16 @@ impl ReactionQueue {
         self.push(Task::Run(Box::new(job)), at);
     }
 
+    pub(super) fn trigger(&mut self, at: EventTime, trigger: fn(&mut World, usize), index: usize) {
+        self.push(Task::Trigger(trigger, index), at);
+    }
+
     fn push(&mut self, task: Task, time: EventTime) {
-        let delivery = self.delivery.as_ref();
-        let depth = delivery.map_or(0, |delivery| delivery.depth.saturating_add(1));
         self.jobs.push_back(Job {
             task,
             time,
             place: self.jobs.len(),
-            depth,
+            depth: (self.guard.as_ref()).map_or(Depth::First, LoopGuard::next_depth),
         });
     }
 
@@ -113,70 +87,19 @@ impl ReactionQueue {
     }
 
     #[inline]
-    pub(super) fn is_runaway(&self) -> bool {
-        self.delivery.as_ref().is_some_and(Delivery::is_runaway)
-    }
-
-    #[inline]
     pub(super) fn can_deliver(&self) -> bool {
         let has_jobs = !self.jobs.is_empty() || !self.last_jobs.is_empty();
-        has_jobs && !self.working && self.delivery.is_none()
+        has_jobs && !self.working && self.guard.is_none()
     }
 
     fn next_task(&mut self) -> Option<Task> {
-        let Some(job) = self.jobs.pop_front() else {
-            let last = self.last_jobs.pop_front();
-            self.delivery = last
-                .as_ref()
-                .map(|_| self.delivery.take().unwrap_or_default());
-            return last;
+        let guard = self.guard.as_mut()?;
+        let (task, depth) = match self.jobs.pop_front() {
+            Some(job) => (job.task, job.depth),
+            None => (self.last_jobs.pop_front()?, guard.next_depth()),
         };
-        self.delivery.get_or_insert_default().begin(job.depth);
-        Some(job.task)
-    }
-}
-
-/// Writes the messages now, and queues the triggering of their observers.
-pub(crate) fn announce<E: Announced>(
-    world: &mut World,
-    at: EventTime,
-    events: impl IntoIterator<Item = E>,
-) {
-    write(world, events, iter::repeat(at));
-}
-
-/// As [`announce`], for events that each have a time of their own.
-pub(crate) fn announce_each<E: Announced>(world: &mut World, events: &[(EventTime, E)]) {
-    let times = events.iter().map(|&(at, _)| at);
-    write(world, events.iter().map(|(_, event)| event.clone()), times);
-}
-
-#[inline]
-fn write<E: Announced>(
-    world: &mut World,
-    events: impl IntoIterator<Item = E>,
-    times: impl Iterator<Item = EventTime>,
-) {
-    let Some(mut messages) = world.get_resource_mut::<Messages<E>>() else {
-        return;
-    };
-    let ids = messages.write_batch(events);
-    if is_observed::<E>(world) {
-        let mut queue = world.resource_mut::<ReactionQueue>();
-        for (id, at) in ids.zip(times) {
-            queue.push(Task::Trigger(trigger::<E>, id.id), at);
-        }
-    }
-}
-
-pub(crate) fn is_observed<E: Event>(world: &World) -> bool {
-    let key = world.event_key::<E>();
-    key.is_some_and(|key| world.observers().try_get_observers(key).is_some())
-}
-
-fn trigger<E: Announced>(world: &mut World, id: usize) {
-    if let Some((event, _)) = world.resource::<Messages<E>>().get_message(id) {
-        world.trigger(event.clone());
+        guard.begin_reaction(depth);
+        Some(task)
     }
 }
 
@@ -186,7 +109,7 @@ pub(crate) fn after_reactions(
     job: impl FnOnce(&mut World) + Send + Sync + 'static,
 ) {
     match world.get_resource_mut::<ReactionQueue>() {
-        Some(mut queue) if queue.working || queue.delivery.is_some() || queue.len() > 0 => {
+        Some(mut queue) if queue.working || queue.guard.is_some() || queue.len() > 0 => {
             queue.last_jobs.push_back(Task::Run(Box::new(job)));
         }
         _ => job(world),
@@ -198,6 +121,8 @@ pub(crate) fn deliver(world: &mut World) {
     if !world.get_resource().is_some_and(ReactionQueue::can_deliver) {
         return;
     }
+    let guard = LoopGuard::new(world.entities().len() as usize);
+    world.resource_mut::<ReactionQueue>().guard = Some(guard);
     while let Some(task) = world.resource_mut::<ReactionQueue>().next_task() {
         match task {
             Task::Visit(visit, entity) => visit(world, entity),
@@ -206,4 +131,5 @@ pub(crate) fn deliver(world: &mut World) {
         }
         world.flush();
     }
+    world.resource_mut::<ReactionQueue>().guard = None;
 }

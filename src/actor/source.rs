@@ -8,7 +8,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{EventTime, ReactionQueue, deliver};
+use super::{EventTime, ReactionQueue, deliver, sort_by_spawn_order};
 
 /// Something that gave this actor an effect or a modifier has been despawned.
 #[derive(EntityEvent)]
@@ -18,7 +18,7 @@ pub(crate) struct SourceGone {
 
 /// On a source: the actors to notify when it is despawned.
 #[derive(Component, Default)]
-#[component(on_despawn = notify_actors)]
+#[component(on_remove = notify_actors, clone_behavior = Ignore)]
 struct AffectedActors {
     actors: EntityHashSet,
     /// Despawned actors are removed when the set reaches this size, which bounds its growth.
@@ -38,7 +38,7 @@ pub(crate) fn is_source_gone(world: &World, source: Entity) -> bool {
 pub(crate) fn affected_actors(world: &World, source: Entity) -> Vec<Entity> {
     let affected = world.get::<AffectedActors>(source).into_iter();
     let mut actors = Vec::from_iter(affected.flat_map(|own| own.actors.iter().copied()));
-    actors.sort_unstable();
+    sort_by_spawn_order(world, &mut actors, |&actor| actor);
     actors
 }
 
@@ -73,6 +73,10 @@ fn notify_actors(mut world: DeferredWorld, context: HookContext) {
     let actors = affected_actors(&world, context.entity);
     // Queued, because the source still exists while its hooks run.
     world.commands().queue(move |world: &mut World| {
+        if is_alive(world, context.entity) {
+            // The game has only cleared the source's components, and may despawn it later.
+            return (actors.iter()).for_each(|&actor| watch_source(world, context.entity, actor));
+        }
         if let Some(mut queue) = world.get_resource_mut::<ReactionQueue>() {
             for actor in actors {
                 queue.visit(actor, EventTime::NOW, |world, entity| {

@@ -1,7 +1,10 @@
 use bevy::prelude::*;
 
 use crate::{
-    actor::{log_error_once, operate, sealed::Sealed, submit},
+    actor::{
+        EventTime, Unavailable, announce, log_error_once, operate, sealed::Sealed, submit,
+        submit_or_refuse,
+    },
     definition::Tag,
     effect::{Adjust, Apply, EffectContext, EffectError, EffectSelector},
     timeline::edit_effects,
@@ -34,9 +37,13 @@ pub trait EffectCommandsExt: Sealed {
 impl EffectCommandsExt for EntityCommands<'_> {
     fn apply_effect(&mut self, apply: impl Into<Apply>) -> &mut Self {
         let apply = apply.into();
-        submit(self, move |world, actor| {
+        submit_or_refuse(self, move |world, actor, available| match available {
             // A refusal has its own event.
-            _ = edit_effects(world, actor, |context| context.apply(apply));
+            Ok(()) => _ = edit_effects(world, actor, |context| context.apply(apply)),
+            Err(error @ (Unavailable::Runaway | Unavailable::TooManyWaiting)) => {
+                announce(world, EventTime::NOW, [apply.refused(actor, error.into())]);
+            }
+            Err(_) => {}
         });
         self
     }

@@ -1,11 +1,12 @@
 use std::time::Duration;
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::prelude::*;
 use thiserror::Error;
 
 use crate::{
     actor::{
-        EventTime, Unavailable, announce, operate, sealed::Sealed, submit, work_in_time_order,
+        EventTime, Unavailable, announce, is_disabled, operate, sealed::Sealed, submit,
+        work_in_time_order,
     },
     step::TimeChange,
     time::TimeMode,
@@ -28,7 +29,7 @@ pub struct TimeSkipped {
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SkipError {
-    /// What belongs to a [`Disabled`] actor stands still.
+    /// What belongs to a disabled actor stands still.
     #[error("the actor is disabled, and stands still")]
     Disabled,
     /// The actor cannot be acted on.
@@ -99,7 +100,7 @@ fn skip(
     duration: Duration,
     mode: TimeMode,
 ) -> Result<TimeSkipped, SkipError> {
-    if world.get::<Disabled>(entity).is_some() {
+    if is_disabled(world, entity) {
         return Err(SkipError::Disabled);
     }
     let Jump { changes, .. } = work_in_time_order(world, |world| {

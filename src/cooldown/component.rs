@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::recharge::Recharge;
 use crate::{
-    actor::{MissingDefinition, report_missing},
+    actor::{MissingDefinition, NotCloned, SpawnOrder, report_missing},
     definition::{CooldownDefinition, CooldownId, Definitions},
     format::v1,
     stat::{Stats, factor},
@@ -26,12 +26,15 @@ use crate::{
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
 #[serde(from = "v1::Recharges", into = "v1::Recharges")]
+#[require(SpawnOrder)]
 pub struct Cooldowns {
     pub(super) timer: DueTimer,
     timer_length: TimerLength,
     /// Sorted by id. Their times do not include the pending time of `timer`.
     pub(super) running: Vec<Recharge>,
     pub(super) definitions: Option<Definitions>,
+    /// Whether the rates have been read from this actor's stats.
+    bound: NotCloned<bool>,
 }
 
 /// A cooldown has regained charges. Those of one step come as one event.
@@ -57,7 +60,7 @@ impl Cooldowns {
     }
 
     pub(crate) fn is_bound(&self) -> bool {
-        self.definitions.is_some()
+        self.bound.0
     }
 
     pub(crate) fn is_running(&self) -> bool {
@@ -176,7 +179,7 @@ impl Cooldowns {
             running.sort_by_key(|it| (it.id, Reverse((it.spent, it.cycle.left))));
             running.dedup_by_key(|recharge| recharge.id);
         });
-        self.definitions = Some(definitions.clone());
+        (self.definitions, self.bound) = (Some(definitions.clone()), NotCloned(true));
         self.update_rates(stats);
         missing
     }

@@ -1,10 +1,10 @@
 //! One frame of all cooldowns. Each actor has one timer, for its soonest charge.
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::prelude::*;
 
 use super::{CooldownReady, Cooldowns, component::DueCharges};
 use crate::{
-    actor::{EventTime, MissingDefinition, Replica, announce, report_missing},
+    actor::{EventTime, MissingDefinition, Replica, SpawnOrder, announce, report_missing},
     definition::{CooldownId, Definitions},
     stat::Stats,
     step::{ActorTime, FastPass, Frame},
@@ -20,7 +20,7 @@ type Actor = (
 
 #[derive(FromWorld)]
 pub(crate) struct CooldownPass {
-    actors: QueryState<Actor, Allow<Disabled>>,
+    actors: QueryState<Actor>,
     ready: Vec<CooldownReady>,
     missing: Vec<CooldownId>,
 }
@@ -29,7 +29,7 @@ impl FastPass for CooldownPass {
     fn play(&mut self, world: &mut World, frame: &Frame) {
         let definitions = world.resource::<Definitions>().clone();
         for (actor, mut cooldowns, stats, is_replica) in self.actors.iter_mut(world) {
-            // A load that overwrites a component in place runs no hook.
+            // An assignment, or a load that overwrites a component in place, runs no hook.
             if !cooldowns.is_bound() {
                 if !definitions.is_loaded() {
                     continue;
@@ -47,6 +47,8 @@ impl FastPass for CooldownPass {
             }
         }
         if !self.ready.is_empty() {
+            let order = |it: &CooldownReady| (world.get::<SpawnOrder>(it.entity).copied(), it.id);
+            self.ready.sort_unstable_by_key(order);
             announce(world, EventTime::NOW, self.ready.drain(..));
         }
         for id in self.missing.drain(..) {

@@ -8,8 +8,7 @@ use bevy::{
 use super::{CooldownError, CooldownStatus, Cooldowns};
 use crate::{
     actor::{
-        EventTime, Held, IdChecker, Replica, Unavailable, announce, deliver, is_alive,
-        log_error_once,
+        Held, IdChecker, Replica, Unavailable, announce_direct_change, is_alive, log_error_once,
     },
     definition::{CooldownId, Definitions},
     stat::Stats,
@@ -32,8 +31,9 @@ impl CooldownsRef<'_, '_> {
     pub fn check(&self, actor: Entity, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
         let (cooldowns, held) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
         check(cooldowns, held, id.into()).inspect_err(|error| {
-            let misspelt = matches!(error, CooldownError::Unknown(_));
-            self.id_checker.check(|_| misspelt.then_some(error));
+            if let CooldownError::Unknown(unknown) = *error {
+                self.id_checker.check(|_| Some(unknown));
+            }
         })
     }
 
@@ -171,11 +171,9 @@ impl CooldownsMut<'_, '_> {
         let ready = self.change(actor, |cooldowns, stats| {
             cooldowns.shorten(actor, id, by, stats)
         })?;
-        if ready.is_some() {
-            self.commands.queue(move |world: &mut World| {
-                announce(world, EventTime::NOW, ready);
-                deliver(world);
-            });
+        if let Some(ready) = ready {
+            (self.commands)
+                .queue(move |world: &mut World| announce_direct_change(world, actor, ready));
         }
         Ok(())
     }

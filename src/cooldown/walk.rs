@@ -37,8 +37,14 @@ impl TimedKind for CooldownWalk {
     type FastPass = CooldownPass;
 
     fn begin(&mut self, world: &mut World, step: &mut Step) {
-        let cooldowns = world.get::<Cooldowns>(step.actor);
-        self.is_running = cooldowns.is_some_and(|it| it.is_bound() && it.is_running());
+        let Some(cooldowns) = world.get::<Cooldowns>(step.actor) else {
+            return;
+        };
+        self.is_running = cooldowns.is_running();
+        if !cooldowns.is_bound() {
+            self.is_running &= world.resource::<Definitions>().is_loaded();
+            bind_cooldowns(world, step.actor);
+        }
         self.restart(world, step);
     }
 

@@ -24,6 +24,8 @@ fn intern(name: &str) -> &'static str {
 /// What the tables and error messages need of an id.
 pub(crate) trait Id: Copy + Eq + Hash + AsRef<str> + fmt::Display {
     const KIND: &'static str;
+
+    fn name(self) -> &'static str;
 }
 
 macro_rules! id {
@@ -53,6 +55,10 @@ macro_rules! id {
 
         impl Id for $name {
             const KIND: &'static str = $kind;
+
+            fn name(self) -> &'static str {
+                self.0
+            }
         }
 
         impl From<&str> for $name {

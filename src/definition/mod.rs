@@ -8,6 +8,7 @@ mod registry;
 mod schema;
 
 pub use check::error::{DefinitionError, Mistake, UnknownId};
+pub(crate) use id::Id;
 pub use id::{CooldownId, EffectId, StatId, Tag};
 pub use load::sources::DefinitionsRefused;
 pub(crate) use load::{

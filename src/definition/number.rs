@@ -19,7 +19,7 @@ pub(crate) fn round_significant(value: f64) -> f64 {
         return whole;
     }
     let value = finite(value);
-    let decimals = 11 - value.abs().log10().floor() as i32;
+    let decimals = 11 - libm::log10(value.abs()).floor() as i32;
     match usize::try_from(decimals).map(|index| EXACT_POWERS.get(index)) {
         Ok(Some(power)) => (value * power).round() / power,
         _ => format!("{value:.11e}").parse().unwrap_or(value),

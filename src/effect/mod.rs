@@ -14,7 +14,10 @@ mod time;
 
 pub use adjust::{Adjust, EffectSelector};
 pub use apply::request::Apply;
-pub(crate) use apply::{resolve::EffectLimit, start::spawn_instance};
+pub(crate) use apply::{
+    resolve::EffectLimit,
+    start::{NewestSerial, spawn_instance},
+};
 pub(crate) use context::EffectContext;
 pub use error::EffectError;
 pub use events::{EffectApplied, EffectEnded, EffectRefused, EffectTicked, EndReason};
@@ -23,8 +26,9 @@ pub use instance::{
     component::Effect,
     relationship::{EffectOf, Effects},
 };
-pub(crate) use load::unbound::{
-    Unbound, adopt_unbound, bind_together, preview_loaded, preview_stats,
+pub(crate) use load::{
+    replaced_list::ReplacedLists,
+    unbound::{Unbound, adopt_unbound, bind_together, preview_loaded, preview_stats},
 };
 pub use query::{EffectsRef, any_with_effect, any_with_tag};
 pub(crate) use status::marker::Markers;

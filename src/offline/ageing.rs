@@ -8,24 +8,24 @@
 
 use std::{mem, time::Duration};
 
-use bevy::{
-    ecs::{entity::EntityHashSet, entity_disabling::Disabled},
-    prelude::*,
-};
+use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use super::{
     ActorReady, AwayReport, OfflineDecay, Stamp, WallClock, WallTime,
+    decay::Cloned,
     late_frames::{discount_late_time, note_absence},
 };
 use crate::{
     actor::{
-        EventTime, Held, Replica, announce, deliver, release_waiting, work, work_in_time_order,
+        EventTime, Held, QueryAll, Replica, announce, deliver, is_disabled, release_waiting,
+        sort_by_spawn_order, work, work_in_time_order,
     },
     definition::Definitions,
     format::v1::Mode,
     stat::{StatChanged, Stats},
     time::TimeMode,
-    timeline::{Jump, despawn_strays, jump, rebuild_actor, take_restored_changes},
+    timeline::{Jump, jump, rebuild_actor, take_restored_changes},
+    timer::cancel_unlisted_actions,
 };
 
 #[derive(Resource)]
@@ -114,10 +114,7 @@ enum Arrival {
 type Stamped = (Entity, &'static mut OfflineDecay, Option<&'static Held>);
 
 /// The system of `BuffSystems::Age`.
-pub(crate) fn age_actors(
-    world: &mut World,
-    actors: &mut QueryState<Stamped, (Without<Replica>, Allow<Disabled>)>,
-) {
+pub(crate) fn age_actors(world: &mut World, mut actors: QueryAll<Stamped, Without<Replica>>) {
     let reading = ClockReading::take(world);
     discount_late_time(world, reading.surplus);
     let loaded = world.resource::<Definitions>().is_loaded();
@@ -148,7 +145,8 @@ pub(crate) fn age_actors(
     });
     if !arrivals.is_empty() {
         work_in_time_order(world, |world| {
-            despawn_strays(world, &overwritten);
+            sort_by_spawn_order(world, &mut arrivals, |&(actor, _)| actor);
+            cancel_unlisted_actions(world, &overwritten);
             for (actor, arrival) in arrivals {
                 receive(world, actor, arrival, &reading);
             }
@@ -157,10 +155,11 @@ pub(crate) fn age_actors(
 }
 
 fn receive(world: &mut World, entity: Entity, arrival: Arrival, reading: &ClockReading) {
+    let disabled = is_disabled(world, entity);
     let Ok(mut actor) = world.get_entity_mut(entity) else {
         return;
     };
-    let disabled = actor.contains::<Disabled>();
+    let cloned = actor.take::<Cloned>().is_some();
     // Not earlier, or a capture from an observer would have the new stamp with unaged state.
     if let Some(mut decay) = actor.get_mut::<OfflineDecay>()
         && !matches!(arrival, Arrival::ClockUnknown)
@@ -176,6 +175,14 @@ fn receive(world: &mut World, entity: Entity, arrival: Arrival, reading: &ClockR
         Arrival::Resumed(_) if disabled => return,
         Arrival::New => (None, ready(false)),
         Arrival::Resumed(decay) => (Some(age(world, entity, &decay, reading, false)), None),
+        // It has the state of a running actor, and has not been away unless that has.
+        Arrival::Restored(decay) if cloned => {
+            let resumed = reading.suspended && !disabled;
+            (
+                resumed.then(|| age(world, entity, &decay, reading, false)),
+                ready(true),
+            )
+        }
         Arrival::Restored(decay) => {
             if let Some(mut stats) = actor.get_mut::<Stats>() {
                 stats.restored = true;
@@ -208,7 +215,7 @@ fn age(
     let gap = (reading.known.zip(decay.last_seen())).map(|(now, stamp)| now.since(stamp));
     let clock_went_back = gap == Some(None);
     let away = (gap.flatten().unwrap_or_default()).saturating_sub(reading.played);
-    let still = decay.mode == Mode::Off || world.get::<Disabled>(entity).is_some();
+    let still = decay.mode == Mode::Off || is_disabled(world, entity);
     let applied = if still {
         Duration::ZERO
     } else {

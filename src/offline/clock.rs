@@ -50,7 +50,11 @@ impl Sub<Duration> for WallTime {
 
 /// The clock by which time away is measured. It is the device's unless the game inserts another.
 #[derive(Resource, Clone, Default)]
-pub struct WallClock(Source);
+pub struct WallClock {
+    source: Source,
+    /// How far it has been advanced.
+    offset: Duration,
+}
 
 #[derive(Clone, Default)]
 enum Source {
@@ -62,53 +66,52 @@ enum Source {
 }
 
 impl WallClock {
+    fn new(source: Source) -> Self {
+        let offset = Duration::ZERO;
+        Self { source, offset }
+    }
+
     /// The device's clock, which a player can change.
     pub fn device() -> Self {
-        Self(Source::Device)
+        Self::new(Source::Device)
     }
 
     /// A clock that stands at `now` until it is moved.
     pub fn manual(now: WallTime) -> Self {
-        Self(Source::Manual(Some(now)))
+        Self::new(Source::Manual(Some(now)))
     }
 
     /// A clock that does not know the time yet, as before a server has answered. Restored actors
     /// are held until it does, and lose none of their absence.
     pub fn unknown() -> Self {
-        Self(Source::Manual(None))
+        Self::new(Source::Manual(None))
     }
 
     /// A clock that runs on from `now`, such as a server's time, whatever the device's clock says.
     /// Some systems do not count sleep in this, so sync again when the game resumes.
     pub fn synced(now: WallTime) -> Self {
-        Self(Source::Synced(now, Instant::now()))
+        Self::new(Source::Synced(now, Instant::now()))
     }
 
     /// A clock that asks the game once a frame. `None` means not known yet.
     pub fn from_fn(now: impl Fn() -> Option<WallTime> + Send + Sync + 'static) -> Self {
-        Self(Source::Custom(Arc::new(now)))
+        Self::new(Source::Custom(Arc::new(now)))
     }
 
     /// The time, if it is known.
     pub fn now(&self) -> Option<WallTime> {
-        match &self.0 {
+        let now = match &self.source {
             Source::Device => (SystemTime::now().duration_since(UNIX_EPOCH).ok()).map(WallTime),
             Source::Manual(now) => *now,
             Source::Synced(then, instant) => Some(*then + instant.elapsed()),
             Source::Custom(now) => now(),
-        }
+        };
+        now.map(|now| now + self.offset)
     }
 
     /// Moves any clock forward for good: the hands of a manual one, or a faked absence.
     pub fn advance(&mut self, by: Duration) {
-        match &mut self.0 {
-            Source::Manual(now) => *now = now.map(|now| now + by),
-            Source::Synced(then, _) => *then = *then + by,
-            Source::Device | Source::Custom(_) => {
-                let behind = self.clone();
-                *self = Self::from_fn(move || behind.now().map(|now| now + by));
-            }
-        }
+        self.offset = self.offset.saturating_add(by);
     }
 }
 

@@ -1,14 +1,18 @@
 use std::time::Duration;
 
 use bevy::{
-    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    ecs::{
+        entity::{ComponentCloneCtx, SourceComponent},
+        lifecycle::HookContext,
+        world::DeferredWorld,
+    },
     prelude::*,
 };
 use serde::{Deserialize, Serialize};
 
 use super::WallTime;
 use crate::{
-    actor::Held,
+    actor::{Held, SpawnOrder},
     format::v1::{self, Mode},
 };
 
@@ -18,10 +22,11 @@ use crate::{
 /// It holds the moment at which the entity was last seen running, and a cap on one absence: 24
 /// hours by default. The entity gets an [`ActorReady`](crate::ActorReady) once it takes commands.
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-#[component(on_add = hold, on_remove = release)]
+#[component(on_add = hold, on_remove = release, clone_behavior = Custom(clone_decay))]
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
 #[serde(from = "v1::OfflineDecay", into = "v1::OfflineDecay")]
+#[require(SpawnOrder)]
 pub struct OfflineDecay {
     pub(crate) stamp: Stamp,
     pub(super) mode: Mode,
@@ -106,6 +111,25 @@ impl From<v1::OfflineDecay> for OfflineDecay {
             v1::Stamp::At(time) => Stamp::At(WallTime::from_unix(time)),
         };
         Self { stamp, mode }
+    }
+}
+
+/// On the clone of a running actor, until it is ready.
+#[derive(Component)]
+#[component(clone_behavior = Ignore)]
+pub(super) struct Cloned;
+
+fn clone_decay(source: &SourceComponent, context: &mut ComponentCloneCtx) {
+    if let Some(decay) = source.read::<OfflineDecay>() {
+        context.write_target_component(decay.clone());
+        let (original, clone) = (context.source(), context.target());
+        context.queue_deferred(move |world, _| {
+            if world.get::<Held>(original).is_none()
+                && let Ok(mut clone) = world.get_entity_mut(clone)
+            {
+                clone.insert(Cloned);
+            }
+        });
     }
 }
 

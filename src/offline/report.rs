@@ -35,6 +35,6 @@ pub struct AwayReport {
 pub struct ActorReady {
     /// The actor.
     pub entity: Entity,
-    /// Whether it came from a save. If not, this is the time for its starting effects.
+    /// Whether it came from a save, or is a clone. If not, this is the time for its starting effects.
     pub restored: bool,
 }

@@ -48,11 +48,13 @@ impl ActionKinds {
 
 /// On an owner: saved actions whose event cannot be read. They go into later saves as they are.
 #[derive(Component)]
+#[component(clone_behavior = Ignore)]
 struct Carried(Vec<ActionRecord>);
 
 /// On an action: the keys that its event names and that no entity has now, each with the dead
 /// entity that stands for it in the event.
 #[derive(Component, Default)]
+#[component(clone_behavior = Ignore)]
 pub(crate) struct AwaitedKeys(EntityHashMap<SaveKey>);
 
 impl Capture<'_> {

@@ -3,10 +3,7 @@
 use std::mem;
 
 use bevy::{
-    ecs::{
-        entity::EntityHashSet, entity_disabling::Disabled, lifecycle::HookContext,
-        world::DeferredWorld,
-    },
+    ecs::{entity::EntityHashSet, lifecycle::HookContext, world::DeferredWorld},
     platform::collections::HashMap,
     prelude::*,
 };
@@ -16,7 +13,7 @@ use super::{
     action::{AwaitedKeys, await_departed, find_awaited_keys},
 };
 use crate::{
-    actor::{EventTime, LeavingSources, ReactionQueue, work},
+    actor::{EventTime, LeavingSources, QueryAll, ReactionQueue, work},
     effect::EffectOf,
     timeline::edit_effects,
     timer::DelayedActionOf,
@@ -87,8 +84,8 @@ fn await_source(world: &mut World, key: &SaveKey, departed: &[(Entity, Entity)])
 /// actions at the keys that have been spawned.
 pub(crate) fn follow_keys(
     world: &mut World,
-    actions: &mut QueryState<Entity, (With<DelayedActionOf>, Allow<Disabled>)>,
-    awaiting: &mut QueryState<Entity, (With<AwaitedKeys>, Allow<Disabled>)>,
+    mut actions: QueryAll<Entity, With<DelayedActionOf>>,
+    mut awaiting: QueryAll<Entity, With<AwaitedKeys>>,
 ) {
     let departures = mem::take(&mut *world.resource_mut::<Departures>());
     if !world.resource_mut::<KeyIndex>().take_has_new_keys() && departures.is_empty() {

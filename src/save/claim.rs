@@ -6,14 +6,11 @@
 
 use std::sync::Arc;
 
-use bevy::{
-    ecs::{entity::EntityHashMap, entity_disabling::Disabled},
-    prelude::*,
-};
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 use super::{KeyIndex, SaveError, SaveKey, Unclaimed, record::ActorRecord, restore::restore_actor};
 use crate::{
-    actor::{Held, log_error_once, work},
+    actor::{Held, QueryAll, log_error_once, sort_by_spawn_order, work},
     definition::Definitions,
     effect::{preview_loaded, preview_stats},
     offline::{Stamp, WallTime},
@@ -84,7 +81,7 @@ fn waiting_record(world: &World, actor: Entity) -> Option<&Arc<ActorRecord>> {
 
 pub(crate) fn claim_state(
     world: &mut World,
-    held: &mut QueryState<(Entity, &mut Held, Has<SkipsOneClaim>), Allow<Disabled>>,
+    mut held: QueryAll<(Entity, &mut Held, Has<SkipsOneClaim>)>,
 ) {
     if !world.resource::<Definitions>().is_loaded() {
         return;
@@ -97,6 +94,7 @@ pub(crate) fn claim_state(
             arrivals.push(actor);
         }
     }
+    sort_by_spawn_order(world, &mut arrivals, |&actor| actor);
     work(world, |world| {
         for actor in skipped {
             world.entity_mut(actor).remove::<SkipsOneClaim>();

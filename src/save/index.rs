@@ -1,9 +1,10 @@
 use std::mem;
 
-use bevy::{ecs::entity_disabling::Disabled, platform::collections::HashMap, prelude::*};
+use bevy::{platform::collections::HashMap, prelude::*};
 use smallvec::SmallVec;
 
 use super::SaveKey;
+use crate::actor::WithDisabled;
 
 /// The entities that have each key, oldest first. The hooks of `SaveKey` keep it.
 #[derive(Resource)]
@@ -70,7 +71,7 @@ impl FromWorld for KeyIndex {
             holders: HashMap::new(),
             has_new_keys: false,
         };
-        let mut keyed = world.query_filtered::<(Entity, &SaveKey), Allow<Disabled>>();
+        let mut keyed = WithDisabled::<QueryState<(Entity, &SaveKey)>>::from_world(world);
         for (entity, key) in keyed.iter(world) {
             index.insert(key.clone(), entity);
         }

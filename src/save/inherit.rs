@@ -1,6 +1,18 @@
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::{
+    ecs::{
+        component::ComponentId,
+        entity_disabling::{DefaultQueryFilters, Disabled},
+        system::SystemState,
+    },
+    prelude::*,
+};
 
-use crate::{actor::Inheritance, effect::Effects, timeline::StatSystems, timer::DelayedActions};
+use crate::{
+    actor::{Inheritance, WithDisabled, is_disabled},
+    effect::Effects,
+    timeline::StatSystems,
+    timer::DelayedActions,
+};
 
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct InheritSystems;
@@ -24,23 +36,36 @@ pub(crate) fn inherit<C: Component + Clone>(app: &mut App) {
 #[type_path = "bevy_buffs"]
 struct DisabledWithOwner;
 
-#[derive(Resource)]
-struct InheritsDisabled;
+/// The disabling components that have observers.
+#[derive(Resource, Default)]
+struct ObservedDisabling(Vec<ComponentId>);
 
 /// Disables what an actor owns along with it. A save crate's queries pass over a disabled actor, and
 /// would otherwise save and unload its effects without it.
 pub(crate) fn inherit_disabled(app: &mut App) {
-    if app.world().contains_resource::<InheritsDisabled>() {
+    if app.world().contains_resource::<ObservedDisabling>() {
         return;
     }
     let mut inheritance = app.world_mut().get_resource_or_init::<Inheritance>();
     inheritance.add_rule(match_owner);
-    app.insert_resource(InheritsDisabled)
+    app.init_resource::<ObservedDisabling>()
         .register_type::<DisabledWithOwner>()
-        .add_observer(|add: On<Add, Disabled>, commands: Commands| follow(add.entity, commands))
-        .add_observer(|remove: On<Remove, Disabled>, commands: Commands| {
-            follow(remove.entity, commands);
-        });
+        // For the components that later plugins register.
+        .add_systems(PreStartup, observe_disabling);
+    observe_disabling(app.world_mut());
+}
+
+fn observe_disabling(world: &mut World) {
+    for component in Vec::from_iter(world.resource::<DefaultQueryFilters>().disabling_ids()) {
+        let mut observed = world.resource_mut::<ObservedDisabling>();
+        if !observed.0.contains(&component) {
+            observed.0.push(component);
+            let added = |add: On<Add>, commands: Commands| follow(add.entity, commands);
+            let removed = |gone: On<Remove>, commands: Commands| follow(gone.entity, commands);
+            world.spawn(Observer::new(added).with_component(component));
+            world.spawn(Observer::new(removed).with_component(component));
+        }
+    }
 }
 
 fn follow(actor: Entity, mut commands: Commands) {
@@ -52,7 +77,7 @@ fn follow(actor: Entity, mut commands: Commands) {
 }
 
 fn match_owner(world: &mut World, actor: Entity, owned: Entity) {
-    let disabled = world.get::<Disabled>(actor).is_some();
+    let disabled = is_disabled(world, actor);
     let Ok(mut owned) = world.get_entity_mut(owned) else {
         return;
     };
@@ -65,14 +90,22 @@ fn match_owner(world: &mut World, actor: Entity, owned: Entity) {
 
 type Owned = AnyOf<(&'static Effects, &'static DelayedActions)>;
 
+type FollowParams<C> = (
+    Query<'static, 'static, (&'static C, Owned), Added<C>>,
+    Query<'static, 'static, Owned, Without<C>>,
+    RemovedComponents<'static, 'static, C>,
+    Commands<'static, 'static>,
+);
+
 /// A new effect or action gets the component as it is spawned. This covers those that were there
 /// before the actor gained or lost it.
 fn follow_actors<C: Component + Clone>(
-    gained: Query<(&C, Owned), (Added<C>, Allow<Disabled>)>,
-    lacking: Query<Owned, (Without<C>, Allow<Disabled>)>,
-    mut lost: RemovedComponents<C>,
-    mut commands: Commands,
+    world: &mut World,
+    mut state: Local<WithDisabled<SystemState<FollowParams<C>>>>,
 ) {
+    let Ok((gained, lacking, mut lost, mut commands)) = state.get_mut(world) else {
+        return;
+    };
     for (component, owned) in &gained {
         for entity in entities(owned) {
             commands.entity(entity).try_insert_if_new(component.clone());
@@ -83,6 +116,7 @@ fn follow_actors<C: Component + Clone>(
             commands.entity(entity).try_remove::<C>();
         }
     }
+    state.apply(world);
 }
 
 fn entities<'a>(

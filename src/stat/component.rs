@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{StatError, cache::StatCache, gear::Gear, rebuild::bind_on_insert};
 use crate::{
+    actor::{BuiltAs, CacheVersion, SpawnOrder},
     definition::{StatId, StatIndex},
     format::v1::{self, Bases},
 };
@@ -16,14 +17,15 @@ use crate::{
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
 #[serde(from = "v1::Stats", into = "v1::Stats")]
+#[require(SpawnOrder, CacheVersion<Stats>)]
 pub struct Stats {
     pub(super) bases: Bases,
     pub(super) gear: Vec<Gear>,
     pub(super) cache: Option<StatCache>,
     /// The highest serial of any modifier so far, which decides between overrides.
     pub(super) newest: u64,
-    /// Whether the cache has the modifiers of the actor's effects.
-    pub(super) built: bool,
+    /// Set once the cache has the modifiers of the actor's effects.
+    pub(crate) built: BuiltAs,
     /// Whether the source of some gear has yet to be watched for its despawn.
     pub(super) new_gear: bool,
     /// Whether the changes that have yet to be announced come from a restore.
@@ -120,7 +122,7 @@ impl Stats {
     /// They apply when the actor is next rebuilt.
     pub(crate) fn replace_bases(&mut self, bases: Bases) {
         self.bases = bases;
-        self.built = false;
+        self.built = default();
     }
 
     /// Takes another's saved state, and keeps the announced values.
@@ -137,7 +139,7 @@ impl MapEntities for Stats {
         for gear in &mut self.gear {
             gear.source = mapper.get_mapped(gear.source);
         }
-        self.built = false;
+        self.built = default();
     }
 }
 

@@ -13,14 +13,14 @@ use super::{
     check_gear_sources,
 };
 use crate::{
-    actor::{MissingDefinition, Replica, report_missing},
+    actor::{CacheVersion, MissingDefinition, Replica, report_missing},
     definition::{Definitions, Modifier, StatId},
     format::v1::Bases,
 };
 
 impl Stats {
     pub(crate) fn is_built(&self) -> bool {
-        self.built
+        self.built.0.is_some()
     }
 
     pub(crate) fn newest_serial(&self) -> u64 {
@@ -70,8 +70,7 @@ impl Stats {
     /// Whether a change has yet to be handled or announced.
     pub(crate) fn is_dirty(&self) -> bool {
         let dirty = self.cache.as_ref().map(|cache| cache.dirty);
-        !self.built
-            || self.restored
+        self.restored
             || self.has_new_gear()
             || dirty.is_some_and(|dirty| dirty != DirtyFlags::default())
     }
@@ -93,7 +92,7 @@ impl Stats {
         if let Some(own_bases) = own_bases {
             self.bases = own_bases;
         }
-        (self.built, self.restored) = (false, true);
+        (self.built, self.restored) = (default(), true);
     }
 
     /// Computes afresh from the bases and the gear, and returns the stats that are not defined.
@@ -147,7 +146,7 @@ pub(crate) struct StatsInserted {
 pub(super) fn bind_on_insert(mut world: DeferredWorld, context: HookContext) {
     let definitions = world.get_resource::<Definitions>().cloned();
     if let Some(mut stats) = world.get_mut::<Stats>(context.entity) {
-        stats.built = false;
+        stats.built = default();
         if let Some(definitions) = definitions.filter(Definitions::is_loaded) {
             stats.bind(&definitions);
         }
@@ -158,10 +157,11 @@ pub(super) fn bind_on_insert(mut world: DeferredWorld, context: HookContext) {
 
 /// Recomputes an actor's stats without its effects, which the caller adds next.
 pub(crate) fn rebuild_stats(world: &mut World, actor: Entity, definitions: &Definitions) {
+    let built = CacheVersion::<Stats>::renew(world.get_mut(actor));
     let Some(mut stats) = world.get_mut::<Stats>(actor) else {
         return;
     };
-    stats.built = true;
+    stats.built = built;
     for stat in stats.bind(definitions) {
         report_missing(world, MissingDefinition::Stat(stat));
     }

@@ -61,6 +61,10 @@ impl Frame {
         }
     }
 
+    pub(crate) fn has_walks(&self) -> bool {
+        !self.walks.is_empty()
+    }
+
     pub(crate) fn walks(&mut self) -> &mut [(Entity, Span)] {
         &mut self.walks
     }

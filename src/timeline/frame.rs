@@ -3,17 +3,17 @@
 //! Each kind plays the frame for all actors at once, in its fast pass. That is exact for an actor
 //! whose stats do not change within the frame. The few that have a breakpoint are walked instead.
 
-use bevy::{
-    ecs::{entity::EntityHashMap, entity_disabling::Disabled},
-    prelude::*,
-};
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 use super::{
     settle::{ChangedStats, settle_stats},
     walk::{AllKinds, walk},
 };
 use crate::{
-    actor::{Held, TimeScale, log_error_once, work_in_time_order},
+    actor::{
+        Held, TimeScale, WithDisabled, disables, log_error_once, sort_by_spawn_order,
+        work_in_time_order,
+    },
     cooldown::Cooldowns,
     effect::Effects,
     step::{ActorTime, FastPass, Frame, Step, TimedKind},
@@ -26,14 +26,6 @@ use crate::{
 #[derive(Resource, Default)]
 pub(crate) struct AlreadyAged(pub(crate) EntityHashMap<Span>);
 
-type OwnTime = (
-    Entity,
-    Option<&'static mut TimeScale>,
-    Has<Held>,
-    Has<Disabled>,
-);
-type HasOwnTime = Or<(With<TimeScale>, (IsStopped, IsTimed))>;
-type IsStopped = Or<(With<Held>, With<Disabled>)>;
 type IsTimed = Or<(
     With<Effects>,
     With<Cooldowns>,
@@ -46,24 +38,27 @@ type IsTimed = Or<(
 pub(crate) struct FrameState {
     frame: Frame,
     changed_stats: ChangedStats,
-    own_times: QueryState<OwnTime, (HasOwnTime, Allow<Disabled>)>,
+    timed: QueryState<(), IsTimed>,
+    scales: QueryState<(Entity, &'static mut TimeScale)>,
     fast_pass: <AllKinds as TimedKind>::FastPass,
 }
 
 /// The system of `BuffSystems::Tick`. It is exclusive so that no command runs in the middle.
-pub(crate) fn tick(world: &mut World, mut state: Local<FrameState>) {
+pub(crate) fn tick(world: &mut World, mut state: Local<WithDisabled<FrameState>>) {
     let Some(length) = world.get_resource::<Time>().map(Time::delta) else {
         let fix = "no time passes: add `TimePlugin` or `MinimalPlugins`";
         return log_error_once(world, fix);
     };
-    let state = &mut *state;
+    let state = &mut **state;
     work_in_time_order(world, |world| {
         settle_stats(world, &mut state.changed_stats, |_, _| {});
         state.frame.begin(length.into());
         state.assign_actor_times(world);
         state.fast_pass.find_walks(world, &mut state.frame);
         state.fast_pass.play(world, &state.frame);
-        for &mut (actor, span) in state.frame.walks() {
+        let walks = state.frame.walks();
+        sort_by_spawn_order(world, walks, |&(actor, _)| actor);
+        for &mut (actor, span) in walks {
             walk(world, Step::new(actor, TimeMode::Played, span));
         }
     });
@@ -80,15 +75,20 @@ impl FrameState {
                 *aged = *aged - frame.length();
                 !aged.is_zero()
             });
-        for (actor, scale, held, disabled) in self.own_times.iter_mut(world) {
-            let scale = scale.filter(|_| !held && !disabled);
-            let time = match scale.zip(frame.time_of(actor).span()) {
-                Some((mut scale, span)) => {
-                    ActorTime::Plays(scale.bypass_change_detection().convert(span))
+        self.timed.update_archetypes(world);
+        let held = world.component_id::<Held>();
+        for archetype in (self.timed.matched_archetypes()).map(|id| &world.archetypes()[id]) {
+            if held.is_some_and(|held| archetype.contains(held)) || disables(world, archetype) {
+                for entity in archetype.entities() {
+                    frame.set_time(entity.id(), ActorTime::Stopped);
                 }
-                None => ActorTime::Stopped,
-            };
-            frame.set_time(actor, time);
+            }
+        }
+        for (actor, mut scale) in self.scales.iter_mut(world) {
+            if let ActorTime::Plays(span) = frame.time_of(actor) {
+                let own = scale.bypass_change_detection().convert(span);
+                frame.set_time(actor, ActorTime::Plays(own));
+            }
         }
     }
 }

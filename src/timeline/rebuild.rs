@@ -1,19 +1,17 @@
 //! Rebuilding an actor's caches: after a load, a clone, or new definitions.
 
-use bevy::{
-    ecs::{entity::EntityHashSet, entity_disabling::Disabled, relationship::Relationship},
-    prelude::*,
-};
+use bevy::prelude::*;
 
 use super::{edit_effects, settle::settle, walk::at_instant};
 use crate::{
-    actor::{SourceGone, deliver, log_error_once, work},
+    actor::{
+        QueryAll, SourceGone, WithDisabled, deliver, log_error_once, sort_by_spawn_order, work,
+    },
     cooldown::Cooldowns,
     definition::Definitions,
-    effect::{Effects, Markers, adopt_unbound},
+    effect::{Effects, Markers, ReplacedLists, adopt_unbound},
     stat::{Stats, check_gear_sources, rebuild_stats},
     step::TimedKind,
-    timer::DelayedActions,
 };
 
 /// A run condition: the [`Definitions`] have loaded, so stats can be read.
@@ -23,24 +21,30 @@ pub fn definitions_loaded(definitions: Option<Res<Definitions>>) -> bool {
 
 type IsActor = Or<(With<Effects>, With<Stats>, With<Cooldowns>)>;
 
-/// Rebuilds every actor when the definitions are new, and otherwise those with unbound effects.
+/// Rebuilds every actor when the definitions are new, and otherwise those whose effects have come
+/// from outside the plugin.
 pub(crate) fn rebuild_stale_actors(
     world: &mut World,
-    actors: &mut QueryState<Entity, (IsActor, Allow<Disabled>)>,
+    mut actors: QueryAll<Entity, IsActor>,
+    mut replaced_lists: Local<WithDisabled<ReplacedLists>>,
     mut in_force: Local<Option<Definitions>>,
 ) {
+    replaced_lists.find(world);
     let definitions = world.resource::<Definitions>().clone();
     if !definitions.is_loaded() {
         return;
     }
     work(world, |world| {
-        let mut arrivals = adopt_unbound(world);
+        let mut stale = adopt_unbound(world);
+        stale.extend(replaced_lists.end_unlisted(world));
         if !in_force.as_ref().is_some_and(|old| old.is(&definitions)) {
             warn_of_unused_tags(world, &definitions);
             *in_force = Some(definitions);
-            arrivals = actors.iter(world).collect();
+            stale = actors.iter(world).collect();
         }
-        for actor in arrivals {
+        sort_by_spawn_order(world, &mut stale, |&actor| actor);
+        stale.dedup();
+        for actor in stale {
             rebuild_actor(world, actor);
         }
     });
@@ -55,26 +59,6 @@ pub(crate) fn rebuild_actor(world: &mut World, actor: Entity) {
         at_instant(world, actor, |kinds, world, step| {
             kinds.rebuild(world, step, &definitions);
         });
-    }
-}
-
-/// Despawns what an actor gained after a save, once a load has overwritten its lists in place.
-pub(crate) fn despawn_strays(world: &mut World, overwritten: &EntityHashSet) {
-    if !overwritten.is_empty() {
-        despawn_unlisted::<Effects>(world, overwritten);
-        despawn_unlisted::<DelayedActions>(world, overwritten);
-    }
-}
-
-fn despawn_unlisted<List: RelationshipTarget>(world: &mut World, owners: &EntityHashSet) {
-    let mut owned = world.query_filtered::<(Entity, &List::Relationship), Allow<Disabled>>();
-    let lists = owners.iter().filter_map(|&owner| world.get::<List>(owner));
-    let listed: EntityHashSet = lists.flat_map(List::iter).collect();
-    let strays = owned.iter(world).filter_map(|(entity, of)| {
-        (owners.contains(&of.get()) && !listed.contains(&entity)).then_some(entity)
-    });
-    for stray in Vec::from_iter(strays) {
-        _ = world.try_despawn(stray);
     }
 }
 

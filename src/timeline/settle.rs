@@ -1,30 +1,39 @@
 //! Handling changes to `Stats`. A game may edit them directly, so only change detection sees every
 //! edit.
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::prelude::*;
 
 use super::{
     rebuild_actor,
     walk::{AllKinds, at_instant},
 };
 use crate::{
-    actor::{EventTime, Held, Replica, announce, deliver, work},
+    actor::{
+        CacheVersion, EventTime, Held, Replica, SpawnOrder, WithDisabled, announce, deliver, work,
+    },
     stat::{StatChanged, Stats, announce_changes, check_gear_sources},
     step::TimedKind,
 };
 
-pub(super) type ChangedStats =
-    QueryState<(Entity, &'static Stats), (Changed<Stats>, Allow<Disabled>)>;
+pub(super) type ChangedStats = QueryState<
+    (
+        Entity,
+        &'static Stats,
+        Option<&'static CacheVersion<Stats>>,
+        Option<&'static SpawnOrder>,
+    ),
+    Changed<Stats>,
+>;
 
 /// Where `announce_stats` runs in `PostUpdate`.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct StatSystems;
 
 /// Sends `StatChanged` for the net change of each stat.
-pub(crate) fn announce_stats(world: &mut World, changed: &mut ChangedStats) {
+pub(crate) fn announce_stats(world: &mut World, mut changed: Local<WithDisabled<ChangedStats>>) {
     let mut events = Vec::new();
     work(world, |world| {
-        settle_stats(world, changed, |world, actor| {
+        settle_stats(world, &mut changed, |world, actor| {
             let held = world.get::<Held>(actor).is_some();
             // A restore is announced once, when the actor has been aged.
             if let Some(mut stats) = world.get_mut::<Stats>(actor)
@@ -59,8 +68,13 @@ pub(super) fn settle_stats(
     let mut actors = Vec::new();
     changed
         .iter(world)
-        .for_each(|(actor, stats)| actors.extend(stats.is_dirty().then_some(actor)));
-    for actor in actors {
+        .for_each(|(actor, stats, version, order)| {
+            if stats.is_dirty() || !stats.built.is_current(version) {
+                actors.push((order.copied(), actor));
+            }
+        });
+    actors.sort_unstable_by_key(|&(order, _)| order);
+    for (_, actor) in actors {
         settle(world, actor);
         then(world, actor);
     }
@@ -78,7 +92,7 @@ pub(super) fn settle(world: &mut World, actor: Entity) {
         // Rebuilding would end the preview of its saved values.
         return;
     }
-    if !stats.is_built() {
+    if !stats.built.is_current::<Stats>(entity.get()) {
         return rebuild_actor(world, actor);
     }
     if stats.has_new_gear() && !entity.contains::<Replica>() {

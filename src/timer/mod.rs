@@ -5,7 +5,7 @@ mod countdown;
 mod spawner;
 
 pub use action::component::{DelayedAction, DelayedActionOf, DelayedActions, Payload};
-pub(crate) use action::kind::ActionKind;
+pub(crate) use action::{component::cancel_unlisted_actions, kind::ActionKind};
 pub use countdown::component::{Countdown, CountdownFinished, countdown_finished};
 pub(crate) use countdown::time::CountdownWalk;
 pub(crate) use spawner::time::SpawnerWalk;

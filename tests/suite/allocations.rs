@@ -67,3 +67,25 @@ fn frames_that_only_count_down_and_tick_allocate_nothing() {
     assert_eq!(ours, allocations_in_100_frames(&mut bare_app(START)));
     assert_eq!(app.world().resource::<Ticks>().0, 25 * 41 + 25 * 20);
 }
+
+/// Finding the nearest name allocates for each definition, so none means that it was remembered.
+#[test]
+fn asking_again_for_an_unknown_name_does_not_search_for_the_nearest() {
+    let mut app = bare_app(START);
+    app.add_plugins(plugin(BUSY));
+    app.world_mut()
+        .spawn((Stats::default(), Cooldowns::default()));
+    let ask = |hero: Single<(Entity, &Stats)>, effects: EffectsRef, cooldowns: CooldownsRef| {
+        let (hero, stats) = *hero;
+        let ask = || {
+            assert!(
+                matches!(stats.get("stt"), Err(StatError::Unknown(it)) if it.nearest == Some("str".into()))
+            );
+            assert!(!effects.has_effect(hero, "potoin") && !effects.has_tag(hero, "none"));
+            assert!(cooldowns.check(hero, "dahs").is_err());
+        };
+        [(); 2].map(|()| allocation_counter::measure(ask).count_total)
+    };
+    let [first, again] = app.world_mut().run_system_cached(ask).unwrap();
+    assert!(first > 0 && again == 0, "{first}, {again}");
+}

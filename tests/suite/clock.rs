@@ -179,3 +179,16 @@ fn a_long_delta_that_arrives_late_is_not_played_after_it_has_been_aged() {
         assert_eq!(played, time("10m").min(time(max_delta)) + time("80ms"));
     }
 }
+
+#[test]
+fn a_clock_can_be_advanced_any_number_of_times() {
+    let mut clock = WallClock::from_fn(|| Some(START));
+    let mut device = WallClock::device();
+    let before = device.now().unwrap();
+    for _ in 0..600_000 {
+        clock.advance(time("1"));
+        device.advance(time("1"));
+    }
+    assert_eq!(clock.now(), Some(START + time("600000")));
+    assert!(device.now().unwrap() >= before + time("600000"));
+}

@@ -7,7 +7,7 @@ use bevy::{
     prelude::*,
     time::TimeUpdateStrategy,
 };
-use bevy_buffs::{CooldownStatus, MissingDefinition, parse_duration, prelude::*};
+use bevy_buffs::{CooldownStatus, LoopStopped, MissingDefinition, parse_duration, prelude::*};
 use serde::{Deserialize, Serialize};
 
 pub const START: WallTime = WallTime::from_unix(Duration::from_secs(1_800_000_000));
@@ -340,6 +340,7 @@ fn launch(build: &Build, listen: Listen, now: WallTime) -> App {
     watch::<EffectRefused>(&mut app, listen);
     watch::<EffectTicked>(&mut app, listen);
     observe::<Heal>(&mut app);
+    watch::<LoopStopped>(&mut app, listen);
     watch::<MissingDefinition>(&mut app, listen);
     watch::<SaveFileReport>(&mut app, listen);
     watch::<SpawnDue>(&mut app, listen);

@@ -4,7 +4,7 @@ use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
-use bevy_buffs::{Unavailable, prelude::*};
+use bevy_buffs::prelude::*;
 
 use crate::game::{Game, Listen, at_any_rate, plugin, time};
 
@@ -99,54 +99,6 @@ fn an_actor_killed_by_its_last_tick_still_gets_one_end_for_each_effect() {
 }
 
 #[test]
-fn two_observers_that_feed_each_other_get_an_error() {
-    #[derive(Resource)]
-    struct Refusal(EffectError);
-
-    for fan_out in [1, 2] {
-        let mut game = Game::new(CHAINS);
-        for (heard, answer) in [("ping", "pong"), ("pong", "ping")] {
-            game.app
-                .add_observer(move |applied: On<EffectApplied>, mut commands: Commands| {
-                    let actor = applied.entity;
-                    for _ in (0..fan_out).filter(|_| applied.id == heard) {
-                        commands.queue(move |world: &mut World| {
-                            if let Err(error) = world.entity_mut(actor).apply_effect(answer) {
-                                world.insert_resource(Refusal(error));
-                            }
-                        });
-                    }
-                });
-        }
-        game.apply("hero", "ping");
-        assert_eq!(
-            game.world().resource::<Refusal>().0,
-            Unavailable::Runaway.into()
-        );
-        assert_eq!(game.take::<EffectApplied>().len(), game.ends().len());
-        game.apply("hero", "ring");
-    }
-}
-
-#[test]
-fn one_event_may_set_off_a_crowd() {
-    let mut game = Game::new(CHAINS);
-    let crowd = Vec::from_iter((0..12_000).map(|_| game.world().spawn_empty().id()));
-    game.app.add_observer(
-        move |applied: On<EffectApplied>, mut commands: Commands| match applied.id.as_str() {
-            "ping" => crowd
-                .iter()
-                .for_each(|&one| _ = commands.entity(one).apply_effect("pong")),
-            "pong" => _ = commands.entity(applied.entity).apply_effect("long"),
-            "long" => _ = commands.entity(applied.entity).apply_effect("ring"),
-            _ => {}
-        },
-    );
-    game.apply("hero", "ping");
-    assert_eq!(game.count::<Effect>(), 24_000);
-}
-
-#[test]
 fn a_command_from_a_hook_in_the_middle_of_a_step_runs_at_its_end() {
     #[derive(Component, Clone)]
     #[component(on_add = retaliate)]
@@ -190,10 +142,17 @@ fn with_no_observer_a_crowd_of_ends_is_despawned_and_written_in_order_of_time() 
         ("long", b),
         ("long", c),
     ];
-    // The order between actors at one instant is not compared here.
-    let ids = |ends: &[(EffectId, Entity)]| Vec::from_iter(ends.iter().map(|end| end.0));
-    let expected = expected.map(|(id, actor)| (id.into(), actor));
-    assert_eq!(ids(&ends), ids(&expected));
-    assert!(expected.iter().all(|end| ends.contains(end)));
+    assert_eq!(ends, expected.map(|(id, actor)| (id.into(), actor)));
     assert_eq!((game.count::<Effect>(), game.ticks("b", "next").0), (3, 2));
+}
+
+#[test]
+fn observers_run_though_the_game_drains_the_messages_first() {
+    let mut game = Game::new(CHAINS);
+    let drain = |mut ticks: ResMut<Messages<EffectTicked>>| ticks.clear();
+    let between = drain.after(BuffSystems::Tick).before(BuffSystems::Reap);
+    game.app.add_systems(PreUpdate, between);
+    game.apply("hero", "slow");
+    game.play("6");
+    assert_eq!(game.ticks("hero", "slow").0, 2);
 }

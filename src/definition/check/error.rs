@@ -1,6 +1,8 @@
-use std::{error::Error, fmt};
+use std::{error::Error, fmt, sync::RwLock};
 
-use crate::definition::id::Id;
+use bevy::platform::collections::HashMap;
+
+use crate::definition::Id;
 
 /// One mistake in the definitions. It prints as `file:line:column: entry: what is wrong`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,6 +91,33 @@ pub(crate) fn unknown<I: Id>(id: I, known: impl Iterator<Item = I>) -> UnknownId
         .min_by_key(|other| strsim::osa_distance(&wanted, &other.as_ref().to_lowercase()));
     let kind = I::KIND;
     UnknownId { id, nearest, kind }
+}
+
+/// Remembers nearest names. Finding one compares every id, and a game may ask each frame.
+#[derive(Debug)]
+pub(crate) struct NearestNames<I>(RwLock<HashMap<I, UnknownId<I>>>);
+
+impl<I: Id> NearestNames<I> {
+    /// It starts over at this size, which bounds its memory.
+    const LIMIT: usize = 1024;
+
+    pub(crate) fn new() -> Self {
+        Self(RwLock::default())
+    }
+
+    pub(crate) fn get(&self, id: I, known: impl Iterator<Item = I>) -> UnknownId<I> {
+        let remembered = self.0.read().ok().and_then(|all| all.get(&id).copied());
+        remembered.unwrap_or_else(|| {
+            let found = unknown(id, known);
+            if let Ok(mut all) = self.0.write() {
+                if all.len() >= Self::LIMIT {
+                    all.clear();
+                }
+                all.insert(id, found);
+            }
+            found
+        })
+    }
 }
 
 impl<I: fmt::Display> fmt::Display for UnknownId<I> {

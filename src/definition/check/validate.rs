@@ -4,8 +4,7 @@ use bevy::platform::collections::{HashMap, HashSet};
 
 use super::error::unknown;
 use crate::definition::{
-    DefinitionError, DefinitionSet, Mistake, StatDefinition,
-    id::Id,
+    DefinitionError, DefinitionSet, Id, Mistake, StatDefinition,
     schema::{entry::Entry, lifetime::WrittenTime, set::Sections},
 };
 

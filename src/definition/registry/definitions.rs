@@ -6,7 +6,7 @@ use super::{derived::Derived, stat_node::StatNode, table::Table};
 use crate::definition::{
     CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, EffectDefinition, EffectId,
     Modifier, Op, StatDefinition, StatId, StatIndex, Tag, UnknownId,
-    check::{error::unknown, validate::validate},
+    check::{error::NearestNames, validate::validate},
 };
 
 /// Every stat, effect and cooldown that the game knows, checked against each other.
@@ -17,17 +17,18 @@ use crate::definition::{
 pub struct Definitions(Arc<Tables>);
 
 struct Tables {
-    state: State,
+    state: LoadState,
     stats: Table<StatDefinition>,
     nodes: Vec<StatNode>,
     effects: Table<EffectDefinition>,
     cooldowns: Table<CooldownDefinition>,
     /// Those that some effect has.
     tags: BTreeSet<Tag>,
+    nearest_tags: NearestNames<Tag>,
 }
 
 #[derive(PartialEq)]
-enum State {
+enum LoadState {
     Pending,
     Loaded,
 }
@@ -51,9 +52,10 @@ impl Definitions {
             effect.derived = Derived::of(effect, &blocked);
         }
         Ok(Self(Arc::new(Tables {
-            state: State::Loaded,
+            state: LoadState::Loaded,
             nodes: nodes(&stats, &effects, &cooldowns),
             tags: effects.iter().flat_map(|e| &e.tags).copied().collect(),
+            nearest_tags: NearestNames::new(),
             stats,
             effects: Table::new(effects),
             cooldowns: Table::new(cooldowns),
@@ -72,18 +74,19 @@ impl Definitions {
     /// Stands in for definitions that are still on their way. Commands wait until it is replaced.
     pub fn pending() -> Self {
         Self(Arc::new(Tables {
-            state: State::Pending,
+            state: LoadState::Pending,
             stats: Table::new([]),
             nodes: Vec::new(),
             effects: Table::new([]),
             cooldowns: Table::new([]),
             tags: BTreeSet::new(),
+            nearest_tags: NearestNames::new(),
         }))
     }
 
     /// Whether the definitions have arrived.
     pub fn is_loaded(&self) -> bool {
-        self.0.state == State::Loaded
+        self.0.state == LoadState::Loaded
     }
 
     /// The stat with this id.
@@ -164,7 +167,7 @@ impl Definitions {
     /// `Some` if no effect has this tag.
     pub(crate) fn unknown_tag(&self, tag: Tag) -> Option<UnknownId<Tag>> {
         let tags = &self.0.tags;
-        (!tags.contains(&tag)).then(|| unknown(tag, tags.iter().copied()))
+        (!tags.contains(&tag)).then(|| self.0.nearest_tags.get(tag, tags.iter().copied()))
     }
 
     pub(crate) fn current_stat(&self, saved: StatId) -> StatId {

@@ -6,7 +6,7 @@ use std::{
 
 use bevy::platform::collections::HashMap;
 
-use crate::definition::{UnknownId, check::error::unknown, id::Id, schema::entry::Entry};
+use crate::definition::{Id, UnknownId, check::error::NearestNames, schema::entry::Entry};
 
 /// The definitions of one kind, by id.
 #[derive(Debug)]
@@ -14,6 +14,7 @@ pub(crate) struct Table<E: Entry> {
     pub(crate) entries: Vec<Arc<E>>,
     positions: HashMap<Key<E::Id>, u32>,
     renamed: HashMap<E::Id, E::Id>,
+    nearest: NearestNames<E::Id>,
 }
 
 /// An id that compares by address first. Ids keep their derived `Eq`, which `match` needs.
@@ -52,6 +53,7 @@ impl<E: Entry> Table<E> {
             entries,
             positions,
             renamed,
+            nearest: NearestNames::new(),
         }
     }
 
@@ -72,7 +74,8 @@ impl<E: Entry> Table<E> {
 
     #[cold]
     pub(crate) fn unknown(&self, id: E::Id) -> UnknownId<E::Id> {
-        unknown(id, self.entries.iter().map(|entry| entry.id()))
+        self.nearest
+            .get(id, self.entries.iter().map(|entry| entry.id()))
     }
 
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &E> {

@@ -1,4 +1,4 @@
-use crate::definition::id::Id;
+use crate::definition::Id;
 
 /// What the tables need of any definition.
 pub(crate) trait Entry: Clone {

@@ -43,7 +43,7 @@ impl Op {
         let copies = f64::from(stacks);
         finite(match self {
             Self::Flat(value) | Self::PercentAdd(value) => value * magnitude * copies,
-            Self::PercentMult(value) => sum(1.0, value * magnitude).powf(copies),
+            Self::PercentMult(value) => libm::pow(sum(1.0, value * magnitude), copies),
             Self::Override(value) => value,
         })
     }

@@ -5,8 +5,7 @@ use serde::{Deserialize, Deserializer, de};
 
 use super::entry::Entry;
 use crate::definition::{
-    CooldownDefinition, DefinitionError, EffectDefinition, Mistake, StatDefinition, id::Id,
-    ron_options,
+    CooldownDefinition, DefinitionError, EffectDefinition, Id, Mistake, StatDefinition, ron_options,
 };
 
 /// The largest definition file, in bytes.

@@ -2,6 +2,7 @@ use bevy::prelude::*;
 
 use crate::{
     definition::{EffectDefinition, EffectId, Lifetime},
+    effect::{EffectError, EffectRefused, instance::state::known},
     time::Span,
 };
 
@@ -57,6 +58,17 @@ impl Apply {
     pub fn stacks(mut self, stacks: u32) -> Self {
         self.stacks = stacks;
         self
+    }
+
+    pub(crate) fn refused(self, actor: Entity, error: EffectError) -> EffectRefused {
+        EffectRefused {
+            entity: actor,
+            id: self.id,
+            source: known(self.source),
+            stacks: self.stacks,
+            magnitude: self.magnitude,
+            error,
+        }
     }
 
     #[inline]

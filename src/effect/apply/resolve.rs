@@ -16,8 +16,8 @@ use crate::{
     actor::{Phase, announce, is_alive, log_error_once, watch_source},
     definition::{Definitions, EffectDefinition, EffectFilter, Stacking},
     effect::{
-        Apply, Effect, EffectContext, EffectError, EffectRefused, Effects, EndReason, LOST_SOURCE,
-        instance::state::{Status, known},
+        Apply, Effect, EffectContext, EffectError, Effects, EndReason, LOST_SOURCE,
+        instance::state::Status,
     },
 };
 
@@ -43,17 +43,21 @@ impl EffectContext<'_> {
     pub(crate) fn apply(&mut self, apply: Apply) -> Result<Entity, EffectError> {
         self.try_apply(apply).inspect_err(|&error| {
             debug!("{}: \"{}\" was refused: {error}", self.step.actor, apply.id);
-            if error.is_mistake() {
-                log_error_once(self.world, format_args!("an effect was refused: {error}"));
+            match error {
+                // Without the value, which could differ each time. The event has it.
+                EffectError::InvalidMagnitude(_) => {
+                    let fix = "its magnitude must be finite and not negative";
+                    log_error_once(
+                        self.world,
+                        format_args!("\"{}\" was refused: {fix}", apply.id),
+                    );
+                }
+                _ if error.is_mistake() => {
+                    log_error_once(self.world, format_args!("an effect was refused: {error}"));
+                }
+                _ => {}
             }
-            let refused = EffectRefused {
-                entity: self.step.actor,
-                id: apply.id,
-                source: known(apply.source),
-                stacks: apply.stacks,
-                magnitude: apply.magnitude,
-                error,
-            };
+            let refused = apply.refused(self.step.actor, error);
             announce(
                 self.world,
                 self.step.event_time(Phase::Consequences),

@@ -15,6 +15,26 @@ use crate::{
     time::{Cycle, Span, TimerLength},
 };
 
+/// The highest serial of any instance. With one count for all actors, serials also order the events
+/// of different actors at one instant.
+#[derive(Resource, Default)]
+pub(crate) struct NewestSerial(u64);
+
+impl NewestSerial {
+    /// Ignores the absurd serials of an edited save, which would use up the count for everyone.
+    pub(crate) fn raise_to(&mut self, serial: u64) {
+        if serial < 1 << 62 {
+            self.0 = self.0.max(serial);
+        }
+    }
+
+    fn next(&mut self, actors_newest: u64) -> u64 {
+        let serial = self.0.max(actors_newest).saturating_add(1);
+        self.raise_to(serial);
+        serial
+    }
+}
+
 pub(crate) fn spawn_instance(world: &mut World, actor: Entity, effect: Effect) -> Entity {
     let instance = world.spawn((effect, EffectOf(actor))).id();
     inherit_from(world, actor, instance);
@@ -100,7 +120,7 @@ impl EffectContext<'_> {
     }
 
     fn new_state(
-        &self,
+        &mut self,
         definition: &Arc<EffectDefinition>,
         apply: &Apply,
         status: Status,
@@ -125,12 +145,13 @@ impl EffectContext<'_> {
             source: apply.source,
             magnitude: apply.magnitude,
             stacks,
-            serial: newest.saturating_add(1),
+            serial: self.world.resource_mut::<NewestSerial>().next(newest),
             remaining,
             total: remaining,
             own_duration: apply.duration.and_then(Lifetime::span),
             tick: definition.period().map(|period| Cycle::new(period, rate)),
             status,
+            is_being_moved: false,
             timer_length: TimerLength::default(),
         }
     }

@@ -1,32 +1,81 @@
 //! Ending an instance when the game despawns it or its actor, or removes one of its components.
 
 use bevy::{
-    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    ecs::{lifecycle::HookContext, relationship::RelationshipHookMode, world::DeferredWorld},
     prelude::*,
 };
 
 use super::retire::{Undo, retire};
 use crate::{
-    actor::{EventTime, ReactionQueue, Replica, deliver, is_alive, work},
+    actor::{EventTime, ReactionQueue, Replica, deliver, is_alive, log_error_once, work},
     effect::{Effect, EffectOf, EffectWalk, EndReason, instance::relationship::detach},
     step::{Step, TimedKind},
 };
 
+/// The hook for the removal of an `Effect`, which includes its despawn.
 #[inline]
 pub(crate) fn end_on_removal(world: DeferredWorld, context: HookContext) {
+    if !world.get(context.entity).is_some_and(Effect::is_ended)
+        && let Some(&EffectOf(actor)) = world.get(context.entity)
+    {
+        end_removed_instance(world, actor, context.entity);
+    }
+}
+
+/// The hook for the discarding of an `EffectOf`.
+#[inline]
+pub(crate) fn handle_removal_or_move(world: DeferredWorld, context: HookContext) {
     if !world.get(context.entity).is_some_and(Effect::is_ended) {
-        end_removed_instance(world, context.entity);
+        check_when_discarded(world, context);
+    }
+}
+
+/// A hook cannot tell a removal from a replacement, so a command looks afterwards.
+#[cold]
+fn check_when_discarded(mut world: DeferredWorld, context: HookContext) {
+    let instance = context.entity;
+    let Some(&EffectOf(actor)) = world.get(instance) else {
+        return;
+    };
+    let is_load = !matches!(context.relationship_hook_mode, RelationshipHookMode::Run);
+    match world.get_mut::<Effect>(instance) {
+        Some(effect) if effect.state.is_being_moved || is_load && effect.is_unbound() => {}
+        Some(mut effect) => {
+            effect.bypass_change_detection().state.is_being_moved = true;
+            (world.commands()).queue(move |world: &mut World| keep_or_end(world, actor, instance));
+        }
+        None if is_load => {}
+        None => (world.commands()).queue(move |world: &mut World| detach(world, actor, instance)),
+    }
+}
+
+fn keep_or_end(world: &mut World, actor: Entity, instance: Entity) {
+    let Some(id) = (world.get::<Effect>(instance))
+        .filter(|it| !it.is_ended())
+        .map(Effect::id)
+    else {
+        return;
+    };
+    match world.get(instance).map(EffectOf::actor) {
+        None => end_removed_instance(world.into(), actor, instance),
+        Some(other) if other != actor => {
+            let fix = "remove it, and apply it to the other actor";
+            log_error_once(world, format_args!("\"{id}\" cannot be moved: {fix}"));
+            detach(world, other, instance);
+            world.entity_mut(instance).insert(EffectOf(actor));
+        }
+        Some(_) => {}
+    }
+    if let Some(mut effect) = world.get_mut::<Effect>(instance) {
+        effect.bypass_change_detection().state.is_being_moved = false;
     }
 }
 
 #[cold]
-fn end_removed_instance(mut world: DeferredWorld, instance: Entity) {
+fn end_removed_instance(mut world: DeferredWorld, actor: Entity, instance: Entity) {
     let is_replica = world.get::<Replica>(instance).is_some();
-    let Some(&EffectOf(actor)) = world.get(instance) else {
-        return;
-    };
     let Some(mut effect) = world.get_mut::<Effect>(instance) else {
-        return (world.commands()).queue(move |world: &mut World| detach(world, actor, instance));
+        return;
     };
     let mut ended = effect.state.end(actor, instance, EndReason::Removed);
     world.commands().queue(move |world: &mut World| {

@@ -7,7 +7,10 @@ use bevy::{
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::definition::{EffectFilter, EffectMask};
+use crate::{
+    actor::BuiltAs,
+    definition::{EffectFilter, EffectMask},
+};
 
 /// Most actors have no more effects than this, and then the list needs no allocation.
 const INLINE: usize = 6;
@@ -20,6 +23,8 @@ pub struct EffectList {
     masks: SmallVec<[EffectMask; INLINE]>,
     /// The highest serial so far.
     pub(crate) newest: u64,
+    /// Set while the list is known to have all of its actor's instances.
+    pub(crate) built: BuiltAs,
 }
 
 impl EffectList {
@@ -87,6 +92,7 @@ impl RelationshipSourceCollection for EffectList {
     fn clear(&mut self) {
         self.instances.clear();
         self.masks.clear();
+        self.built = default();
     }
 
     fn shrink_to_fit(&mut self) {

@@ -43,6 +43,7 @@ impl<S> EffectRecord<S> {
             own_duration: self.own_duration,
             tick: self.tick.map(Into::into),
             status: Status::Unbound,
+            is_being_moved: false,
             timer_length: TimerLength::default(),
         };
         state.set_remaining(self.remaining);

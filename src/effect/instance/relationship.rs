@@ -18,11 +18,16 @@ use bevy::{
 use serde::{Deserialize, Serialize};
 
 use super::list::EffectList;
-use crate::effect::{Effect, end::removal::end_on_removal, load::unbound::note_if_complete};
+use crate::{
+    actor::{CacheVersion, SpawnOrder},
+    effect::{Effect, end::removal::handle_removal_or_move, load::unbound::note_if_complete},
+};
 
 /// On an [`Effect`]'s entity: the actor that has it.
+///
+/// Removing it ends the effect. Replacing it is refused: apply the effect to the other actor instead.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize)]
-#[component(immutable, on_insert = push_instance, on_discard = leave)]
+#[component(immutable, on_insert = push_instance, on_discard = handle_removal_or_move)]
 #[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
 pub struct EffectOf(#[entities] pub(crate) Entity);
@@ -39,12 +44,14 @@ impl EffectOf {
 /// An actor gets it with its [`Stats`](crate::Stats) or its first effect, and keeps it when empty.
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
 #[component(
+    on_add = mark_if_complete,
     on_discard = <Self as RelationshipTarget>::on_discard,
     on_despawn = <Self as RelationshipTarget>::on_despawn,
     clone_behavior = Custom(clone_effects)
 )]
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
+#[require(SpawnOrder, CacheVersion<Effects>)]
 pub struct Effects(#[entities] pub(crate) EffectList);
 
 impl Effects {
@@ -108,9 +115,13 @@ impl RelationshipTarget for Effects {
 
 fn push_instance(mut world: DeferredWorld, context: HookContext) {
     let instance = world.entity(context.entity);
+    let effect = instance.get::<Effect>();
+    if effect.is_some_and(|effect| effect.state.is_being_moved) {
+        return;
+    }
     if let RelationshipHookMode::Run = context.relationship_hook_mode
         && let Some(&EffectOf(actor)) = instance.get()
-        && let Some(effect) = instance.get::<Effect>()
+        && let Some(effect) = effect
     {
         let (mask, serial) = (effect.state.mask(), effect.state.serial);
         if let Some(mut effects) = world.get_mut::<Effects>(actor) {
@@ -121,9 +132,14 @@ fn push_instance(mut world: DeferredWorld, context: HookContext) {
     <EffectOf as Relationship>::on_insert(world, context);
 }
 
-fn leave(world: DeferredWorld, context: HookContext) {
-    if let RelationshipHookMode::Run = context.relationship_hook_mode {
-        end_on_removal(world, context);
+/// A new, empty list is complete. Any other has come from a load or a clone.
+fn mark_if_complete(mut world: DeferredWorld, context: HookContext) {
+    let built = CacheVersion::<Effects>::renew(world.get_mut(context.entity));
+    if let Some(mut effects) = world.get_mut::<Effects>(context.entity)
+        && effects.is_empty()
+        && effects.0.built.0.is_none()
+    {
+        effects.0.built = built;
     }
 }
 
@@ -131,6 +147,8 @@ fn clone_effects(source: &SourceComponent, context: &mut ComponentCloneCtx) {
     if let Some(effects) = source.read::<Effects>() {
         let mut cloned = Effects::default();
         clone_relationship_target(effects, &mut cloned, context);
+        // Stale from the start: the clone has the original's markers, and perhaps not its effects.
+        cloned.0.built = CacheVersion::<Effects>::renew(None);
         context.write_target_component(cloned);
     }
 }

@@ -26,7 +26,7 @@ pub(crate) struct EffectState {
     pub(crate) source: Option<Entity>,
     pub(crate) magnitude: f64,
     pub(crate) stacks: u32,
-    /// Rises with each instance and each piece of gear of one actor.
+    /// Higher than that of each older instance, and each older piece of gear of its actor.
     pub(crate) serial: u64,
     pub(crate) remaining: Option<Span>,
     pub(crate) total: Option<Span>,
@@ -34,6 +34,8 @@ pub(crate) struct EffectState {
     pub(crate) own_duration: Option<Span>,
     pub(crate) tick: Option<Cycle>,
     pub(crate) status: Status,
+    /// The game has replaced or removed its `EffectOf`, and that has yet to be handled.
+    pub(crate) is_being_moved: bool,
     pub(crate) timer_length: TimerLength,
 }
 

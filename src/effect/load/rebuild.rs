@@ -1,12 +1,14 @@
 //! Binding instances to their definitions, and rebuilding the list, modifiers and suppression.
 
+use std::mem;
+
 use bevy::prelude::*;
 
 use crate::{
     actor::{MissingDefinition, is_source_gone, log_error_once, report_missing, watch_source},
     definition::{Definitions, EffectFilter},
     effect::{
-        Effect, EffectContext, EffectOf, Effects, EndReason, LOST_SOURCE,
+        Effect, EffectContext, EffectOf, Effects, EndReason, LOST_SOURCE, NewestSerial,
         context::Access,
         instance::{
             list::EffectList,
@@ -63,7 +65,9 @@ impl EffectContext<'_> {
                 list.push_instance(instance, state.mask(), state.serial);
             }
         }
+        (self.world.resource_mut::<NewestSerial>()).raise_to(list.newest);
         if let Some(mut effects) = self.world.get_mut::<Effects>(self.step.actor) {
+            list.built = mem::take(&mut effects.0.built);
             effects.0 = list;
         }
     }

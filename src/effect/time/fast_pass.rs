@@ -1,10 +1,7 @@
 //! One frame of all effects. An instance that only ticks, or expires with no consequences, is
 //! handled here. Any other expiry hands its actor to the walk.
 
-use bevy::{
-    ecs::{entity_disabling::Disabled, system::SystemState},
-    prelude::*,
-};
+use bevy::{ecs::system::SystemState, prelude::*};
 
 use super::pending::charge_frame;
 use crate::{
@@ -18,20 +15,13 @@ use crate::{
     time::Span,
 };
 
-/// `Has<Disabled>` lets disabled entities in, where `Allow` would rule out contiguous iteration.
-type Instance = (
-    Entity,
-    &'static mut Effect,
-    &'static EffectOf,
-    Has<Replica>,
-    Has<Disabled>,
-);
+type Instance = (Entity, &'static mut Effect, &'static EffectOf, Has<Replica>);
 
 #[derive(FromWorld)]
 pub(crate) struct EffectPass {
     queries: SystemState<(
         Query<'static, 'static, Instance>,
-        Query<'static, 'static, &'static Effects, Allow<Disabled>>,
+        Query<'static, 'static, &'static Effects>,
         Option<Res<'static, Markers>>,
         ResMut<'static, Unbound>,
     )>,
@@ -57,7 +47,7 @@ impl FastPass for EffectPass {
             }
         }
         let tables = all.contiguous_iter_mut().into_iter().flatten();
-        for (instances, mut effects, actors, replicas, _) in tables {
+        for (instances, mut effects, actors, replicas) in tables {
             let effects = effects.bypass_change_detection();
             charge_frame(effects, frame.length(), &mut self.due_rows);
             for &row in &self.due_rows {
@@ -102,11 +92,12 @@ impl FastPass for EffectPass {
             }
         }
         if !self.ticks.is_empty() {
-            announce_each(world, &self.ticks);
-            self.ticks.clear();
+            announce_each(world, self.ticks.drain(..));
         }
         (self.ends).sort_unstable_by_key(|&(before_end, serial, _)| (before_end, serial));
-        for together in self.ends.chunk_by(|a, b| a.0 == b.0) {
+        // Ends are reaped in batches, unless one from a walk might belong between them.
+        let may_batch = |a: u64, b: u64| !frame.has_walks() || a.saturating_add(1) == b;
+        for together in (self.ends).chunk_by(|a, b| a.0 == b.0 && may_batch(a.1, b.1)) {
             let (before_end, serial, _) = together[0];
             let at = EventTime::new(before_end, Phase::Ends).with_serial(serial);
             retire(

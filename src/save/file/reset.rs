@@ -2,13 +2,10 @@
 
 use std::sync::Arc;
 
-use bevy::{
-    ecs::{entity::EntityHashSet, entity_disabling::Disabled},
-    prelude::*,
-};
+use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use crate::{
-    actor::{Held, Replica, cancel_waiting},
+    actor::{Held, QueryAll, Replica, cancel_waiting},
     offline::{AwayReport, OfflineDecay, Stamp},
     save::{
         KeyIndex, Restoring, SaveKey, Unclaimed,
@@ -20,14 +17,15 @@ use crate::{
 
 /// The bases, timers and actions that an entity had when it got its key, if it had any.
 #[derive(Component)]
+#[component(clone_behavior = Ignore)]
 pub(super) struct SpawnedWith(Arc<ActorRecord>);
 
-type Arriving = (With<Held>, Without<StartOver>, Allow<Disabled>);
+type Arriving = (With<Held>, Without<StartOver>);
 
 /// Runs before any saved state is put on new entities.
 pub(super) fn note_spawned_state(
     world: &mut World,
-    arriving: &mut QueryState<(Entity, &SaveKey), Arriving>,
+    mut arriving: QueryAll<(Entity, &SaveKey), Arriving>,
 ) {
     let Ok(mut capture) = Capture::new(world) else {
         return;

@@ -1,13 +1,17 @@
 use std::{ops::Deref, time::Duration};
 
 use bevy::{
-    ecs::{entity::MapEntities, lifecycle::HookContext, world::DeferredWorld},
+    ecs::{
+        entity::{EntityHashSet, MapEntities},
+        lifecycle::HookContext,
+        world::DeferredWorld,
+    },
     prelude::*,
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
-    actor::inherit_from,
+    actor::{WithDisabled, inherit_from},
     format::v1,
     time::Offline,
     timer::{ActionKind, Countdown},
@@ -158,4 +162,22 @@ fn inherit_from_owner(mut world: DeferredWorld, context: HookContext) {
             inherit_from(world, owner, context.entity);
         }
     });
+}
+
+/// Cancels the actions that owners gained after a save, once a load has overwritten their lists.
+pub(crate) fn cancel_unlisted_actions(world: &mut World, owners: &EntityHashSet) {
+    if owners.is_empty() {
+        return;
+    }
+    let mut actions = WithDisabled::<QueryState<(Entity, &DelayedActionOf)>>::from_world(world);
+    let lists = owners
+        .iter()
+        .filter_map(|&it| world.get::<DelayedActions>(it));
+    let listed: EntityHashSet = lists.flat_map(DelayedActions::iter).collect();
+    let unlisted = actions.iter(world).filter_map(|(action, of)| {
+        (owners.contains(&of.owner()) && !listed.contains(&action)).then_some(action)
+    });
+    for action in Vec::from_iter(unlisted) {
+        _ = world.try_despawn(action);
+    }
 }

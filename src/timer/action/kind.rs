@@ -24,6 +24,7 @@ type InsertAction = Box<dyn FnOnce(&mut EntityWorldMut)>;
 
 /// What the plugin can do with an action without knowing its event's type.
 #[derive(Component, Clone, Copy)]
+#[component(clone_behavior = Ignore)]
 pub(crate) struct ActionKind {
     pub(crate) type_path: &'static str,
     pub(crate) fire: fn(&mut World, Entity),

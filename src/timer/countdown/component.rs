@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::finish::Finish;
 use crate::{
+    actor::SpawnOrder,
     format::v1::{self, Length, RunState},
     time::{Cycle, Offline, Period, Rate, Span, TimeMode, ZeroPeriod},
 };
@@ -24,6 +25,7 @@ use crate::{
 #[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
 #[serde(from = "v1::Countdown", into = "v1::Countdown")]
+#[require(SpawnOrder)]
 pub struct Countdown {
     length: Length,
     cycle: Cycle,

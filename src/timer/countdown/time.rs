@@ -1,12 +1,12 @@
 //! How time passes for countdowns. They read no stat and change none, so they have no breakpoints:
 //! a step passes in one calculation, which also gives the instant of a finish.
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::prelude::*;
 use smallvec::SmallVec;
 
 use super::finish::{Finish, finish};
 use crate::{
-    actor::Replica,
+    actor::{Replica, SpawnOrder, is_disabled},
     step::{ActorTime, FastPass, Frame, Step, Timed, TimedKind, TimerState},
     time::{Span, TimeMode},
     timer::{ActionKind, Countdown, DelayedActionOf, DelayedActions},
@@ -26,7 +26,7 @@ impl TimedKind for CountdownWalk {
 
     fn end(&mut self, world: &mut World, step: &mut Step) {
         for entity in SmallVec::<[_; 4]>::from_iter(own_countdowns(world, step.actor)) {
-            if entity != step.actor && world.get::<Disabled>(entity).is_some() {
+            if entity != step.actor && is_disabled(world, entity) {
                 continue;
             }
             let countdown = world.get_mut::<Countdown>(entity);
@@ -81,7 +81,7 @@ type Counting = (
 
 #[derive(FromWorld)]
 pub(crate) struct CountdownPass {
-    countdowns: QueryState<Counting, (Without<Replica>, Allow<Disabled>)>,
+    countdowns: QueryState<Counting, Without<Replica>>,
     finished: Vec<(Entity, Finish)>,
 }
 
@@ -97,6 +97,7 @@ impl FastPass for CountdownPass {
                 self.finished.extend(finished.map(|it| (entity, it)));
             }
         }
+        (self.finished).sort_unstable_by_key(|&(it, _)| world.get::<SpawnOrder>(it).copied());
         for (entity, finished) in self.finished.drain(..) {
             finish(world, entity, finished);
         }

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    actor::SpawnOrder,
     definition::{Definitions, StatId},
     format::v1,
     stat::{Stats, factor},
@@ -19,6 +20,7 @@ use crate::{
 #[reflect(opaque, Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
 #[serde(from = "v1::PeriodicSpawner", into = "v1::PeriodicSpawner")]
+#[require(SpawnOrder)]
 pub struct PeriodicSpawner {
     period: Period,
     cycle: Cycle,

@@ -1,11 +1,11 @@
 //! How time passes for spawners. They read a rate and change no stat, so they need no breakpoints
 //! of their own.
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::prelude::*;
 
 use super::spawns::announce_spawns;
 use crate::{
-    actor::{MissingDefinition, Replica, report_missing},
+    actor::{MissingDefinition, Replica, SpawnOrder, report_missing},
     definition::{Definitions, StatId},
     stat::Stats,
     step::{ActorTime, FastPass, Frame, Step, Timed, TimedKind, TimerState},
@@ -70,7 +70,7 @@ type Spawner = (Entity, &'static mut PeriodicSpawner, Option<&'static Stats>);
 
 #[derive(FromWorld)]
 pub(crate) struct SpawnerPass {
-    spawners: QueryState<Spawner, (Without<Replica>, Allow<Disabled>)>,
+    spawners: QueryState<Spawner, Without<Replica>>,
     due: Vec<SpawnDue>,
     missing_rates: Vec<StatId>,
 }
@@ -87,6 +87,7 @@ impl FastPass for SpawnerPass {
                     .extend((due > 0).then(|| spawner.take(entity, due)));
             }
         }
+        (self.due).sort_unstable_by_key(|due| world.get::<SpawnOrder>(due.entity).copied());
         for due in self.due.drain(..) {
             announce_spawns(world, due);
         }

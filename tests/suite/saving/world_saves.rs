@@ -50,6 +50,7 @@ fn furnished_game() -> Game {
             .register_type::<Name>()
             .add_observer(save_on_default_event)
             .add_observer(load_on_default_event);
+        app.world_mut().register_disabling_component::<Asleep>();
     });
     let hero = (
         Stats::default().with_base("str", 25.0),
@@ -239,10 +240,18 @@ fn moonshine_save_comes_back_whole() {
 
 #[test]
 fn moonshine_save_leaves_a_disabled_actor_whole() {
+    assert_left_whole::<Disabled>();
+    assert_left_whole::<Asleep>();
+}
+
+#[derive(Component, Default)]
+struct Asleep;
+
+fn assert_left_whole<Disabling: Component + Default>() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("world.ron");
     let mut game = furnished_game();
-    game.actor("hero").insert(Disabled);
+    game.actor("hero").insert(Disabling::default());
     game.apply("hero", "poison");
     game.world()
         .trigger_save(SaveWorld::default_into_file(&path));
@@ -252,7 +261,7 @@ fn moonshine_save_leaves_a_disabled_actor_whole() {
     game.update();
     assert_eq!((game.ids("hero").len(), game.ends()), (6, vec![]));
 
-    game.actor("hero").remove::<Disabled>();
+    game.actor("hero").remove::<Disabling>();
     game.world().flush();
     assert_eq!(
         (game.count::<Effect>(), game.count::<DelayedActionOf>()),
