@@ -10,7 +10,7 @@ use bevy::{
 use crate::{
     actor::{LeavingSources, LoggedMessages, ReactionQueue, add_event, deliver},
     definition::{Sources, load_definitions, register_loaders},
-    effect::{EffectLimit, Markers, NewestSerial, Unbound},
+    effect::{EffectLimit, Markers, NewInstances, Unbound},
     offline::{AgeingState, RecentAbsences, age_actors, release_actors},
     save::{
         ActionKinds, AwaitingEffects, Departures, KeyIndex, Restoring, claim_state,
@@ -174,7 +174,6 @@ impl Plugin for BuffsPlugin {
         app.init_resource::<ReactionQueue>()
             .init_resource::<LoggedMessages>()
             .init_resource::<Unbound>()
-            .init_resource::<NewestSerial>()
             .init_resource::<Unclaimed>()
             .init_resource::<KeyIndex>()
             .init_resource::<Restoring>()
@@ -185,7 +184,7 @@ impl Plugin for BuffsPlugin {
             .init_resource::<AlreadyAged>()
             .init_resource::<ActionKinds>()
             .init_resource::<WallClock>()
-            .insert_resource(self.limit)
+            .insert_resource(NewInstances::new(self.limit))
             .insert_resource(AgeingState::new(self.absence_threshold));
         // With this an actor does not move to another table with its first effect. It fails only if
         // the game has already spawned `Stats`, which costs only that move.

@@ -5,33 +5,33 @@
 
 use std::{
     marker::PhantomData,
-    sync::atomic::{AtomicU64, Ordering},
+    num::NonZeroU32,
+    sync::atomic::{AtomicU32, Ordering},
 };
 
 use bevy::prelude::*;
 
-/// A field whose value is not copied to a clone.
+/// In a cache: the version that it was built as, if it has been built.
 #[derive(Debug, Default)]
-pub(crate) struct NotCloned<T>(pub(crate) T);
+pub(crate) struct BuiltAs(pub(crate) Option<NonZeroU32>);
 
-impl<T: Default> Clone for NotCloned<T> {
+impl Clone for BuiltAs {
     fn clone(&self) -> Self {
-        Self::default()
+        Self(None)
     }
 }
-
-/// In a cache: the version that it was built as.
-pub(crate) type BuiltAs = NotCloned<Option<u64>>;
 
 /// On an entity: the version of the latest build of its component `C`.
 #[derive(Component)]
 #[component(clone_behavior = Ignore)]
-pub(crate) struct CacheVersion<C: Component>(u64, PhantomData<C>);
+pub(crate) struct CacheVersion<C: Component>(NonZeroU32, PhantomData<C>);
 
 impl<C: Component> Default for CacheVersion<C> {
     fn default() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        Self(NEXT.fetch_add(1, Ordering::Relaxed), PhantomData)
+        static NEXT: AtomicU32 = AtomicU32::new(0);
+        // Small, to fit the padding of a cache. It wraps, but only recent versions are compared.
+        let next = NonZeroU32::MIN.saturating_add(NEXT.fetch_add(1, Ordering::Relaxed));
+        Self(next, PhantomData)
     }
 }
 
@@ -40,7 +40,7 @@ impl<C: Component> CacheVersion<C> {
     pub(crate) fn renew(version: Option<Mut<Self>>) -> BuiltAs {
         let new = Self::default().0;
         version.into_iter().for_each(|mut version| version.0 = new);
-        NotCloned(Some(new))
+        BuiltAs(Some(new))
     }
 }
 

@@ -13,7 +13,7 @@ pub(crate) type QueryAll<'s, D, F = ()> = Local<'s, WithDisabled<QueryState<D, F
 /// Builds the queries in `T` without Bevy's default filters. `Allow` cannot name the game's own
 /// disabling components.
 #[derive(Deref, DerefMut)]
-pub(crate) struct WithDisabled<T>(T);
+pub(crate) struct WithDisabled<T>(pub(super) T);
 
 impl<T: FromWorld> FromWorld for WithDisabled<T> {
     fn from_world(world: &mut World) -> Self {

@@ -2,6 +2,7 @@
 //! game.
 
 mod cache_version;
+mod changed;
 mod disabled;
 mod events;
 mod gate;
@@ -15,7 +16,8 @@ mod spawn_order;
 mod time_scale;
 mod waiting;
 
-pub(crate) use cache_version::{BuiltAs, CacheVersion, NotCloned};
+pub(crate) use cache_version::{BuiltAs, CacheVersion};
+pub(crate) use changed::ChangedRows;
 pub(crate) use disabled::{QueryAll, WithDisabled, disables, is_disabled};
 pub(crate) use events::{add_event, announce, announce_each, is_observed};
 pub use gate::Unavailable;

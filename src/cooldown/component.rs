@@ -9,11 +9,11 @@ use smallvec::SmallVec;
 
 use super::recharge::Recharge;
 use crate::{
-    actor::{MissingDefinition, NotCloned, SpawnOrder, report_missing},
+    actor::{MissingDefinition, SpawnOrder, report_missing},
     definition::{CooldownDefinition, CooldownId, Definitions},
     format::v1,
     stat::{Stats, factor},
-    time::{DueTimer, Span, TimeMode, TimerLength},
+    time::{DueTimer, Rate, Span, TimeMode, TimerLength},
 };
 
 /// Gives an actor every cooldown that is defined. Use them through
@@ -21,7 +21,7 @@ use crate::{
 ///
 /// Only those that are recharging take memory or time. Counting down does not trip change
 /// detection; spending or regaining a charge, a new rate or a jump in time does.
-#[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
+#[derive(Component, Debug, Default, Reflect, Serialize, Deserialize)]
 #[component(on_insert = bind_on_insert)]
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
@@ -33,8 +33,6 @@ pub struct Cooldowns {
     /// Sorted by id. Their times do not include the pending time of `timer`.
     pub(super) running: Vec<Recharge>,
     pub(super) definitions: Option<Definitions>,
-    /// Whether the rates have been read from this actor's stats.
-    bound: NotCloned<bool>,
 }
 
 /// A cooldown has regained charges. Those of one step come as one event.
@@ -60,7 +58,7 @@ impl Cooldowns {
     }
 
     pub(crate) fn is_bound(&self) -> bool {
-        self.bound.0
+        self.definitions.is_some()
     }
 
     pub(crate) fn is_running(&self) -> bool {
@@ -142,22 +140,21 @@ impl Cooldowns {
 
     /// Reads the rate of each recharge from its stat. Returns whether any has changed.
     pub(crate) fn update_rates(&mut self, stats: Option<&Stats>) -> bool {
-        let rate = |definitions: &Definitions, id| {
-            let stat = definitions.cooldown(id).and_then(|found| found.rate);
-            factor(stat, stats, definitions)
-        };
-        let stale = |known: &&Definitions| {
-            (self.running.iter()).any(|recharge| recharge.cycle.rate != rate(known, recharge.id))
-        };
-        let Some(definitions) = self.definitions.as_ref().filter(stale).cloned() else {
+        let Some(definitions) = &self.definitions else {
             return false;
         };
-        self.edit(|running| {
-            for recharge in running {
-                recharge.cycle.rate = rate(&definitions, recharge.id);
-            }
-        });
-        true
+        let rate = |recharge: &Recharge| {
+            let stat = definitions.cooldown(recharge.id).and_then(|it| it.rate);
+            factor(stat, stats, definitions)
+        };
+        let rates = SmallVec::<[Rate; 8]>::from_iter(self.running.iter().map(rate));
+        let changed = (self.running.iter().zip(&rates)).any(|(it, &rate)| it.cycle.rate != rate);
+        if changed {
+            self.edit(|running| {
+                (running.iter_mut().zip(rates)).for_each(|(it, rate)| it.cycle.rate = rate);
+            });
+        }
+        changed
     }
 
     /// Returns the cooldowns that are not defined.
@@ -179,7 +176,7 @@ impl Cooldowns {
             running.sort_by_key(|it| (it.id, Reverse((it.spent, it.cycle.left))));
             running.dedup_by_key(|recharge| recharge.id);
         });
-        (self.definitions, self.bound) = (Some(definitions.clone()), NotCloned(true));
+        self.definitions = Some(definitions.clone());
         self.update_rates(stats);
         missing
     }
@@ -207,6 +204,21 @@ pub(super) fn bind_cooldowns(world: &mut World, actor: Entity) {
 /// Lets the cooldowns of a new actor be used in the frame of its spawn.
 fn bind_on_insert(mut world: DeferredWorld, context: HookContext) {
     (world.commands()).queue(move |world: &mut World| bind_cooldowns(world, context.entity));
+}
+
+/// A clone is due at once, which makes the next frame read its rates from the actor that has it.
+impl Clone for Cooldowns {
+    fn clone(&self) -> Self {
+        let caught_up = |recharge: &Recharge| Recharge {
+            cycle: recharge.cycle.after(self.pending_time()),
+            ..*recharge
+        };
+        Self {
+            running: self.running.iter().map(caught_up).collect(),
+            definitions: self.definitions.clone(),
+            ..default()
+        }
+    }
 }
 
 impl From<v1::Recharges> for Cooldowns {

@@ -16,40 +16,52 @@ type Actor = (
     &'static mut Cooldowns,
     Option<&'static Stats>,
     Has<Replica>,
+    Option<&'static SpawnOrder>,
 );
 
 #[derive(FromWorld)]
 pub(crate) struct CooldownPass {
     actors: QueryState<Actor>,
-    ready: Vec<CooldownReady>,
+    ready: Vec<(Option<SpawnOrder>, CooldownReady)>,
     missing: Vec<CooldownId>,
 }
 
 impl FastPass for CooldownPass {
     fn play(&mut self, world: &mut World, frame: &Frame) {
         let definitions = world.resource::<Definitions>().clone();
-        for (actor, mut cooldowns, stats, is_replica) in self.actors.iter_mut(world) {
-            // An assignment, or a load that overwrites a component in place, runs no hook.
-            if !cooldowns.is_bound() {
-                if !definitions.is_loaded() {
-                    continue;
+        // `for_each` is measurably faster than `for` here.
+        (self.actors.iter_mut(world)).for_each(
+            |(actor, mut cooldowns, stats, is_replica, order)| {
+                // It is due between frames only if it was assigned or loaded in place, which runs no hook.
+                if cooldowns.timer.is_due() && !(is_replica && cooldowns.is_bound()) {
+                    if !definitions.is_loaded() {
+                        return;
+                    }
+                    self.missing.extend(cooldowns.bind(&definitions, stats));
                 }
-                self.missing.extend(cooldowns.bind(&definitions, stats));
-            }
-            let ActorTime::Plays(span) = frame.time_of(actor) else {
-                continue;
-            };
-            let quiet = cooldowns.bypass_change_detection();
-            quiet.timer.charge(span);
-            // A client waits at zero for the server.
-            if quiet.timer.is_due() && !is_replica && regain(quiet, actor, stats, &mut self.ready) {
-                cooldowns.set_changed();
-            }
-        }
+                let ActorTime::Plays(span) = frame.time_of(actor) else {
+                    return;
+                };
+                let quiet = cooldowns.bypass_change_detection();
+                quiet.timer.charge(span);
+                // A client waits at zero for the server.
+                if quiet.timer.is_due()
+                    && !is_replica
+                    && regain(quiet, actor, stats, |ready| {
+                        self.ready.push((order.copied(), ready))
+                    })
+                {
+                    cooldowns.set_changed();
+                }
+            },
+        );
         if !self.ready.is_empty() {
-            let order = |it: &CooldownReady| (world.get::<SpawnOrder>(it.entity).copied(), it.id);
-            self.ready.sort_unstable_by_key(order);
-            announce(world, EventTime::NOW, self.ready.drain(..));
+            (self.ready).sort_unstable_by_key(|(order, ready)| (*order, ready.id));
+            announce(
+                world,
+                EventTime::NOW,
+                self.ready.drain(..).map(|(_, ready)| ready),
+            );
         }
         for id in self.missing.drain(..) {
             report_missing(world, MissingDefinition::Cooldown(id));
@@ -58,17 +70,18 @@ impl FastPass for CooldownPass {
 }
 
 /// Returns whether any charge came back.
+#[inline(never)]
 fn regain(
     cooldowns: &mut Cooldowns,
     actor: Entity,
     stats: Option<&Stats>,
-    ready: &mut Vec<CooldownReady>,
+    mut ready: impl FnMut(CooldownReady),
 ) -> bool {
     let mut due = DueCharges::new();
     cooldowns.run_down(Span::ZERO, TimeMode::Played, &mut due);
     for &(id, overrun) in &due {
         let count = cooldowns.regain_one(id) + cooldowns.restart(id, overrun, stats);
-        ready.extend(cooldowns.ready(actor, id, count));
+        (cooldowns.ready(actor, id, count).into_iter()).for_each(&mut ready);
     }
     cooldowns.reschedule();
     !due.is_empty()

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     actor::{EventTime, Phase, announce},
-    definition::{CooldownId, Definitions},
+    definition::{CooldownDefinition, CooldownId, Definitions},
     stat::Stats,
     step::{Step, Timed, TimedKind, TimerState},
     time::{Span, TimeMode},
@@ -45,7 +45,11 @@ impl TimedKind for CooldownWalk {
             self.is_running &= world.resource::<Definitions>().is_loaded();
             bind_cooldowns(world, step.actor);
         }
-        self.restart(world, step);
+        if step.mode.is_jump() {
+            self.restart(world, step);
+        } else if let Some(cooldowns) = world.get(step.actor).filter(|_| self.is_running) {
+            self.find_breakpoint(cooldowns, step);
+        }
     }
 
     fn next_breakpoint(&self) -> Option<Span> {
@@ -73,6 +77,10 @@ impl TimedKind for CooldownWalk {
     fn end(&mut self, world: &mut World, step: &mut Step) {
         if step.mode == TimeMode::Away {
             self.restart(world, step);
+        }
+        // The rates are up to date, so they need not be read again after the walk.
+        if let Some(mut stats) = world.get_mut::<Stats>(step.actor) {
+            (stats.bypass_change_detection()).take_recharge_rates_changed();
         }
     }
 
@@ -168,18 +176,21 @@ impl CooldownWalk {
             }
             let rates_changed = cooldowns.update_rates(stats);
             cooldowns.edit(|_| {});
-            let rescales = |recharge: &&Recharge| {
-                let definition = || cooldowns.definition(recharge.id);
-                recharge.spent > 1
-                    && definition()
-                        .is_some_and(|it| it.scale.is_some() && !step.mode.freezes(it.offline))
-            };
-            let waits =
-                (cooldowns.running.iter().filter(rescales)).filter_map(|it| it.cycle.until_due());
-            let soonest = waits.min().filter(|&wait| wait <= step.before_end);
-            walk.next_breakpoint = soonest.map(|wait| step.before_end - wait);
+            walk.find_breakpoint(cooldowns, step);
             rates_changed
         });
+    }
+
+    fn find_breakpoint(&mut self, cooldowns: &Cooldowns, step: &Step) {
+        let reads_scale = |recharge: &&Recharge| {
+            let definition = || cooldowns.definition(recharge.id);
+            let runs = |it: &CooldownDefinition| !step.mode.freezes(it.offline);
+            recharge.spent > 1 && definition().is_some_and(|it| it.scale.is_some() && runs(it))
+        };
+        let waits = (cooldowns.running.iter().filter(reads_scale))
+            .filter_map(|it| it.cycle.after(cooldowns.pending_time()).until_due());
+        let soonest = waits.min().filter(|&wait| wait <= step.before_end);
+        self.next_breakpoint = soonest.map(|wait| step.before_end - wait);
     }
 
     fn count(&mut self, id: CooldownId, charges: u32) {

@@ -15,8 +15,8 @@ mod time;
 pub use adjust::{Adjust, EffectSelector};
 pub use apply::request::Apply;
 pub(crate) use apply::{
-    resolve::EffectLimit,
-    start::{NewestSerial, spawn_instance},
+    new_instances::{EffectLimit, NewInstances},
+    start::spawn_instance,
 };
 pub(crate) use context::EffectContext;
 pub use error::EffectError;

@@ -187,7 +187,10 @@ fn receive(world: &mut World, entity: Entity, arrival: Arrival, reading: &ClockR
             if let Some(mut stats) = actor.get_mut::<Stats>() {
                 stats.restored = true;
             }
-            rebuild_actor(world, entity);
+            // A held one has been rebuilt. One that a load has overwritten in place may not have been.
+            if !actor.contains::<Held>() {
+                rebuild_actor(world, entity);
+            }
             (Some(age(world, entity, &decay, reading, true)), ready(true))
         }
     };

@@ -11,7 +11,10 @@ use super::{
     record::{ActorRecord, Scope},
     version::Version,
 };
-use crate::{definition::ron_options, effect::EffectLimit};
+use crate::{
+    definition::ron_options,
+    effect::{EffectLimit, NewInstances},
+};
 
 /// The largest save, in bytes.
 pub(super) const MAX_SAVE_SIZE: usize = 256 << 20;
@@ -96,7 +99,8 @@ impl Snapshot {
     /// changed then. A delayed action whose event cannot be read is no error: it is reported as a
     /// [`MissingDefinition`](crate::MissingDefinition), and carried into later saves.
     pub fn restore(&self, world: &mut World, how: Restore) -> Result<(), SaveError> {
-        self.check(*world.get_resource().ok_or(SaveError::NoPlugin)?)?;
+        let new_instances = world.get_resource::<NewInstances>();
+        self.check(new_instances.ok_or(SaveError::NoPlugin)?.limit)?;
         if let Some(key) = world.resource::<KeyIndex>().shared().into_iter().next() {
             return Err(SaveError::DuplicateKey(key));
         }

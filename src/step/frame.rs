@@ -8,7 +8,10 @@ pub(crate) struct Frame {
     length: Span,
     /// Only the actors that do not play the whole frame in the fast pass.
     exceptions: EntityHashMap<ActorTime>,
-    walks: Vec<(Entity, Span)>,
+    /// A bit for each entity index in `exceptions`, which spares most actors the hash look-up.
+    excepted: Vec<u64>,
+    /// The actors to walk, each with the serial of what asked for that.
+    walks: Vec<(u64, Entity)>,
 }
 
 #[derive(Clone, Copy)]
@@ -33,7 +36,7 @@ impl Frame {
     pub(crate) fn begin(&mut self, length: Span) {
         self.length = length;
         self.exceptions.clear();
-        self.walks.clear();
+        self.excepted.clear();
     }
 
     pub(crate) fn length(&self) -> Span {
@@ -42,11 +45,18 @@ impl Frame {
 
     #[inline]
     pub(crate) fn time_of(&self, actor: Entity) -> ActorTime {
-        let own = self.exceptions.get(&actor).copied();
+        let (word, bit) = bit_of(actor);
+        let excepted = self.excepted.get(word).filter(|&bits| bits & bit != 0);
+        let own = excepted.and_then(|_| self.exceptions.get(&actor).copied());
         own.unwrap_or(ActorTime::Plays(self.length))
     }
 
     pub(crate) fn set_time(&mut self, actor: Entity, time: ActorTime) {
+        let (word, bit) = bit_of(actor);
+        if self.excepted.len() <= word {
+            self.excepted.resize(word + 1, 0);
+        }
+        self.excepted[word] |= bit;
         self.exceptions.insert(actor, time);
     }
 
@@ -54,10 +64,11 @@ impl Frame {
         self.exceptions.iter().map(|(&actor, &time)| (actor, time))
     }
 
-    pub(crate) fn request_walk(&mut self, actor: Entity) {
-        if let ActorTime::Plays(span) = self.time_of(actor) {
+    /// Actors are walked in the order of the lowest `serial` that was given for each.
+    pub(crate) fn request_walk(&mut self, actor: Entity, serial: u64) {
+        if let Some(span) = self.time_of(actor).span() {
             self.set_time(actor, ActorTime::Walks(span));
-            self.walks.push((actor, span));
+            self.walks.push((serial, actor));
         }
     }
 
@@ -65,7 +76,17 @@ impl Frame {
         !self.walks.is_empty()
     }
 
-    pub(crate) fn walks(&mut self) -> &mut [(Entity, Span)] {
-        &mut self.walks
+    /// Gives each actor that is to be walked once, with its time.
+    pub(crate) fn take_walks(&mut self) -> impl Iterator<Item = (Entity, Span)> {
+        self.walks.sort_unstable_by_key(|&(serial, _)| serial);
+        let walks = self.walks.drain(..);
+        walks.filter_map(|(_, actor)| Some((actor, self.exceptions.remove(&actor)?.span()?)))
     }
+}
+
+/// Indexes wrap, so that the bits stay few. Two actors may then share one.
+#[inline]
+fn bit_of(actor: Entity) -> (usize, u64) {
+    let index = actor.index_u32() as usize % (1 << 18);
+    (index / 64, 1 << (index % 64))
 }

@@ -6,16 +6,16 @@
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 use super::{
-    settle::{ChangedStats, settle_stats},
+    settle::settle_stats,
     walk::{AllKinds, walk},
 };
 use crate::{
     actor::{
-        Held, TimeScale, WithDisabled, disables, log_error_once, sort_by_spawn_order,
-        work_in_time_order,
+        ChangedRows, Held, TimeScale, WithDisabled, disables, log_error_once, work_in_time_order,
     },
     cooldown::Cooldowns,
     effect::Effects,
+    stat::Stats,
     step::{ActorTime, FastPass, Frame, Step, TimedKind},
     time::{Span, TimeMode},
     timer::{Countdown, DelayedActions, PeriodicSpawner},
@@ -37,7 +37,7 @@ type IsTimed = Or<(
 #[derive(FromWorld)]
 pub(crate) struct FrameState {
     frame: Frame,
-    changed_stats: ChangedStats,
+    changed_stats: ChangedRows<Stats>,
     timed: QueryState<(), IsTimed>,
     scales: QueryState<(Entity, &'static mut TimeScale)>,
     fast_pass: <AllKinds as TimedKind>::FastPass,
@@ -56,9 +56,7 @@ pub(crate) fn tick(world: &mut World, mut state: Local<WithDisabled<FrameState>>
         state.assign_actor_times(world);
         state.fast_pass.find_walks(world, &mut state.frame);
         state.fast_pass.play(world, &state.frame);
-        let walks = state.frame.walks();
-        sort_by_spawn_order(world, walks, |&(actor, _)| actor);
-        for &mut (actor, span) in walks {
+        for (actor, span) in state.frame.take_walks() {
             walk(world, Step::new(actor, TimeMode::Played, span));
         }
     });

@@ -3,34 +3,19 @@
 
 use bevy::prelude::*;
 
-use super::{
-    rebuild_actor,
-    walk::{AllKinds, at_instant},
-};
+use super::{rebuild_actor, walk::AllKinds};
 use crate::{
-    actor::{
-        CacheVersion, EventTime, Held, Replica, SpawnOrder, WithDisabled, announce, deliver, work,
-    },
+    actor::{ChangedRows, EventTime, Held, Replica, announce, deliver, work},
     stat::{StatChanged, Stats, announce_changes, check_gear_sources},
-    step::TimedKind,
+    step::{Step, TimedKind},
 };
-
-pub(super) type ChangedStats = QueryState<
-    (
-        Entity,
-        &'static Stats,
-        Option<&'static CacheVersion<Stats>>,
-        Option<&'static SpawnOrder>,
-    ),
-    Changed<Stats>,
->;
 
 /// Where `announce_stats` runs in `PostUpdate`.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct StatSystems;
 
 /// Sends `StatChanged` for the net change of each stat.
-pub(crate) fn announce_stats(world: &mut World, mut changed: Local<WithDisabled<ChangedStats>>) {
+pub(crate) fn announce_stats(world: &mut World, mut changed: Local<ChangedRows<Stats>>) {
     let mut events = Vec::new();
     work(world, |world| {
         settle_stats(world, &mut changed, |world, actor| {
@@ -62,17 +47,15 @@ pub(crate) fn take_restored_changes(
 
 pub(super) fn settle_stats(
     world: &mut World,
-    changed: &mut ChangedStats,
+    changed: &mut ChangedRows<Stats>,
     mut then: impl FnMut(&mut World, Entity),
 ) {
     let mut actors = Vec::new();
-    changed
-        .iter(world)
-        .for_each(|(actor, stats, version, order)| {
-            if stats.is_dirty() || !stats.built.is_current(version) {
-                actors.push((order.copied(), actor));
-            }
-        });
+    changed.for_each(world, |row| {
+        if row.value.is_dirty() || !row.value.built.is_current(row.version) {
+            actors.push((row.order, row.entity));
+        }
+    });
     actors.sort_unstable_by_key(|&(order, _)| order);
     for (_, actor) in actors {
         settle(world, actor);
@@ -100,6 +83,8 @@ pub(super) fn settle(world: &mut World, actor: Entity) {
         return settle(world, actor);
     }
     if stats.has_new_rates() {
-        at_instant(world, actor, AllKinds::update_rates);
+        let (mut kinds, mut step) = (AllKinds::default(), Step::instant(actor));
+        kinds.update_rates(world, &mut step);
+        kinds.announce(world, &mut step);
     }
 }

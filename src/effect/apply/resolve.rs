@@ -16,26 +16,17 @@ use crate::{
     actor::{Phase, announce, is_alive, log_error_once, watch_source},
     definition::{Definitions, EffectDefinition, EffectFilter, Stacking},
     effect::{
-        Apply, Effect, EffectContext, EffectError, Effects, EndReason, LOST_SOURCE,
-        instance::state::Status,
+        Apply, Effect, EffectContext, EffectError, EffectLimit, Effects, EndReason, LOST_SOURCE,
+        NewInstances, instance::state::Status,
     },
+    stat::Stats,
 };
-
-/// How many effects one actor may have.
-#[derive(Resource, Clone, Copy)]
-pub(crate) struct EffectLimit(pub(crate) usize);
-
-impl Default for EffectLimit {
-    fn default() -> Self {
-        Self(16_384)
-    }
-}
 
 /// What an accepted application goes to.
 enum Target {
     On(Entity, Restack),
-    /// With the actor's highest serial, if it has a list yet.
-    New(Arc<EffectDefinition>, Option<u64>),
+    /// With its serial.
+    New(Arc<EffectDefinition>, u64),
 }
 
 impl EffectContext<'_> {
@@ -86,16 +77,14 @@ impl EffectContext<'_> {
         if !definition.removes.is_empty() {
             self.add_removed(&mut to_end, definition, target);
         }
-        if target.is_none() {
-            let EffectLimit(limit) = *self.world.resource();
-            if list.map_or(0, |list| list.len()) - to_end.len() >= limit {
-                return Err(EffectError::TooMany { limit });
-            }
-        }
         let destination = match target {
             Some(instance) => Target::On(instance, Restack::new(definition, &apply)),
-            None => Target::New(definition.clone(), list.map(|list| list.0.newest)),
+            None => {
+                let serial = self.reserve_instance(definition, list, to_end.len())?;
+                Target::New(definition.clone(), serial)
+            }
         };
+        let has_list = list.is_some();
 
         // Nothing can refuse it from here on.
         for (instance, reason) in to_end {
@@ -106,11 +95,34 @@ impl EffectContext<'_> {
         }
         Ok(match destination {
             Target::On(instance, restack) => self.restack(instance, restack, &apply),
-            Target::New(definition, newest) => {
-                let newest = newest.unwrap_or_else(|| self.begin_list());
-                self.start(definition, &apply, newest)
+            Target::New(definition, serial) => {
+                if !has_list {
+                    self.insert_list();
+                }
+                self.start(definition, &apply, serial)
             }
         })
+    }
+
+    /// Checks the actor's limit, and returns a serial above those of its effects and its gear.
+    #[inline]
+    fn reserve_instance(
+        &self,
+        definition: &EffectDefinition,
+        list: Option<&Effects>,
+        ending: usize,
+    ) -> Result<u64, EffectError> {
+        let new_instances = self.world.resource::<NewInstances>();
+        let EffectLimit(limit) = new_instances.limit;
+        let (count, mut newest) = list.map_or((0, 0), |list| (list.len(), list.0.newest));
+        if count - ending >= limit {
+            return Err(EffectError::TooMany { limit });
+        }
+        if !definition.modifiers.is_empty() {
+            let stats = self.world.get(self.step.actor);
+            newest = newest.max(stats.map_or(0, Stats::newest_serial));
+        }
+        Ok(new_instances.next_serial(newest))
     }
 
     /// Checks the request and immunity, and returns the definition.

@@ -15,26 +15,6 @@ use crate::{
     time::{Cycle, Span, TimerLength},
 };
 
-/// The highest serial of any instance. With one count for all actors, serials also order the events
-/// of different actors at one instant.
-#[derive(Resource, Default)]
-pub(crate) struct NewestSerial(u64);
-
-impl NewestSerial {
-    /// Ignores the absurd serials of an edited save, which would use up the count for everyone.
-    pub(crate) fn raise_to(&mut self, serial: u64) {
-        if serial < 1 << 62 {
-            self.0 = self.0.max(serial);
-        }
-    }
-
-    fn next(&mut self, actors_newest: u64) -> u64 {
-        let serial = self.0.max(actors_newest).saturating_add(1);
-        self.raise_to(serial);
-        serial
-    }
-}
-
 pub(crate) fn spawn_instance(world: &mut World, actor: Entity, effect: Effect) -> Entity {
     let instance = world.spawn((effect, EffectOf(actor))).id();
     inherit_from(world, actor, instance);
@@ -42,13 +22,11 @@ pub(crate) fn spawn_instance(world: &mut World, actor: Entity, effect: Effect) -
 }
 
 impl EffectContext<'_> {
-    /// Inserts the actor's list, and returns its highest serial. Bevy's own hook would add the
-    /// first instance without a mask or a serial.
-    pub(crate) fn begin_list(&mut self) -> u64 {
+    /// Bevy's own hook would add the first instance without a mask or a serial.
+    pub(crate) fn insert_list(&mut self) {
         if let Ok(mut actor) = self.world.get_entity_mut(self.step.actor) {
             actor.insert(Effects::default());
         }
-        0
     }
 
     /// A duration as it would start now.
@@ -61,7 +39,7 @@ impl EffectContext<'_> {
         &mut self,
         definition: Arc<EffectDefinition>,
         apply: &Apply,
-        newest: u64,
+        serial: u64,
     ) -> Entity {
         let policy = definition.offline;
         let unscaled = apply.unscaled_duration(&definition);
@@ -73,7 +51,7 @@ impl EffectContext<'_> {
         } else {
             self.status_in_group(&definition, instant || dropped)
         };
-        let state = self.new_state(&definition, apply, status, newest);
+        let state = self.new_state(&definition, apply, status, serial);
         let at_once = if state.remaining.is_some_and(Span::is_zero) {
             Some(self.expired())
         } else {
@@ -87,7 +65,7 @@ impl EffectContext<'_> {
         let on_apply = definition.tick.as_ref().is_some_and(|tick| tick.on_apply);
         let ticks = on_apply || instant;
         let first_tick = state.ticked(self.step.actor, Entity::PLACEHOLDER, ticks.into());
-        let (stacks, serial) = (state.stacks, state.serial);
+        let stacks = state.stacks;
 
         let effect = Effect::new(state, pending);
         let expiry = effect.expiry();
@@ -120,23 +98,16 @@ impl EffectContext<'_> {
     }
 
     fn new_state(
-        &mut self,
+        &self,
         definition: &Arc<EffectDefinition>,
         apply: &Apply,
         status: Status,
-        mut newest: u64,
+        serial: u64,
     ) -> EffectState {
         let stacks = definition.clamp_stacks(apply.stacks);
         let mut remaining = self.scaled(apply.unscaled_duration(definition), definition.scale);
         if definition.stacking() == Stacking::PerStack {
             remaining = remaining.map(|each| each * stacks);
-        }
-        if !definition.modifiers.is_empty() {
-            newest = newest.max(
-                self.world
-                    .get(self.step.actor)
-                    .map_or(0, Stats::newest_serial),
-            );
         }
         let rate = self.factor(definition.tick_rate());
         EffectState {
@@ -145,7 +116,7 @@ impl EffectContext<'_> {
             source: apply.source,
             magnitude: apply.magnitude,
             stacks,
-            serial: self.world.resource_mut::<NewestSerial>().next(newest),
+            serial,
             remaining,
             total: remaining,
             own_duration: apply.duration.and_then(Lifetime::span),

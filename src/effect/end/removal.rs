@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::retire::{Undo, retire};
+use super::retire::{Undo, remove_from_actors, retire};
 use crate::{
     actor::{EventTime, ReactionQueue, Replica, deliver, is_alive, log_error_once, work},
     effect::{Effect, EffectOf, EffectWalk, EndReason, instance::relationship::detach},
@@ -89,7 +89,7 @@ fn end_removed_instance(mut world: DeferredWorld, actor: Entity, instance: Entit
             });
         }
         if is_replica {
-            ended.remove_from_actor(world);
+            remove_from_actors(world, &[ended]);
         } else {
             retire(world, EventTime::NOW, [ended]);
         }

@@ -12,12 +12,9 @@ use crate::{
     actor::{EventTime, Phase, ReactionQueue},
     definition::EffectFilter,
     effect::{
-        EffectContext, EffectEnded, EndReason,
+        EffectContext, EffectEnded, Effects, EndReason,
         context::Access,
-        instance::{
-            relationship::detach,
-            state::{EffectState, Status},
-        },
+        instance::state::{EffectState, Status},
     },
     stat::Stats,
     step::{Consequence, TimedKind},
@@ -64,15 +61,20 @@ impl EffectState {
     }
 }
 
-impl Ended {
-    #[inline]
-    pub(crate) fn remove_from_actor(&self, world: &mut World) {
-        let (actor, instance) = (self.event.entity, self.event.instance);
-        detach(world, actor, instance);
-        if self.undo.modifiers
-            && let Some(mut stats) = world.get_mut::<Stats>(actor)
+/// Takes instances off the lists and the stats of their actors.
+#[inline]
+pub(crate) fn remove_from_actors(world: &mut World, ends: &[Ended]) {
+    for own in ends.chunk_by(|a, b| a.event.entity == b.event.entity) {
+        let Ok(mut actor) = world.get_entity_mut(own[0].event.entity) else {
+            continue;
+        };
+        if let Some(mut list) = actor.get_mut::<Effects>() {
+            own.iter().for_each(|it| list.detach(it.event.instance));
+        }
+        if own.iter().any(|ended| ended.undo.modifiers)
+            && let Some(mut stats) = actor.get_mut::<Stats>()
         {
-            stats.remove_effect_modifiers(instance);
+            (own.iter()).for_each(|it| stats.remove_effect_modifiers(it.event.instance));
             stats.recompute();
         }
     }
@@ -92,8 +94,8 @@ where
             ..
         } = ended.event;
         debug!("{entity}: \"{id}\" ({instance}) has ended: {reason:?}");
-        ended.remove_from_actor(world);
     }
+    remove_from_actors(world, ends.as_ref());
     if let Some(mut queue) = world.get_resource_mut::<ReactionQueue>() {
         queue.run(at, move |world| reap(world, ends));
     }

@@ -157,6 +157,7 @@ pub(crate) fn instances(world: &World, actor: Entity) -> &[Entity] {
     world.get::<Effects>(actor).map_or(&[], |effects| effects)
 }
 
+#[inline]
 pub(crate) fn detach(world: &mut World, actor: Entity, instance: Entity) {
     if let Some(mut effects) = world.get_mut::<Effects>(actor) {
         effects.detach(instance);

@@ -8,7 +8,7 @@ use crate::{
     actor::{MissingDefinition, is_source_gone, log_error_once, report_missing, watch_source},
     definition::{Definitions, EffectFilter},
     effect::{
-        Effect, EffectContext, EffectOf, Effects, EndReason, LOST_SOURCE, NewestSerial,
+        Effect, EffectContext, EffectOf, Effects, EndReason, LOST_SOURCE, NewInstances,
         context::Access,
         instance::{
             list::EffectList,
@@ -65,7 +65,7 @@ impl EffectContext<'_> {
                 list.push_instance(instance, state.mask(), state.serial);
             }
         }
-        (self.world.resource_mut::<NewestSerial>()).raise_to(list.newest);
+        (self.world.resource::<NewInstances>()).note_serial(list.newest);
         if let Some(mut effects) = self.world.get_mut::<Effects>(self.step.actor) {
             list.built = mem::take(&mut effects.0.built);
             effects.0 = list;

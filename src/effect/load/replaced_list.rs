@@ -4,19 +4,13 @@
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use crate::{
-    actor::CacheVersion,
+    actor::{CacheVersion, ChangedRows},
     effect::{Effect, EffectOf, Effects, instance::relationship::instances},
 };
 
-type List = (
-    Entity,
-    &'static Effects,
-    Option<&'static CacheVersion<Effects>>,
-);
-
 #[derive(FromWorld)]
 pub(crate) struct ReplacedLists {
-    changed: QueryState<List, Changed<Effects>>,
+    changed: ChangedRows<Effects>,
     instances: QueryState<(Entity, &'static Effect, &'static EffectOf)>,
     actors: EntityHashSet,
 }
@@ -24,9 +18,9 @@ pub(crate) struct ReplacedLists {
 impl ReplacedLists {
     /// Call it each frame, or changes are missed.
     pub(crate) fn find(&mut self, world: &World) {
-        self.changed.iter(world).for_each(|(actor, list, version)| {
-            if !list.0.built.is_current(version) {
-                self.actors.insert(actor);
+        self.changed.for_each(world, |row| {
+            if !row.value.0.built.is_current(row.version) {
+                self.actors.insert(row.entity);
             }
         });
     }

@@ -60,7 +60,7 @@ impl FastPass for EffectPass {
                     effect.refund_while_unbound();
                     unbound.instances.insert(instances[row]);
                 } else if effect.expiry().is_some() && needs_walk(effect, markers.as_deref()) {
-                    frame.request_walk(actors[row].actor());
+                    frame.request_walk(actors[row].actor(), effect.state.serial);
                 } else {
                     self.due.push((effect.state.serial, instances[row]));
                 }

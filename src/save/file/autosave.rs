@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     actor::log_warning_once,
+    effect::NewInstances,
     offline::AwayReport,
     save::{
         KeyIndex, SaveError, SaveFileReport, SaveSlots, Snapshot, Unclaimed, capture::Capture,
@@ -150,7 +151,7 @@ fn has_failed(reports: &[SaveFileReport]) -> bool {
 }
 
 fn retry_unwritten(world: &mut World, reports: &mut Vec<SaveFileReport>) {
-    if let Some(&limit) = world.get_resource() {
+    if let Some(&NewInstances { limit, .. }) = world.get_resource() {
         world
             .resource_mut::<SaveSlots>()
             .unwritten

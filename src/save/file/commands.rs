@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     actor::{after_reactions, log_error_once, sealed::Sealed},
+    effect::NewInstances,
     save::{
         KeyIndex, Restore, SaveError, SaveFileReport, SaveSlot, SaveSlots, Snapshot, record::Scope,
     },
@@ -182,7 +183,10 @@ fn take_file(world: &mut World, slot: &SaveSlot) -> Result<(SaveFile, Option<Sav
     let mut slots = world.resource_mut::<SaveSlots>();
     let path = slots.path(slot)?;
     let unwritten = slots.unwritten.remove(&path);
-    Ok((SaveFile::new(path, *world.resource()), unwritten))
+    Ok((
+        SaveFile::new(path, world.resource::<NewInstances>().limit),
+        unwritten,
+    ))
 }
 
 fn begin_writing(world: &mut World, slot: SaveSlot, file: SaveFile) -> Result<(), SaveError> {
