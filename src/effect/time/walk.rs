@@ -65,7 +65,8 @@ impl TimedKind for EffectWalk {
             self.context(world, step).begin_absence();
         }
         for &instance in instances(world, step.actor) {
-            if let Some(effect) = world.get::<Effect>(instance)
+            // The timer is in the table, so this spares most instances a read of their state.
+            if let Some(effect) = world.get::<Effect>(instance).filter(|it| it.is_due())
                 && let Some(at) = effect.expiry()
             {
                 self.schedule_expiry(at, effect.state.serial, instance);
