@@ -1,6 +1,7 @@
 #![doc = include_str!("../docs/tutorial.md")]
 
 mod actor;
+mod app_ext;
 mod command;
 mod cooldown;
 mod definition;
@@ -19,18 +20,21 @@ mod timer;
 #[cfg(feature = "ui")]
 pub mod ui;
 
-pub use actor::{LoopStopped, MissingDefinition, TimeScale, Unavailable};
+pub use actor::{IsReady, LoopStopped, MissingDefinition, TimeScale, Unavailable};
+pub use app_ext::BuffsAppExt;
 pub use command::{
-    EffectCommandsExt, EffectWorldExt, SkipCommandsExt, SkipError, SkipWorldExt, TimeSkipped,
+    CooldownCommandsExt, CooldownWorldExt, EffectCommandsExt, EffectWorldExt, SkipCommandsExt,
+    SkipError, SkipWorldExt, TimeSkipped,
 };
 pub use cooldown::{
     CooldownError, CooldownReady, CooldownStatus, Cooldowns, CooldownsMut, CooldownsRef,
     cooldown_ready,
 };
 pub use definition::{
-    CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, Definitions,
+    CooldownDefinition, CooldownId, DataName, DefinitionError, DefinitionFile, DefinitionSet,
+    DefinitionSource, DefinitionSources, Definitions, DefinitionsChanged, DefinitionsExt,
     DefinitionsRefused, EffectDefinition, EffectId, Expiry, Lifetime, Mistake, Modifier, Op,
-    Stacking, StatDefinition, StatId, Tag, TickDefinition, UnknownId,
+    Stacking, StatDefinition, StatId, Tag, TickDefinition, UnknownId, definitions_in_force,
 };
 pub use effect::{
     Adjust, Apply, Effect, EffectApplied, EffectEnded, EffectError, EffectOf, EffectRefused,
@@ -43,7 +47,8 @@ pub use replicon::BuffsRepliconPlugin;
 pub use save::{KeepOnDespawn, Restore, SaveError, SaveKey, Snapshot, Unclaimed};
 #[cfg(not(target_family = "wasm"))]
 pub use save::{
-    SaveFilePlugin, SaveFileReport, SaveRequest, SaveSlot, SaveSlots, SaveSlotsExt, WriteMode,
+    SaveFilePlugin, SaveFileReport, SaveGame, SaveRequest, SaveSlot, SaveSlots, SaveSlotsExt,
+    WriteMode,
 };
 pub use stat::{
     Breakdown, Contribution, Origin, StatChanged, StatCommandsExt, StatError, StatInput, Stats,
@@ -53,22 +58,24 @@ pub use time::{BuffSystems, Offline, ParseDurationError, ZeroPeriod, parse_durat
 pub use timeline::definitions_loaded;
 pub use timer::{
     Countdown, CountdownFinished, DelayedAction, DelayedActionOf, DelayedActions, Payload,
-    PeriodicSpawner, SpawnDue, Spawns, countdown_finished,
+    PeriodicSpawner, SpawnDue, SpawnerPaused, Spawns, countdown_finished,
 };
 
 /// What most games need. It collides with nothing in Bevy's prelude.
 pub mod prelude {
     pub use crate::{
-        ActorReady, Adjust, Apply, AwayReport, BuffSystems, BuffsPlugin, CooldownError, CooldownId,
-        CooldownReady, Cooldowns, CooldownsMut, CooldownsRef, Countdown, CountdownFinished,
-        DefinitionSet, Definitions, DefinitionsRefused, DelayedAction, DelayedActionOf,
+        ActorReady, Adjust, Apply, AwayReport, BuffSystems, BuffsAppExt, BuffsPlugin,
+        CooldownCommandsExt, CooldownError, CooldownId, CooldownReady, CooldownWorldExt, Cooldowns,
+        CooldownsMut, CooldownsRef, Countdown, CountdownFinished, DefinitionSet, Definitions,
+        DefinitionsChanged, DefinitionsExt, DefinitionsRefused, DelayedAction, DelayedActionOf,
         DelayedActions, Effect, EffectApplied, EffectCommandsExt, EffectEnded, EffectError,
-        EffectId, EffectOf, EffectRefused, EffectTicked, EffectWorldExt, Effects, EffectsRef,
-        EndReason, KeepOnDespawn, Lifetime, Modifier, Offline, OfflineDecay, Op, Outcome,
-        PeriodicSpawner, Restore, SaveError, SaveKey, SkipCommandsExt, SkipWorldExt, Snapshot,
-        SpawnDue, Spawns, StatChanged, StatCommandsExt, StatError, StatId, Stats, Tag, TimeChange,
-        TimeScale, TimeSkipped, Timed, WallClock, WallTime, any_with_effect, any_with_tag,
-        cooldown_ready, countdown_finished, definitions_loaded,
+        EffectId, EffectOf, EffectRefused, EffectSelector, EffectTicked, EffectWorldExt, Effects,
+        EffectsRef, EndReason, IsReady, KeepOnDespawn, Lifetime, Modifier, Offline, OfflineDecay,
+        Op, Outcome, PeriodicSpawner, Restore, SaveError, SaveKey, SkipCommandsExt, SkipWorldExt,
+        Snapshot, SpawnDue, SpawnerPaused, Spawns, StatChanged, StatCommandsExt, StatError, StatId,
+        Stats, Tag, TimeChange, TimeScale, TimeSkipped, Timed, WallClock, WallTime,
+        any_with_effect, any_with_tag, cooldown_ready, countdown_finished, definitions_in_force,
+        definitions_loaded,
     };
     #[cfg(not(target_family = "wasm"))]
     pub use crate::{
@@ -92,6 +99,8 @@ mod manual {
     mod ron_format {}
     #[doc = include_str!("../docs/saving.md")]
     mod saving {}
+    #[doc = include_str!("../docs/structure.md")]
+    mod structure {}
     #[doc = include_str!("../docs/web.md")]
     mod web {}
     #[cfg(feature = "ui")]

@@ -1,4 +1,4 @@
-use std::{fmt, time::Duration};
+use std::{any::TypeId, fmt, time::Duration};
 
 use bevy::{
     asset::AssetPath,
@@ -9,16 +9,14 @@ use bevy::{
 
 use crate::{
     actor::{LeavingSources, LoggedMessages, ReactionQueue, add_event, deliver},
-    definition::{Sources, load_definitions, register_loaders},
-    effect::{EffectLimit, Markers, NewInstances, Unbound},
+    definition::{Layer, edit_sources, load_definitions, register_loaders},
+    effect::{EffectLimit, NewInstances, Unbound, reflect_effect_with_data},
     offline::{AgeingState, RecentAbsences, age_actors, release_actors},
     save::{
         ActionKinds, AwaitingEffects, Departures, KeyIndex, Restoring, claim_state,
-        finish_restoring, follow_keys, inherit, inherit_disabled, preview_inserted_stats,
+        finish_restoring, follow_keys, preview_inserted_stats,
     },
-    timeline::{
-        AlreadyAged, StatSystems, announce_stats, forget_source, rebuild_stale_actors, tick,
-    },
+    timeline::{AlreadyAged, announce_stats, forget_source, rebuild_stale_actors, tick},
     *,
 };
 
@@ -29,7 +27,7 @@ type Setup = Box<dyn Fn(&mut App) + Send + Sync>;
 /// It needs Bevy's `TimePlugin`, and `AssetPlugin` if it loads files. `DefaultPlugins` has both.
 #[must_use]
 pub struct BuffsPlugin {
-    sources: Sources,
+    sources: Vec<DefinitionSource>,
     schedule: InternedScheduleLabel,
     limit: EffectLimit,
     absence_threshold: Option<Duration>,
@@ -39,7 +37,7 @@ pub struct BuffsPlugin {
 impl Default for BuffsPlugin {
     fn default() -> Self {
         Self {
-            sources: Sources::default(),
+            sources: Vec::new(),
             schedule: PreUpdate.intern(),
             limit: EffectLimit::default(),
             absence_threshold: Some(Duration::from_mins(2)),
@@ -52,16 +50,13 @@ impl BuffsPlugin {
     /// Adds a `*.buffs.ron` file, by its asset path. Files may refer to each other, and are
     /// reloaded when Bevy's file watcher sees them change.
     pub fn load(mut self, path: impl Into<AssetPath<'static>>) -> Self {
-        let path = path.into();
-        if !self.sources.paths.contains(&path) {
-            self.sources.paths.push(path);
-        }
+        self.sources.push(path.into().into());
         self
     }
 
     /// Adds definitions built in Rust, or parsed from a string.
     pub fn define(mut self, set: DefinitionSet) -> Self {
-        self.sources.sets.push(set);
+        self.sources.push(set.into());
         self
     }
 
@@ -84,27 +79,20 @@ impl BuffsPlugin {
         self
     }
 
-    /// Gives an actor the component `C` exactly while one of its acting effects has this tag. `C`
-    /// may be bound to several tags.
+    /// See [`BuffsAppExt::register_marker`].
     pub fn marker<C: Component + Default>(self, tag: impl Into<Tag>) -> Self {
         let tag = tag.into();
-        self.with(move |app| (app.world_mut().get_resource_or_init::<Markers>()).bind::<C>(tag))
+        self.with(move |app| _ = app.register_marker::<C>(tag))
     }
 
-    /// Lets [`DelayedAction<E>`] be saved, under a name that must stay the same in later versions
-    /// of the game. If `E` is given several names, the first is written and all are read.
+    /// See [`BuffsAppExt::register_delayed_action`].
     pub fn delayed_action<E: Payload>(self, name: &'static str) -> Self {
-        self.with(move |app| {
-            app.register_type::<DelayedAction<E>>();
-            (app.world_mut().resource_mut::<ActionKinds>()).register::<E>(name);
-        })
+        self.with(move |app| _ = app.register_delayed_action::<E>(name))
     }
 
-    /// Copies an actor's component `C` to the entities of its effects and delayed actions. Save
-    /// and network crates pick entities by such a marker. Those entities are then also `Disabled`
-    /// while their actor is, so that such a crate sees all of an actor or none of it.
+    /// See [`BuffsAppExt::register_inherited`].
     pub fn inherit<C: Component + Clone>(self) -> Self {
-        self.with(inherit::<C>).with(inherit_disabled)
+        self.with(|app| _ = app.register_inherited::<C>())
     }
 
     fn with(mut self, setup: impl Fn(&mut App) + Send + Sync + 'static) -> Self {
@@ -112,38 +100,20 @@ impl BuffsPlugin {
         self
     }
 
-    fn add_definitions(&self, app: &mut App) {
-        let Sources { paths, sets } = &self.sources;
-        if paths.is_empty() && sets.is_empty() && app.world().contains_resource::<Definitions>() {
-            return;
-        }
-        // With no file to wait for they are there from the start. Mistakes are reported later, when
-        // the game can listen.
-        if paths.is_empty()
-            && let Ok(definitions) = Definitions::new(sets.clone())
-        {
-            app.insert_resource(definitions);
-            return;
-        }
-        app.insert_resource(Definitions::pending())
-            .insert_resource(self.sources.clone())
-            .add_systems(
-                PreUpdate,
-                load_definitions
-                    .in_set(BuffSystems::Restore)
-                    .before(claim_state),
-            );
-    }
-
     fn add_systems(&self, app: &mut App) {
-        use BuffSystems::{Age, Reap, Restore, Tick};
+        use BuffSystems::{Age, Ready, Reap, Restore, Tick};
 
         // Bevy's delayed commands are the game's reactions, and so come at the end of the step.
         let sets = (Restore, Age, Tick, Reap).chain();
         app.configure_sets(PreUpdate, sets.before(check_delayed_command_queues))
             .add_systems(
                 PreUpdate,
-                (claim_state, follow_keys, rebuild_stale_actors)
+                (
+                    load_definitions,
+                    claim_state,
+                    follow_keys,
+                    rebuild_stale_actors,
+                )
                     .chain()
                     .in_set(Restore),
             )
@@ -156,15 +126,23 @@ impl BuffsPlugin {
                 self.schedule,
                 (deliver, announce_stats).chain().in_set(Reap),
             )
-            .add_systems(PostUpdate, announce_stats.in_set(StatSystems).after(Reap))
+            .add_systems(
+                PostUpdate,
+                announce_stats
+                    .in_set(BuffSystems::AnnounceStats)
+                    .after(Reap),
+            )
             .add_observer(forget_source)
             .add_observer(preview_inserted_stats);
         if self.schedule == PreUpdate.intern() {
-            // It has no set, because `Reap` cannot be both before and after `Tick`.
-            app.add_systems(PreUpdate, release_actors.after(Age).before(Tick));
+            // Not in `Reap`, which cannot be both before and after `Tick`.
+            app.add_systems(
+                PreUpdate,
+                release_actors.in_set(Ready).after(Age).before(Tick),
+            );
         } else {
             app.configure_sets(self.schedule, (Tick, Reap).chain())
-                .add_systems(PreUpdate, release_actors.in_set(Reap));
+                .add_systems(PreUpdate, release_actors.in_set(Ready).in_set(Reap));
         }
     }
 }
@@ -192,7 +170,9 @@ impl Plugin for BuffsPlugin {
         add_events(app);
         register_types(app);
         register_loaders(app);
-        self.add_definitions(app);
+        edit_sources(app.world_mut(), |sources, _| {
+            (self.sources.iter()).for_each(|source| sources.add(source.clone(), Layer::Base));
+        });
         self.add_systems(app);
         self.setups.iter().for_each(|setup| setup(app));
     }
@@ -206,7 +186,7 @@ impl Plugin for BuffsPlugin {
 impl fmt::Debug for BuffsPlugin {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("BuffsPlugin")
-            .field("files", &self.sources.paths)
+            .field("sources", &self.sources.len())
             .field("schedule", &self.schedule)
             .finish_non_exhaustive()
     }
@@ -217,6 +197,7 @@ fn add_events(app: &mut App) {
     add_event::<AwayReport>(app);
     add_event::<CooldownReady>(app);
     add_event::<CountdownFinished>(app);
+    add_event::<DefinitionsChanged>(app);
     add_event::<DefinitionsRefused>(app);
     add_event::<EffectApplied>(app);
     add_event::<EffectEnded>(app);
@@ -242,5 +223,10 @@ fn register_types(app: &mut App) {
         .register_type::<PeriodicSpawner>()
         .register_type::<SaveKey>()
         .register_type::<Stats>()
+        .register_type::<SpawnerPaused>()
         .register_type::<TimeScale>();
+    let mut registry = app.world().resource::<AppTypeRegistry>().write();
+    if let Some(effect) = registry.get_mut(TypeId::of::<Effect>()) {
+        effect.insert(reflect_effect_with_data());
+    }
 }

@@ -2,14 +2,17 @@ use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use bevy_replicon::{
     bytes::Bytes,
     prelude::*,
-    shared::replication::registry::{ctx::WriteCtx, rule_fns::DeserializeFn},
+    shared::replication::{
+        deferred_entity::DeferredEntity,
+        registry::{ctx::WriteCtx, receive_fns::default_remove, rule_fns::DeserializeFn},
+    },
 };
 
 use crate::{
     actor::{Replica, TimeScale, work},
     cooldown::Cooldowns,
-    effect::{Effect, EffectOf, Effects, Unbound},
-    save::{InheritSystems, inherit},
+    effect::{Effect, EffectOf, Effects, Unbound, insert_received_data},
+    save::inherit,
     stat::Stats,
     time::BuffSystems,
     timeline::rebuild_actor,
@@ -36,6 +39,7 @@ impl Plugin for BuffsRepliconPlugin {
         inherit::<Replicated>(app);
         app.register_required_components::<Remote, Replica>()
             .replicate::<Effect>()
+            .set_receive_fns::<Effect>(write_effect, default_remove::<Effect>)
             .replicate::<EffectOf>()
             .replicate::<Cooldowns>()
             .replicate::<TimeScale>()
@@ -44,14 +48,33 @@ impl Plugin for BuffsRepliconPlugin {
                 PreUpdate,
                 (note_updates, take_authority)
                     .chain()
+                    .in_set(BuffSystems::Receive)
                     .after(ClientSystems::Receive)
                     .before(BuffSystems::Restore),
             )
             .add_systems(
                 PostUpdate,
-                resend.after(InheritSystems).before(ServerSystems::Send),
+                resend
+                    .in_set(BuffSystems::Send)
+                    .after(BuffSystems::Inherit)
+                    .before(ServerSystems::Send),
             );
     }
+}
+
+fn write_effect(
+    context: &mut WriteCtx,
+    rules: &RuleFns<Effect>,
+    instance: &mut DeferredEntity,
+    message: &mut Bytes,
+) -> Result {
+    if let Some(mut effect) = instance.get_mut::<Effect>() {
+        return rules.deserialize_in_place(context, &mut effect, message);
+    }
+    let effect = rules.deserialize(context, message)?;
+    insert_received_data(instance, &effect);
+    instance.insert(effect);
+    Ok(())
 }
 
 /// Keeps the announced values, so that a client's `StatChanged` is only for real changes.

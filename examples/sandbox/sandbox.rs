@@ -168,6 +168,7 @@ fn launch(options: &Options, now: WallTime, journal: Journal) -> Result<App> {
         });
     });
     app.add_plugins((MinimalPlugins, assets, buffs, events::plugin))
+        .skip_unregistered_data()
         .insert_resource(journal)
         .insert_resource(WallClock::manual(now))
         .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use bevy::prelude::*;
+use bevy::{prelude::*, reflect::GetTypeRegistration};
 
 use super::{EventTime, ReactionQueue, loop_guard::LoopGuard};
 
@@ -24,8 +24,10 @@ impl<E: Announced> Default for Untriggered<E> {
     }
 }
 
-pub(crate) fn add_event<E: Announced>(app: &mut App) {
-    app.add_message::<E>().init_resource::<Untriggered<E>>();
+pub(crate) fn add_event<E: Announced + GetTypeRegistration>(app: &mut App) {
+    app.register_type::<E>()
+        .add_message::<E>()
+        .init_resource::<Untriggered<E>>();
     // Asking for the observers of an event that has no key yet takes a lock.
     app.world_mut().register_event_key::<E>();
 }

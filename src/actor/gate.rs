@@ -6,7 +6,8 @@
 
 use std::mem;
 
-use bevy::prelude::*;
+use bevy::{ecs::query::QueryFilter, prelude::*};
+use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use super::{
@@ -16,7 +17,9 @@ use super::{
 use crate::definition::Definitions;
 
 /// Why an actor cannot be acted on.
-#[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Error, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub enum Unavailable {
     /// The definitions have not loaded, or the actor has yet to be restored and aged.
@@ -47,10 +50,17 @@ pub enum Unavailable {
 /// On an actor that is not ready. It does not tick, and commands on it wait.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[component(clone_behavior = Ignore)]
-pub(crate) enum Held {
+pub enum Held {
     /// A snapshot may have state for it.
     ForState,
     ForAgeing,
+}
+
+/// A query filter that leaves out actors which have yet to be restored and aged, as in
+/// `Query<&Stats, IsReady>`. An entity with no `SaveKey` or `OfflineDecay` is always ready.
+#[derive(QueryFilter)]
+pub struct IsReady {
+    not_held: Without<Held>,
 }
 
 /// On an entity that a server owns. It counts down here, but never ticks or ends.

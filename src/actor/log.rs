@@ -11,13 +11,16 @@ use bevy::{
     platform::collections::{HashMap, HashSet},
     prelude::*,
 };
+use serde::{Deserialize, Serialize};
 
 use super::{EventTime, Unavailable, announce};
 use crate::definition::{CooldownId, Definitions, EffectId, Id, StatId, UnknownId};
 
 /// Saved or live state names something that is not defined. It is sent and logged once for each
 /// id. The state is kept, does nothing, and goes into later saves.
-#[derive(Message, Event, Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Message, Event, Clone, Debug, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub enum MissingDefinition {
     /// An actor has a base or a modifier for this stat.

@@ -7,14 +7,21 @@
 //! Past the allowance, commands are refused. The events of those refusals still reach observers, but
 //! what those observers cause is only written as messages. So the queue always runs empty.
 
+use bevy::ecs::entity::MapEntities;
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
+use serde::{Deserialize, Serialize};
 
 /// Observers of this crate's events kept setting each other off, and the loop was stopped at this
 /// actor. Its commands were dropped until the loop had died down. It is also logged.
-#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[derive(
+    Message, EntityEvent, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, MapEntities,
+)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub struct LoopStopped {
     /// The actor.
+    #[entities]
     pub entity: Entity,
 }
 

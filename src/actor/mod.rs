@@ -20,11 +20,11 @@ pub(crate) use cache_version::{BuiltAs, CacheVersion};
 pub(crate) use changed::ChangedRows;
 pub(crate) use disabled::{QueryAll, WithDisabled, disables, is_disabled};
 pub(crate) use events::{add_event, announce, announce_each, is_observed};
-pub use gate::Unavailable;
 pub(crate) use gate::{
     Held, Replica, announce_direct_change, operate, submit, submit_or_refuse, work,
     work_in_time_order,
 };
+pub use gate::{IsReady, Unavailable};
 pub(crate) use inherit::{Inheritance, inherit_from};
 pub use log::MissingDefinition;
 pub(crate) use log::{IdChecker, LoggedMessages, log_error_once, log_warning_once, report_missing};
@@ -40,11 +40,12 @@ pub(crate) use waiting::{cancel_waiting, release_waiting};
 
 /// Keeps the extension traits to this crate, so that they can gain methods.
 pub(crate) mod sealed {
-    use bevy::prelude::{Commands, EntityCommands, EntityWorldMut, World};
+    use bevy::prelude::{App, Commands, EntityCommands, EntityWorldMut, World};
 
     pub trait Sealed {}
 
     impl Sealed for Commands<'_, '_> {}
+    impl Sealed for App {}
     impl Sealed for World {}
     impl Sealed for EntityCommands<'_> {}
     impl Sealed for EntityWorldMut<'_> {}

@@ -1,6 +1,8 @@
 use std::time::Duration;
 
+use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use crate::{
@@ -14,14 +16,20 @@ use crate::{
 };
 
 /// What `age` or `advance` did to an actor.
-#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[derive(
+    Message, EntityEvent, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, MapEntities,
+)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub struct TimeSkipped {
     /// The actor.
+    #[entities]
     pub entity: Entity,
     /// The time that was skipped.
     pub duration: Duration,
     /// What became of each thing that was running.
+    #[entities]
     pub changes: Vec<TimeChange>,
 }
 

@@ -1,5 +1,6 @@
 use std::cmp::Reverse;
 
+use bevy::ecs::entity::MapEntities;
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
@@ -36,10 +37,15 @@ pub struct Cooldowns {
 }
 
 /// A cooldown has regained charges. Those of one step come as one event.
-#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[derive(
+    Message, EntityEvent, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, MapEntities,
+)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub struct CooldownReady {
     /// The actor.
+    #[entities]
     pub entity: Entity,
     /// The cooldown.
     pub id: CooldownId,

@@ -11,6 +11,8 @@ mod walk;
 
 pub use component::{CooldownReady, Cooldowns};
 pub use error::CooldownError;
+pub(crate) use param::log_cooldown_mistake;
 pub use param::{CooldownsMut, CooldownsRef, cooldown_ready};
+pub(crate) use spend::CooldownOperation;
 pub use status::CooldownStatus;
 pub(crate) use walk::CooldownWalk;

@@ -5,14 +5,13 @@ use bevy::{
     prelude::*,
 };
 
-use super::{CooldownError, CooldownStatus, Cooldowns};
+use super::{CooldownError, CooldownOperation, CooldownStatus, Cooldowns};
 use crate::{
     actor::{
         Held, IdChecker, Replica, Unavailable, announce_direct_change, is_alive, log_error_once,
     },
     definition::{CooldownId, Definitions},
     stat::Stats,
-    time::Span,
 };
 
 /// Asks about the cooldowns of any actor. A misspelt id is logged once.
@@ -98,11 +97,7 @@ impl CooldownsMut<'_, '_> {
         actor: Entity,
         id: impl Into<CooldownId>,
     ) -> Result<(), CooldownError> {
-        let id = id.into();
-        self.change(actor, |cooldowns, stats| {
-            cooldowns.check(id)?;
-            cooldowns.spend(id, stats)
-        })
+        self.change(actor, id.into(), CooldownOperation::Use)
     }
 
     /// Whether [`try_use`](Self::try_use) would succeed.
@@ -136,7 +131,7 @@ impl CooldownsMut<'_, '_> {
     ///
     /// If the cooldown is not defined, or the actor is unavailable or has no [`Cooldowns`].
     pub fn start(&mut self, actor: Entity, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
-        self.change(actor, |cooldowns, stats| cooldowns.start(id.into(), stats))
+        self.change(actor, id.into(), CooldownOperation::Start)
     }
 
     /// Gives every charge back.
@@ -145,7 +140,7 @@ impl CooldownsMut<'_, '_> {
     ///
     /// As for [`start`](Self::start).
     pub fn reset(&mut self, actor: Entity, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
-        self.give_back(actor, id.into(), None)
+        self.change(actor, id.into(), CooldownOperation::Reset)
     }
 
     /// Takes time off, before the rate. A surplus carries into the next charge.
@@ -159,55 +154,36 @@ impl CooldownsMut<'_, '_> {
         id: impl Into<CooldownId>,
         by: Duration,
     ) -> Result<(), CooldownError> {
-        self.give_back(actor, id.into(), Some(by.into()))
+        self.change(actor, id.into(), CooldownOperation::Shorten(by))
     }
 
-    fn give_back(
+    fn change(
         &mut self,
         actor: Entity,
         id: CooldownId,
-        by: Option<Span>,
+        operation: CooldownOperation,
     ) -> Result<(), CooldownError> {
-        let ready = self.change(actor, |cooldowns, stats| {
-            cooldowns.shorten(actor, id, by, stats)
-        })?;
-        if let Some(ready) = ready {
-            (self.commands)
-                .queue(move |world: &mut World| announce_direct_change(world, actor, ready));
-        }
-        Ok(())
-    }
-
-    /// Trips change detection only on success.
-    fn change<T>(
-        &mut self,
-        actor: Entity,
-        how: impl FnOnce(&mut Cooldowns, Option<&Stats>) -> Result<T, CooldownError>,
-    ) -> Result<T, CooldownError> {
         let result = match self.actors.get_mut(actor) {
             Err(_) => Err(CooldownError::NoCooldowns),
             Ok((.., true)) => Err(Unavailable::Remote.into()),
             Ok((_, _, true, _)) => Err(Unavailable::NotReady.into()),
-            Ok((mut cooldowns, stats, ..)) => {
-                let rate_changed = cooldowns.bypass_change_detection().update_rates(stats);
-                let result = how(cooldowns.bypass_change_detection(), stats);
-                if rate_changed || result.is_ok() {
-                    cooldowns.set_changed();
-                }
-                result
+            Ok((cooldowns, stats, ..)) => {
+                Cooldowns::operate(cooldowns, actor, id, operation, stats)
             }
         };
-        if let Err(error) = result
-            && !matches!(error, CooldownError::Cooling { .. })
-        {
-            (self.commands).queue(move |world: &mut World| log_mistake(world, actor, error));
+        match result.clone() {
+            Ok(None) | Err(CooldownError::Cooling { .. }) => {}
+            Ok(Some(ready)) => (self.commands)
+                .queue(move |world: &mut World| announce_direct_change(world, actor, ready)),
+            Err(error) => (self.commands)
+                .queue(move |world: &mut World| log_cooldown_mistake(world, actor, error)),
         }
-        result
+        result.map(drop)
     }
 }
 
 /// Errors are logged as well as returned, because the usual `try_use(..).is_ok()` hides them.
-fn log_mistake(world: &mut World, actor: Entity, error: CooldownError) {
+pub(crate) fn log_cooldown_mistake(world: &World, actor: Entity, error: CooldownError) {
     if !world.contains_resource::<Definitions>() {
         log_error_once(world, Unavailable::NoPlugin);
     } else if is_alive(world, actor) && error != Unavailable::NotReady.into() {

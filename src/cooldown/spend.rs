@@ -15,6 +15,14 @@ use crate::{
     time::{Cycle, Rate, Span},
 };
 
+#[derive(Clone, Copy)]
+pub(crate) enum CooldownOperation {
+    Use,
+    Start,
+    Reset,
+    Shorten(Duration),
+}
+
 impl Cooldowns {
     /// The charges and the remaining time of one cooldown, leaving aside those that it shares.
     ///
@@ -32,6 +40,38 @@ impl Cooldowns {
             charges: max_charges.saturating_sub(recharge.map_or(0, |recharge| recharge.spent)),
             max_charges,
         })
+    }
+
+    /// Every defined cooldown with its status, as written. Empty until the definitions have loaded.
+    pub fn iter(&self) -> impl Iterator<Item = (CooldownId, CooldownStatus)> {
+        let defined = self.definitions.iter().flat_map(Definitions::cooldowns);
+        defined.filter_map(|it| Some((it.id(), self.status(it.id()).ok()?)))
+    }
+
+    /// The one way in which the game changes a cooldown. It trips change detection only if
+    /// something has changed, and returns the event for charges that came back.
+    #[inline]
+    pub(crate) fn operate(
+        mut cooldowns: Mut<Self>,
+        actor: Entity,
+        id: CooldownId,
+        operation: CooldownOperation,
+        stats: Option<&Stats>,
+    ) -> Result<Option<CooldownReady>, CooldownError> {
+        let quiet = cooldowns.bypass_change_detection();
+        let rate_changed = quiet.update_rates(stats);
+        let result = match operation {
+            CooldownOperation::Use => (quiet.check(id))
+                .and_then(|()| quiet.spend(id, stats))
+                .map(|()| None),
+            CooldownOperation::Start => quiet.start(id, stats).map(|()| None),
+            CooldownOperation::Reset => quiet.shorten(actor, id, None, stats),
+            CooldownOperation::Shorten(by) => quiet.shorten(actor, id, Some(by.into()), stats),
+        };
+        if rate_changed || result.is_ok() {
+            cooldowns.set_changed();
+        }
+        result
     }
 
     fn definitions(&self) -> Result<&Definitions, CooldownError> {

@@ -122,6 +122,10 @@ id! {
     StatId, "stat"
 }
 id! {
+    /// Names a type of the game's own data.
+    DataName, "data"
+}
+id! {
     /// Names a cooldown.
     CooldownId, "cooldown"
 }
@@ -129,3 +133,12 @@ id! {
     /// Names a family of effects, or an exclusive group.
     Tag, "tag"
 }
+
+/// Reads a `&'static str` in an event. The alias keeps serde from borrowing it from the input.
+pub(crate) fn deserialize_name<'de, D: Deserializer<'de>>(
+    input: D,
+) -> Result<StaticName, D::Error> {
+    String::deserialize(input).map(|name| intern(&name))
+}
+
+pub type StaticName = &'static str;

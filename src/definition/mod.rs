@@ -8,11 +8,18 @@ mod registry;
 mod schema;
 
 pub use check::error::{DefinitionError, Mistake, UnknownId};
-pub(crate) use id::Id;
-pub use id::{CooldownId, EffectId, StatId, Tag};
-pub use load::sources::DefinitionsRefused;
+pub use id::{CooldownId, DataName, EffectId, StatId, Tag};
+pub(crate) use id::{Id, StaticName, deserialize_name};
+pub use load::{
+    asset_loader::DefinitionFile,
+    events::{DefinitionsChanged, DefinitionsRefused},
+    ext::{DefinitionSources, DefinitionsExt, definitions_in_force},
+    source::DefinitionSource,
+};
 pub(crate) use load::{
-    sources::{Sources, load_definitions, register_loaders},
+    asset_loader::register_loaders,
+    reload::{edit_sources, load_definitions},
+    sources::Layer,
     text::{decode, ron_options},
 };
 pub(crate) use number::{finite, round_significant, without_noise};

@@ -3,7 +3,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 
 use super::{
-    EffectContext, EffectError, EndReason,
+    Effect, EffectContext, EffectError, EndReason,
     context::{Access, Instances},
     instance::{relationship::instances, state::EffectState},
 };
@@ -20,6 +20,37 @@ pub enum EffectSelector {
     Id(EffectId),
     /// The one instance on this entity.
     Instance(Entity),
+    /// Every instance of an effect that this entity applied last. See [`from_source`](Self::from_source).
+    #[non_exhaustive]
+    FromSource {
+        /// The effect.
+        id: EffectId,
+        /// The source.
+        source: Entity,
+    },
+}
+
+impl EffectSelector {
+    /// Selects the instances of an effect that have this source.
+    pub fn from_source(id: impl Into<EffectId>, source: Entity) -> Self {
+        let id = id.into();
+        Self::FromSource { id, source }
+    }
+
+    pub(super) fn id(self) -> Option<EffectId> {
+        match self {
+            Self::Id(id) | Self::FromSource { id, .. } => Some(id),
+            Self::Instance(_) => None,
+        }
+    }
+
+    pub(super) fn matches(self, instance: Entity, effect: &Effect) -> bool {
+        match self {
+            Self::Id(id) => effect.id() == id,
+            Self::Instance(wanted) => instance == wanted,
+            Self::FromSource { id, source } => effect.id() == id && effect.source() == Some(source),
+        }
+    }
 }
 
 impl<I: Into<EffectId>> From<I> for EffectSelector {
@@ -75,11 +106,14 @@ impl EffectContext<'_> {
                 let own = instances(self.world, self.step.actor).contains(&instance);
                 Ok(own.then_some(instance).into_iter().collect())
             }
-            EffectSelector::Id(id) => {
+            EffectSelector::Id(id) | EffectSelector::FromSource { id, .. } => {
                 let definitions = self.world.resource::<Definitions>();
                 let definition = definitions.effect(id);
                 let filter = definition.map_or(EffectFilter::ANY, EffectFilter::same_id);
-                let found = self.find(filter, |state| state.id == id);
+                let found = self
+                    .effects(filter)
+                    .filter(|&(instance, effect)| selector.matches(instance, effect));
+                let found = Instances::from_iter(found.map(|(instance, _)| instance));
                 if found.is_empty() && definition.is_none() {
                     return Err(definitions.unknown_effect(id).into());
                 }

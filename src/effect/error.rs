@@ -1,3 +1,5 @@
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use crate::{
@@ -6,7 +8,9 @@ use crate::{
 };
 
 /// Why an operation on effects was refused. It changed nothing.
-#[derive(Clone, Copy, Debug, Error, PartialEq)]
+#[derive(Clone, Copy, Debug, Error, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(opaque, Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub enum EffectError {
     /// No effect has this id.

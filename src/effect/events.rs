@@ -1,19 +1,28 @@
+use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::EffectError;
 use crate::definition::EffectId;
 
 /// An effect was applied, as a new instance or onto a live one. A restore does not send it.
-#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[derive(
+    Message, EntityEvent, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, MapEntities,
+)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub struct EffectApplied {
     /// The actor.
+    #[entities]
     pub entity: Entity,
     /// The entity of the [`Effect`](crate::Effect).
+    #[entities]
     pub instance: Entity,
     /// The effect.
     pub id: EffectId,
     /// Who applied it.
+    #[entities]
     pub source: Option<Entity>,
     /// Its stacks now.
     pub stacks: u32,
@@ -24,14 +33,20 @@ pub struct EffectApplied {
 }
 
 /// An application was refused, and changed nothing.
-#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[derive(
+    Message, EntityEvent, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, MapEntities,
+)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub struct EffectRefused {
     /// The actor.
+    #[entities]
     pub entity: Entity,
     /// The effect.
     pub id: EffectId,
     /// Who tried to apply it.
+    #[entities]
     pub source: Option<Entity>,
     /// The stacks that it would have added.
     pub stacks: u32,
@@ -42,16 +57,23 @@ pub struct EffectRefused {
 }
 
 /// An effect ticked. The ticks of one instance within one step come as one event.
-#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[derive(
+    Message, EntityEvent, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, MapEntities,
+)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub struct EffectTicked {
     /// The actor.
+    #[entities]
     pub entity: Entity,
     /// The entity of the [`Effect`](crate::Effect), which may be gone when a message is read.
+    #[entities]
     pub instance: Entity,
     /// The effect.
     pub id: EffectId,
     /// Who applied it.
+    #[entities]
     pub source: Option<Entity>,
     /// Its stacks at the last of the ticks.
     pub stacks: u32,
@@ -64,16 +86,23 @@ pub struct EffectTicked {
 }
 
 /// An instance ended. Each gets exactly one of these, whatever the cause.
-#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[derive(
+    Message, EntityEvent, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, MapEntities,
+)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub struct EffectEnded {
     /// The actor, which may itself be gone.
+    #[entities]
     pub entity: Entity,
     /// The entity that the [`Effect`](crate::Effect) was on, now despawned.
+    #[entities]
     pub instance: Entity,
     /// The effect.
     pub id: EffectId,
     /// Who applied it.
+    #[entities]
     pub source: Option<Entity>,
     /// Its stacks at the end.
     pub stacks: u32,
@@ -84,7 +113,9 @@ pub struct EffectEnded {
 }
 
 /// Why an instance ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub enum EndReason {
     /// Its time ran out in play, or in `advance`.

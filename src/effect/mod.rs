@@ -21,10 +21,15 @@ pub(crate) use apply::{
 pub(crate) use context::EffectContext;
 pub use error::EffectError;
 pub use events::{EffectApplied, EffectEnded, EffectRefused, EffectTicked, EndReason};
-pub(crate) use instance::state::LOST_SOURCE;
+#[cfg(feature = "replicon")]
+pub(crate) use instance::data::insert_received_data;
 pub use instance::{
     component::Effect,
     relationship::{EffectOf, Effects},
+};
+pub(crate) use instance::{
+    data::{DataComponents, reflect_effect_with_data},
+    state::LOST_SOURCE,
 };
 pub(crate) use load::{
     replaced_list::ReplacedLists,

@@ -3,7 +3,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{Effect, Effects};
+use super::{Effect, EffectSelector, Effects};
 use crate::{
     actor::IdChecker,
     definition::{EffectId, Tag},
@@ -36,10 +36,18 @@ impl EffectsRef<'_, '_> {
 
     /// The actor's oldest instance of an effect.
     pub fn get(&self, actor: Entity, id: impl Into<EffectId>) -> Option<&Effect> {
-        let id = id.into();
-        let mut effects = self.iter(actor).map(|(_, effect)| effect);
-        let found = effects.find(|effect| effect.id() == id);
-        if found.is_none() {
+        self.find(actor, id.into()).map(|(_, effect)| effect)
+    }
+
+    /// The actor's oldest instance that a selector matches, with its entity.
+    pub fn find(
+        &self,
+        actor: Entity,
+        which: impl Into<EffectSelector>,
+    ) -> Option<(Entity, &Effect)> {
+        let which = which.into();
+        let found = (self.iter(actor)).find(|&(instance, effect)| which.matches(instance, effect));
+        if let Some(id) = which.id().filter(|_| found.is_none()) {
             (self.id_checker).check(|all| all.effect(id).is_none().then(|| all.unknown_effect(id)));
         }
         found

@@ -7,3 +7,4 @@
 
 mod convert;
 pub(crate) mod v1;
+pub(crate) mod v2;

@@ -1,16 +1,32 @@
 use std::time::Duration;
 
+use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::step::TimeChange;
 
 /// What an absence did to an actor: sent after each restore, and each suspension.
 ///
 /// The last one stays on the actor as a component, and is not saved.
-#[derive(Component, Message, EntityEvent, Clone, Debug, PartialEq)]
+#[derive(
+    Component,
+    Message,
+    EntityEvent,
+    Clone,
+    Debug,
+    PartialEq,
+    Reflect,
+    Serialize,
+    Deserialize,
+    MapEntities,
+)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub struct AwayReport {
     /// The actor.
+    #[entities]
     pub entity: Entity,
     /// The time away by the wall clock, less what the first frame back plays.
     pub away: Duration,
@@ -21,6 +37,7 @@ pub struct AwayReport {
     /// Whether the clock now reads earlier than the stamp. That ages nothing.
     pub clock_went_back: bool,
     /// What became of each thing that was running.
+    #[entities]
     pub changes: Vec<TimeChange>,
     /// Whether the absence sent the game something that it must not be sent twice.
     pub(crate) paid_out: bool,
@@ -30,10 +47,15 @@ pub struct AwayReport {
 /// [`SaveKey`](crate::SaveKey), has been restored and aged, or found to be new.
 ///
 /// It comes again after each later restore.
-#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[derive(
+    Message, EntityEvent, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, MapEntities,
+)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub struct ActorReady {
     /// The actor.
+    #[entities]
     pub entity: Entity,
     /// Whether it came from a save, or is a clone. If not, this is the time for its starting effects.
     pub restored: bool,

@@ -16,7 +16,7 @@ use crate::{
     effect::{Effect, Effects},
     offline::{OfflineDecay, Stamp, WallTime},
     stat::Stats,
-    timer::{Countdown, PeriodicSpawner},
+    timer::{Countdown, PeriodicSpawner, SpawnerPaused},
 };
 
 /// Captures what it can, and collects the faults, so that the caller decides what they cost.
@@ -79,6 +79,7 @@ impl<'w> Capture<'w> {
             cooldowns: entity.get::<Cooldowns>().cloned().map(Into::into),
             countdown: entity.get::<Countdown>().cloned().map(Into::into),
             spawner: entity.get::<PeriodicSpawner>().cloned().map(Into::into),
+            spawner_paused: entity.contains::<SpawnerPaused>(),
             actions: self.actions(actor),
         }
     }

@@ -1,11 +1,12 @@
 use std::{io, sync::Arc};
 
+use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use super::SaveKey;
 
 /// Why a save was not made, read or restored. The world is as it was.
-#[derive(Clone, Debug, Error)]
+#[derive(Clone, Debug, Error, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum SaveError {
     /// The text is cut short, or is no snapshot.
@@ -49,11 +50,31 @@ pub enum SaveError {
     NoSlot,
     /// The file cannot be read or written.
     #[error("the save file cannot be read or written: {0}")]
-    Io(Arc<io::Error>),
+    Io(#[serde(with = "io_error_text")] Arc<io::Error>),
 }
 
 impl From<io::Error> for SaveError {
     fn from(error: io::Error) -> Self {
         Self::Io(Arc::new(error))
+    }
+}
+
+/// An `io::Error` is serialized as its message.
+mod io_error_text {
+    use std::{io, sync::Arc};
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub(super) fn serialize<S: Serializer>(
+        error: &io::Error,
+        output: S,
+    ) -> Result<S::Ok, S::Error> {
+        output.collect_str(error)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(
+        input: D,
+    ) -> Result<Arc<io::Error>, D::Error> {
+        String::deserialize(input).map(|message| Arc::new(io::Error::other(message)))
     }
 }

@@ -1,3 +1,5 @@
+use std::marker::PhantomData;
+
 use bevy::{
     ecs::{
         component::ComponentId,
@@ -10,23 +12,27 @@ use bevy::{
 use crate::{
     actor::{Inheritance, WithDisabled, is_disabled},
     effect::Effects,
-    timeline::StatSystems,
+    time::BuffSystems,
     timer::DelayedActions,
 };
 
-#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct InheritSystems;
-
 /// Keeps a component of an actor on the entities that it owns.
 pub(crate) fn inherit<C: Component + Clone>(app: &mut App) {
+    #[derive(Resource)]
+    struct Inherited<C: Component>(PhantomData<C>);
+
+    if app.world().contains_resource::<Inherited<C>>() {
+        return;
+    }
+    app.insert_resource(Inherited::<C>(PhantomData));
     let mut inheritance = app.world_mut().get_resource_or_init::<Inheritance>();
     inheritance.add::<C>();
     app.add_systems(
         PostUpdate,
         follow_actors::<C>
-            .in_set(InheritSystems)
-            .ambiguous_with(InheritSystems)
-            .after(StatSystems),
+            .in_set(BuffSystems::Inherit)
+            .ambiguous_with(BuffSystems::Inherit)
+            .after(BuffSystems::AnnounceStats),
     );
 }
 
@@ -51,7 +57,7 @@ pub(crate) fn inherit_disabled(app: &mut App) {
     app.init_resource::<ObservedDisabling>()
         .register_type::<DisabledWithOwner>()
         // For the components that later plugins register.
-        .add_systems(PreStartup, observe_disabling);
+        .add_systems(PreStartup, observe_disabling.in_set(BuffSystems::Inherit));
     observe_disabling(app.world_mut());
 }
 

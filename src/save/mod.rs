@@ -30,14 +30,12 @@ pub use error::SaveError;
 pub use file::{
     autosave::SaveRequest,
     commands::SaveSlotsExt,
-    plugin::SaveFilePlugin,
+    plugin::{SaveFilePlugin, SaveGame},
     report::SaveFileReport,
     slots::{SaveSlot, SaveSlots},
     writer::WriteMode,
 };
 pub(crate) use index::KeyIndex;
-#[cfg(feature = "replicon")]
-pub(crate) use inherit::InheritSystems;
 pub(crate) use inherit::{inherit, inherit_disabled};
 pub(crate) use keep::Departures;
 pub use keep::KeepOnDespawn;

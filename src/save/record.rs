@@ -1,10 +1,13 @@
 //! The records that a snapshot holds: those of the current format.
 
 use super::SaveKey;
-use crate::{format::v1, time::Carry};
+use crate::{
+    format::{v1, v2},
+    time::Carry,
+};
 
 pub(super) type Scope = v1::Scope;
-pub(super) type ActorRecord = v1::ActorRecord<SaveKey>;
+pub(super) type ActorRecord = v2::ActorRecord<SaveKey>;
 pub(super) type SavedEffect = v1::EffectRecord<SourceRecord>;
 pub(super) type SourceRecord = v1::SourceRecord<SaveKey>;
 pub(super) type ActionRecord = v1::ActionRecord<SaveKey>;
@@ -21,6 +24,7 @@ impl ActorRecord {
             cooldowns: None,
             countdown: None,
             spawner: None,
+            spawner_paused: false,
             actions: Vec::new(),
         }
     }

@@ -16,7 +16,7 @@ use crate::{
     offline::{OfflineDecay, Stamp},
     stat::Stats,
     timeline::{edit_effects, rebuild_actor},
-    timer::{Countdown, PeriodicSpawner},
+    timer::{Countdown, PeriodicSpawner, SpawnerPaused},
 };
 
 /// The game's observers run at each insertion, and may despawn the actor at any point.
@@ -46,6 +46,7 @@ pub(super) fn restore_actor(world: &mut World, actor: Entity, record: &ActorReco
         actor,
         record.spawner.clone().map(PeriodicSpawner::from),
     );
+    replace(world, actor, record.spawner_paused.then_some(SpawnerPaused));
     restore_effects(world, actor, &record.effects);
     restore_actions(world, actor, &record.actions);
     rebuild_actor(world, actor);

@@ -16,16 +16,17 @@ use serde::{
 use super::{SaveError, SaveKey, Snapshot, record::ActorRecord};
 use crate::format::v1;
 
-const FIELDS: &[&str] = &["version", "scope", "actors"];
+const FIELDS: &[&str] = &["version", "scope", "actors_v2"];
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(try_from = "u32")]
 pub(super) enum Version {
     V1 = 1,
+    V2 = 2,
 }
 
 impl Version {
-    const CURRENT: Self = Self::V1;
+    const CURRENT: Self = Self::V2;
 }
 
 impl TryFrom<u32> for Version {
@@ -35,6 +36,7 @@ impl TryFrom<u32> for Version {
         match number {
             0 => Err(SaveError::Malformed("there is no format 0".into())),
             1 => Ok(Self::V1),
+            2 => Ok(Self::V2),
             newer => Err(SaveError::NewerFormat(newer)),
         }
     }
@@ -42,19 +44,24 @@ impl TryFrom<u32> for Version {
 
 /// The actors of a snapshot, as the format that it was read in has them.
 enum Actors {
-    V1(Vec<Arc<v1::ActorRecord<SaveKey>>>),
+    V1(Vec<v1::ActorRecord<SaveKey>>),
+    V2(Vec<Arc<ActorRecord>>),
 }
 
 impl Actors {
     fn version(&self) -> Version {
         match self {
             Self::V1(_) => Version::V1,
+            Self::V2(_) => Version::V2,
         }
     }
 
     fn into_current(self) -> Vec<Arc<ActorRecord>> {
         match self {
-            Self::V1(actors) => actors,
+            Self::V1(actors) => (actors.into_iter())
+                .map(|old| Arc::new(old.into()))
+                .collect(),
+            Self::V2(actors) => actors,
         }
     }
 }
@@ -64,7 +71,7 @@ impl Serialize for Snapshot {
         let mut fields = serializer.serialize_struct("Snapshot", FIELDS.len())?;
         fields.serialize_field("version", &(Version::CURRENT as u32))?;
         fields.serialize_field("scope", &self.scope)?;
-        fields.serialize_field("actors", &self.actors)?;
+        fields.serialize_field("actors_v2", &self.actors)?;
         fields.end()
     }
 }
@@ -81,6 +88,7 @@ enum Field {
     Version,
     Scope,
     Actors,
+    ActorsV2,
     Unknown(String),
 }
 
@@ -98,6 +106,7 @@ impl<'de> de::Visitor<'de> for SnapshotVisitor {
         let scope = required(fields.next_element()?, "scope")?;
         let actors = match version {
             Version::V1 => fields.next_element()?.map(Actors::V1),
+            Version::V2 => fields.next_element()?.map(Actors::V2),
         };
         let actors = required(actors, "actors")?.into_current();
         Ok(Snapshot { scope, actors })
@@ -110,6 +119,9 @@ impl<'de> de::Visitor<'de> for SnapshotVisitor {
                 Field::Version => set_once(&mut version, fields.next_value()?, "version")?,
                 Field::Scope => set_once(&mut scope, fields.next_value()?, "scope")?,
                 Field::Actors => set_once(&mut actors, Actors::V1(fields.next_value()?), "actors")?,
+                Field::ActorsV2 => {
+                    set_once(&mut actors, Actors::V2(fields.next_value()?), "actors")?
+                }
                 // Not refused yet, so that a newer save is refused for its version.
                 Field::Unknown(name) => {
                     fields.next_value::<IgnoredAny>()?;

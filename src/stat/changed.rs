@@ -1,6 +1,8 @@
 use std::mem;
 
+use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{Stats, cache::StatCache};
 use crate::definition::StatId;
@@ -10,10 +12,15 @@ use crate::definition::StatId;
 /// It is sent after [`BuffSystems::Reap`](crate::BuffSystems::Reap) and again in [`PostUpdate`],
 /// once for the net change since the last one. Swapping a buff for an equal one sends none, and
 /// nor do the values that an actor is spawned with.
-#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[derive(
+    Message, EntityEvent, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, MapEntities,
+)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub struct StatChanged {
     /// The actor.
+    #[entities]
     pub entity: Entity,
     /// The stat.
     pub id: StatId,

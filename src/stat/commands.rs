@@ -11,6 +11,9 @@ pub trait StatCommandsExt: Sealed {
     /// Queues [`Stats::set_base`]. It waits until the actor is ready, so a restore cannot undo it.
     fn set_base(&mut self, stat: impl Into<StatId>, base: f64) -> &mut Self;
 
+    /// Queues [`Stats::reset_base`]. It waits as `set_base` does.
+    fn reset_base(&mut self, stat: impl Into<StatId>) -> &mut Self;
+
     /// Queues [`Stats::add_modifier`]. It does not wait for the actor to be ready, so gear that is
     /// put on at spawn counts for the time away.
     fn add_modifier(&mut self, source: Entity, modifier: Modifier) -> &mut Self;
@@ -24,6 +27,14 @@ impl StatCommandsExt for EntityCommands<'_> {
         let stat = stat.into();
         submit(self, move |world, actor| {
             change(world, actor, |stats| stats.set_base(stat, base));
+        });
+        self
+    }
+
+    fn reset_base(&mut self, stat: impl Into<StatId>) -> &mut Self {
+        let stat = stat.into();
+        submit(self, move |world, actor| {
+            change(world, actor, |stats| stats.reset_base(stat));
         });
         self
     }

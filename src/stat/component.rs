@@ -82,6 +82,22 @@ impl Stats {
         Ok(())
     }
 
+    /// Drops the actor's own base, so that the definition's holds again.
+    ///
+    /// # Errors
+    ///
+    /// If the stat is not defined.
+    pub fn reset_base(&mut self, stat: impl Into<StatId>) -> Result<(), StatError> {
+        let stat = stat.into();
+        let shows = !self.previews_bases;
+        if let Some((cache, index)) = self.check_change(stat, 0.0)?.filter(|_| shows) {
+            cache.set_base(index, cache.definitions.node(index).base);
+            cache.recompute();
+        }
+        self.bases.0.remove(&stat);
+        Ok(())
+    }
+
     /// Every defined stat with its final value. Empty until the definitions have loaded.
     pub fn iter(&self) -> impl Iterator<Item = (StatId, f64)> {
         self.cache.iter().flat_map(|cache| {

@@ -1,14 +1,18 @@
 use std::{fmt, time::Duration};
 
+use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::{
-    definition::{CooldownId, EffectId},
+    definition::{CooldownId, EffectId, StaticName, deserialize_name},
     time::Offline,
 };
 
 /// One of the things on an actor that run on a clock.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize, MapEntities)]
+#[reflect(opaque, Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub enum Timed {
     /// An instance of an effect.
@@ -17,6 +21,7 @@ pub enum Timed {
         /// The effect.
         id: EffectId,
         /// The entity of the instance, which may be gone.
+        #[entities]
         instance: Entity,
     },
     /// A cooldown that was recharging. Its times are until it is full, before any rate.
@@ -33,14 +38,18 @@ pub enum Timed {
     #[non_exhaustive]
     DelayedAction {
         /// Its entity, which may be gone.
+        #[entities]
         action: Entity,
         /// The type path of its event.
-        event: &'static str,
+        #[serde(deserialize_with = "deserialize_name")]
+        event: StaticName,
     },
 }
 
 /// What a jump in time did to one thing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub enum Outcome {
     /// It has less to go.
@@ -58,10 +67,13 @@ pub enum Outcome {
 }
 
 /// One line of a report. It prints in English, by id: `potion: 4m left`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect, Serialize, Deserialize, MapEntities)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub struct TimeChange {
     /// The thing.
+    #[entities]
     pub what: Timed,
     /// What became of it.
     pub outcome: Outcome,

@@ -1,6 +1,6 @@
 use bevy::prelude::*;
 
-/// The plugin's systems, in the order in which they run.
+/// The sets of all of this crate's systems. The first four are the frame, in order.
 ///
 /// `Restore` and `Age` run in [`PreUpdate`]. `Tick` and then `Reap` run in the schedule given to
 /// [`BuffsPlugin::in_schedule`](crate::BuffsPlugin::in_schedule). Where that is another one,
@@ -16,4 +16,21 @@ pub enum BuffSystems {
     Tick,
     /// Despawns what has ended, and runs observers in order of time.
     Reap,
+    /// In `PreUpdate`, between `Age` and `Tick`: reaps what ageing has ended, runs the commands that
+    /// waited, and sends `ActorReady`.
+    Ready,
+    /// In `PostUpdate`: sends `StatChanged` for what the game has changed in this frame.
+    AnnounceStats,
+    /// In `PostUpdate`, after `AnnounceStats`: copies inherited components that were gained or lost.
+    Inherit,
+    /// In `PostUpdate`, after `AnnounceStats`: updates the widgets of the feature `ui`.
+    Widgets,
+    /// In `PreUpdate`, before `Restore`: takes in what a client has received.
+    Receive,
+    /// In `PostUpdate`, after `Inherit`: marks what a server must send again.
+    Send,
+    /// In `PostStartup`: opens the first slot of `SaveFilePlugin`.
+    OpenSlot,
+    /// In the schedule `SaveGame`, the last of the frame: saves, if a save is due.
+    Save,
 }

@@ -10,5 +10,5 @@ pub(crate) use frame::{AlreadyAged, tick};
 pub(crate) use jump::{Jump, jump};
 pub use rebuild::definitions_loaded;
 pub(crate) use rebuild::{forget_source, rebuild_actor, rebuild_stale_actors};
-pub(crate) use settle::{StatSystems, announce_stats, take_restored_changes};
+pub(crate) use settle::{announce_stats, take_restored_changes};
 pub(crate) use walk::edit_effects;

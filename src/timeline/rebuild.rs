@@ -5,10 +5,11 @@ use bevy::prelude::*;
 use super::{edit_effects, settle::settle, walk::at_instant};
 use crate::{
     actor::{
-        QueryAll, SourceGone, WithDisabled, deliver, log_error_once, sort_by_spawn_order, work,
+        EventTime, QueryAll, SourceGone, WithDisabled, announce, deliver, log_error_once,
+        sort_by_spawn_order, work,
     },
     cooldown::Cooldowns,
-    definition::Definitions,
+    definition::{Definitions, DefinitionsChanged},
     effect::{Effects, Markers, ReplacedLists, adopt_unbound},
     stat::{Stats, check_gear_sources, rebuild_stats},
     step::TimedKind,
@@ -41,6 +42,7 @@ pub(crate) fn rebuild_stale_actors(
             warn_of_unused_tags(world, &definitions);
             *in_force = Some(definitions);
             stale = actors.iter(world).collect();
+            announce(world, EventTime::NOW, [DefinitionsChanged]);
         }
         sort_by_spawn_order(world, &mut stale, |&actor| actor);
         stale.dedup();

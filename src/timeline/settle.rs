@@ -10,10 +10,6 @@ use crate::{
     step::{Step, TimedKind},
 };
 
-/// Where `announce_stats` runs in `PostUpdate`.
-#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct StatSystems;
-
 /// Sends `StatChanged` for the net change of each stat.
 pub(crate) fn announce_stats(world: &mut World, mut changed: Local<ChangedRows<Stats>>) {
     let mut events = Vec::new();

@@ -10,6 +10,6 @@ pub use countdown::component::{Countdown, CountdownFinished, countdown_finished}
 pub(crate) use countdown::time::CountdownWalk;
 pub(crate) use spawner::time::SpawnerWalk;
 pub use spawner::{
-    component::{PeriodicSpawner, SpawnDue},
+    component::{PeriodicSpawner, SpawnDue, SpawnerPaused},
     spawns::Spawns,
 };

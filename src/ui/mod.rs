@@ -29,7 +29,7 @@ pub use slot::CooldownSlot;
 pub use style::WidgetStyle;
 pub use tooltip::{BuffTooltip, Subject};
 
-use crate::{actor::log_error_once, timeline::StatSystems};
+use crate::{actor::log_error_once, time::BuffSystems};
 
 /// Keeps the widgets up to date, in [`PostUpdate`] before the layout.
 #[derive(Clone, Debug, Default)]
@@ -55,7 +55,8 @@ impl Plugin for BuffsUiPlugin {
         );
         let systems = systems
             .chain()
-            .after(StatSystems)
+            .in_set(BuffSystems::Widgets)
+            .after(BuffSystems::AnnounceStats)
             .before(UiSystems::Prepare);
         app.insert_resource(Drawing)
             .add_systems(PostUpdate, systems);

@@ -70,8 +70,11 @@ fn the_assets_load_together_use_every_field_and_have_their_icons() {
     let rows = reference.lines().filter_map(|row| row.strip_prefix("| `"));
     let words = Vec::from_iter(rows.map(|row| row.split(['`', '(']).next().unwrap()));
     assert!(words.len() > 40);
-    // The default need not be spelt out.
-    for word in words.into_iter().filter(|&word| word != "Refresh") {
+    // The default need not be spelt out, and data needs the types of a game.
+    for word in words
+        .into_iter()
+        .filter(|word| !["Refresh", "data"].contains(word))
+    {
         assert!(files[0].contains(word), "rpg.buffs.ron does not use {word}");
     }
 }

@@ -334,6 +334,7 @@ fn launch(build: &Build, listen: Listen, now: WallTime) -> App {
     watch::<AwayReport>(&mut app, listen);
     watch::<CooldownReady>(&mut app, listen);
     watch::<CountdownFinished>(&mut app, listen);
+    watch::<DefinitionsChanged>(&mut app, listen);
     watch::<DefinitionsRefused>(&mut app, listen);
     watch::<EffectApplied>(&mut app, listen);
     watch::<EffectEnded>(&mut app, listen);

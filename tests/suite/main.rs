@@ -3,11 +3,13 @@
 mod allocations;
 mod away;
 mod clock;
+mod commands;
 mod cooldowns;
 mod definitions;
 mod docs;
 mod ecs;
 mod effects;
+mod events;
 mod files;
 mod game;
 mod gear;
@@ -19,6 +21,7 @@ mod loops;
 mod mistakes;
 mod observers;
 mod own_time;
+mod plugins;
 mod properties;
 #[cfg(feature = "replicon")]
 mod replicon;

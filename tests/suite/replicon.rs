@@ -16,7 +16,7 @@ const SHARED: &str = r#"(
     stats: {"speed": (base: 100), "haste": (base: 1)},
     effects: {
         "poison": (duration: 8, tick: (every: 1), max_stacks: 5, modifiers: [(stat: "speed", op: Flat(-10))], then: "weak"),
-        "weak": (duration: 60),
+        "weak": (duration: 60, data: {"aura": (7)}),
         "jog": (duration: 60, modifiers: [(stat: "speed", op: Flat(1))], exclusive: (group: "pace", rank: 1), tags: ["moving"]),
         "sprint": (duration: 2, modifiers: [(stat: "haste", op: Flat(1))], exclusive: (group: "pace", rank: 2)),
         "charm": (duration: "1h", tick: (every: 0.5), stacking: Separate),
@@ -26,6 +26,9 @@ const SHARED: &str = r#"(
 
 #[derive(Component, Default)]
 struct Moving;
+
+#[derive(Component, Clone, serde::Deserialize)]
+struct Aura(u32);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Link {
@@ -48,6 +51,7 @@ fn peer() -> Game {
         let replicon = RepliconPlugins.set(ServerPlugin::new(PostUpdate));
         let buffs = plugin(SHARED).marker::<Moving>("moving");
         app.add_plugins((StatesPlugin, replicon, buffs, BuffsRepliconPlugin::new()))
+            .register_data_component::<Aura>("aura")
             .finish();
     })
 }
@@ -299,4 +303,19 @@ fn a_thousand_effects_that_only_count_down_send_nothing() {
         (0, 12_000)
     );
     network.assert_in_step();
+}
+
+#[test]
+fn a_client_has_the_data_of_an_instance_in_its_first_observer() {
+    #[derive(Resource)]
+    struct SeenAura(u32);
+
+    let mut network = Network::new(1);
+    let look = |add: On<Add, Effect>, auras: Query<&Aura>, mut commands: Commands| {
+        commands.insert_resource(SeenAura(auras.get(add.entity).unwrap().0));
+    };
+    network.clients[0].app.add_observer(look);
+    network.server.apply("hero", "weak");
+    network.run(time("1"), Link::Good);
+    assert_eq!(network.clients[0].world().resource::<SeenAura>().0, 7);
 }

@@ -1,11 +1,12 @@
 use std::{error::Error, fmt, sync::RwLock};
 
 use bevy::platform::collections::HashMap;
+use serde::{Deserialize, Serialize};
 
-use crate::definition::Id;
+use crate::definition::{Id, StaticName, deserialize_name};
 
 /// One mistake in the definitions. It prints as `file:line:column: entry: what is wrong`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Mistake {
     /// The file, or the name given to a [`DefinitionSet`](crate::DefinitionSet).
@@ -37,7 +38,7 @@ impl fmt::Display for Mistake {
 }
 
 /// Why definitions were refused. It prints every mistake, one to a line.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DefinitionError(pub(crate) Vec<Mistake>);
 
 impl DefinitionError {
@@ -70,14 +71,15 @@ impl fmt::Debug for DefinitionError {
 impl Error for DefinitionError {}
 
 /// An id that has no definition. It prints with the nearest name that has one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct UnknownId<I> {
     /// The id that was asked for.
     pub id: I,
     /// The defined id of that kind that is spelt most like it.
     pub nearest: Option<I>,
-    kind: &'static str,
+    #[serde(deserialize_with = "deserialize_name")]
+    kind: StaticName,
 }
 
 /// Names longer than this are not compared: the cost is the product of the lengths.

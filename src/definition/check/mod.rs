@@ -1,5 +1,6 @@
 //! Finding and reporting mistakes in definitions.
 
+pub(super) mod data;
 pub(super) mod error;
 pub(super) mod graph;
 pub(super) mod requirements;

@@ -118,7 +118,11 @@ pub(crate) struct Check<'a, E> {
 }
 
 impl<'a, E: Entry> Check<'a, E> {
-    fn new(set: &'a DefinitionSet, entry: &'a E, mistakes: &'a mut Vec<Mistake>) -> Self {
+    pub(super) fn new(
+        set: &'a DefinitionSet,
+        entry: &'a E,
+        mistakes: &'a mut Vec<Mistake>,
+    ) -> Self {
         Self {
             set,
             entry,

@@ -7,7 +7,7 @@ use bevy::{
     },
     prelude::*,
 };
-use bevy_common_assets::ron::RonAssetError;
+use bevy_common_assets::ron::{RonAssetError, RonAssetPlugin};
 
 use crate::definition::{
     DefinitionSet, Mistake, decode,
@@ -17,10 +17,13 @@ use crate::definition::{
 /// The extension under which `bevy_common_assets` parses the decoded text.
 pub(crate) const DECODED_EXTENSION: &str = "buffs-decoded";
 
-/// A file as it was last read. One with a mistake still loads as an asset, so that all mistakes are
-/// reported together.
+/// A `*.buffs.ron` file as an asset, for a loading screen to wait for. Give its handle to
+/// [`add_definitions`](crate::DefinitionsExt::add_definitions) to put it in force.
+///
+/// A file with mistakes still loads as an asset. They are reported by
+/// [`DefinitionsRefused`](crate::DefinitionsRefused).
 #[derive(Asset, TypePath)]
-pub(crate) struct DefinitionFile(pub(crate) Result<DefinitionSet, Mistake>);
+pub struct DefinitionFile(pub(crate) Result<DefinitionSet, Mistake>);
 
 /// Adds a size limit and text encodings in front of `bevy_common_assets`.
 #[derive(Default, TypePath)]
@@ -98,4 +101,17 @@ fn ron_mistake(file: &str, error: &AssetLoadError) -> Option<Mistake> {
         ));
     }
     None
+}
+
+/// Does nothing without an asset server, or a second time.
+pub(crate) fn register_loaders(app: &mut App) {
+    let world = app.world();
+    if world.contains_resource::<AssetServer>()
+        && !world.contains_resource::<Assets<DefinitionFile>>()
+    {
+        // Built directly, since `add_plugins` is closed by the time of `Plugin::finish`.
+        RonAssetPlugin::<Sections>::new(&[DECODED_EXTENSION]).build(app);
+        app.init_asset::<DefinitionFile>()
+            .init_asset_loader::<DefinitionLoader>();
+    }
 }

@@ -1,140 +1,225 @@
+//! The files and sets that the definitions are built from.
+//!
+//! Each source has the contents that are in force, and those that are wanted: a new version, or none
+//! once it has been removed. All wanted changes are first tried together, since files may refer to
+//! each other. If that has mistakes, as many as possible are taken without those that have them.
+//! What is refused stays wanted, and is tried again with the next change.
+
 use std::sync::Arc;
 
-use bevy::{
-    asset::{AssetLoadFailedEvent, AssetPath, LoadState},
-    ecs::system::SystemParam,
-    prelude::*,
-};
-use bevy_common_assets::ron::RonAssetPlugin;
+use bevy::prelude::*;
 
-use super::asset_loader::{DECODED_EXTENSION, DefinitionFile, DefinitionLoader};
 use crate::definition::{
-    DefinitionError, DefinitionSet, Definitions, Mistake, schema::set::Sections,
+    DefinitionError, DefinitionSet, DefinitionSource, Definitions, Mistake, check::data::DataTypes,
 };
 
-/// The plugin's definitions have mistakes, which are also logged. The last good ones stay in
-/// force; if there are none yet, commands go on waiting.
-#[derive(Message, Event, Clone, Debug)]
-#[non_exhaustive]
-pub struct DefinitionsRefused {
-    /// Every mistake.
-    pub error: DefinitionError,
+const INSERTED: &str = "the inserted `Definitions`";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Layer {
+    Base,
+    /// Its entries replace those with the same ids in the base and in earlier overlays.
+    Overlay,
 }
 
-/// What the plugin was told to build its definitions from.
-#[derive(Resource, Clone, Default)]
+struct Tracked {
+    source: DefinitionSource,
+    layer: Layer,
+    removed: bool,
+    /// `None` until it has been read.
+    latest: Option<Result<DefinitionSet, Mistake>>,
+    in_force: Option<DefinitionSet>,
+    /// Whether `in_force` is what is wanted.
+    is_current: bool,
+}
+
+#[derive(Resource, Default)]
 pub(crate) struct Sources {
-    pub(crate) paths: Vec<AssetPath<'static>>,
-    pub(crate) sets: Vec<DefinitionSet>,
+    all: Vec<Tracked>,
+    /// The entries of an inserted `Definitions` that no source has.
+    inserted: Option<DefinitionSet>,
+    /// Whether something has changed since the last attempt to build.
+    pub(super) is_dirty: bool,
 }
 
-/// Does nothing without an asset server, or a second time.
-pub(crate) fn register_loaders(app: &mut App) {
-    let world = app.world();
-    if world.contains_resource::<AssetServer>()
-        && !world.contains_resource::<Assets<DefinitionFile>>()
-    {
-        // Built directly, since `add_plugins` is closed by the time of `Plugin::finish`.
-        RonAssetPlugin::<Sections>::new(&[DECODED_EXTENSION]).build(app);
-        app.init_asset::<DefinitionFile>()
-            .init_asset_loader::<DefinitionLoader>();
-    }
-}
-
-/// What one file held when it was last looked at.
-type Reading = Result<Option<Arc<str>>, Mistake>;
-
-#[derive(Default)]
-pub(crate) struct Progress {
-    handles: Option<Vec<Handle<DefinitionFile>>>,
-    last_read: Option<Vec<Reading>>,
-}
-
-#[derive(SystemParam)]
-pub(crate) struct Files<'w, 's> {
-    server: Option<Res<'w, AssetServer>>,
-    assets: Option<Res<'w, Assets<DefinitionFile>>>,
-    loads: Option<MessageReader<'w, 's, AssetEvent<DefinitionFile>>>,
-    failures: Option<MessageReader<'w, 's, AssetLoadFailedEvent<DefinitionFile>>>,
-}
-
-impl Files<'_, '_> {
-    fn have_changed(&mut self) -> bool {
-        let loads = self.loads.as_mut().map_or(0, |r| r.read().count());
-        let failures = self.failures.as_mut().map_or(0, |r| r.read().count());
-        loads + failures > 0
+impl Sources {
+    pub(crate) fn add(&mut self, source: DefinitionSource, layer: Layer) {
+        let is_listed = |it: &Tracked| it.is(&source) && !it.removed;
+        if source.is_file() && self.all.iter().any(|it| is_listed(it) && it.layer == layer) {
+            return;
+        }
+        if source.is_file() {
+            self.remove(&source);
+        }
+        self.is_dirty = true;
+        self.all.push(Tracked {
+            source,
+            layer,
+            removed: false,
+            latest: None,
+            in_force: None,
+            is_current: false,
+        });
+        // Stable, so that overlays keep their order. In the base, files come before sets.
+        (self.all).sort_by_key(|it| (it.layer, it.layer == Layer::Base && !it.source.is_file()));
     }
 
-    fn request(&self, paths: &[AssetPath<'static>]) -> Vec<Handle<DefinitionFile>> {
-        let server = self.server.as_ref().filter(|_| self.assets.is_some());
-        let load = |path: &AssetPath<'static>| server.map(|server| server.load(path));
-        paths.iter().map(|p| load(p).unwrap_or_default()).collect()
+    /// Returns whether it was there.
+    pub(super) fn remove(&mut self, source: &DefinitionSource) -> bool {
+        let mut found = false;
+        for tracked in self.all.iter_mut().filter(|it| it.is(source)) {
+            (tracked.removed, tracked.is_current, found) = (true, false, true);
+        }
+        self.all.retain(|it| !it.removed || it.in_force.is_some());
+        self.is_dirty |= found;
+        found
     }
 
-    /// `None` while the file is loading.
-    fn read(
-        &self,
-        path: &AssetPath,
-        handle: &Handle<DefinitionFile>,
-    ) -> Option<Result<DefinitionSet, Mistake>> {
-        let unreadable = |why: String| Some(Err(Mistake::new(&path.to_string(), None, why)));
-        let (Some(server), Some(assets)) = (&self.server, &self.assets) else {
-            return unreadable("add `AssetPlugin` (or `DefaultPlugins`) to load it".into());
-        };
-        match (server.load_state(handle), assets.get(handle)) {
-            (LoadState::Failed(error), _) => unreadable(format!(
-                "it cannot be read; check the path given to `BuffsPlugin::load` ({error})"
-            )),
-            (_, Some(file)) => Some(file.0.clone()),
-            (LoadState::NotLoaded, None) => {
-                unreadable("the asset server refuses it: put it in the assets folder".into())
+    pub(super) fn is_in_force(&self, name: &str) -> bool {
+        (self.all.iter()).any(|it| it.in_force.is_some() && it.source.name() == name)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    pub(super) fn has_files(&self) -> bool {
+        self.all.iter().any(|it| it.source.is_file())
+    }
+
+    /// Makes the next build start from nothing.
+    pub(super) fn reset(&mut self) {
+        self.all.retain(|it| !it.removed);
+        (self.all.iter_mut()).for_each(|it| (it.in_force, it.is_current) = (None, false));
+        self.is_dirty = true;
+    }
+
+    /// Keeps the entries that the game has added to the definitions by inserting its own.
+    pub(super) fn keep_inserted(&mut self, mut entries: DefinitionSet) {
+        for set in self.all.iter().flat_map(|it| &it.in_force) {
+            entries.remove_entries_of(set);
+        }
+        self.inserted = Some(entries);
+    }
+
+    /// Reads every source. Returns whether all have arrived.
+    pub(super) fn read(&mut self, world: &World) -> bool {
+        let mut complete = true;
+        for tracked in self.all.iter_mut().filter(|it| !it.removed) {
+            tracked.source.request(world);
+            let latest = tracked.source.read(world);
+            complete &= latest.is_some();
+            // One save of a file can arrive as several events.
+            if latest.is_some() && contents(&latest) != contents(&tracked.latest) {
+                (tracked.latest, tracked.is_current, self.is_dirty) = (latest, false, true);
             }
-            _ => None,
         }
+        complete
+    }
+
+    /// Takes every wanted change, or none.
+    pub(super) fn build_all(&mut self, data: &DataTypes) -> Result<Definitions, DefinitionError> {
+        self.try_build(data, |_| true)
+    }
+
+    /// Takes what it can after `build_all` has failed with `error`. The first definitions need the
+    /// whole base, since the game would otherwise start without some of it.
+    pub(super) fn build_partly(
+        &mut self,
+        data: &DataTypes,
+        error: &DefinitionError,
+        is_first: bool,
+    ) -> Option<Definitions> {
+        let mut built = None;
+        if is_first {
+            built = Some(self.try_build(data, |it| it.layer == Layer::Base).ok()?);
+        }
+        let blamed = |it: &Tracked| (error.mistakes().iter()).any(|m| m.file == it.source.name());
+        if self.all.iter().any(|it| !it.is_current && !blamed(it)) {
+            built = self.try_build(data, |it| !blamed(it)).ok().or(built);
+        }
+        let wanted = self.all.iter().filter(|it| !it.is_current);
+        for name in Vec::from_iter(wanted.map(|it| it.source.name())) {
+            built = (self.try_build(data, |it| it.source.name() == name).ok()).or(built);
+        }
+        built
+    }
+
+    /// Builds with the changes to the chosen sources, and puts them in force if that works.
+    fn try_build(
+        &mut self,
+        data: &DataTypes,
+        chosen: impl Fn(&Tracked) -> bool,
+    ) -> Result<Definitions, DefinitionError> {
+        let (mut contents, mut unparsed) = (Vec::new(), Vec::new());
+        for tracked in &self.all {
+            contents.push(match &tracked.latest {
+                _ if !chosen(tracked) => tracked.in_force.clone(),
+                _ if tracked.removed => None,
+                Some(Ok(set)) => Some(set.clone()),
+                Some(Err(mistake)) => {
+                    unparsed.push(mistake.clone());
+                    None
+                }
+                None => None,
+            });
+        }
+        if !unparsed.is_empty() {
+            return Err(DefinitionError(unparsed));
+        }
+        let layered = || {
+            (self.all.iter().zip(&contents)).filter_map(|(it, set)| Some((it.layer, set.as_ref()?)))
+        };
+        let mut inserted = self.inserted.clone();
+        for (_, base) in layered().filter(|&(layer, _)| layer == Layer::Base) {
+            inserted
+                .iter_mut()
+                .for_each(|it| it.remove_entries_of(base));
+        }
+        let mut sets = Vec::from_iter(inserted.clone());
+        for (layer, set) in layered() {
+            if layer == Layer::Overlay {
+                sets.iter_mut().for_each(|it| it.remove_entries_of(set));
+            }
+            sets.push(set.clone());
+        }
+        let built = build_with_data(sets, data)?;
+
+        self.inserted = inserted;
+        for (tracked, set) in self.all.iter_mut().zip(contents) {
+            tracked.is_current |= chosen(tracked);
+            tracked.in_force = set;
+        }
+        self.all.retain(|it| !it.removed || it.in_force.is_some());
+        Ok(built)
     }
 }
 
-/// Builds the definitions once every file is in, and again whenever one changes.
-pub(crate) fn load_definitions(
-    mut progress: Local<Progress>,
-    mut files: Files,
-    sources: Res<Sources>,
-    mut definitions: ResMut<Definitions>,
-    mut refusals: MessageWriter<DefinitionsRefused>,
-    mut commands: Commands,
-) {
-    if !files.have_changed() && progress.handles.is_some() {
-        return;
+impl Tracked {
+    fn is(&self, source: &DefinitionSource) -> bool {
+        self.source.name() == source.name()
     }
-    let handles = (progress.handles).get_or_insert_with(|| files.request(&sources.paths));
-    let listed = sources.paths.iter().zip(handles);
-    let read: Option<Vec<_>> = listed.map(|(path, file)| files.read(path, file)).collect();
-    let Some(read) = read else { return };
+}
 
-    // One save of a file can arrive as several events.
-    let reading = |file: &Result<DefinitionSet, Mistake>| match file {
-        Ok(set) => Ok(set.text.clone()),
-        Err(mistake) => Err(mistake.clone()),
-    };
-    let readings = Some(read.iter().map(reading).collect());
-    if progress.last_read == readings {
-        return;
-    }
-    progress.last_read = readings;
+type Latest = Option<Result<DefinitionSet, Mistake>>;
 
-    let unparsed: Vec<_> = read.iter().filter_map(|file| file.as_ref().err()).collect();
-    let built = if unparsed.is_empty() {
-        Definitions::new(read.into_iter().flatten().chain(sources.sets.clone()))
-    } else {
-        Err(DefinitionError(unparsed.into_iter().cloned().collect()))
-    };
-    match built {
-        Ok(built) => *definitions = built,
-        Err(error) => {
-            error!("the definitions were not loaded:\n{error}");
-            let refusal = DefinitionsRefused { error };
-            refusals.write(refusal.clone());
-            commands.trigger(refusal);
-        }
+fn contents(latest: &Latest) -> Option<Result<&Option<Arc<str>>, &Mistake>> {
+    Some(latest.as_ref()?.as_ref().map(|set| &set.text))
+}
+
+pub(super) fn entries_of_inserted(definitions: &Definitions) -> DefinitionSet {
+    definitions.to_set(INSERTED)
+}
+
+pub(super) fn build_with_data(
+    mut sets: Vec<DefinitionSet>,
+    data: &DataTypes,
+) -> Result<Definitions, DefinitionError> {
+    let mut mistakes = Vec::new();
+    (sets.iter_mut()).for_each(|set| data.parse_set(set, &mut mistakes));
+    match Definitions::new(sets) {
+        Ok(built) if mistakes.is_empty() => Ok(built),
+        Ok(_) => Err(DefinitionError(mistakes)),
+        Err(DefinitionError(others)) => Err(DefinitionError([others, mistakes].concat())),
     }
 }

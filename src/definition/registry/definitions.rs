@@ -11,8 +11,10 @@ use crate::definition::{
 
 /// Every stat, effect and cooldown that the game knows, checked against each other.
 ///
-/// The plugin fills this resource from its files. A game may also insert its own, at any time:
-/// live effects follow on the next frame, as they do on a hot reload. A clone is cheap.
+/// The plugin fills this resource from its files, which [`DefinitionsExt`](crate::DefinitionsExt)
+/// can add and remove. A game may also insert its own, at any time: live effects follow on the next
+/// frame, as they do on a hot reload, and entries that no file has are kept when files are reloaded.
+/// A clone is cheap.
 #[derive(Resource, Clone)]
 pub struct Definitions(Arc<Tables>);
 
@@ -127,6 +129,15 @@ impl Definitions {
             op @ Op::Override(_) => format!("{name} {op}"),
             op => format!("{op} {name}"),
         }
+    }
+
+    /// A copy of every entry.
+    pub(crate) fn to_set(&self, name: &str) -> DefinitionSet {
+        let mut set = DefinitionSet::new(name);
+        set.sections.stats.extend(self.stats().cloned());
+        set.sections.effects.extend(self.effects().cloned());
+        set.sections.cooldowns.extend(self.cooldowns().cloned());
+        set
     }
 
     pub(crate) fn is(&self, other: &Self) -> bool {

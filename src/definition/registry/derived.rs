@@ -59,6 +59,7 @@ impl WalkAtExpiry {
             description: _,
             icon: _,
             formerly: _,
+            data: _,
             derived: _,
         } = effect;
         let ticks_at_expiry = |tick: &TickDefinition| {

@@ -79,6 +79,21 @@ impl CooldownDefinition {
         &self.shares
     }
 
+    /// The stat that multiplies the duration as each recharge starts.
+    pub fn scale(&self) -> Option<StatId> {
+        self.scale
+    }
+
+    /// The stat that sets how fast it recharges.
+    pub fn rate(&self) -> Option<StatId> {
+        self.rate
+    }
+
+    /// What happens to it while the game is closed.
+    pub fn offline(&self) -> Offline {
+        self.offline
+    }
+
     pub(crate) fn span(&self) -> Span {
         self.duration.span().unwrap_or_default()
     }

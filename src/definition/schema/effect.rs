@@ -193,6 +193,51 @@ impl EffectDefinition {
         self.offline
     }
 
+    /// The stat that multiplies the duration when it starts.
+    pub fn scale(&self) -> Option<StatId> {
+        self.scale
+    }
+
+    /// What it does when its time runs out.
+    pub fn expiry(&self) -> Expiry {
+        self.expiry
+    }
+
+    /// Whether each source stacks on an instance of its own.
+    pub fn per_source(&self) -> bool {
+        self.per_source
+    }
+
+    /// Whether it ends when its source is gone.
+    pub fn ends_with_source(&self) -> bool {
+        self.ends_with_source
+    }
+
+    /// The tags that it refuses while it acts.
+    pub fn blocks(&self) -> &[Tag] {
+        &self.blocks
+    }
+
+    /// The tags that it ends as it is applied.
+    pub fn removes(&self) -> &[Tag] {
+        &self.removes
+    }
+
+    /// Its exclusive group.
+    pub fn exclusive_group(&self) -> Option<Tag> {
+        self.exclusive.map(|exclusive| exclusive.group)
+    }
+
+    /// Its rank in its exclusive group.
+    pub fn exclusive_rank(&self) -> Option<i32> {
+        self.exclusive.map(|exclusive| exclusive.rank)
+    }
+
+    /// The effect that is applied at the instant this one expires.
+    pub fn then(&self) -> Option<EffectId> {
+        self.then
+    }
+
     pub(crate) fn is_separate(&self) -> bool {
         matches!(self.stacking, WrittenStacking::Separate)
     }

@@ -1,3 +1,4 @@
+use super::data::EntryData;
 use crate::definition::Id;
 
 /// What the tables need of any definition.
@@ -7,6 +8,7 @@ pub(crate) trait Entry: Clone {
     fn id(&self) -> Self::Id;
     fn set_id(&mut self, id: Self::Id);
     fn formerly(&self) -> &[Self::Id];
+    fn data_mut(&mut self) -> &mut EntryData;
 }
 
 /// Declares a definition with the fields that every entry has. Serde's `flatten` would do this,
@@ -25,6 +27,8 @@ macro_rules! entry {
             pub(crate) icon: Option<String>,
             #[serde(default)]
             pub(crate) formerly: Vec<$id>,
+            #[serde(default)]
+            pub(crate) data: $crate::definition::schema::data::EntryData,
             $($(#[$meta])* pub(crate) $field: $kind,)*
         }
 
@@ -36,6 +40,7 @@ macro_rules! entry {
                     description: None,
                     icon: None,
                     formerly: Vec::new(),
+                    data: Default::default(),
                     $($field: Default::default(),)*
                 }
             }
@@ -66,6 +71,29 @@ macro_rules! entry {
             pub fn with_formerly(mut self, id: impl Into<$id>) -> Self {
                 self.formerly.push(id.into());
                 self
+            }
+
+            /// Adds a value of the game's own, of the type that is registered under `name`.
+            #[must_use]
+            pub fn with_data(
+                mut self,
+                name: impl Into<$crate::definition::DataName>,
+                value: impl Send + Sync + 'static,
+            ) -> Self {
+                let value = $crate::definition::schema::data::DataValue::Typed(std::sync::Arc::new(value));
+                self.data.0.push((name.into(), value));
+                self
+            }
+
+            /// The game's own value of this type, which was given to
+            /// [`register_data`](crate::BuffsAppExt::register_data).
+            pub fn data<T: 'static>(&self) -> Option<&T> {
+                self.data.0.iter().find_map(|(_, value)| value.get())
+            }
+
+            /// The ids that older saves know this by.
+            pub fn formerly(&self) -> &[$id] {
+                &self.formerly
             }
 
             /// The id.
@@ -102,6 +130,10 @@ macro_rules! entry {
 
             fn formerly(&self) -> &[$id] {
                 &self.formerly
+            }
+
+            fn data_mut(&mut self) -> &mut $crate::definition::schema::data::EntryData {
+                &mut self.data
             }
         }
     };

@@ -1,6 +1,7 @@
 //! What a designer writes: each entry with its RON fields, builders and getters.
 
 pub(super) mod cooldown;
+pub(super) mod data;
 pub(super) mod effect;
 pub(super) mod entry;
 pub(super) mod lifetime;

@@ -1,6 +1,6 @@
 use std::{fmt, marker::PhantomData, sync::Arc};
 
-use bevy::prelude::*;
+use bevy::{platform::collections::HashSet, prelude::*};
 use serde::{Deserialize, Deserializer, de};
 
 use super::entry::Entry;
@@ -84,6 +84,28 @@ impl DefinitionSet {
     pub fn with_cooldown(mut self, cooldown: CooldownDefinition) -> Self {
         self.sections.cooldowns.push(cooldown);
         self
+    }
+
+    /// Removes the entries that another set has too.
+    pub(crate) fn remove_entries_of(&mut self, other: &Self) {
+        fn remove<E: Entry>(entries: &mut Vec<E>, others: &[E]) {
+            let ids = HashSet::<_>::from_iter(others.iter().map(E::id));
+            entries.retain(|entry| !ids.contains(&entry.id()));
+        }
+        remove(&mut self.sections.stats, &other.sections.stats);
+        remove(&mut self.sections.effects, &other.sections.effects);
+        remove(&mut self.sections.cooldowns, &other.sections.cooldowns);
+    }
+
+    pub(crate) fn has_data(&self) -> bool {
+        let Sections {
+            stats,
+            effects,
+            cooldowns,
+        } = &self.sections;
+        stats.iter().any(|it| !it.data.0.is_empty())
+            || effects.iter().any(|it| !it.data.0.is_empty())
+            || cooldowns.iter().any(|it| !it.data.0.is_empty())
     }
 
     /// Where an entry starts. RON keeps no positions for values, so this looks for `"id": (`

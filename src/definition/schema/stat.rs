@@ -46,6 +46,11 @@ impl StatDefinition {
         self.base
     }
 
+    /// The stats that it is derived from, with their factors: the RON field `from`.
+    pub fn inputs(&self) -> &[(StatId, f64)] {
+        &self.from.0
+    }
+
     /// The lowest final value.
     pub fn min(&self) -> Option<f64> {
         self.min

@@ -88,6 +88,26 @@ impl TickDefinition {
         self.span().map(Duration::from)
     }
 
+    /// The stat that sets how fast the period runs.
+    pub fn rate(&self) -> Option<StatId> {
+        self.rate
+    }
+
+    /// Whether it also ticks as a new instance starts.
+    pub fn on_apply(&self) -> bool {
+        self.on_apply
+    }
+
+    /// Whether it ticks a last time at expiry.
+    pub fn partial(&self) -> bool {
+        self.partial
+    }
+
+    /// Whether applying the effect again restarts the period.
+    pub fn restart(&self) -> bool {
+        self.restart
+    }
+
     #[inline]
     pub(crate) fn span(&self) -> Option<Span> {
         self.every.as_ref()?.span()

@@ -60,6 +60,31 @@ impl Apply {
         self
     }
 
+    /// The effect.
+    pub fn id(&self) -> EffectId {
+        self.id
+    }
+
+    /// Who applies it.
+    pub fn get_source(&self) -> Option<Entity> {
+        self.source
+    }
+
+    /// The factor on its ticks and modifiers.
+    pub fn get_magnitude(&self) -> f64 {
+        self.magnitude
+    }
+
+    /// The duration that stands in for the definition's, if one was given.
+    pub fn get_duration(&self) -> Option<Lifetime> {
+        self.duration
+    }
+
+    /// How many stacks it gives.
+    pub fn get_stacks(&self) -> u32 {
+        self.stacks
+    }
+
     pub(crate) fn refused(self, actor: Entity, error: EffectError) -> EffectRefused {
         EffectRefused {
             entity: actor,

@@ -8,15 +8,18 @@ use crate::{
     actor::{Phase, announce, inherit_from, log_error_once},
     definition::{EffectDefinition, Lifetime, Stacking, StatId},
     effect::{
-        Apply, Effect, EffectApplied, EffectContext, EffectOf, Effects, EndReason,
-        instance::state::{EffectState, Status, known},
+        Apply, Effect, EffectApplied, EffectContext, Effects, EndReason,
+        instance::{
+            data::spawn_with_data,
+            state::{EffectState, Status, known},
+        },
     },
     stat::Stats,
     time::{Cycle, Span, TimerLength},
 };
 
 pub(crate) fn spawn_instance(world: &mut World, actor: Entity, effect: Effect) -> Entity {
-    let instance = world.spawn((effect, EffectOf(actor))).id();
+    let instance = spawn_with_data(world, actor, effect);
     inherit_from(world, actor, instance);
     instance
 }

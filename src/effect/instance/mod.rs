@@ -1,6 +1,7 @@
 //! The components of an instance and of its actor, and their saved form.
 
 pub(super) mod component;
+pub(super) mod data;
 pub(super) mod list;
 pub(super) mod record;
 pub(super) mod relationship;

@@ -11,6 +11,7 @@ use crate::{
         Effect, EffectContext, EffectOf, Effects, EndReason, LOST_SOURCE, NewInstances,
         context::Access,
         instance::{
+            data::refresh_data,
             list::EffectList,
             relationship::instances,
             state::{EffectState, Status},
@@ -38,6 +39,9 @@ impl EffectContext<'_> {
         self.add_all_modifiers();
         self.update_suppression();
         self.update_rates();
+        for instance in own {
+            refresh_data(self.world, instance);
+        }
     }
 
     /// Each of the actor's instances once, oldest first.

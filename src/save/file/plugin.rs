@@ -119,9 +119,10 @@ impl SaveFilePlugin {
     }
 }
 
-/// The last schedule of the frame, so that it sees an `AppExit` from any system.
+/// The schedule of [`BuffSystems::Save`]. It comes after `Last`, so that it sees an `AppExit` from
+/// any system.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
-struct SaveGame;
+pub struct SaveGame;
 
 impl Plugin for SaveFilePlugin {
     fn build(&self, app: &mut App) {
@@ -139,14 +140,15 @@ impl Plugin for SaveFilePlugin {
             .insert_resource(Autosave::every(self.interval))
             .add_message::<SaveRequest>()
             .add_message::<SaveFileReport>()
-            .add_systems(PostStartup, open_first_slot)
+            .register_type::<SaveFileReport>()
+            .add_systems(PostStartup, open_first_slot.in_set(BuffSystems::OpenSlot))
             .add_systems(
                 PreUpdate,
                 note_spawned_state
                     .after(load_definitions)
                     .before(claim_state),
             )
-            .add_systems(SaveGame, save_if_due);
+            .add_systems(SaveGame, save_if_due.in_set(BuffSystems::Save));
     }
 
     /// The renderer writes `AppExit` while it extracts, after the last schedule of the last frame.

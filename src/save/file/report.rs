@@ -1,11 +1,14 @@
 use std::path::PathBuf;
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::save::SaveError;
 
 /// What [`SaveFilePlugin`](crate::SaveFilePlugin) has done. Refusals and failures are also logged.
-#[derive(Message, Event, Clone, Debug)]
+#[derive(Message, Event, Clone, Debug, Reflect, Serialize, Deserialize)]
+#[reflect(opaque, Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub enum SaveFileReport {
     /// The save was restored.

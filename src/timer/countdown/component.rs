@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -35,10 +36,15 @@ pub struct Countdown {
 }
 
 /// A [`Countdown`] has run out.
-#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[derive(
+    Message, EntityEvent, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, MapEntities,
+)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub struct CountdownFinished {
     /// The entity that has it.
+    #[entities]
     pub entity: Entity,
     /// How many times it wrapped in this step: 1 for a one-shot, 0 if [`Offline::Drop`] ended it.
     pub count: u64,
@@ -143,6 +149,18 @@ impl Countdown {
     pub fn restart(&mut self) {
         self.cycle.left = self.span();
         self.state = RunState::Running;
+    }
+
+    /// Sets the time until it finishes or wraps. One that has finished runs again. A one-shot grows
+    /// to a longer time, and a looping one takes at most its period.
+    pub fn set_remaining(&mut self, remaining: Duration) {
+        if let Length::Once(length) = &mut self.length {
+            *length = Span::from(remaining).max(*length);
+        }
+        self.cycle.left = Span::from(remaining).min(self.span());
+        if self.is_finished() {
+            self.state = RunState::Running;
+        }
     }
 
     /// For an action that is saved between coming due and firing: it is due again after the load.

@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -30,11 +31,24 @@ pub struct PeriodicSpawner {
     pub(crate) offline: Offline,
 }
 
+/// Pauses the [`PeriodicSpawner`] on the same entity, in play and while away. It is saved.
+#[derive(
+    Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize,
+)]
+#[reflect(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+pub struct SpawnerPaused;
+
 /// A [`PeriodicSpawner`] has spawns due. Those of one step come as one event.
-#[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
+#[derive(
+    Message, EntityEvent, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, MapEntities,
+)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
 #[non_exhaustive]
 pub struct SpawnDue {
     /// The spawner.
+    #[entities]
     pub entity: Entity,
     /// How many to spawn.
     pub count: u64,

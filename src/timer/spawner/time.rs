@@ -10,7 +10,7 @@ use crate::{
     stat::Stats,
     step::{ActorTime, FastPass, Frame, Step, Timed, TimedKind, TimerState},
     time::{Span, TimeMode},
-    timer::{PeriodicSpawner, SpawnDue},
+    timer::{PeriodicSpawner, SpawnDue, SpawnerPaused},
 };
 
 #[derive(Default)]
@@ -25,6 +25,7 @@ impl TimedKind for SpawnerWalk {
 
     fn begin(&mut self, world: &mut World, step: &mut Step) {
         let spawner = world.get::<PeriodicSpawner>(step.actor);
+        let spawner = spawner.filter(|_| world.get::<SpawnerPaused>(step.actor).is_none());
         self.definitions = spawner.map(|_| world.resource::<Definitions>().clone());
     }
 
@@ -59,7 +60,7 @@ impl TimedKind for SpawnerWalk {
             spawner
                 .filter(|it| !it.is_finished())
                 .map(|spawner| TimerState {
-                    repeats: true,
+                    repeats: world.get::<SpawnerPaused>(actor).is_none(),
                     ..TimerState::new(Timed::Spawner, Some(spawner.remaining()), spawner.offline)
                 }),
         );
@@ -70,7 +71,7 @@ type Spawner = (Entity, &'static mut PeriodicSpawner, Option<&'static Stats>);
 
 #[derive(FromWorld)]
 pub(crate) struct SpawnerPass {
-    spawners: QueryState<Spawner, Without<Replica>>,
+    spawners: QueryState<Spawner, (Without<Replica>, Without<SpawnerPaused>)>,
     due: Vec<SpawnDue>,
     missing_rates: Vec<StatId>,
 }

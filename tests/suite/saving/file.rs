@@ -53,7 +53,7 @@ fn a_refused_file_is_kept_aside_and_the_backup_is_used() {
     let bad = [
         good[..good.len() / 2].to_owned(),
         String::new(),
-        good.replace("version: 1", "version: 2"),
+        good.replace("version: 2", "version: 3"),
     ];
     for text in &bad {
         fs::write(&path, text).unwrap();

@@ -138,12 +138,12 @@ fn format_1_opens_with_its_version_last() {
 }
 
 #[test]
-fn the_current_format_is_written_as_the_release_wrote_it() {
+fn format_1_is_whole_after_it_has_been_written_in_the_current_format() {
     let bytes = include_bytes!("../../fixtures/format-1.save.postcard");
-    let snapshot: Snapshot = postcard::from_bytes(bytes).unwrap();
-    assert_eq!(postcard::to_allocvec(&snapshot).unwrap(), bytes);
-    let text = include_str!("../../fixtures/format-1.save.ron");
-    assert_eq!(snapshot.to_ron().unwrap(), text.trim_end());
+    let old: Snapshot = postcard::from_bytes(bytes).unwrap();
+    let bytes = postcard::to_allocvec(&old).unwrap();
+    assert_eq!(bytes[0], 2);
+    assert_whole(&mut restore(&postcard::from_bytes(&bytes).unwrap()));
 }
 
 #[test]

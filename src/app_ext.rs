@@ -1,0 +1,82 @@
+use bevy::prelude::*;
+use serde::de::DeserializeOwned;
+
+use crate::{
+    actor::sealed::Sealed,
+    definition::{DataName, Tag, edit_sources},
+    effect::{DataComponents, Markers},
+    save::{ActionKinds, inherit, inherit_disabled},
+    timer::{DelayedAction, Payload},
+};
+
+/// Lets each of a game's plugins register its own things, before or after [`BuffsPlugin`](crate::BuffsPlugin)
+/// is added. [`DefinitionsExt`](crate::DefinitionsExt) does the same for files and sets.
+pub trait BuffsAppExt: Sealed {
+    /// Gives an actor the component `C` exactly while one of its acting effects has this tag. `C`
+    /// may be bound to several tags.
+    fn register_marker<C: Component + Default>(&mut self, tag: impl Into<Tag>) -> &mut Self;
+
+    /// Lets [`DelayedAction<E>`] be saved, under a name that must stay the same in later versions
+    /// of the game. If `E` is given several names, the first is written and all are read.
+    fn register_delayed_action<E: Payload>(&mut self, name: &'static str) -> &mut Self;
+
+    /// Copies an actor's component `C` to the entities of its effects and delayed actions. Save
+    /// and network crates pick entities by such a marker. Those entities are then also `Disabled`
+    /// while their actor is, so that such a crate sees all of an actor or none of it.
+    fn register_inherited<C: Component + Clone>(&mut self) -> &mut Self;
+
+    /// Gives the type of what entries have under this name in `data`. Values are checked when the
+    /// definitions load, and are read by type, as with [`EffectDefinition::data`](crate::EffectDefinition::data).
+    fn register_data<T>(&mut self, name: impl Into<DataName>) -> &mut Self
+    where
+        T: DeserializeOwned + Send + Sync + 'static;
+
+    /// As [`register_data`](Self::register_data), and also puts an effect's value on the entity of
+    /// each instance, before its [`Effect`](crate::Effect). New definitions replace the value.
+    fn register_data_component<C>(&mut self, name: impl Into<DataName>) -> &mut Self
+    where
+        C: Component + Clone + DeserializeOwned;
+
+    /// Passes over `data` that has no registered type, which is otherwise a mistake. It is for tools
+    /// and servers that lack some of the game's types.
+    fn skip_unregistered_data(&mut self) -> &mut Self;
+}
+
+impl BuffsAppExt for App {
+    fn register_marker<C: Component + Default>(&mut self, tag: impl Into<Tag>) -> &mut Self {
+        (self.world_mut().get_resource_or_init::<Markers>()).bind::<C>(tag.into());
+        self
+    }
+
+    fn register_delayed_action<E: Payload>(&mut self, name: &'static str) -> &mut Self {
+        (self.world_mut().get_resource_or_init::<ActionKinds>()).register::<E>(name);
+        self.register_type::<DelayedAction<E>>()
+    }
+
+    fn register_inherited<C: Component + Clone>(&mut self) -> &mut Self {
+        inherit::<C>(self);
+        inherit_disabled(self);
+        self
+    }
+
+    fn register_data<T>(&mut self, name: impl Into<DataName>) -> &mut Self
+    where
+        T: DeserializeOwned + Send + Sync + 'static,
+    {
+        edit_sources(self.world_mut(), |_, data| data.register::<T>(name.into()));
+        self
+    }
+
+    fn register_data_component<C>(&mut self, name: impl Into<DataName>) -> &mut Self
+    where
+        C: Component + Clone + DeserializeOwned,
+    {
+        (self.world_mut().get_resource_or_init::<DataComponents>()).add::<C>();
+        self.register_data::<C>(name)
+    }
+
+    fn skip_unregistered_data(&mut self) -> &mut Self {
+        edit_sources(self.world_mut(), |_, data| data.skips_unregistered = true);
+        self
+    }
+}

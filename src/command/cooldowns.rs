@@ -1,0 +1,136 @@
+use std::time::Duration;
+
+use bevy::prelude::*;
+
+use crate::{
+    actor::{EventTime, announce, operate, sealed::Sealed, submit},
+    cooldown::{CooldownError, CooldownOperation, Cooldowns, log_cooldown_mistake},
+    definition::CooldownId,
+    stat::Stats,
+};
+
+/// Operations on an actor's cooldowns, as commands. They wait until the actor is ready, and
+/// mistakes are logged once. For an answer within a system, use [`CooldownsMut`](crate::CooldownsMut).
+pub trait CooldownCommandsExt: Sealed {
+    /// Spends a charge of the cooldown and of each that it shares, if it can be used.
+    fn use_cooldown(&mut self, id: impl Into<CooldownId>) -> &mut Self;
+
+    /// Starts a cooldown without a use, as [`CooldownsMut::start`](crate::CooldownsMut::start) does.
+    fn start_cooldown(&mut self, id: impl Into<CooldownId>) -> &mut Self;
+
+    /// Gives every charge back.
+    fn reset_cooldown(&mut self, id: impl Into<CooldownId>) -> &mut Self;
+
+    /// Takes time off, before the rate.
+    fn shorten_cooldown(&mut self, id: impl Into<CooldownId>, by: Duration) -> &mut Self;
+}
+
+impl CooldownCommandsExt for EntityCommands<'_> {
+    fn use_cooldown(&mut self, id: impl Into<CooldownId>) -> &mut Self {
+        queue(self, id.into(), CooldownOperation::Use);
+        self
+    }
+
+    fn start_cooldown(&mut self, id: impl Into<CooldownId>) -> &mut Self {
+        queue(self, id.into(), CooldownOperation::Start);
+        self
+    }
+
+    fn reset_cooldown(&mut self, id: impl Into<CooldownId>) -> &mut Self {
+        queue(self, id.into(), CooldownOperation::Reset);
+        self
+    }
+
+    fn shorten_cooldown(&mut self, id: impl Into<CooldownId>, by: Duration) -> &mut Self {
+        queue(self, id.into(), CooldownOperation::Shorten(by));
+        self
+    }
+}
+
+/// The operations of [`CooldownCommandsExt`], done at once and with their results.
+pub trait CooldownWorldExt: Sealed {
+    /// Spends a charge of the cooldown and of each that it shares.
+    ///
+    /// # Errors
+    ///
+    /// With why not, and how long to wait.
+    fn use_cooldown(&mut self, id: impl Into<CooldownId>) -> Result<(), CooldownError>;
+
+    /// Starts a cooldown without a use, as [`CooldownsMut::start`](crate::CooldownsMut::start) does.
+    ///
+    /// # Errors
+    ///
+    /// If the cooldown is not defined, or the actor is unavailable or has no `Cooldowns`.
+    fn start_cooldown(&mut self, id: impl Into<CooldownId>) -> Result<(), CooldownError>;
+
+    /// Gives every charge back.
+    ///
+    /// # Errors
+    ///
+    /// If the cooldown is not defined, or the actor is unavailable or has no `Cooldowns`.
+    fn reset_cooldown(&mut self, id: impl Into<CooldownId>) -> Result<(), CooldownError>;
+
+    /// Takes time off, before the rate.
+    ///
+    /// # Errors
+    ///
+    /// If the cooldown is not defined, or the actor is unavailable or has no `Cooldowns`.
+    fn shorten_cooldown(
+        &mut self,
+        id: impl Into<CooldownId>,
+        by: Duration,
+    ) -> Result<(), CooldownError>;
+}
+
+impl CooldownWorldExt for EntityWorldMut<'_> {
+    fn use_cooldown(&mut self, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
+        operate(self, |world, actor| {
+            change(world, actor, id.into(), CooldownOperation::Use)
+        })
+    }
+
+    fn start_cooldown(&mut self, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
+        operate(self, |world, actor| {
+            change(world, actor, id.into(), CooldownOperation::Start)
+        })
+    }
+
+    fn reset_cooldown(&mut self, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
+        operate(self, |world, actor| {
+            change(world, actor, id.into(), CooldownOperation::Reset)
+        })
+    }
+
+    fn shorten_cooldown(
+        &mut self,
+        id: impl Into<CooldownId>,
+        by: Duration,
+    ) -> Result<(), CooldownError> {
+        operate(self, |world, actor| {
+            change(world, actor, id.into(), CooldownOperation::Shorten(by))
+        })
+    }
+}
+
+fn queue(actor: &mut EntityCommands, id: CooldownId, operation: CooldownOperation) {
+    submit(actor, move |world, actor| {
+        match change(world, actor, id, operation) {
+            Ok(()) | Err(CooldownError::Cooling { .. }) => {}
+            Err(error) => log_cooldown_mistake(world, actor, error),
+        }
+    });
+}
+
+fn change(
+    world: &mut World,
+    actor: Entity,
+    id: CooldownId,
+    operation: CooldownOperation,
+) -> Result<(), CooldownError> {
+    let mut entity = world.entity_mut(actor);
+    let (cooldowns, stats) = (entity.get_components_mut::<(&mut Cooldowns, Option<&Stats>)>())
+        .or(Err(CooldownError::NoCooldowns))?;
+    let ready = Cooldowns::operate(cooldowns, actor, id, operation, stats)?;
+    announce(world, EventTime::NOW, ready);
+    Ok(())
+}

@@ -1,0 +1,112 @@
+use bevy::{ecs::system::SystemParam, prelude::*};
+
+use super::sources::Sources;
+use crate::definition::{DefinitionSource, Layer, edit_sources};
+
+/// Adds and removes definitions: on [`App`] from any plugin, and on [`Commands`] or [`World`] while
+/// the game runs.
+///
+/// A set, or a file that has loaded, is in force at once. Other files are once all that have been
+/// asked for have loaded; [`definitions_in_force`] tells. Live effects follow in the next
+/// [`PreUpdate`], and then [`DefinitionsChanged`](crate::DefinitionsChanged) is sent. A change that
+/// would leave mistakes is reported by [`DefinitionsRefused`](crate::DefinitionsRefused), changes
+/// nothing, and is tried again with the next change.
+pub trait DefinitionsExt: private::Sealed {
+    /// Adds a file or a set. An id that is defined already is a mistake.
+    fn add_definitions(&mut self, source: impl Into<DefinitionSource>) -> &mut Self {
+        let source = source.into();
+        self.edit_definitions(move |world| {
+            edit_sources(world, |all, _| all.add(source, Layer::Base))
+        })
+    }
+
+    /// Lays a file or a set over the others, as for a mod. Its entries replace, whole, those with the
+    /// same ids. A later overlay wins over an earlier one.
+    fn overlay_definitions(&mut self, source: impl Into<DefinitionSource>) -> &mut Self {
+        let source = source.into();
+        self.edit_definitions(move |world| {
+            edit_sources(world, |all, _| all.add(source, Layer::Overlay))
+        })
+    }
+
+    /// Removes a file, or the sets with this name. What an overlay had replaced comes back.
+    fn remove_definitions(&mut self, source: impl Into<DefinitionSource>) -> &mut Self {
+        let source = source.into();
+        self.edit_definitions(move |world| {
+            edit_sources(world, |all, _| {
+                if !all.remove(&source) {
+                    warn!("\"{}\" cannot be removed: it was not added", source.name());
+                }
+            });
+        })
+    }
+}
+
+impl DefinitionsExt for App {}
+impl DefinitionsExt for World {}
+impl DefinitionsExt for Commands<'_, '_> {}
+
+mod private {
+    use bevy::prelude::{App, Commands, World};
+
+    pub trait Sealed {
+        #[doc(hidden)]
+        fn edit_definitions(&mut self, edit: impl FnOnce(&mut World) + Send + 'static)
+        -> &mut Self;
+    }
+
+    impl Sealed for App {
+        fn edit_definitions(
+            &mut self,
+            edit: impl FnOnce(&mut World) + Send + 'static,
+        ) -> &mut Self {
+            edit(self.world_mut());
+            self
+        }
+    }
+
+    impl Sealed for World {
+        fn edit_definitions(
+            &mut self,
+            edit: impl FnOnce(&mut World) + Send + 'static,
+        ) -> &mut Self {
+            edit(self);
+            self
+        }
+    }
+
+    impl Sealed for Commands<'_, '_> {
+        fn edit_definitions(
+            &mut self,
+            edit: impl FnOnce(&mut World) + Send + 'static,
+        ) -> &mut Self {
+            self.queue(edit);
+            self
+        }
+    }
+}
+
+/// Asks which files and sets the definitions are built from.
+#[derive(SystemParam)]
+pub struct DefinitionSources<'w> {
+    sources: Option<Res<'w, Sources>>,
+}
+
+impl DefinitionSources<'_> {
+    /// Whether a file, or a set with this name, has loaded and been accepted.
+    pub fn is_in_force(&self, source: impl Into<DefinitionSource>) -> bool {
+        self.has(&source.into().name())
+    }
+
+    fn has(&self, name: &str) -> bool {
+        (self.sources.as_ref()).is_some_and(|sources| sources.is_in_force(name))
+    }
+}
+
+/// A run condition: a file, or a set with this name, has loaded and been accepted.
+pub fn definitions_in_force(
+    source: impl Into<DefinitionSource>,
+) -> impl FnMut(DefinitionSources) -> bool + Clone {
+    let name = source.into().name();
+    move |sources| sources.has(&name)
+}

@@ -1,0 +1,44 @@
+//! Format 2: format 1, and whether a spawner is paused. It has not been released, and may still grow.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::v1::{
+    self, ActionRecord, Bases, Countdown, EffectRecord, PeriodicSpawner, Recharges, SourceRecord,
+};
+use crate::time::Carry;
+
+/// One key of a snapshot. A `Key` is saved as a string.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ActorRecord<Key> {
+    pub(crate) key: Key,
+    /// Since the Unix epoch.
+    pub(crate) stamp: Option<Duration>,
+    pub(crate) time_carry: Carry,
+    pub(crate) bases: Option<Bases>,
+    pub(crate) effects: Vec<EffectRecord<SourceRecord<Key>>>,
+    pub(crate) cooldowns: Option<Recharges>,
+    pub(crate) countdown: Option<Countdown>,
+    pub(crate) spawner: Option<PeriodicSpawner>,
+    pub(crate) spawner_paused: bool,
+    pub(crate) actions: Vec<ActionRecord<Key>>,
+}
+
+impl<Key> From<v1::ActorRecord<Key>> for ActorRecord<Key> {
+    fn from(old: v1::ActorRecord<Key>) -> Self {
+        Self {
+            key: old.key,
+            stamp: old.stamp,
+            time_carry: old.time_carry,
+            bases: old.bases,
+            effects: old.effects,
+            cooldowns: old.cooldowns,
+            countdown: old.countdown,
+            spawner: old.spawner,
+            actions: old.actions,
+            spawner_paused: false,
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Adding, overlaying and removing definitions while the game runs.
+
+use std::fs;
+
+use bevy::{prelude::*, state::app::StatesPlugin};
+use bevy_asset_loader::prelude::*;
+use bevy_buffs::{DefinitionFile, EffectDefinition, prelude::*};
+
+use super::{
+    Burning, COMBAT, Damage, MOD, School, Team, assets, glow, in_a_fight, in_force, launch,
+};
+use crate::{
+    files::outcome,
+    game::{Game, Heal, time},
+};
+
+fn burn(game: &mut Game) -> (f64, School, String, bool) {
+    let burn = game.effect("hero", "burn");
+    let school = burn.definition().unwrap().data::<Damage>().unwrap().school;
+    let marked = game.actor("hero").contains::<Burning>();
+    (
+        game.stat("hero", "speed"),
+        school,
+        glow(game).unwrap(),
+        marked,
+    )
+}
+
+fn refusal(game: &mut Game) -> String {
+    outcome_of_change(game).unwrap_err()
+}
+
+fn outcome_of_change(game: &mut Game) -> Result<(), String> {
+    let outcome = std::cell::OnceCell::new();
+    game.wait_until("a change or a refusal", |game| {
+        let changed = game.take::<DefinitionsChanged>().pop().map(|_| Ok(()));
+        let refused = game.take::<DefinitionsRefused>().pop();
+        let seen = refused.map(|it| Err(it.error.to_string())).or(changed);
+        seen.is_some_and(|seen| outcome.set(seen).is_ok())
+    });
+    outcome.into_inner().unwrap()
+}
+
+#[test]
+fn a_mod_is_loaded_edited_and_removed_in_the_middle_of_a_fight() {
+    let assets = assets(&[]);
+    let mut game = in_a_fight(&assets);
+    let original = (9.0, School::Fire, "red".to_owned(), true);
+    assert_eq!(burn(&mut game), original);
+    assert_eq!(game.take::<DefinitionsChanged>().len(), 1);
+
+    game.world().commands().overlay_definitions("mod.buffs.ron");
+    game.world().flush();
+    outcome_of_change(&mut game).unwrap();
+    assert!(in_force(&mut game, "mod.buffs.ron"));
+    assert_eq!(
+        burn(&mut game),
+        (5.0, School::Shadow, "violet".into(), false)
+    );
+    game.apply("hero", "hex");
+    game.play("1");
+
+    fs::write(
+        assets.path().join("mod.buffs.ron"),
+        MOD.replace("violet", "black"),
+    )
+    .unwrap();
+    game.wait_until("the edit", |game| glow(game).unwrap() == "black");
+
+    game.world().remove_definitions("mod.buffs.ron");
+    game.play("1");
+    assert!(!in_force(&mut game, "mod.buffs.ron"));
+    assert_eq!(burn(&mut game), original);
+    assert!(game.effect("hero", "hex").definition().is_none());
+    assert_eq!(game.ticks("hero", "burn"), (4, 65.0));
+    assert_eq!(game.remaining("hero", "burn"), time("56"));
+}
+
+#[test]
+fn actions_and_inherited_components_are_registered_by_their_own_plugins() {
+    let assets = assets(&[]);
+    let mut game = in_a_fight(&assets);
+    game.delay("hero", "5", "hero", 1);
+    game.away("0");
+    outcome(&mut game).unwrap();
+    game.actor("hero").insert(Team);
+    game.update();
+    assert_eq!(game.count::<Team>(), 3);
+    game.play("5");
+    assert_eq!(game.take::<Heal>().len(), 1);
+}
+
+#[test]
+fn a_file_with_mistakes_changes_nothing_and_holds_up_no_other() {
+    let assets = assets(&[
+        (
+            "bad.buffs.ron",
+            r#"(effects: {"burn": (duration: 1, then: "hax")})"#,
+        ),
+        (
+            "day.buffs.ron",
+            r#"(effects: {"day": (duration: 1, then: "night")})"#,
+        ),
+        (
+            "night.buffs.ron",
+            r#"(effects: {"night": (duration: 1), "dusk": (duration: 1, then: "day")})"#,
+        ),
+    ]);
+    let mut game = in_a_fight(&assets);
+    game.take::<DefinitionsChanged>();
+    game.world().overlay_definitions("bad.buffs.ron");
+    assert!(refusal(&mut game).starts_with(r#"bad.buffs.ron:1:12: effect "burn": then:"#));
+    assert_eq!(
+        (in_force(&mut game, "bad.buffs.ron"), burn(&mut game).0),
+        (false, 9.0)
+    );
+
+    (game.world().add_definitions("day.buffs.ron")).add_definitions("night.buffs.ron");
+    game.wait_until("the level", |game| in_force(game, "day.buffs.ron"));
+    game.apply("hero", "dusk");
+
+    let mended = r#"(effects: {"burn": (duration: 1, then: "day")})"#;
+    fs::write(assets.path().join("bad.buffs.ron"), mended).unwrap();
+    game.wait_until("the mended file", |game| in_force(game, "bad.buffs.ron"));
+    assert_eq!((game.stat("hero", "speed"), glow(&mut game)), (10.0, None));
+}
+
+#[test]
+fn a_bad_mod_does_not_keep_the_game_from_starting() {
+    let assets = assets(&[("mod.buffs.ron", "(oops")]);
+    let mut game = launch(&assets, |app| _ = app.overlay_definitions("mod.buffs.ron"));
+    assert!(outcome(&mut game).unwrap_err().starts_with("mod.buffs.ron"));
+    game.apply("hero", "burn");
+}
+
+#[test]
+fn a_source_that_others_need_is_not_removed_and_a_base_file_replaces_nothing() {
+    let assets = assets(&[]);
+    let mut game = in_a_fight(&assets);
+    game.take::<DefinitionsChanged>();
+    game.world().add_definitions("mod.buffs.ron");
+    assert!(refusal(&mut game).contains("defined twice"));
+    (game.world().remove_definitions("mod.buffs.ron")).remove_definitions("movement");
+    assert!(refusal(&mut game).contains(r#"no stat "speed""#));
+    assert!(in_force(&mut game, "movement"));
+    assert_eq!(burn(&mut game).0, 9.0);
+}
+
+#[test]
+fn entries_that_the_game_has_inserted_survive_a_reload() {
+    let assets = assets(&[]);
+    let mut game = in_a_fight(&assets);
+    let file = DefinitionSet::from_ron("copy", COMBAT).unwrap();
+    let speed = DefinitionSet::from_ron("copy", r#"(stats: {"speed": (base: 10)})"#).unwrap();
+    let extra = DefinitionSet::new("extra").with_effect(EffectDefinition::new("gift", time("1")));
+    (game.app).insert_resource(Definitions::new([file, speed, extra]).unwrap());
+    game.update();
+    assert_eq!(glow(&mut game).unwrap(), "red");
+    for color in ["blue", "green"] {
+        fs::write(
+            assets.path().join("combat.buffs.ron"),
+            COMBAT.replace("red", color),
+        )
+        .unwrap();
+        game.wait_until("the edit", |game| glow(game).unwrap() == color);
+        game.apply("hero", "gift");
+    }
+}
+
+#[test]
+fn a_loading_state_of_bevy_asset_loader_has_its_files_in_force_when_it_ends() {
+    #[derive(States, Clone, Debug, Default, PartialEq, Eq, Hash)]
+    enum Screen {
+        #[default]
+        Loading,
+        Playing,
+    }
+
+    #[derive(AssetCollection, Resource)]
+    struct Level {
+        #[asset(path = "mod.buffs.ron")]
+        definitions: Handle<DefinitionFile>,
+    }
+
+    #[derive(Resource)]
+    struct SawItInForce;
+
+    let assets = assets(&[]);
+    let mut game = launch(&assets, |app| {
+        let loading = LoadingState::new(Screen::Loading).continue_to_state(Screen::Playing);
+        let add = |level: Res<Level>, mut commands: Commands| {
+            commands.overlay_definitions(&level.definitions);
+        };
+        let spawn = |mut commands: Commands| _ = commands.spawn_empty().apply_effect("hex");
+        let see = |mut commands: Commands| commands.insert_resource(SawItInForce);
+        (app.add_plugins(StatesPlugin).init_state::<Screen>())
+            .add_loading_state(loading.load_collection::<Level>())
+            .add_systems(OnExit(Screen::Loading), add)
+            .add_systems(OnEnter(Screen::Playing), spawn)
+            .add_systems(Update, see.run_if(definitions_in_force("mod.buffs.ron")));
+    });
+    game.wait_until("play", |game| {
+        game.world().contains_resource::<SawItInForce>()
+    });
+    assert_eq!(
+        (game.count::<Effect>(), game.take::<EffectRefused>()),
+        (1, vec![])
+    );
+}
