@@ -34,10 +34,12 @@ impl FastPass for CooldownPass {
             |(actor, mut cooldowns, stats, is_replica, order)| {
                 // It is due between frames only if it was assigned or loaded in place, which runs no hook.
                 if cooldowns.timer.is_due() && !(is_replica && cooldowns.is_bound()) {
-                    if !definitions.is_loaded() {
+                    if definitions.is_loaded() {
+                        self.missing.extend(cooldowns.bind(&definitions, stats));
+                    } else if !is_replica {
+                        // Only a client counts meanwhile, since the server's time goes on.
                         return;
                     }
-                    self.missing.extend(cooldowns.bind(&definitions, stats));
                 }
                 let ActorTime::Plays(span) = frame.time_of(actor) else {
                     return;
