@@ -16,7 +16,10 @@ use crate::{
         ActionKinds, AwaitingEffects, Departures, KeyIndex, Restoring, claim_state,
         finish_restoring, follow_keys, preview_inserted_stats,
     },
-    timeline::{AlreadyAged, announce_stats, forget_source, rebuild_stale_actors, tick},
+    timeline::{
+        AlreadyAged, FollowedDefinitions, announce_stats, follow_installed_definitions,
+        forget_source, rebuild_stale_actors, tick,
+    },
     *,
 };
 
@@ -133,6 +136,7 @@ impl BuffsPlugin {
                     .after(Reap),
             )
             .add_observer(forget_source)
+            .add_observer(follow_installed_definitions)
             .add_observer(preview_inserted_stats);
         if self.schedule == PreUpdate.intern() {
             // Not in `Reap`, which cannot be both before and after `Tick`.
@@ -152,6 +156,7 @@ impl Plugin for BuffsPlugin {
         app.init_resource::<ReactionQueue>()
             .init_resource::<LoggedMessages>()
             .init_resource::<Unbound>()
+            .init_resource::<FollowedDefinitions>()
             .init_resource::<Unclaimed>()
             .init_resource::<KeyIndex>()
             .init_resource::<Restoring>()

@@ -18,8 +18,8 @@ pub use load::{
 };
 pub(crate) use load::{
     asset_loader::register_loaders,
-    reload::{edit_sources, load_definitions},
-    sources::Layer,
+    reload::{DefinitionsInstalled, edit_sources, load_definitions},
+    sources::{Layer, all_definitions_arrived},
     text::{decode, ron_options},
 };
 pub(crate) use number::{finite, round_significant, without_noise};

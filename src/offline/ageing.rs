@@ -20,7 +20,7 @@ use crate::{
         EventTime, Held, QueryAll, Replica, announce, deliver, is_disabled, release_waiting,
         sort_by_spawn_order, work, work_in_time_order,
     },
-    definition::Definitions,
+    definition::all_definitions_arrived,
     format::v1::Mode,
     stat::{StatChanged, Stats},
     time::TimeMode,
@@ -117,7 +117,7 @@ type Stamped = (Entity, &'static mut OfflineDecay, Option<&'static Held>);
 pub(crate) fn age_actors(world: &mut World, mut actors: QueryAll<Stamped, Without<Replica>>) {
     let reading = ClockReading::take(world);
     discount_late_time(world, reading.surplus);
-    let loaded = world.resource::<Definitions>().is_loaded();
+    let loaded = all_definitions_arrived(world);
     let mut arrivals = Vec::new();
     let mut overwritten = EntityHashSet::new();
     actors.iter_mut(world).for_each(|(actor, mut decay, held)| {

@@ -11,7 +11,7 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use super::{KeyIndex, SaveError, SaveKey, Unclaimed, record::ActorRecord, restore::restore_actor};
 use crate::{
     actor::{Held, QueryAll, log_error_once, sort_by_spawn_order, work},
-    definition::Definitions,
+    definition::all_definitions_arrived,
     effect::{preview_loaded, preview_stats},
     offline::{Stamp, WallTime},
     stat::{Stats, StatsInserted},
@@ -83,7 +83,7 @@ pub(crate) fn claim_state(
     world: &mut World,
     mut held: QueryAll<(Entity, &mut Held, Has<SkipsOneClaim>)>,
 ) {
-    if !world.resource::<Definitions>().is_loaded() {
+    if !all_definitions_arrived(world) {
         return;
     }
     let (mut arrivals, mut skipped) = (Vec::new(), Vec::new());

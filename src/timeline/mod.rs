@@ -9,6 +9,9 @@ mod walk;
 pub(crate) use frame::{AlreadyAged, tick};
 pub(crate) use jump::{Jump, jump};
 pub use rebuild::definitions_loaded;
-pub(crate) use rebuild::{forget_source, rebuild_actor, rebuild_stale_actors};
+pub(crate) use rebuild::{
+    FollowedDefinitions, follow_installed_definitions, forget_source, rebuild_actor,
+    rebuild_stale_actors,
+};
 pub(crate) use settle::{announce_stats, take_restored_changes};
 pub(crate) use walk::edit_effects;

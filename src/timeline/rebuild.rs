@@ -5,11 +5,11 @@ use bevy::prelude::*;
 use super::{edit_effects, settle::settle, walk::at_instant};
 use crate::{
     actor::{
-        EventTime, QueryAll, SourceGone, WithDisabled, announce, deliver, log_error_once,
-        sort_by_spawn_order, work,
+        EventTime, Held, SourceGone, WithDisabled, after_reactions, announce, deliver,
+        log_error_once, sort_by_spawn_order, work,
     },
     cooldown::Cooldowns,
-    definition::{Definitions, DefinitionsChanged},
+    definition::{Definitions, DefinitionsChanged, DefinitionsInstalled},
     effect::{Effects, Markers, ReplacedLists, adopt_unbound},
     stat::{Stats, check_gear_sources, rebuild_stats},
     step::TimedKind,
@@ -22,34 +22,55 @@ pub fn definitions_loaded(definitions: Option<Res<Definitions>>) -> bool {
 
 type IsActor = Or<(With<Effects>, With<Stats>, With<Cooldowns>)>;
 
-/// Rebuilds every actor when the definitions are new, and otherwise those whose effects have come
-/// from outside the plugin.
+/// The definitions that actors were last rebuilt with.
+#[derive(Resource, Default)]
+pub(crate) struct FollowedDefinitions(Option<Definitions>);
+
+/// Rebuilds the actors whose effects have come from outside the plugin, and all of them when the
+/// definitions are new.
 pub(crate) fn rebuild_stale_actors(
     world: &mut World,
-    mut actors: QueryAll<Entity, IsActor>,
     mut replaced_lists: Local<WithDisabled<ReplacedLists>>,
-    mut in_force: Local<Option<Definitions>>,
 ) {
     replaced_lists.find(world);
-    let definitions = world.resource::<Definitions>().clone();
-    if !definitions.is_loaded() {
-        return;
+    if world.resource::<Definitions>().is_loaded() {
+        work(world, |world| {
+            let mut stale = adopt_unbound(world);
+            stale.extend(replaced_lists.end_unlisted(world));
+            rebuild_actors(world, stale);
+        });
     }
-    work(world, |world| {
-        let mut stale = adopt_unbound(world);
-        stale.extend(replaced_lists.end_unlisted(world));
-        if !in_force.as_ref().is_some_and(|old| old.is(&definitions)) {
-            warn_of_unused_tags(world, &definitions);
-            *in_force = Some(definitions);
-            stale = actors.iter(world).collect();
-            announce(world, EventTime::NOW, [DefinitionsChanged]);
-        }
-        sort_by_spawn_order(world, &mut stale, |&actor| actor);
-        stale.dedup();
-        for actor in stale {
-            rebuild_actor(world, actor);
-        }
+}
+
+pub(crate) fn follow_installed_definitions(_: On<DefinitionsInstalled>, mut commands: Commands) {
+    commands.queue(|world: &mut World| {
+        after_reactions(world, |world| {
+            work(world, |world| rebuild_actors(world, Vec::new()));
+            deliver(world);
+        });
     });
+}
+
+fn rebuild_actors(world: &mut World, mut stale: Vec<Entity>) {
+    let definitions = world.resource::<Definitions>().clone();
+    let mut followed = world.resource_mut::<FollowedDefinitions>();
+    if !(followed.0.replace(definitions.clone())).is_some_and(|old| old.is(&definitions)) {
+        warn_of_unused_tags(world, &definitions);
+        announce(world, EventTime::NOW, [DefinitionsChanged]);
+        let mut actors = WithDisabled::<QueryState<Entity, IsActor>>::from_world(world);
+        stale = actors.iter(world).collect();
+        stale.retain(|&actor| !previews_saved_state(world.entity(actor)));
+    }
+    sort_by_spawn_order(world, &mut stale, |&actor| actor);
+    stale.dedup();
+    for actor in stale {
+        rebuild_actor(world, actor);
+    }
+}
+
+/// Such an actor is rebuilt when it gets that state. Doing so earlier would end the preview.
+pub(super) fn previews_saved_state(actor: EntityRef) -> bool {
+    actor.get() == Some(&Held::ForState) && actor.get::<Stats>().is_some_and(|it| it.restored)
 }
 
 /// The one way in which an actor's caches are rebuilt. It does nothing until the definitions have

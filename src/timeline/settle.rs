@@ -3,7 +3,7 @@
 
 use bevy::prelude::*;
 
-use super::{rebuild_actor, walk::AllKinds};
+use super::{rebuild::previews_saved_state, rebuild_actor, walk::AllKinds};
 use crate::{
     actor::{ChangedRows, EventTime, Held, Replica, announce, deliver, work},
     stat::{StatChanged, Stats, announce_changes, check_gear_sources},
@@ -67,8 +67,7 @@ pub(super) fn settle(world: &mut World, actor: Entity) {
     let Some(stats) = entity.get::<Stats>() else {
         return;
     };
-    if stats.restored && entity.get() == Some(&Held::ForState) {
-        // Rebuilding would end the preview of its saved values.
+    if stats.restored && previews_saved_state(entity) {
         return;
     }
     if !stats.built.is_current::<Stats>(entity.get()) {

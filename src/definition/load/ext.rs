@@ -1,16 +1,16 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::sources::Sources;
+use super::{reload::remove_source, sources::Sources};
 use crate::definition::{DefinitionSource, Layer, edit_sources};
 
 /// Adds and removes definitions: on [`App`] from any plugin, and on [`Commands`] or [`World`] while
 /// the game runs.
 ///
-/// A set, or a file that has loaded, is in force at once. Other files are once all that have been
-/// asked for have loaded; [`definitions_in_force`] tells. Live effects follow in the next
-/// [`PreUpdate`], and then [`DefinitionsChanged`](crate::DefinitionsChanged) is sent. A change that
-/// would leave mistakes is reported by [`DefinitionsRefused`](crate::DefinitionsRefused), changes
-/// nothing, and is tried again with the next change.
+/// Changes come into force together, as soon as every file that has been asked for has loaded. With
+/// none on its way, a set or a loaded file is in force at once. [`definitions_in_force`] and
+/// [`DefinitionsChanged`](crate::DefinitionsChanged) tell when. A change that would leave mistakes
+/// is reported by [`DefinitionsRefused`](crate::DefinitionsRefused), changes nothing, and is tried
+/// again with the next change.
 pub trait DefinitionsExt: private::Sealed {
     /// Adds a file or a set. An id that is defined already is a mistake.
     fn add_definitions(&mut self, source: impl Into<DefinitionSource>) -> &mut Self {
@@ -29,16 +29,11 @@ pub trait DefinitionsExt: private::Sealed {
         })
     }
 
-    /// Removes a file, or the sets with this name. What an overlay had replaced comes back.
+    /// Removes a file, or the sets with this name, with the next change or in the next
+    /// [`PreUpdate`]. What an overlay had replaced comes back.
     fn remove_definitions(&mut self, source: impl Into<DefinitionSource>) -> &mut Self {
         let source = source.into();
-        self.edit_definitions(move |world| {
-            edit_sources(world, |all, _| {
-                if !all.remove(&source) {
-                    warn!("\"{}\" cannot be removed: it was not added", source.name());
-                }
-            });
-        })
+        self.edit_definitions(move |world| remove_source(world, &source))
     }
 }
 

@@ -10,8 +10,8 @@ use bevy::{
 
 use super::sources::{Sources, build_with_data, entries_of_inserted};
 use crate::definition::{
-    DefinitionError, DefinitionFile, DefinitionSet, Definitions, DefinitionsRefused,
-    check::data::DataTypes,
+    DefinitionError, DefinitionFile, DefinitionSet, DefinitionSource, Definitions,
+    DefinitionsRefused, Mistake, check::data::DataTypes,
 };
 
 #[derive(Resource, Default)]
@@ -20,43 +20,50 @@ pub(crate) struct ReloadState {
     seen: Option<Definitions>,
     /// Whether a frame has run. Until then, a new file makes the definitions pending again.
     has_started: bool,
-    reported: Option<DefinitionError>,
+    reported: Vec<Mistake>,
     loads: MessageCursor<AssetEvent<DefinitionFile>>,
     failures: MessageCursor<AssetLoadFailedEvent<DefinitionFile>>,
 }
 
+/// The game has changed the definitions between two frames. Actors must follow before it goes on.
+#[derive(Event)]
+pub(crate) struct DefinitionsInstalled;
+
 /// Changes the sources or the data types, and builds at once if nothing has to be waited for.
 /// Mistakes are left to [`load_definitions`], since a later change in this frame may mend them.
 pub(crate) fn edit_sources(world: &mut World, edit: impl FnOnce(&mut Sources, &mut DataTypes)) {
-    with_sources(world, |world, state, sources, data| {
+    let installed = with_sources(world, |world, state, sources, data| {
         edit(sources, data);
         if !state.has_started && sources.is_empty() && world.contains_resource::<Definitions>() {
-            return;
+            return false;
         }
         note_inserted(world, state, sources);
         if !state.has_started {
             sources.reset();
             state.install(world, Definitions::pending());
-            // The asset server may not be there yet.
-            if sources.has_files() {
-                return;
-            }
         }
-        if !sources.is_dirty || !sources.read(world) {
-            return;
+        // Before the first frame, the asset server may not be there yet.
+        let must_wait = !state.has_started && sources.has_files();
+        if must_wait || !sources.is_dirty || !sources.read(world) {
+            return false;
         }
-        let built = match sources.build_all(data) {
-            Ok(built) => {
-                (sources.is_dirty, state.reported) = (false, None);
-                Some(built)
-            }
-            Err(error) if is_loaded(world) => sources.build_partly(data, &error, false),
-            Err(_) => None,
-        };
-        if let Some(built) = built {
-            state.install(world, built);
+        let (built, mistakes) = sources.build(data, !is_loaded(world));
+        if mistakes.is_empty() {
+            (sources.is_dirty, state.reported) = (false, mistakes);
         }
+        built.map(|built| state.install(world, built)).is_some() && state.has_started
     });
+    if installed {
+        world.trigger(DefinitionsInstalled);
+        world.flush();
+    }
+}
+
+/// It takes effect with the next build, so that one file can replace another with no gap.
+pub(super) fn remove_source(world: &mut World, source: &DefinitionSource) {
+    if !world.get_resource_or_init::<Sources>().remove(source) {
+        warn!("\"{}\" cannot be removed: it was not added", source.name());
+    }
 }
 
 /// Builds the definitions once every file is in, and again whenever a source changes.
@@ -87,24 +94,20 @@ pub(crate) fn load_definitions(world: &mut World) {
     }
 }
 
-/// Returns the mistakes, unless they are those that were last reported.
+/// Returns the mistakes, unless all of them were reported last time.
 fn build(
     world: &mut World,
     state: &mut ReloadState,
     sources: &mut Sources,
     data: &DataTypes,
 ) -> Option<DefinitionError> {
-    let is_first = !is_loaded(world);
-    let (built, error) = match sources.build_all(data) {
-        Ok(built) => (Some(built), None),
-        Err(error) => (sources.build_partly(data, &error, is_first), Some(error)),
-    };
+    let (built, mistakes) = sources.build(data, !is_loaded(world));
     if let Some(built) = built {
         state.install(world, built);
     }
-    let is_new = state.reported != error;
-    state.reported = error.clone();
-    error.filter(|_| is_new)
+    let is_new = mistakes.iter().any(|it| !state.reported.contains(it));
+    state.reported = mistakes.clone();
+    is_new.then_some(DefinitionError(mistakes))
 }
 
 /// Returns the entries of `Definitions` that the game has inserted since the last call.

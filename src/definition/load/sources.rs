@@ -44,22 +44,31 @@ pub(crate) struct Sources {
 
 impl Sources {
     pub(crate) fn add(&mut self, source: DefinitionSource, layer: Layer) {
-        let is_listed = |it: &Tracked| it.is(&source) && !it.removed;
-        if source.is_file() && self.all.iter().any(|it| is_listed(it) && it.layer == layer) {
-            return;
-        }
-        if source.is_file() {
-            self.remove(&source);
+        let is_listed = |it: &Tracked| it.is(&source) && !it.removed && it.layer == layer;
+        match self
+            .all
+            .iter()
+            .position(is_listed)
+            .filter(|_| source.is_file())
+        {
+            Some(_) if layer == Layer::Base => return,
+            // Laid over the others again, it goes on top.
+            Some(at) => self.all[at..].rotate_left(1),
+            None => {
+                if source.is_file() {
+                    self.remove(&source);
+                }
+                self.all.push(Tracked {
+                    source,
+                    layer,
+                    removed: false,
+                    latest: None,
+                    in_force: None,
+                    is_current: false,
+                });
+            }
         }
         self.is_dirty = true;
-        self.all.push(Tracked {
-            source,
-            layer,
-            removed: false,
-            latest: None,
-            in_force: None,
-            is_current: false,
-        });
         // Stable, so that overlays keep their order. In the base, files come before sets.
         (self.all).sort_by_key(|it| (it.layer, it.layer == Layer::Base && !it.source.is_file()));
     }
@@ -117,32 +126,61 @@ impl Sources {
         complete
     }
 
-    /// Takes every wanted change, or none.
-    pub(super) fn build_all(&mut self, data: &DataTypes) -> Result<Definitions, DefinitionError> {
-        self.try_build(data, |_| true)
-    }
-
-    /// Takes what it can after `build_all` has failed with `error`. The first definitions need the
-    /// whole base, since the game would otherwise start without some of it.
-    pub(super) fn build_partly(
+    /// Takes as many of the wanted changes as it can, and returns the mistakes of the others. The
+    /// first definitions need the whole base, since the game would otherwise start without some of it.
+    pub(super) fn build(
         &mut self,
         data: &DataTypes,
-        error: &DefinitionError,
         is_first: bool,
-    ) -> Option<Definitions> {
+    ) -> (Option<Definitions>, Vec<Mistake>) {
+        let mut mistakes = match self.try_build(data, |_| true) {
+            Ok(built) => return (Some(built), Vec::new()),
+            Err(DefinitionError(mistakes)) => mistakes,
+        };
         let mut built = None;
         if is_first {
-            built = Some(self.try_build(data, |it| it.layer == Layer::Base).ok()?);
+            match self.try_build(data, |it| it.layer == Layer::Base) {
+                Ok(base) => built = Some(base),
+                Err(_) => return (None, mistakes),
+            }
         }
-        let blamed = |it: &Tracked| (error.mistakes().iter()).any(|m| m.file == it.source.name());
-        if self.all.iter().any(|it| !it.is_current && !blamed(it)) {
-            built = self.try_build(data, |it| !blamed(it)).ok().or(built);
+        // Leave out what is named in a mistake, or else the removals, until the rest builds.
+        let mut left_out = Vec::new();
+        loop {
+            let names = self.blamed(&mistakes, &left_out);
+            left_out.extend_from_slice(&names);
+            if names.is_empty() || self.wanted(&left_out).next().is_none() {
+                break;
+            }
+            match self.try_build(data, |it| !left_out.contains(&it.source.name())) {
+                Ok(rest) => built = Some(rest),
+                Err(DefinitionError(more)) => add_distinct(&mut mistakes, more),
+            }
         }
-        let wanted = self.all.iter().filter(|it| !it.is_current);
-        for name in Vec::from_iter(wanted.map(|it| it.source.name())) {
-            built = (self.try_build(data, |it| it.source.name() == name).ok()).or(built);
+        // A change may have been named only because of another.
+        for name in Vec::from_iter(self.wanted(&[]).map(|it| it.source.name())) {
+            match self.try_build(data, |it| it.source.name() == name) {
+                Ok(with_it) => built = Some(with_it),
+                Err(DefinitionError(more)) if !mistakes.iter().any(|it| it.file == name) => {
+                    add_distinct(&mut mistakes, more);
+                }
+                Err(_) => {}
+            }
         }
-        built
+        (built, mistakes)
+    }
+
+    fn blamed(&self, mistakes: &[Mistake], except: &[String]) -> Vec<String> {
+        let is_named = |it: &&Tracked| mistakes.iter().any(|m| m.file == it.source.name());
+        let mut blamed = Vec::from_iter(self.wanted(except).filter(is_named));
+        if blamed.is_empty() {
+            blamed.extend(self.wanted(except).filter(|it| it.removed));
+        }
+        blamed.iter().map(|it| it.source.name()).collect()
+    }
+
+    fn wanted<'a>(&'a self, except: &'a [String]) -> impl Iterator<Item = &'a Tracked> {
+        (self.all.iter()).filter(|it| !it.is_current && !except.contains(&it.source.name()))
     }
 
     /// Builds with the changes to the chosen sources, and puts them in force if that works.
@@ -199,6 +237,19 @@ impl Tracked {
     fn is(&self, source: &DefinitionSource) -> bool {
         self.source.name() == source.name()
     }
+}
+
+fn add_distinct(mistakes: &mut Vec<Mistake>, mut more: Vec<Mistake>) {
+    more.retain(|mistake| !mistakes.contains(mistake));
+    mistakes.append(&mut more);
+}
+
+/// Whether the definitions have loaded, and no file that has been asked for is still on its way.
+/// Saved state must wait for that, or it would be aged without the policies of its definitions.
+pub(crate) fn all_definitions_arrived(world: &World) -> bool {
+    let sources = &world.resource::<Sources>().all;
+    world.resource::<Definitions>().is_loaded()
+        && sources.iter().all(|it| it.removed || it.latest.is_some())
 }
 
 type Latest = Option<Result<DefinitionSet, Mistake>>;

@@ -13,8 +13,8 @@ use crate::definition::{
 ///
 /// The plugin fills this resource from its files, which [`DefinitionsExt`](crate::DefinitionsExt)
 /// can add and remove. A game may also insert its own, at any time: live effects follow on the next
-/// frame, as they do on a hot reload, and entries that no file has are kept when files are reloaded.
-/// A clone is cheap.
+/// frame, as they do on a hot reload. When the plugin next builds from its files, it keeps the
+/// entries that no file has. To change one that a file has, use an overlay. A clone is cheap.
 #[derive(Resource, Clone)]
 pub struct Definitions(Arc<Tables>);
 

@@ -93,6 +93,18 @@ pub(crate) fn refresh_data(world: &mut World, instance: Entity) {
     }
 }
 
+/// A save may have brought data components that a patch has since taken off the definition.
+pub(crate) fn remove_saved_data(world: &mut World, instance: Entity) {
+    if let Ok(mut instance) = world.get_entity_mut(instance)
+        && instance
+            .get()
+            .and_then(Effect::definition_with_data)
+            .is_none()
+    {
+        update_components(&mut instance, None);
+    }
+}
+
 fn update_components(instance: &mut EntityWorldMut, definition: Option<&EffectDefinition>) {
     let components = instance.get_resource::<DataComponents>().cloned();
     for component in components.iter().flat_map(|all| all.0.iter()) {

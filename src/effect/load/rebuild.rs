@@ -11,7 +11,7 @@ use crate::{
         Effect, EffectContext, EffectOf, Effects, EndReason, LOST_SOURCE, NewInstances,
         context::Access,
         instance::{
-            data::refresh_data,
+            data::{refresh_data, remove_saved_data},
             list::EffectList,
             relationship::instances,
             state::{EffectState, Status},
@@ -26,8 +26,10 @@ impl EffectContext<'_> {
     pub(crate) fn rebuild(&mut self, definitions: &Definitions) {
         self.walk.tags_changed = true;
         let own = self.own_instances();
+        let mut loaded = Vec::new();
         for &instance in &own {
             let missing = self.edit(instance, Access::Change, |state| {
+                loaded.extend((state.status == Status::Unbound).then_some(instance));
                 bind(state, definitions);
                 state.definition.is_none().then_some(state.id)
             });
@@ -39,6 +41,9 @@ impl EffectContext<'_> {
         self.add_all_modifiers();
         self.update_suppression();
         self.update_rates();
+        for instance in loaded {
+            remove_saved_data(self.world, instance);
+        }
         for instance in own {
             refresh_data(self.world, instance);
         }

@@ -6,7 +6,7 @@ use bevy_buffs::{CooldownDefinition, prelude::*};
 use super::{COMBAT, Damage, Glow, Glows, School, assets, in_a_fight, launch, visuals};
 use crate::{
     files::outcome,
-    game::{Game, time},
+    game::{Game, plugin, time},
 };
 
 fn seen_red(game: &mut Game) -> bool {
@@ -96,4 +96,30 @@ fn a_value_from_rust_must_have_the_registered_type() {
             .unwrap_err()
             .contains("is not a suite::plugins::Glow")
     );
+}
+
+#[test]
+fn a_saved_data_component_goes_when_a_patch_has_removed_the_data() {
+    #[derive(Component, Clone, Reflect, serde::Deserialize)]
+    #[reflect(Component)]
+    struct Aura(u32);
+
+    let [mut old, mut patched] = [r#"data: {"aura": (1)}"#, ""].map(|data| {
+        Game::custom(move |app| {
+            app.add_plugins(plugin(&format!(
+                r#"(effects: {{"halo": (duration: 9, {data})}})"#
+            )))
+            .register_data_component::<Aura>("aura")
+            .register_type::<Aura>();
+        })
+    });
+    let entities = [old.apply("hero", "halo"), old.id("hero")];
+    let registry = old.world().resource::<AppTypeRegistry>().clone();
+    let saved = DynamicWorldBuilder::from_world(old.world(), &registry.read())
+        .extract_entities(entities.into_iter())
+        .build();
+    (saved.write_to_world(patched.world(), &mut EntityHashMap::new())).unwrap();
+    assert_eq!(patched.count::<Aura>(), 1);
+    patched.update();
+    assert_eq!((patched.count::<Aura>(), patched.count::<Effect>()), (0, 1));
 }

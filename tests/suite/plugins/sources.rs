@@ -207,3 +207,92 @@ fn a_loading_state_of_bevy_asset_loader_has_its_files_in_force_when_it_ends() {
         (1, vec![])
     );
 }
+
+fn level(entries: &str) -> String {
+    format!("(effects: {{ {entries} }})")
+}
+
+#[test]
+fn a_restore_waits_for_the_level_that_is_loading() {
+    let crypt = level(r#""frozen": (duration: 60, offline: Freeze)"#);
+    let assets = assets(&[("crypt.buffs.ron", &crypt)]);
+    let mut game = launch(&assets, |_| {});
+    outcome(&mut game).unwrap();
+    game.world().add_definitions("crypt.buffs.ron");
+    game.wait_until("the level", |game| in_force(game, "crypt.buffs.ron"));
+    game.apply("hero", "frozen");
+    let saved = game.save();
+    // Whether the file arrives in time is a race, so it gets several chances not to.
+    for _ in 0..10 {
+        game.relaunch(game.now() + time("1h"));
+        outcome(&mut game).unwrap();
+        game.load(&saved);
+        game.spawn("hero", ());
+        game.world().add_definitions("crypt.buffs.ron");
+        game.wait_until("the hero", |game| !game.take::<ActorReady>().is_empty());
+        assert_eq!(game.remaining("hero", "frozen"), time("60"));
+    }
+}
+
+#[test]
+fn swapping_levels_leaves_no_gap() {
+    let aura = level(r#""aura": (duration: 60, modifiers: [(stat: "speed", op: Flat(5))])"#);
+    let assets = assets(&[("forest.buffs.ron", &aura), ("crypt.buffs.ron", &aura)]);
+    let mut game = in_a_fight(&assets);
+    game.world().add_definitions("forest.buffs.ron");
+    game.wait_until("the forest", |game| in_force(game, "forest.buffs.ron"));
+    game.apply("hero", "aura");
+    (game.world().remove_definitions("forest.buffs.ron")).add_definitions("crypt.buffs.ron");
+    game.wait_until("the crypt", |game| {
+        assert_eq!(game.stat("hero", "speed"), 14.0);
+        in_force(game, "crypt.buffs.ron")
+    });
+    assert!(!in_force(&mut game, "forest.buffs.ron"));
+}
+
+#[test]
+fn refused_changes_neither_hide_later_mistakes_nor_hold_up_files_that_need_each_other() {
+    let assets = assets(&[
+        ("mod.buffs.ron", "(oops"),
+        (
+            "bad.buffs.ron",
+            &level(r#""bad": (duration: 1, then: "nope")"#),
+        ),
+        (
+            "day.buffs.ron",
+            &level(r#""day": (duration: 1, then: "night")"#),
+        ),
+        (
+            "night.buffs.ron",
+            &level(r#""night": (duration: 1), "dusk": (duration: 1, then: "day")"#),
+        ),
+    ]);
+    let mut game = in_a_fight(&assets);
+    game.take::<DefinitionsChanged>();
+    (game.world().overlay_definitions("mod.buffs.ron")).remove_definitions("movement");
+    assert!(refusal(&mut game).contains("mod.buffs.ron"));
+    game.world().add_definitions("bad.buffs.ron");
+    assert!(refusal(&mut game).contains("nope"));
+    (game.world().add_definitions("day.buffs.ron")).add_definitions("night.buffs.ron");
+    game.wait_until("the level", |game| in_force(game, "day.buffs.ron"));
+}
+
+#[test]
+fn a_set_is_in_force_at_once_for_actors_that_are_there() {
+    let assets = assets(&[]);
+    let mut game = in_a_fight(&assets);
+    let sea = r#"(stats: {"air": (base: 3)}, cooldowns: {"dive": (duration: 1)})"#;
+    (game.world()).add_definitions(DefinitionSet::from_ron("sea", sea).unwrap());
+    game.try_use("hero", "dive").unwrap();
+    assert_eq!(game.stat("hero", "air"), 3.0);
+}
+
+#[test]
+fn an_overlay_that_is_laid_again_goes_on_top() {
+    let assets = assets(&[("other.buffs.ron", &MOD.replace("violet", "white"))]);
+    let mut game = in_a_fight(&assets);
+    for (file, color) in [("mod", "violet"), ("other", "white"), ("mod", "violet")] {
+        (game.world()).overlay_definitions(format!("{file}.buffs.ron"));
+        game.wait_until(color, |game| glow(game).unwrap() == color);
+    }
+}
