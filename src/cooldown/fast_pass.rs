@@ -12,7 +12,6 @@ use crate::{
 };
 
 type Actor = (
-    Entity,
     &'static mut Cooldowns,
     Option<&'static Stats>,
     Has<Replica>,
@@ -21,70 +20,87 @@ type Actor = (
 
 #[derive(FromWorld)]
 pub(crate) struct CooldownPass {
+    timers: QueryState<(Entity, &'static mut Cooldowns)>,
     actors: QueryState<Actor>,
+    /// The actors whose timers would run out in this frame. It has not been charged to them.
+    due: Vec<Entity>,
     ready: Vec<(Option<SpawnOrder>, CooldownReady)>,
     missing: Vec<CooldownId>,
 }
 
 impl FastPass for CooldownPass {
     fn play(&mut self, world: &mut World, frame: &Frame) {
-        let definitions = world.resource::<Definitions>().clone();
-        // `for_each` is measurably faster than `for` here.
-        (self.actors.iter_mut(world)).for_each(
-            |(actor, mut cooldowns, stats, is_replica, order)| {
-                // It is due between frames only if it was assigned or loaded in place, which runs no hook.
-                if cooldowns.timer.is_due() && !(is_replica && cooldowns.is_bound()) {
-                    if definitions.is_loaded() {
-                        self.missing.extend(cooldowns.bind(&definitions, stats));
-                    } else if !is_replica {
-                        // Only a client counts meanwhile, since the server's time goes on.
-                        return;
-                    }
+        for (actors, mut all) in self.timers.contiguous_iter_mut(world).into_iter().flatten() {
+            for (&actor, cooldowns) in actors.iter().zip(all.bypass_change_detection()) {
+                let mut timer = cooldowns.timer;
+                if let ActorTime::Plays(span) = frame.time_of(actor) {
+                    timer.charge(span);
                 }
-                let ActorTime::Plays(span) = frame.time_of(actor) else {
-                    return;
-                };
-                let quiet = cooldowns.bypass_change_detection();
-                quiet.timer.charge(span);
-                // A client waits at zero for the server.
-                if quiet.timer.is_due()
-                    && !is_replica
-                    && regain(quiet, actor, stats, |ready| {
-                        self.ready.push((order.copied(), ready))
-                    })
-                {
-                    cooldowns.set_changed();
+                if timer.is_due() {
+                    self.due.push(actor);
+                } else {
+                    cooldowns.timer = timer;
                 }
-            },
-        );
-        if !self.ready.is_empty() {
-            (self.ready).sort_unstable_by_key(|(order, ready)| (*order, ready.id));
-            announce(
-                world,
-                EventTime::NOW,
-                self.ready.drain(..).map(|(_, ready)| ready),
-            );
+            }
         }
+        if !self.due.is_empty() {
+            self.play_due(world, frame);
+        }
+    }
+}
+
+impl CooldownPass {
+    #[inline(never)]
+    fn play_due(&mut self, world: &mut World, frame: &Frame) {
+        let definitions = world.resource::<Definitions>().clone();
+        let mut actors = self.actors.query_mut(world);
+        for actor in self.due.drain(..) {
+            let Ok((mut cooldowns, stats, is_replica, order)) = actors.get_mut(actor) else {
+                continue;
+            };
+            // It is due between frames only if it was assigned or loaded in place, which runs no hook.
+            if cooldowns.timer.is_due() && !(is_replica && cooldowns.is_bound()) {
+                if definitions.is_loaded() {
+                    self.missing.extend(cooldowns.bind(&definitions, stats));
+                } else if !is_replica {
+                    // Only a client counts meanwhile, since the server's time goes on.
+                    continue;
+                }
+            }
+            let ActorTime::Plays(span) = frame.time_of(actor) else {
+                continue;
+            };
+            cooldowns.bypass_change_detection().timer.charge(span);
+            // A client waits at zero for the server.
+            if cooldowns.timer.is_due() && !is_replica {
+                regain(cooldowns, actor, stats, |ready| {
+                    self.ready.push((order.copied(), ready));
+                });
+            }
+        }
+        (self.ready).sort_unstable_by_key(|(order, ready)| (*order, ready.id));
+        let ready = self.ready.drain(..).map(|(_, ready)| ready);
+        announce(world, EventTime::NOW, ready);
         for id in self.missing.drain(..) {
             report_missing(world, MissingDefinition::Cooldown(id));
         }
     }
 }
 
-/// Returns whether any charge came back.
-#[inline(never)]
 fn regain(
-    cooldowns: &mut Cooldowns,
+    mut cooldowns: Mut<Cooldowns>,
     actor: Entity,
     stats: Option<&Stats>,
     mut ready: impl FnMut(CooldownReady),
-) -> bool {
-    let mut due = DueCharges::new();
-    cooldowns.run_down(Span::ZERO, TimeMode::Played, &mut due);
+) {
+    let (quiet, mut due) = (cooldowns.bypass_change_detection(), DueCharges::new());
+    quiet.run_down(Span::ZERO, TimeMode::Played, &mut due);
     for &(id, overrun) in &due {
-        let count = cooldowns.regain_one(id) + cooldowns.restart(id, overrun, stats);
-        (cooldowns.ready(actor, id, count).into_iter()).for_each(&mut ready);
+        let count = quiet.regain_one(id) + quiet.restart(id, overrun, stats);
+        (quiet.ready(actor, id, count).into_iter()).for_each(&mut ready);
     }
-    cooldowns.reschedule();
-    !due.is_empty()
+    quiet.reschedule();
+    if !due.is_empty() {
+        cooldowns.set_changed();
+    }
 }

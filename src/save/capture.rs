@@ -44,7 +44,10 @@ impl<'w> Capture<'w> {
         let index = self.world.resource::<KeyIndex>();
         (self.left_out).extend(index.shared().into_iter().map(SaveError::DuplicateKey));
         let mut actors = Vec::from_iter(self.unclaimed.0.values().cloned());
-        for (key, actor) in index.unshared() {
+        let mut live = Vec::from_iter(index.unshared());
+        // Nearly the order in memory, which is several times faster to read than that of a hash map.
+        live.sort_unstable_by_key(|(_, actor)| actor.index_u32());
+        for (key, actor) in live {
             if !self.unclaimed.0.contains_key(key) {
                 actors.extend(self.actor(key, actor));
             }
