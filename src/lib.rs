@@ -33,8 +33,9 @@ pub use cooldown::{
 pub use definition::{
     CooldownDefinition, CooldownId, DataName, DefinitionError, DefinitionFile, DefinitionSet,
     DefinitionSource, DefinitionSources, Definitions, DefinitionsChanged, DefinitionsExt,
-    DefinitionsRefused, EffectDefinition, EffectId, Expiry, Lifetime, Mistake, Modifier, Op,
-    Stacking, StatDefinition, StatId, Tag, TickDefinition, UnknownId, definitions_in_force,
+    DefinitionsRefused, EffectDefinition, EffectId, Expiry, Formula, FormulaError, Lifetime,
+    Mistake, Modifier, Op, Stacking, StatDefinition, StatId, Tag, TickDefinition, UnknownId,
+    definitions_in_force,
 };
 pub use effect::{
     Adjust, Apply, Effect, EffectApplied, EffectEnded, EffectError, EffectOf, EffectRefused,
@@ -51,7 +52,8 @@ pub use save::{
     WriteMode,
 };
 pub use stat::{
-    Breakdown, Contribution, Origin, StatChanged, StatCommandsExt, StatError, StatInput, Stats,
+    Breakdown, CompiledFormula, Contribution, Origin, StatChanged, StatCommandsExt, StatError,
+    StatInput, Stats,
 };
 pub use step::{Outcome, TimeChange, Timed};
 pub use time::{BuffSystems, Offline, ParseDurationError, ZeroPeriod, parse_duration};
@@ -88,6 +90,8 @@ pub mod prelude {
 mod manual {
     #[doc = include_str!("../README.md")]
     mod readme {}
+    #[doc = include_str!("../docs/formulas.md")]
+    mod formulas {}
     #[cfg(feature = "replicon")]
     #[doc = include_str!("../docs/multiplayer.md")]
     mod multiplayer {}

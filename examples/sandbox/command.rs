@@ -5,7 +5,8 @@ use bevy_buffs::{parse_duration, prelude::*};
 pub type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 pub enum Command<'a> {
-    Apply(SaveKey, EffectId, Option<SaveKey>),
+    Apply(SaveKey, Apply, Option<SaveKey>),
+    Base(SaveKey, StatId, f64),
     Remove(SaveKey, EffectId),
     Dispel(SaveKey, Tag),
     Use(SaveKey, CooldownId),
@@ -59,18 +60,16 @@ impl<'a> Command<'a> {
         let key = SaveKey::new;
         Ok(Some(match words[..] {
             [] => return Ok(None),
-            ["apply", actor, id] => Self::Apply(key(actor), id.into(), None),
-            ["apply", actor, id, source] => Self::Apply(key(actor), id.into(), Some(key(source))),
+            ["apply", actor, id, ref rest @ ..] => {
+                let (apply, source) = application(id, rest)?;
+                Self::Apply(key(actor), apply, source.map(key))
+            }
+            ["base", actor, id, base] => Self::Base(key(actor), id.into(), number(base)?),
             ["remove", actor, id] => Self::Remove(key(actor), id.into()),
             ["dispel", actor, tag] => Self::Dispel(key(actor), tag.into()),
             ["use", actor, id] => Self::Use(key(actor), id.into()),
             ["despawn", actor] => Self::Despawn(key(actor)),
-            ["speed", actor, factor] => {
-                let factor = factor
-                    .parse()
-                    .map_err(|_| format!("{factor} is not a number"))?;
-                Self::Speed(key(actor), TimeScale::new(factor))
-            }
+            ["speed", actor, factor] => Self::Speed(key(actor), TimeScale::new(number(factor)?)),
             ["play", _, ..] => Self::Play(parse_duration(rest)?),
             ["age", actor, _, ..] => Self::Age(key(actor), parse_duration(&words[2..].join(" "))?),
             ["advance", actor, _, ..] => {
@@ -84,4 +83,31 @@ impl<'a> Command<'a> {
             _ => return Err(format!("\"{line}\" is not a command: see --help").into()),
         }))
     }
+}
+
+fn number(text: &str) -> Result<f64> {
+    Ok(text
+        .parse()
+        .map_err(|_| format!("{text} is not a number"))?)
+}
+
+/// Reads `[SOURCE] [magnitude=M] [stacks=N] [duration=TIME]`.
+fn application<'a>(id: &str, words: &[&'a str]) -> Result<(Apply, Option<&'a str>)> {
+    let (mut apply, mut source) = (Apply::new(id), None);
+    for (at, &word) in words.iter().enumerate() {
+        match word.split_once('=') {
+            Some(("magnitude", value)) => apply = apply.magnitude(number(value)?),
+            Some(("stacks", value)) => {
+                let stacks = value
+                    .parse()
+                    .map_err(|_| format!("{value} is not a whole number"))?;
+                apply = apply.stacks(stacks);
+            }
+            Some(("duration", "permanent")) => apply = apply.duration(Lifetime::Permanent),
+            Some(("duration", value)) => apply = apply.duration(parse_duration(value)?),
+            None if at == 0 => source = Some(word),
+            _ => return Err(format!("{word} is none of magnitude=, stacks= and duration=").into()),
+        }
+    }
+    Ok((apply, source))
 }

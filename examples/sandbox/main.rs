@@ -16,7 +16,8 @@ use sandbox::Sandbox;
 
 const USAGE: &str = "usage: sandbox [--fps N] [--json] FILE...
 commands, on standard input:
-  apply ACTOR EFFECT [SOURCE]   remove ACTOR EFFECT   dispel ACTOR TAG
+  apply ACTOR EFFECT [SOURCE] [magnitude=M] [stacks=N] [duration=TIME]
+  base ACTOR STAT VALUE         remove ACTOR EFFECT   dispel ACTOR TAG
   use ACTOR COOLDOWN            despawn ACTOR         speed ACTOR FACTOR
   play TIME                     age ACTOR TIME        advance ACTOR TIME
   away TIME                     suspend TIME          show ACTOR

@@ -38,12 +38,15 @@ impl Sandbox {
 
     pub fn run(&mut self, command: Command) -> Result {
         match command {
-            Command::Apply(actor, id, source) => {
+            Command::Apply(actor, apply, source) => {
                 let source = source.map(|source| self.actor(source).id());
                 // The journal prints the refusal.
-                _ = self
-                    .actor(actor)
-                    .apply_effect(Apply::new(id).source(source));
+                _ = self.actor(actor).apply_effect(apply.source(source));
+            }
+            Command::Base(actor, id, base) => {
+                if let Some(mut stats) = self.actor(actor).get_mut::<Stats>() {
+                    stats.set_base(id, base)?;
+                }
             }
             Command::Remove(actor, id) => {
                 let removed = self.actor(actor).remove_effect(id);

@@ -23,6 +23,7 @@ struct ShownEffect<'a> {
     id: EffectId,
     remaining: Option<f64>,
     stacks: u32,
+    magnitude: f64,
     suppressed: bool,
     source: Option<&'a SaveKey>,
 }
@@ -40,6 +41,7 @@ pub fn show(world: &World, key: &SaveKey, actor: Entity, format: Format) -> Resu
         id: effect.id(),
         remaining: effect.remaining().map(|left| left.as_secs_f64()),
         stacks: effect.stacks(),
+        magnitude: effect.magnitude(),
         suppressed: effect.is_suppressed(),
         source: effect.source().and_then(|source| world.get(source)),
     });
@@ -75,6 +77,9 @@ impl fmt::Display for Shown<'_> {
                 "  effect    {:<20} {left:<14} x{}",
                 effect.id, effect.stacks
             )?;
+            if effect.magnitude != 1.0 {
+                write!(f, "  magnitude {}", effect.magnitude)?;
+            }
             if let Some(source) = effect.source {
                 write!(f, "  from {source}")?;
             }

@@ -13,6 +13,7 @@ mod phase;
 mod reactions;
 mod source;
 mod spawn_order;
+mod summary;
 mod time_scale;
 mod waiting;
 
@@ -35,6 +36,7 @@ pub(crate) use source::{
     LeavingSources, SourceGone, affected_actors, is_alive, is_source_gone, watch_source,
 };
 pub(crate) use spawn_order::{SpawnOrder, sort_by_spawn_order};
+pub(crate) use summary::{EffectSummary, SummarizedEffect};
 pub use time_scale::TimeScale;
 pub(crate) use waiting::{cancel_waiting, release_waiting};
 

@@ -8,6 +8,13 @@ use bevy::prelude::*;
 #[component(clone_behavior = Ignore)]
 pub(crate) struct SpawnOrder(u64);
 
+impl SpawnOrder {
+    /// The serial for the walk of an actor that no effect has asked for. Those come last.
+    pub(crate) fn walk_order(order: Option<&Self>) -> u64 {
+        order.map_or(u64::MAX, |order| order.0 | 1 << 63)
+    }
+}
+
 impl Default for SpawnOrder {
     fn default() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);

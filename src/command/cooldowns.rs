@@ -4,9 +4,8 @@ use bevy::prelude::*;
 
 use crate::{
     actor::{EventTime, announce, operate, sealed::Sealed, submit},
-    cooldown::{CooldownError, CooldownOperation, Cooldowns, log_cooldown_mistake},
+    cooldown::{CooldownError, CooldownInputs, CooldownOperation, Cooldowns, log_cooldown_mistake},
     definition::CooldownId,
-    stat::Stats,
 };
 
 /// Operations on an actor's cooldowns, as commands. They wait until the actor is ready, and
@@ -128,9 +127,9 @@ fn change(
     operation: CooldownOperation,
 ) -> Result<(), CooldownError> {
     let mut entity = world.entity_mut(actor);
-    let (cooldowns, stats) = (entity.get_components_mut::<(&mut Cooldowns, Option<&Stats>)>())
+    let (cooldowns, inputs) = (entity.get_components_mut::<(&mut Cooldowns, CooldownInputs)>())
         .or(Err(CooldownError::NoCooldowns))?;
-    let ready = Cooldowns::operate(cooldowns, actor, id, operation, stats)?;
+    let ready = Cooldowns::operate(cooldowns, actor, id, operation, inputs)?;
     announce(world, EventTime::NOW, ready);
     Ok(())
 }

@@ -1,4 +1,4 @@
-use std::cmp::Reverse;
+use std::{cmp::Reverse, mem};
 
 use bevy::ecs::entity::MapEntities;
 use bevy::{
@@ -8,12 +8,15 @@ use bevy::{
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::recharge::Recharge;
+use super::{
+    inputs::{InputsItem, rate},
+    recharge::Recharge,
+};
 use crate::{
     actor::{MissingDefinition, SpawnOrder, report_missing},
-    definition::{CooldownDefinition, CooldownId, Definitions},
+    definition::{CooldownDefinition, CooldownId, Definitions, Readers},
     format::v1,
-    stat::{Stats, factor},
+    stat::{CapturedStats, Stats},
     time::{DueTimer, Rate, Span, TimeMode, TimerLength},
 };
 
@@ -34,6 +37,8 @@ pub struct Cooldowns {
     /// Sorted by id. Their times do not include the pending time of `timer`.
     pub(super) running: Vec<Recharge>,
     pub(super) definitions: Option<Definitions>,
+    /// The stats that `charges` reads, for those who have no access to `Stats`.
+    pub(super) stats: CapturedStats,
 }
 
 /// A cooldown has regained charges. Those of one step come as one event.
@@ -51,7 +56,7 @@ pub struct CooldownReady {
     pub id: CooldownId,
     /// How many charges came back.
     pub count: u32,
-    /// How many there are to spend now.
+    /// How many there are to spend now. It is 0 while more are spent than `charges` now gives.
     pub charges: u32,
 }
 
@@ -103,15 +108,28 @@ impl Cooldowns {
 
     /// Starts the next recharge of a cooldown that has regained a charge, and lets the overrun pass
     /// in it. Returns how many more charges that regained.
-    pub(super) fn restart(&mut self, id: CooldownId, overrun: u128, stats: Option<&Stats>) -> u32 {
-        let next = (self.definitions.as_ref())
-            .and_then(|all| Some(duration(all.cooldown(id)?, stats, all)));
+    pub(super) fn restart(&mut self, id: CooldownId, overrun: u128, inputs: InputsItem) -> u32 {
+        let next = self.definition(id).map(|it| inputs.duration(it));
         self.recharge_mut(id).map_or(0, |recharge| {
             let next = next.unwrap_or(recharge.total);
             (recharge.total, recharge.cycle.left) = (next, next);
             let laps = recharge.cycle.skip(overrun, next);
             recharge.regain(laps, next)
         })
+    }
+
+    /// The time until the next recharge starts that reads a `scale`, of those that `wanted` picks.
+    pub(super) fn until_scale_is_read(
+        &self,
+        wanted: impl Fn(&CooldownDefinition) -> bool,
+    ) -> Option<Span> {
+        let reads_scale = |recharge: &&Recharge| {
+            let definition = || self.definition(recharge.id);
+            recharge.spent > 1 && definition().is_some_and(|it| it.scale.is_some() && wanted(it))
+        };
+        (self.running.iter().filter(reads_scale))
+            .filter_map(|it| it.cycle.after(self.pending_time()).until_due())
+            .min()
     }
 
     pub(super) fn definition(&self, id: CooldownId) -> Option<&CooldownDefinition> {
@@ -146,12 +164,12 @@ impl Cooldowns {
 
     /// Reads the rate of each recharge from its stat. Returns whether any has changed.
     pub(crate) fn update_rates(&mut self, stats: Option<&Stats>) -> bool {
-        let Some(definitions) = &self.definitions else {
+        if !self.is_bound() {
             return false;
-        };
-        let rate = |recharge: &Recharge| {
-            let stat = definitions.cooldown(recharge.id).and_then(|it| it.rate);
-            factor(stat, stats, definitions)
+        }
+        let rate = |it: &Recharge| {
+            self.definition(it.id)
+                .map_or(Rate::ONE, |it| rate(it, stats))
         };
         let rates = SmallVec::<[Rate; 8]>::from_iter(self.running.iter().map(rate));
         let changed = (self.running.iter().zip(&rates)).any(|(it, &rate)| it.cycle.rate != rate);
@@ -161,6 +179,12 @@ impl Cooldowns {
             });
         }
         changed
+    }
+
+    /// Returns whether the copy has changed.
+    pub(super) fn copy_stats(&mut self, stats: Option<&Stats>) -> bool {
+        let copy = CapturedStats::for_readers(stats, Readers::COOLDOWN_COPY);
+        mem::replace(&mut self.stats, copy) != self.stats
     }
 
     /// Returns the cooldowns that are not defined.
@@ -174,6 +198,8 @@ impl Cooldowns {
             for recharge in running.iter_mut() {
                 recharge.id = definitions.current_cooldown(recharge.id);
                 match definitions.cooldown(recharge.id) {
+                    // What is spent stays spent when a formula gives fewer charges.
+                    Some(definition) if definition.has_live_charges() => {}
                     Some(definition) => recharge.spent = recharge.spent.min(definition.charges()),
                     None => missing.push(recharge.id),
                 }
@@ -184,13 +210,9 @@ impl Cooldowns {
         });
         self.definitions = Some(definitions.clone());
         self.update_rates(stats);
+        self.copy_stats(stats);
         missing
     }
-}
-
-/// The length of a recharge that starts now.
-pub(super) fn duration(of: &CooldownDefinition, stats: Option<&Stats>, all: &Definitions) -> Span {
-    factor(of.scale, stats, all).scale(of.span())
 }
 
 /// Binds an actor's cooldowns to the definitions, if they have loaded.
@@ -222,6 +244,7 @@ impl Clone for Cooldowns {
         Self {
             running: self.running.iter().map(caught_up).collect(),
             definitions: self.definitions.clone(),
+            stats: self.stats.clone(),
             ..default()
         }
     }

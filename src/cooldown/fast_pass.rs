@@ -2,18 +2,21 @@
 
 use bevy::prelude::*;
 
-use super::{CooldownReady, Cooldowns, component::DueCharges};
+use super::{
+    CooldownReady, Cooldowns,
+    component::DueCharges,
+    inputs::{Inputs, InputsItem},
+};
 use crate::{
     actor::{EventTime, MissingDefinition, Replica, SpawnOrder, announce, report_missing},
-    definition::{CooldownId, Definitions},
-    stat::Stats,
+    definition::{CooldownDefinition, CooldownId, Definitions},
     step::{ActorTime, FastPass, Frame},
     time::{Span, TimeMode},
 };
 
 type Actor = (
     &'static mut Cooldowns,
-    Option<&'static Stats>,
+    Inputs,
     Has<Replica>,
     Option<&'static SpawnOrder>,
 );
@@ -29,6 +32,24 @@ pub(crate) struct CooldownPass {
 }
 
 impl FastPass for CooldownPass {
+    /// A scale that reads more than stats must be read at its own instant.
+    fn find_walks(&mut self, world: &mut World, frame: &mut Frame) {
+        if !world.resource::<Definitions>().cooldown_scales_read_state() {
+            return;
+        }
+        for (actor, cooldowns) in self.timers.iter(world) {
+            if let ActorTime::Plays(span) = frame.time_of(actor)
+                && cooldowns.timer.is_due_within(span)
+                && let Some(wait) =
+                    cooldowns.until_scale_is_read(CooldownDefinition::scale_reads_state)
+                && wait <= span
+                && world.get::<Replica>(actor).is_none()
+            {
+                frame.request_walk(actor, SpawnOrder::walk_order(world.get(actor)));
+            }
+        }
+    }
+
     fn play(&mut self, world: &mut World, frame: &Frame) {
         for (actors, mut all) in self.timers.contiguous_iter_mut(world).into_iter().flatten() {
             for (&actor, cooldowns) in actors.iter().zip(all.bypass_change_detection()) {
@@ -55,13 +76,14 @@ impl CooldownPass {
         let definitions = world.resource::<Definitions>().clone();
         let mut actors = self.actors.query_mut(world);
         for actor in self.due.drain(..) {
-            let Ok((mut cooldowns, stats, is_replica, order)) = actors.get_mut(actor) else {
+            let Ok((mut cooldowns, inputs, is_replica, order)) = actors.get_mut(actor) else {
                 continue;
             };
             // It is due between frames only if it was assigned or loaded in place, which runs no hook.
             if cooldowns.timer.is_due() && !(is_replica && cooldowns.is_bound()) {
                 if definitions.is_loaded() {
-                    self.missing.extend(cooldowns.bind(&definitions, stats));
+                    self.missing
+                        .extend(cooldowns.bind(&definitions, inputs.stats));
                 } else if !is_replica {
                     // Only a client counts meanwhile, since the server's time goes on.
                     continue;
@@ -73,7 +95,7 @@ impl CooldownPass {
             cooldowns.bypass_change_detection().timer.charge(span);
             // A client waits at zero for the server.
             if cooldowns.timer.is_due() && !is_replica {
-                regain(cooldowns, actor, stats, |ready| {
+                regain(cooldowns, actor, inputs, |ready| {
                     self.ready.push((order.copied(), ready));
                 });
             }
@@ -90,13 +112,13 @@ impl CooldownPass {
 fn regain(
     mut cooldowns: Mut<Cooldowns>,
     actor: Entity,
-    stats: Option<&Stats>,
+    inputs: InputsItem,
     mut ready: impl FnMut(CooldownReady),
 ) {
     let (quiet, mut due) = (cooldowns.bypass_change_detection(), DueCharges::new());
     quiet.run_down(Span::ZERO, TimeMode::Played, &mut due);
     for &(id, overrun) in &due {
-        let count = quiet.regain_one(id) + quiet.restart(id, overrun, stats);
+        let count = quiet.regain_one(id) + quiet.restart(id, overrun, inputs);
         (quiet.ready(actor, id, count).into_iter()).for_each(&mut ready);
     }
     quiet.reschedule();

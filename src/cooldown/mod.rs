@@ -3,6 +3,7 @@
 mod component;
 mod error;
 mod fast_pass;
+mod inputs;
 mod param;
 mod recharge;
 mod spend;
@@ -11,6 +12,7 @@ mod walk;
 
 pub use component::{CooldownReady, Cooldowns};
 pub use error::CooldownError;
+pub(crate) use inputs::Inputs as CooldownInputs;
 pub(crate) use param::log_cooldown_mistake;
 pub use param::{CooldownsMut, CooldownsRef, cooldown_ready};
 pub(crate) use spend::CooldownOperation;

@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{CooldownError, CooldownOperation, CooldownStatus, Cooldowns};
+use super::{CooldownError, CooldownOperation, CooldownStatus, Cooldowns, inputs::Inputs};
 use crate::{
     actor::{
         Held, IdChecker, Replica, Unavailable, announce_direct_change, is_alive, log_error_once,
@@ -29,7 +29,7 @@ impl CooldownsRef<'_, '_> {
     /// With why not, and how long to wait.
     pub fn check(&self, actor: Entity, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
         let (cooldowns, held) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
-        check(cooldowns, held, id.into()).inspect_err(|error| {
+        check(cooldowns, held, id.into(), None).inspect_err(|error| {
             if let CooldownError::Unknown(unknown) = *error {
                 self.id_checker.check(|_| Some(unknown));
             }
@@ -51,19 +51,19 @@ impl CooldownsRef<'_, '_> {
     }
 }
 
-fn check(cooldowns: &Cooldowns, held: bool, id: CooldownId) -> Result<(), CooldownError> {
+fn check(
+    cooldowns: &Cooldowns,
+    held: bool,
+    id: CooldownId,
+    stats: Option<&Stats>,
+) -> Result<(), CooldownError> {
     if held {
         return Err(Unavailable::NotReady.into());
     }
-    cooldowns.check(id)
+    cooldowns.check(id, stats)
 }
 
-type Actor = (
-    &'static mut Cooldowns,
-    Option<&'static Stats>,
-    Has<Held>,
-    Has<Replica>,
-);
+type Actor = (&'static mut Cooldowns, Inputs, Has<Held>, Has<Replica>);
 
 /// Uses and changes the cooldowns of any actor, with the answer inside the calling system.
 ///
@@ -106,8 +106,9 @@ impl CooldownsMut<'_, '_> {
     ///
     /// With why not, and how long to wait.
     pub fn check(&self, actor: Entity, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
-        let (cooldowns, _, held, _) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
-        check(cooldowns, held, id.into())
+        let (cooldowns, inputs, held, _) =
+            self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
+        check(cooldowns, held, id.into(), inputs.stats)
     }
 
     /// The actor's [`Cooldowns::status`].
@@ -120,8 +121,8 @@ impl CooldownsMut<'_, '_> {
         actor: Entity,
         id: impl Into<CooldownId>,
     ) -> Result<CooldownStatus, CooldownError> {
-        let (cooldowns, ..) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
-        cooldowns.status(id)
+        let (cooldowns, inputs, ..) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
+        cooldowns.status_with(id.into(), inputs.stats)
     }
 
     /// Starts a cooldown without a use: spends a charge, or with none left starts the recharge
@@ -167,8 +168,8 @@ impl CooldownsMut<'_, '_> {
             Err(_) => Err(CooldownError::NoCooldowns),
             Ok((.., true)) => Err(Unavailable::Remote.into()),
             Ok((_, _, true, _)) => Err(Unavailable::NotReady.into()),
-            Ok((cooldowns, stats, ..)) => {
-                Cooldowns::operate(cooldowns, actor, id, operation, stats)
+            Ok((cooldowns, inputs, ..)) => {
+                Cooldowns::operate(cooldowns, actor, id, operation, inputs)
             }
         };
         match result.clone() {

@@ -5,13 +5,14 @@ use std::{iter, time::Duration};
 use bevy::prelude::*;
 
 use super::{
-    CooldownError, CooldownReady, CooldownStatus, Cooldowns, component::duration,
+    CooldownError, CooldownReady, CooldownStatus, Cooldowns,
+    inputs::{InputsItem, rate},
     recharge::Recharge,
 };
 use crate::{
     actor::Unavailable,
-    definition::{CooldownDefinition, CooldownId, Definitions},
-    stat::{Stats, factor},
+    definition::{CooldownDefinition, CooldownId, Definitions, Readers, Variable},
+    stat::{Stats, stat_value},
     time::{Cycle, Rate, Span},
 };
 
@@ -30,15 +31,36 @@ impl Cooldowns {
     ///
     /// If the cooldown is not defined, or the definitions have not loaded.
     pub fn status(&self, id: impl Into<CooldownId>) -> Result<CooldownStatus, CooldownError> {
-        let id = id.into();
-        let max_charges = look_up(self.definitions()?, id)?.charges();
-        let recharge = self.running.iter().find(|recharge| recharge.id == id);
+        self.status_with(id.into(), None)
+    }
+
+    /// `stats` may be newer than its own copy of them.
+    pub(super) fn status_with(
+        &self,
+        id: CooldownId,
+        stats: Option<&Stats>,
+    ) -> Result<CooldownStatus, CooldownError> {
+        let max_charges = self.max_charges(look_up(self.definitions()?, id)?, stats);
+        let recharge = self.recharge(id);
         let full = Cycle::new(Span::ZERO, Rate::ONE);
         Ok(CooldownStatus {
             cycle: recharge.map_or(full, |recharge| recharge.cycle.after(self.pending_time())),
             total: recharge.map_or(Span::ZERO, |recharge| recharge.total),
             charges: max_charges.saturating_sub(recharge.map_or(0, |recharge| recharge.spent)),
             max_charges,
+        })
+    }
+
+    fn recharge(&self, id: CooldownId) -> Option<&Recharge> {
+        self.running.iter().find(|recharge| recharge.id == id)
+    }
+
+    #[inline]
+    fn max_charges(&self, of: &CooldownDefinition, stats: Option<&Stats>) -> u32 {
+        of.charges_for(|variable| match variable {
+            Variable::Stat(stat) if stats.is_some() => stat_value(stats, stat),
+            Variable::Stat(stat) => self.stats.value(stat),
+            other => other.default_value(),
         })
     }
 
@@ -56,17 +78,20 @@ impl Cooldowns {
         actor: Entity,
         id: CooldownId,
         operation: CooldownOperation,
-        stats: Option<&Stats>,
+        inputs: InputsItem,
     ) -> Result<Option<CooldownReady>, CooldownError> {
         let quiet = cooldowns.bypass_change_detection();
-        let rate_changed = quiet.update_rates(stats);
+        let stats = inputs.stats;
+        let may_be_stale = quiet.timer.is_due()
+            || stats.is_none_or(|it| it.has_changed_for(Readers::RECHARGE_RATES));
+        let rate_changed = may_be_stale && quiet.update_rates(stats);
         let result = match operation {
-            CooldownOperation::Use => (quiet.check(id))
-                .and_then(|()| quiet.spend(id, stats))
+            CooldownOperation::Use => (quiet.check(id, stats))
+                .and_then(|()| quiet.spend(id, inputs))
                 .map(|()| None),
-            CooldownOperation::Start => quiet.start(id, stats).map(|()| None),
-            CooldownOperation::Reset => quiet.shorten(actor, id, None, stats),
-            CooldownOperation::Shorten(by) => quiet.shorten(actor, id, Some(by.into()), stats),
+            CooldownOperation::Start => quiet.start(id, inputs).map(|()| None),
+            CooldownOperation::Reset => quiet.shorten(actor, id, None, inputs),
+            CooldownOperation::Shorten(by) => quiet.shorten(actor, id, Some(by.into()), inputs),
         };
         if rate_changed || result.is_ok() {
             cooldowns.set_changed();
@@ -78,14 +103,21 @@ impl Cooldowns {
         (self.definitions.as_ref()).ok_or(Unavailable::NotReady.into())
     }
 
-    pub(super) fn check(&self, id: CooldownId) -> Result<(), CooldownError> {
+    pub(super) fn check(&self, id: CooldownId, stats: Option<&Stats>) -> Result<(), CooldownError> {
+        let definitions = self.definitions()?;
         let mut longest = None;
-        for id in with_shares(look_up(self.definitions()?, id)?) {
-            let status = self.status(id)?;
-            let wait = status.remaining_at_rate();
-            let order = wait.unwrap_or(Duration::MAX);
-            if status.charges == 0 && longest.is_none_or(|(before, _)| order > before) {
-                longest = Some((order, CooldownError::Cooling { id, wait }));
+        for recharge in with_shares(look_up(definitions, id)?).filter_map(|id| self.recharge(id)) {
+            let id = recharge.id;
+            let max_charges = self.max_charges(look_up(definitions, id)?, stats);
+            // More may be spent than a formula now gives, and those come back first.
+            if let Some(surplus) = recharge.spent.checked_sub(max_charges) {
+                let mut cycle = recharge.cycle.after(self.pending_time());
+                cycle.left = cycle.left + recharge.total * surplus;
+                let wait = cycle.until_due().map(Duration::from);
+                let order = wait.unwrap_or(Duration::MAX);
+                if longest.is_none_or(|(before, _)| order > before) {
+                    longest = Some((order, CooldownError::Cooling { id, wait }));
+                }
             }
         }
         longest.map_or(Ok(()), |(_, error)| Err(error))
@@ -95,23 +127,22 @@ impl Cooldowns {
     pub(super) fn spend(
         &mut self,
         id: CooldownId,
-        stats: Option<&Stats>,
+        inputs: InputsItem,
     ) -> Result<(), CooldownError> {
         let definitions = self.definitions()?.clone();
-        with_shares(look_up(&definitions, id)?).try_for_each(|id| self.start(id, stats))
+        with_shares(look_up(&definitions, id)?).try_for_each(|id| self.start(id, inputs))
     }
 
     /// Spends a charge, or with none left starts the recharge over.
     pub(super) fn start(
         &mut self,
         id: CooldownId,
-        stats: Option<&Stats>,
+        inputs: InputsItem,
     ) -> Result<(), CooldownError> {
-        let definitions = self.definitions()?;
-        let definition = look_up(definitions, id)?;
-        let charges = definition.charges();
-        let total = duration(definition, stats, definitions);
-        let cycle = Cycle::new(total, factor(definition.rate, stats, definitions));
+        let definition = look_up(self.definitions()?, id)?;
+        let charges = self.max_charges(definition, inputs.stats);
+        let total = inputs.duration(definition);
+        let cycle = Cycle::new(total, rate(definition, inputs.stats));
         self.edit(|running| match running.iter_mut().find(|r| r.id == id) {
             Some(recharge) if recharge.spent < charges => recharge.spent += 1,
             _ if total.is_zero() => {}
@@ -138,14 +169,11 @@ impl Cooldowns {
         entity: Entity,
         id: CooldownId,
         by: Option<Span>,
-        stats: Option<&Stats>,
+        inputs: InputsItem,
     ) -> Result<Option<CooldownReady>, CooldownError> {
-        let definitions = self.definitions()?;
-        let definition = look_up(definitions, id)?;
-        let (charges, next) = (
-            definition.charges(),
-            duration(definition, stats, definitions),
-        );
+        let definition = look_up(self.definitions()?, id)?;
+        let charges = self.max_charges(definition, inputs.stats);
+        let next = inputs.duration(definition);
         Ok(self.edit(|running| {
             let recharge = running.iter_mut().find(|recharge| recharge.id == id)?;
             let laps = by.map_or(u64::MAX, |by| recharge.cycle.skip(by.wide(), next));

@@ -11,11 +11,12 @@ use super::{
     Cooldowns,
     component::{DueCharges, bind_cooldowns},
     fast_pass::CooldownPass,
+    inputs::{Inputs, InputsItem},
     recharge::Recharge,
 };
 use crate::{
     actor::{EventTime, Phase, announce},
-    definition::{CooldownDefinition, CooldownId, Definitions},
+    definition::{CooldownId, Definitions, Readers},
     stat::Stats,
     step::{Step, Timed, TimedKind, TimerState},
     time::{Span, TimeMode},
@@ -58,10 +59,14 @@ impl TimedKind for CooldownWalk {
 
     fn advance(&mut self, world: &mut World, step: &mut Step, span: Span) {
         self.next_breakpoint = None;
-        self.edit(world, step, |walk, cooldowns, _| {
-            cooldowns.run_down(span, step.mode, &mut walk.due);
-            step.mode.is_jump()
-        });
+        if self.is_running
+            && let Some(mut cooldowns) = world.get_mut::<Cooldowns>(step.actor)
+        {
+            (cooldowns.bypass_change_detection()).run_down(span, step.mode, &mut self.due);
+            if step.mode.is_jump() {
+                cooldowns.set_changed();
+            }
+        }
     }
 
     #[inline]
@@ -80,7 +85,7 @@ impl TimedKind for CooldownWalk {
         }
         // The rates are up to date, so they need not be read again after the walk.
         if let Some(mut stats) = world.get_mut::<Stats>(step.actor) {
-            (stats.bypass_change_detection()).take_recharge_rates_changed();
+            (stats.bypass_change_detection()).take_changed_for(Readers::RECHARGE_RATES);
         }
     }
 
@@ -93,14 +98,23 @@ impl TimedKind for CooldownWalk {
     }
 
     fn update_rates(&mut self, world: &mut World, step: &mut Step) {
-        if let Ok(mut actor) = world.get_entity_mut(step.actor)
-            && let Ok((mut stats, cooldowns)) =
-                actor.get_components_mut::<(&mut Stats, Option<&mut Cooldowns>)>()
-            && (stats.bypass_change_detection()).take_recharge_rates_changed()
-            && let Some(mut cooldowns) = cooldowns
-            && (cooldowns.bypass_change_detection()).update_rates(Some(&stats))
-        {
-            cooldowns.set_changed();
+        let Ok(mut actor) = world.get_entity_mut(step.actor) else {
+            return;
+        };
+        let Ok((mut stats, cooldowns)) =
+            actor.get_components_mut::<(&mut Stats, Option<&mut Cooldowns>)>()
+        else {
+            return;
+        };
+        let stats = stats.bypass_change_detection();
+        let [rates, copy] = [Readers::RECHARGE_RATES, Readers::COOLDOWN_COPY]
+            .map(|readers| stats.take_changed_for(readers));
+        if let Some(mut cooldowns) = cooldowns {
+            let quiet = cooldowns.bypass_change_detection();
+            if (rates && quiet.update_rates(Some(stats))) | (copy && quiet.copy_stats(Some(stats)))
+            {
+                cooldowns.set_changed();
+            }
         }
     }
 
@@ -138,20 +152,20 @@ impl CooldownWalk {
         &mut self,
         world: &mut World,
         step: &Step,
-        change: impl FnOnce(&mut Self, &mut Cooldowns, Option<&Stats>) -> bool,
+        change: impl FnOnce(&mut Self, &mut Cooldowns, InputsItem) -> bool,
     ) {
         if self.is_running
             && let Ok(mut actor) = world.get_entity_mut(step.actor)
-            && let Ok((mut cooldowns, stats)) =
-                actor.get_components_mut::<(&mut Cooldowns, Option<&Stats>)>()
-            && change(self, cooldowns.bypass_change_detection(), stats)
+            && let Ok((mut cooldowns, inputs)) =
+                actor.get_components_mut::<(&mut Cooldowns, Inputs)>()
+            && change(self, cooldowns.bypass_change_detection(), inputs)
         {
             cooldowns.set_changed();
         }
     }
 
     fn regain(&mut self, world: &mut World, step: &Step) {
-        self.edit(world, step, |walk, cooldowns, stats| {
+        self.edit(world, step, |walk, cooldowns, inputs| {
             while let Some((id, overrun)) = walk.due.pop() {
                 let mut count = cooldowns.regain_one(id);
                 if cooldowns
@@ -160,7 +174,7 @@ impl CooldownWalk {
                 {
                     walk.restarting.push((id, overrun));
                 } else {
-                    count += cooldowns.restart(id, overrun, stats);
+                    count += cooldowns.restart(id, overrun, inputs);
                 }
                 walk.count(id, count);
             }
@@ -170,11 +184,13 @@ impl CooldownWalk {
 
     /// Starts the recharges that wait for their scale, reads the rates, and finds the breakpoint.
     fn restart(&mut self, world: &mut World, step: &Step) {
-        self.edit(world, step, |walk, cooldowns, stats| {
+        self.edit(world, step, |walk, cooldowns, inputs| {
             while let Some((id, overrun)) = walk.restarting.pop() {
-                walk.count(id, cooldowns.restart(id, overrun, stats));
+                walk.count(id, cooldowns.restart(id, overrun, inputs));
             }
-            let rates_changed = cooldowns.update_rates(stats);
+            let may_be_stale = step.mode.is_jump()
+                || (inputs.stats).is_some_and(|it| it.has_changed_for(Readers::RECHARGE_RATES));
+            let rates_changed = may_be_stale && cooldowns.update_rates(inputs.stats);
             cooldowns.edit(|_| {});
             walk.find_breakpoint(cooldowns, step);
             rates_changed
@@ -182,14 +198,8 @@ impl CooldownWalk {
     }
 
     fn find_breakpoint(&mut self, cooldowns: &Cooldowns, step: &Step) {
-        let reads_scale = |recharge: &&Recharge| {
-            let definition = || cooldowns.definition(recharge.id);
-            let runs = |it: &CooldownDefinition| !step.mode.freezes(it.offline);
-            recharge.spent > 1 && definition().is_some_and(|it| it.scale.is_some() && runs(it))
-        };
-        let waits = (cooldowns.running.iter().filter(reads_scale))
-            .filter_map(|it| it.cycle.after(cooldowns.pending_time()).until_due());
-        let soonest = waits.min().filter(|&wait| wait <= step.before_end);
+        let soonest = cooldowns.until_scale_is_read(|it| !step.mode.freezes(it.offline));
+        let soonest = soonest.filter(|&wait| wait <= step.before_end);
         self.next_breakpoint = soonest.map(|wait| step.before_end - wait);
     }
 

@@ -1,6 +1,7 @@
 //! Definitions: their RON schema, their checks, their loading, and the registry that holds them.
 
 mod check;
+mod formula;
 mod id;
 mod load;
 mod number;
@@ -8,6 +9,8 @@ mod registry;
 mod schema;
 
 pub use check::error::{DefinitionError, Mistake, UnknownId};
+pub(crate) use formula::variable::{Scope, StatLink, Variable};
+pub use formula::{error::FormulaError, written::Formula};
 pub use id::{CooldownId, DataName, EffectId, StatId, Tag};
 pub(crate) use id::{Id, StaticName, deserialize_name};
 pub use load::{
@@ -25,9 +28,9 @@ pub(crate) use load::{
 pub(crate) use number::{finite, round_significant, without_noise};
 pub use registry::definitions::Definitions;
 pub(crate) use registry::{
-    derived::WalkAtExpiry,
+    derived::{Suppression, WalkAtExpiry},
     mask::{EffectFilter, EffectMask},
-    stat_node::StatIndex,
+    stat_node::{Readers, StatIndex},
 };
 pub use schema::{
     cooldown::CooldownDefinition,
@@ -39,4 +42,7 @@ pub use schema::{
     stat::StatDefinition,
     tick::TickDefinition,
 };
-pub(crate) use schema::{effect::Exclusive, modifier::OpKind};
+pub(crate) use schema::{
+    entry::HasFormulas,
+    modifier::{OpKind, PercentFloor},
+};

@@ -1,5 +1,9 @@
 //! The floating point of stats: always finite, and free of rounding noise.
 
+use std::io::Write;
+
+use smallvec::SmallVec;
+
 /// Clamps infinities. Call it after each step, so that an overflow times zero is not NaN.
 #[inline]
 pub(crate) fn finite(value: f64) -> f64 {
@@ -9,20 +13,33 @@ pub(crate) fn finite(value: f64) -> f64 {
 /// Rounds to 12 significant digits, so that 45 reads as exactly 45.0.
 #[inline]
 pub(crate) fn round_significant(value: f64) -> f64 {
-    const EXACT_POWERS: [f64; 23] = [
-        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
-        1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
-    ];
     let whole = f64::from(value as i32);
     if whole == value {
         // Also turns -0.0 into 0.0.
         return whole;
     }
-    let value = finite(value);
-    let decimals = 11 - libm::log10(value.abs()).floor() as i32;
+    round_like(finite(value), finite(value))
+}
+
+/// Rounds `value` at the 12th significant digit of `reference`, which is not smaller.
+fn round_like(value: f64, reference: f64) -> f64 {
+    const EXACT_POWERS: [f64; 23] = [
+        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
+        1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
+    ];
+    let exponent = |value: f64| libm::log10(value.abs()).floor() as i32;
+    let decimals = 11 - exponent(reference);
     match usize::try_from(decimals).map(|index| EXACT_POWERS.get(index)) {
         Ok(Some(power)) => (value * power).round() / power,
-        _ => format!("{value:.11e}").parse().unwrap_or(value),
+        _ => usize::try_from(decimals + exponent(value)).map_or(0.0, |digits| {
+            // Through text, since larger powers of ten are not exact. On the stack, since formulas
+            // must not allocate.
+            let mut text = SmallVec::<[u8; 32]>::new();
+            _ = write!(text, "{value:.digits$e}");
+            (str::from_utf8(&text).ok())
+                .and_then(|it| it.parse().ok())
+                .unwrap_or(value)
+        }),
     }
 }
 
@@ -38,4 +55,21 @@ pub(crate) fn without_noise(sum: f64, bulk: f64) -> f64 {
 #[inline]
 pub(super) fn sum(a: f64, b: f64) -> f64 {
     without_noise(a + b, a.abs() + b.abs())
+}
+
+/// A finite sum, without the noise that shows when its terms nearly cancel: 1000.1 - 1000 is 0.1.
+#[inline]
+pub(super) fn rounded_sum(a: f64, b: f64) -> f64 {
+    const LARGEST_EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+    let (sum, bulk) = (finite(a + b), a.abs().max(b.abs()));
+    if sum == 0.0 || sum.abs() * 16.0 >= bulk || sum.fract() == 0.0 && bulk < LARGEST_EXACT {
+        return sum;
+    }
+    // If rounding moves it by more than noise, its digits are real, as in 100 + 1/3 - 100.
+    let rounded = round_like(sum, bulk);
+    if (rounded - sum).abs() <= bulk * 4e-15 {
+        rounded
+    } else {
+        sum
+    }
 }

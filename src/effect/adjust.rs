@@ -154,8 +154,8 @@ impl EffectContext<'_> {
             let stacks = self.edit(instance, Access::Change, |state| {
                 let wanted = adjust.apply_to(state);
                 if wanted > 0 {
-                    let definition = state.definition.as_ref();
-                    state.stacks = definition.map_or(wanted, |found| found.clamp_stacks(wanted));
+                    state.stacks =
+                        (state.definition()).map_or(wanted, |it| it.clamp_stacks(wanted));
                 }
                 wanted
             });

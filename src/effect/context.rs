@@ -11,10 +11,9 @@ use super::{
     instance::{relationship::instances, state::EffectState},
 };
 use crate::{
-    definition::{Definitions, EffectFilter, StatId},
-    stat::{Stats, factor},
+    definition::{EffectFilter, Readers},
+    stat::Stats,
     step::Step,
-    time::Rate,
 };
 
 pub(super) type Instances = SmallVec<[Entity; 8]>;
@@ -74,11 +73,12 @@ impl EffectContext<'_> {
         let mut effect = (self.world.get_mut::<Effect>(instance)).filter(|e| !e.is_ended())?;
         if access == Access::Change {
             effect.set_changed();
+            self.walk.summary_changed |= effect.state.is_summarized();
         }
         let effect = effect.bypass_change_detection();
         let expiry = effect.expiry();
         let (ticked, result) = effect.catch_up(self.step.before_end, |state, ticks| {
-            let emitted = ticks.filter(|_| self.step.mode.emits_ticks(state.offline()));
+            let emitted = ticks.filter(|_| self.step.mode.emits_ticks(state.offline));
             let emitted = emitted.and_then(|ticks| ticks.event(state, self.step.actor, instance));
             (emitted, change(state))
         });
@@ -91,21 +91,12 @@ impl EffectContext<'_> {
         Some(result)
     }
 
-    #[inline]
-    pub(super) fn factor(&self, stat: Option<StatId>) -> Rate {
-        if stat.is_none() {
-            return Rate::ONE;
-        }
-        let definitions = self.world.resource::<Definitions>();
-        factor(stat, self.world.get(self.step.actor), definitions)
-    }
-
     /// Makes the actor's stats and markers agree with an instance that has changed.
     pub(super) fn propagate(&mut self, instance: Entity) {
         let Some(state) = self.state(instance) else {
             return;
         };
-        let Some(definition) = &state.definition else {
+        let Some(definition) = state.definition() else {
             return;
         };
         let has_tags = !definition.tags.is_empty();
@@ -120,25 +111,10 @@ impl EffectContext<'_> {
             stats.remove_effect_modifiers(instance);
             stats.add_effect_modifiers(if acting { &definition.modifiers } else { &[] }, owner);
             stats.recompute();
-            if stats.take_tick_rates_changed() {
-                self.update_rates();
+            self.step.has_stale_readers |= stats.has_changed_for(Readers::VISIBLE);
+            if stats.take_changed_for(Readers::EFFECTS) {
+                self.update_live_values();
             }
-        }
-    }
-
-    /// Reads the rate of each ticking instance from its stat. It holds from this instant on.
-    pub(crate) fn update_rates(&mut self) {
-        let rate_changed = |(instance, effect): (Entity, &Effect)| {
-            let rate = self.factor(effect.definition()?.tick_rate());
-            (rate != effect.state.tick?.rate).then_some((instance, rate))
-        };
-        for (instance, rate) in Vec::from_iter(
-            self.effects(EffectFilter::HAS_TICK_RATE)
-                .filter_map(rate_changed),
-        ) {
-            self.edit(instance, Access::Change, |state| {
-                state.tick.iter_mut().for_each(|tick| tick.rate = rate);
-            });
         }
     }
 }

@@ -49,6 +49,9 @@ pub enum EffectError {
     /// The actor cannot be acted on.
     #[error(transparent)]
     Unavailable(#[from] Unavailable),
+    /// Its `if` is false.
+    #[error("its `if` is false")]
+    ConditionFalse,
 }
 
 impl EffectError {
@@ -64,7 +67,7 @@ impl EffectError {
     pub(super) fn is_mistake(self) -> bool {
         !matches!(
             self,
-            Self::Blocked { .. } | Self::AlreadyActive | Self::SourceGone
+            Self::Blocked { .. } | Self::AlreadyActive | Self::SourceGone | Self::ConditionFalse
         )
     }
 }

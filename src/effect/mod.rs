@@ -3,9 +3,11 @@
 mod adjust;
 mod apply;
 mod context;
+mod describe;
 mod end;
 mod error;
 mod events;
+mod formulas;
 mod instance;
 mod load;
 mod query;

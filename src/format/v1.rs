@@ -84,16 +84,24 @@ impl<Source: Serialize> Serialize for EffectRecord<Source> {
 impl<'de, Source: Deserialize<'de>> Deserialize<'de> for EffectRecord<Source> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let record = Self::deserialize(deserializer)?;
-        // TOML leaves out what is `None`, so with no `total` a missing `remaining` is permanent.
-        if record.remaining.is_none() && record.total.is_some() {
-            return Err(de::Error::missing_field("remaining"));
-        }
-        match record.magnitude {
-            0.0..=f64::MAX => Ok(record),
-            bad => Err(de::Error::custom(format_args!(
-                "a magnitude must be finite and not negative, but is {bad}"
-            ))),
-        }
+        check_effect(record.remaining, record.total, record.magnitude).map(|()| record)
+    }
+}
+
+pub(super) fn check_effect<E: de::Error>(
+    remaining: Option<Span>,
+    total: Option<Span>,
+    magnitude: f64,
+) -> Result<(), E> {
+    // TOML leaves out what is `None`, so with no `total` a missing `remaining` is permanent.
+    if remaining.is_none() && total.is_some() {
+        return Err(E::missing_field("remaining"));
+    }
+    match magnitude {
+        0.0..=f64::MAX => Ok(()),
+        bad => Err(E::custom(format_args!(
+            "a magnitude must be finite and not negative, but is {bad}"
+        ))),
     }
 }
 
@@ -160,15 +168,7 @@ pub(crate) struct PeriodicSpawner {
     pub(crate) offline: Offline,
 }
 
-// The rest is only in serialized worlds.
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Effect {
-    pub(crate) state: EffectRecord<Option<Entity>>,
-    /// An observer can save the world between an end and its reaping.
-    pub(crate) ended: bool,
-}
+// The rest is only in serialized worlds. `v2/world_effect.rs` reads the `Effect` of both formats.
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

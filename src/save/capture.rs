@@ -41,17 +41,14 @@ impl<'w> Capture<'w> {
 
     /// Every key, waiting or live.
     pub(super) fn all(&mut self) -> Vec<Arc<ActorRecord>> {
-        let index = self.world.resource::<KeyIndex>();
-        (self.left_out).extend(index.shared().into_iter().map(SaveError::DuplicateKey));
+        let shared = self.world.resource::<KeyIndex>().shared();
         let mut actors = Vec::from_iter(self.unclaimed.0.values().cloned());
-        let mut live = Vec::from_iter(index.unshared());
-        // Nearly the order in memory, which is several times faster to read than that of a hash map.
-        live.sort_unstable_by_key(|(_, actor)| actor.index_u32());
-        for (key, actor) in live {
-            if !self.unclaimed.0.contains_key(key) {
+        for (key, actor) in keyed_entities(self.world) {
+            if !self.unclaimed.0.contains_key(key) && shared.binary_search(key).is_err() {
                 actors.extend(self.actor(key, actor));
             }
         }
+        (self.left_out).extend(shared.into_iter().map(SaveError::DuplicateKey));
         actors
     }
 
@@ -108,6 +105,15 @@ impl<'w> Capture<'w> {
         }
         faults
     }
+}
+
+/// In the order of memory, which is much faster to read than that of the index.
+fn keyed_entities(world: &World) -> impl Iterator<Item = (&SaveKey, Entity)> {
+    let component = world.component_id::<SaveKey>();
+    let archetypes = world.archetypes().iter();
+    (archetypes.filter(move |archetype| component.is_some_and(|id| archetype.contains(id))))
+        .flat_map(|archetype| archetype.entities())
+        .filter_map(|entity| Some((world.get(entity.id())?, entity.id())))
 }
 
 /// Whether an entity has never been ready, and so has no state of its own yet.

@@ -38,10 +38,6 @@ impl KeyIndex {
         only(self.holders.get(key)?)
     }
 
-    pub(super) fn unshared(&self) -> impl Iterator<Item = (&SaveKey, Entity)> {
-        (self.holders.iter()).filter_map(|(key, holders)| Some((key, only(holders)?)))
-    }
-
     /// The keys that several entities have, sorted.
     pub(super) fn shared(&self) -> Vec<SaveKey> {
         let shared = self.holders.iter().filter(|(_, all)| all.len() > 1);

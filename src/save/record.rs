@@ -8,7 +8,7 @@ use crate::{
 
 pub(super) type Scope = v1::Scope;
 pub(super) type ActorRecord = v2::ActorRecord<SaveKey>;
-pub(super) type SavedEffect = v1::EffectRecord<SourceRecord>;
+pub(super) type SavedEffect = v2::EffectRecord<SourceRecord>;
 pub(super) type SourceRecord = v1::SourceRecord<SaveKey>;
 pub(super) type ActionRecord = v1::ActionRecord<SaveKey>;
 pub(super) type PayloadRecord = v1::PayloadRecord<SaveKey>;

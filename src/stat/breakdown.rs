@@ -3,7 +3,7 @@ use crate::definition::{Op, StatId, round_significant};
 
 /// How a stat comes to its value, for a tooltip.
 ///
-/// The base, the inputs and the contributions add up to `unclamped`.
+/// The base, the inputs, the formula and the contributions add up to `unclamped`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Breakdown {
@@ -11,6 +11,8 @@ pub struct Breakdown {
     pub base: f64,
     /// The stats that it is derived from.
     pub inputs: Vec<StatInput>,
+    /// What its `formula` adds, if it has one.
+    pub formula: Option<f64>,
     /// The modifiers, in the order in which they apply.
     pub modifiers: Vec<Contribution>,
     /// The result before `min` and `max`.
@@ -58,17 +60,23 @@ impl Stats {
         });
         let mut contributions = Vec::new();
         let mut before = node.start(base, |input| cache.value(input));
-        let unclamped = evaluate(before, cache.modifiers(index), |modifier, after| {
-            contributions.push(Contribution {
-                origin: modifier.origin(),
-                op: modifier.kind.with_weight(modifier.weight),
-                amount: round_significant(after - before),
-            });
-            before = after;
-        });
+        let unclamped = evaluate(
+            before,
+            cache.modifiers(index),
+            node.percent_floor,
+            |modifier, after| {
+                contributions.push(Contribution {
+                    origin: modifier.origin(),
+                    op: modifier.kind.with_weight(modifier.weight),
+                    amount: round_significant(after - before),
+                });
+                before = after;
+            },
+        );
         Ok(Breakdown {
             base,
             inputs: inputs.collect(),
+            formula: (node.formula_value(|input| cache.value(input))).map(round_significant),
             modifiers: contributions,
             unclamped: round_significant(unclamped),
             value: cache.value(index),

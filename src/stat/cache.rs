@@ -13,7 +13,7 @@ use super::{
     ModifierOwner, Origin,
     evaluate::{ActiveModifier, evaluate},
 };
-use crate::definition::{Definitions, Modifier, StatId, StatIndex};
+use crate::definition::{Definitions, Modifier, Readers, StatId, StatIndex};
 
 /// The values, and the modifiers that they come from.
 #[derive(Clone, Debug)]
@@ -31,8 +31,7 @@ pub(super) struct StatCache {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct DirtyFlags {
     pub(super) values: bool,
-    pub(super) tick_rates: bool,
-    pub(super) recharge_rates: bool,
+    pub(super) readers: Readers,
 }
 
 /// Stats to compute, with the lowest last: each is then computed once, after all its inputs.
@@ -100,6 +99,15 @@ impl StatCache {
             .map_or_else(default_value, |cached| cached.value)
     }
 
+    /// The values that differ from the definitions', of the stats that have one of these readers.
+    pub(super) fn values_for(&self, readers: Readers) -> impl Iterator<Item = (StatId, f64)> {
+        self.stats.iter().filter_map(move |cached| {
+            let node = self.definitions.node(cached.stat);
+            let is_wanted = node.readers.has_any(readers) && cached.value != node.default_value;
+            is_wanted.then_some((node.id, cached.value))
+        })
+    }
+
     pub(super) fn base(&self, stat: StatIndex) -> f64 {
         let declared = || self.definitions.node(stat).base;
         self.cached(stat)
@@ -122,12 +130,14 @@ impl StatCache {
     /// Leaves out a modifier of a stat that is not defined.
     pub(super) fn add(&mut self, modifier: &Modifier, owner: ModifierOwner) {
         if let Some(stat) = self.definitions.stat_index(modifier.stat) {
-            self.add_active(ActiveModifier::new(stat, modifier, owner));
+            self.add_at(stat, modifier, owner);
         }
     }
 
     #[inline]
-    pub(super) fn add_active(&mut self, modifier: ActiveModifier) {
+    pub(super) fn add_at(&mut self, stat: StatIndex, modifier: &Modifier, owner: ModifierOwner) {
+        let floor = self.definitions.node(stat).percent_floor;
+        let modifier = ActiveModifier::new(stat, modifier, owner, floor);
         let at = self
             .modifiers
             .partition_point(|other| other.key() <= modifier.key());
@@ -150,15 +160,19 @@ impl StatCache {
     pub(super) fn recompute(&mut self) {
         while let Some(stat) = self.stale.0.pop() {
             let node = self.definitions.node(stat);
-            debug_assert!(node.inputs.iter().all(|&(input, _)| input < stat));
+            debug_assert!(node.all_inputs().all(|input| input < stat));
             let cached = self.cached(stat).map(|cached| (cached.base, cached.value));
             let (base, old) = cached.unwrap_or((node.base, node.default_value));
             let start = node.start(base, |input| self.value(input));
-            let value = node.finish(evaluate(start, self.modifiers(stat), |_, _| {}));
+            let value = node.finish(evaluate(
+                start,
+                self.modifiers(stat),
+                node.percent_floor,
+                |_, _| {},
+            ));
             if value != old {
                 self.dirty.values = true;
-                self.dirty.tick_rates |= node.is_tick_rate;
-                self.dirty.recharge_rates |= node.is_recharge_rate;
+                self.dirty.readers.add(node.readers);
                 for &dependent in node.dependents.iter().rev() {
                     self.stale.add(dependent);
                 }

@@ -6,7 +6,7 @@
 
 use bevy::prelude::*;
 
-use crate::definition::{Modifier, OpKind, StatIndex, finite, without_noise};
+use crate::definition::{Modifier, OpKind, PercentFloor, StatIndex, finite, without_noise};
 
 /// Where a modifier comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,13 +41,18 @@ pub(super) struct ActiveModifier {
 }
 
 impl ActiveModifier {
-    pub(super) fn new(stat: StatIndex, modifier: &Modifier, owner: ModifierOwner) -> Self {
+    pub(super) fn new(
+        stat: StatIndex,
+        modifier: &Modifier,
+        owner: ModifierOwner,
+        floor: PercentFloor,
+    ) -> Self {
         let (Origin::Effect(entity) | Origin::Source(entity)) = owner.origin;
         Self {
             stat,
             order: modifier.order(),
             kind: modifier.op.split().0,
-            weight: modifier.op.weight(owner.magnitude, owner.stacks),
+            weight: modifier.op.weight(owner.magnitude, owner.stacks, floor),
             serial: owner.serial,
             entity,
             from_effect: matches!(owner.origin, Origin::Effect(_)),
@@ -75,6 +80,7 @@ impl ActiveModifier {
 pub(super) fn evaluate(
     start: f64,
     modifiers: &[ActiveModifier],
+    floor: PercentFloor,
     mut each: impl FnMut(&ActiveModifier, f64),
 ) -> f64 {
     debug_assert!(modifiers.is_sorted_by_key(ActiveModifier::key));
@@ -83,9 +89,10 @@ pub(super) fn evaluate(
         value = match group[0].kind {
             OpKind::Flat => add_up(value, group, &mut each),
             OpKind::PercentAdd => {
-                let each =
-                    |modifier: &ActiveModifier, factor| each(modifier, finite(value * factor));
-                finite(value * add_up(1.0, group, each))
+                let each = |modifier: &ActiveModifier, factor| {
+                    each(modifier, finite(value * floor.apply(factor)))
+                };
+                finite(value * floor.apply(add_up(1.0, group, each)))
             }
             OpKind::PercentMult => group.iter().fold(value, |value, modifier| {
                 let value = finite(value * modifier.weight);

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{ModifierOwner, Origin, StatError, Stats, evaluate::ActiveModifier};
+use super::{ModifierOwner, Origin, StatError, Stats};
 use crate::{
     actor::{is_alive, watch_source},
     definition::Modifier,
@@ -43,7 +43,7 @@ impl Stats {
             serial,
         };
         if let Some((cache, stat)) = self.check_change(modifier.stat, modifier.op.split().1)? {
-            cache.add_active(ActiveModifier::new(stat, &modifier, gear.owner()));
+            cache.add_at(stat, &modifier, gear.owner());
             cache.recompute();
         }
         self.gear.push(gear);

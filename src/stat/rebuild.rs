@@ -7,14 +7,10 @@ use bevy::{
     prelude::*,
 };
 
-use super::{
-    ModifierOwner, Origin, Stats,
-    cache::{DirtyFlags, StatCache},
-    check_gear_sources,
-};
+use super::{ModifierOwner, Origin, Stats, cache::StatCache, check_gear_sources};
 use crate::{
     actor::{CacheVersion, MissingDefinition, Replica, report_missing},
-    definition::{Definitions, Modifier, StatId},
+    definition::{Definitions, Modifier, Readers, StatId},
     format::v1::Bases,
 };
 
@@ -50,29 +46,21 @@ impl Stats {
         }
     }
 
-    /// Whether the `rate` stat of some tick has changed since the last call.
-    pub(crate) fn take_tick_rates_changed(&mut self) -> bool {
-        let cache = self.cache.as_mut();
-        cache.is_some_and(|cache| mem::take(&mut cache.dirty.tick_rates))
+    /// Whether a stat that has one of these readers has changed, and they have yet to hear of it.
+    #[inline]
+    pub(crate) fn has_changed_for(&self, readers: Readers) -> bool {
+        (self.cache.as_ref()).is_some_and(|cache| cache.dirty.readers.has_any(readers))
     }
 
-    /// The same for the `rate` stat of some cooldown.
-    pub(crate) fn take_recharge_rates_changed(&mut self) -> bool {
-        let cache = self.cache.as_mut();
-        cache.is_some_and(|cache| mem::take(&mut cache.dirty.recharge_rates))
+    /// As [`has_changed_for`](Self::has_changed_for), and they now count as having heard.
+    #[inline]
+    pub(crate) fn take_changed_for(&mut self, readers: Readers) -> bool {
+        (self.cache.as_mut()).is_some_and(|cache| cache.dirty.readers.take(readers))
     }
 
-    pub(crate) fn has_new_rates(&self) -> bool {
-        let dirty = self.cache.as_ref().map(|cache| cache.dirty);
-        dirty.is_some_and(|dirty| dirty.tick_rates || dirty.recharge_rates)
-    }
-
-    /// Whether a change has yet to be handled or announced.
-    pub(crate) fn is_dirty(&self) -> bool {
-        let dirty = self.cache.as_ref().map(|cache| cache.dirty);
-        self.restored
-            || self.has_new_gear()
-            || dirty.is_some_and(|dirty| dirty != DirtyFlags::default())
+    #[inline]
+    pub(crate) fn has_unannounced_changes(&self) -> bool {
+        self.restored || self.cache.as_ref().is_some_and(|cache| cache.dirty.values)
     }
 
     /// Shows the values that a restore is about to give, and changes no saved state. `effects` are

@@ -27,7 +27,7 @@ pub(crate) trait TimedKind: Default {
     fn resolve(&mut self, _: &mut World, _: &mut Step, _: Phase) {}
 
     /// Carries out a consequence, if it concerns this kind.
-    fn carry_out(&mut self, _: &mut World, _: &mut Step, _: Consequence) {}
+    fn carry_out(&mut self, _: &mut World, _: &mut Step, _: &Consequence) {}
 
     /// Closes a step that `begin` opened.
     fn end(&mut self, _: &mut World, _: &mut Step) {}
@@ -81,7 +81,7 @@ impl<A: TimedKind, B: TimedKind> TimedKind for Both<A, B> {
         self.1.resolve(world, step, phase);
     }
 
-    fn carry_out(&mut self, world: &mut World, step: &mut Step, consequence: Consequence) {
+    fn carry_out(&mut self, world: &mut World, step: &mut Step, consequence: &Consequence) {
         self.0.carry_out(world, step, consequence);
         self.1.carry_out(world, step, consequence);
     }

@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use crate::{
     actor::{EventTime, Phase},
     definition::EffectId,
+    stat::CapturedStats,
     time::{Span, TimeMode},
 };
 
@@ -18,15 +19,20 @@ pub(crate) struct Step {
     pub(crate) consequences: VecDeque<Consequence>,
     /// Whether the game has been sent something that it must not be sent twice.
     pub(crate) paid_out: bool,
+    /// Whether another kind keeps something that the game can read, and that changed stats have
+    /// made wrong. It is put right before the game hears of the change.
+    pub(crate) has_stale_readers: bool,
 }
 
 /// Something that the definitions say must happen at the instant of its cause.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Consequence {
-    ApplyEffect {
+    /// The `then` of an instance that has expired, with what that had.
+    FollowUp {
         id: EffectId,
         source: Option<Entity>,
         magnitude: f64,
+        captured: CapturedStats,
     },
 }
 
@@ -39,6 +45,7 @@ impl Step {
             before_end: length,
             consequences: VecDeque::new(),
             paid_out: false,
+            has_stale_readers: false,
         }
     }
 

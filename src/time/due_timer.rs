@@ -45,6 +45,12 @@ impl DueTimer {
     }
 
     #[inline]
+    pub(crate) fn is_due_within(mut self, span: Span) -> bool {
+        self.charge(span);
+        self.is_due()
+    }
+
+    #[inline]
     pub(crate) fn elapsed(self, length: TimerLength) -> Span {
         length.0.wrapping_sub(self.0).cast_unsigned().into()
     }

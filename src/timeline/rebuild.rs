@@ -101,23 +101,14 @@ pub(crate) fn forget_source(gone: On<SourceGone>, mut commands: Commands) {
 fn warn_of_unused_tags(world: &mut World, definitions: &Definitions) {
     /// Finding the nearest tag reads them all.
     const MOST: usize = 20;
-    let markers = world
-        .get_resource::<Markers>()
-        .into_iter()
-        .flat_map(Markers::tags);
-    let in_rules = definitions.effects().flat_map(|effect| {
-        let tags = effect.blocks.iter().chain(&effect.removes);
-        tags.map(|&tag| (Some(effect.id()), tag))
+    let markers = world.get_resource::<Markers>().into_iter();
+    let of_markers = markers.flat_map(Markers::tags).filter_map(|tag| {
+        Some(format!(
+            "a marker is never given: {}",
+            definitions.unknown_tag(tag)?
+        ))
     });
-    let named = markers.map(|tag| (None, tag)).chain(in_rules);
-    let idle = named.filter_map(|(effect, tag)| Some((effect, definitions.unknown_tag(tag)?)));
-    for (effect, unknown) in Vec::from_iter(idle.take(MOST)) {
-        match effect {
-            Some(id) => log_error_once(
-                world,
-                format_args!("\"{id}\" blocks or removes nothing: {unknown}"),
-            ),
-            None => log_error_once(world, format_args!("a marker is never given: {unknown}")),
-        }
+    for line in Vec::from_iter(of_markers.chain(definitions.unused_tags()).take(MOST)) {
+        log_error_once(world, line);
     }
 }

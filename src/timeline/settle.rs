@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use super::{rebuild::previews_saved_state, rebuild_actor, walk::AllKinds};
 use crate::{
     actor::{ChangedRows, EventTime, Held, Replica, announce, deliver, work},
+    definition::Readers,
     stat::{StatChanged, Stats, announce_changes, check_gear_sources},
     step::{Step, TimedKind},
 };
@@ -15,12 +16,14 @@ pub(crate) fn announce_stats(world: &mut World, mut changed: Local<ChangedRows<S
     let mut events = Vec::new();
     work(world, |world| {
         settle_stats(world, &mut changed, |world, actor| {
-            let held = world.get::<Held>(actor).is_some();
-            // A restore is announced once, when the actor has been aged.
-            if let Some(mut stats) = world.get_mut::<Stats>(actor)
-                && !(held && stats.restored)
-            {
+            let Some(mut stats) = world.get_mut::<Stats>(actor) else {
+                return;
+            };
+            if !stats.restored {
                 announce_changes(actor, stats.bypass_change_detection(), &mut events);
+            } else if world.get::<Held>(actor).is_none() {
+                // A restore is announced once, when the actor has been aged.
+                take_restored_changes(world, actor, &mut events);
             }
         });
     });
@@ -48,13 +51,19 @@ pub(super) fn settle_stats(
 ) {
     let mut actors = Vec::new();
     changed.for_each(world, |row| {
-        if row.value.is_dirty() || !row.value.built.is_current(row.version) {
-            actors.push((row.order, row.entity));
+        let stats = row.value;
+        let is_unsettled = stats.has_changed_for(Readers::ALL)
+            || stats.has_new_gear()
+            || !stats.built.is_current(row.version);
+        if is_unsettled || stats.has_unannounced_changes() {
+            actors.push((row.order, row.entity, is_unsettled));
         }
     });
-    actors.sort_unstable_by_key(|&(order, _)| order);
-    for (_, actor) in actors {
-        settle(world, actor);
+    actors.sort_unstable_by_key(|&(order, ..)| order);
+    for (_, actor, is_unsettled) in actors {
+        if is_unsettled {
+            settle(world, actor);
+        }
         then(world, actor);
     }
 }
@@ -77,7 +86,7 @@ pub(super) fn settle(world: &mut World, actor: Entity) {
         check_gear_sources(world, actor);
         return settle(world, actor);
     }
-    if stats.has_new_rates() {
+    if stats.has_changed_for(Readers::ALL) {
         let (mut kinds, mut step) = (AllKinds::default(), Step::instant(actor));
         kinds.update_rates(world, &mut step);
         kinds.announce(world, &mut step);

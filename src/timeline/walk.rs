@@ -33,8 +33,15 @@ pub(super) fn walk(world: &mut World, mut step: Step) -> Step {
         }
     }
     kinds.end(world, &mut step);
-    kinds.announce(world, &mut step);
+    announce(&mut kinds, world, &mut step);
     step
+}
+
+fn announce(kinds: &mut AllKinds, world: &mut World, step: &mut Step) {
+    if step.has_stale_readers {
+        kinds.update_rates(world, step);
+    }
+    kinds.announce(world, step);
 }
 
 fn resolve_instant(kinds: &mut AllKinds, world: &mut World, step: &mut Step) {
@@ -44,7 +51,7 @@ fn resolve_instant(kinds: &mut AllKinds, world: &mut World, step: &mut Step) {
             kinds.resolve(world, step, phase);
         }
         if let Some(consequence) = step.consequences.pop_front() {
-            kinds.carry_out(world, step, consequence);
+            kinds.carry_out(world, step, &consequence);
         } else if kinds.next_breakpoint() < Some(step.before_end) {
             break;
         }
@@ -69,7 +76,7 @@ pub(super) fn at_instant(
     if world.get::<Replica>(actor).is_none() {
         resolve_instant(&mut kinds, world, &mut step);
     }
-    kinds.announce(world, &mut step);
+    announce(&mut kinds, world, &mut step);
 }
 
 /// As [`at_instant`], for effects alone. Most commands make nothing due, and skip the other kinds.
@@ -81,7 +88,10 @@ pub(crate) fn edit_effects<R>(
 ) -> R {
     let (mut effects, mut step) = (EffectWalk::default(), Step::instant(actor));
     let result = edit(&mut effects.context(world, &mut step));
-    if effects.next_breakpoint().is_none() && step.consequences.is_empty() {
+    if effects.next_breakpoint().is_none()
+        && step.consequences.is_empty()
+        && !step.has_stale_readers
+    {
         effects.announce(world, &mut step);
     } else {
         at_instant(world, actor, |kinds, _, own_step| {

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// A row of an actor's effects, oldest first: each with its icon, stacks, time left and a draining
-/// fill. A suppressed one is dimmed.
+/// fill. A suppressed one is dimmed, and a `hidden` one is left out.
 #[derive(Component, Clone, Debug, PartialEq)]
 #[require(Node = Node { column_gap: px(6), ..default() }, WidgetStyle, Tiles)]
 #[component(on_add = super::expect_plugin)]
@@ -64,10 +64,13 @@ pub(super) fn arrange_tiles(
 ) {
     for (entity, bar, style, mut tiles) in bars {
         let wanted = || {
-            let tagged = |(_, effect): &(_, &Effect)| bar.tag.is_none_or(|tag| effect.has_tag(tag));
+            let is_shown = |(_, effect): &(_, &Effect)| {
+                bar.tag.is_none_or(|tag| effect.has_tag(tag))
+                    && effect.definition().is_none_or(|it| !it.hidden())
+            };
             effects
                 .iter(bar.actor)
-                .filter(tagged)
+                .filter(is_shown)
                 .map(|(instance, _)| instance)
         };
         if style.is_changed() {
@@ -108,7 +111,7 @@ pub(super) fn read_effects(
             Some(definition) => face.depict(definition.name(), definition.icon()),
             None => face.depict(effect.id().as_str(), None),
         }
-        face.time = effect.remaining().map(Into::into);
+        face.time = (effect.remaining_at_rate().or(effect.remaining())).map(Into::into);
         face.count = Some(effect.stacks()).filter(|&stacks| stacks > 1);
         face.shade = Some(Shade::FromTop(1.0 - effect.fraction_remaining()));
         face.dimmed = !effect.is_acting();

@@ -36,7 +36,7 @@ pub struct BuffTooltip {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Subject {
-    /// The actor's oldest instance of an effect: its description, modifiers and time left.
+    /// The actor's oldest instance of an effect: its description, modifiers, ticks and time left.
     Effect(EffectId),
     /// The instance on this entity.
     Instance(Entity),
@@ -46,6 +46,8 @@ pub enum Subject {
     Cooldown(CooldownId),
     /// The [`BuffTile`] or [`CooldownSlot`] under the pointer.
     Hovered,
+    /// An effect as the actor would cast it now, on a target with the definitions' own stats.
+    Preview(EffectId),
 }
 
 impl BuffTooltip {
@@ -81,8 +83,14 @@ pub(super) fn write_tooltips(tooltips: Query<(&BuffTooltip, &mut Text, &mut Node
 impl Facts<'_, '_> {
     fn describe(&self, actor: Entity, subject: Subject) -> Option<String> {
         let lines = match subject {
-            Subject::Effect(id) => self.effect(self.effects.get(actor, id)?),
-            Subject::Instance(instance) => self.effect(self.instances.get(instance).ok()?),
+            Subject::Effect(id) => self.effect(self.effects.get(actor, id)?, "left"),
+            Subject::Preview(id) => {
+                let preview = self
+                    .definitions
+                    .preview(id, self.stats.get(actor).ok(), None);
+                self.effect(&preview.ok()?, "long")
+            }
+            Subject::Instance(instance) => self.effect(self.instances.get(instance).ok()?, "left"),
             Subject::Stat(id) => self.stat(actor, id),
             Subject::Cooldown(id) => self.cooldown(id),
             Subject::Hovered => return self.describe(actor, self.hovered()?),
@@ -97,7 +105,7 @@ impl Facts<'_, '_> {
         instance.or(slot.map(|slot| Subject::Cooldown(slot.id)))
     }
 
-    fn effect(&self, effect: &Effect) -> Option<Vec<String>> {
+    fn effect(&self, effect: &Effect, after_time: &str) -> Option<Vec<String>> {
         let definition = effect.definition()?;
         let mut title = definition.name().to_owned();
         if effect.stacks() > 1 {
@@ -106,11 +114,10 @@ impl Facts<'_, '_> {
         let mut lines = vec![title];
         lines.extend(definition.description().map(str::to_owned));
         lines.extend(effect.describe(&self.definitions));
-        lines.extend(
-            effect
-                .remaining()
-                .map(|left| format!("{} left", TimeLabel::from(left))),
-        );
+        lines.extend(effect.describe_tick());
+        let time = effect.remaining_at_rate().or(effect.remaining());
+        let time = time.filter(|time| !time.is_zero()).map(TimeLabel::from);
+        lines.extend(time.map(|time| format!("{time} {after_time}")));
         lines.extend(effect.is_suppressed().then(|| "Suppressed".to_owned()));
         Some(lines)
     }
@@ -135,6 +142,7 @@ impl Facts<'_, '_> {
                 self.definitions.stat(input)?.name()
             ));
         }
+        lines.extend((breakdown.formula).map(|amount| format!("  {amount:+} from its formula")));
         for part in &breakdown.modifiers {
             let name = match part.origin {
                 Origin::Effect(instance) => (self.instances.get(instance).ok())

@@ -233,6 +233,13 @@ impl Game {
         self.actor(name).apply_effect(apply).unwrap()
     }
 
+    #[track_caller]
+    pub fn apply_all(&mut self, name: &str, ids: &[&str]) {
+        for &id in ids {
+            self.apply(name, id);
+        }
+    }
+
     pub fn apply_from(&mut self, name: &str, id: &str, source: &str) -> Entity {
         let source = self.id(source);
         self.apply(name, Apply::new(id).source(source))
@@ -272,6 +279,21 @@ impl Game {
     #[track_caller]
     pub fn stat(&mut self, name: &str, stat: &str) -> f64 {
         self.actor(name).get::<Stats>().unwrap().get(stat).unwrap()
+    }
+
+    pub fn set_base(&mut self, name: &str, stat: &str, base: f64) {
+        self.command(name, |actor| _ = actor.set_base(stat, base));
+    }
+
+    /// Replaces the definitions, as a hot reload does.
+    pub fn redefine(&mut self, text: &str) {
+        self.app
+            .insert_resource(Definitions::from_ron(text).unwrap());
+        self.update();
+    }
+
+    pub fn definitions(&self) -> Definitions {
+        self.app.world().resource::<Definitions>().clone()
     }
 
     pub fn cooldowns<T: 'static>(

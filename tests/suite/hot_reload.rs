@@ -16,12 +16,6 @@ fn potion(bonus: u32) -> String {
     )
 }
 
-fn redefine(game: &mut Game, text: &str) {
-    game.app
-        .insert_resource(Definitions::from_ron(text).unwrap());
-    game.update();
-}
-
 fn changes(game: &mut Game) -> Vec<(f64, f64)> {
     game.take::<StatChanged>()
         .iter()
@@ -74,7 +68,7 @@ fn a_live_stat_follows_a_watched_file_through_good_broken_and_good() {
 fn an_effect_whose_definition_is_gone_stays_inert_and_counts_down() {
     let mut game = Game::new(&potion(1));
     game.apply("hero", "potion");
-    redefine(&mut game, r#"(stats: {"new": (), "str": (base: 30)})"#);
+    game.redefine(r#"(stats: {"new": (), "str": (base: 30)})"#);
     game.play("10");
     assert_eq!(
         (changes(&mut game), game.ticks("hero", "potion").0),
@@ -84,12 +78,12 @@ fn an_effect_whose_definition_is_gone_stays_inert_and_counts_down() {
         game.take::<MissingDefinition>(),
         [MissingDefinition::Effect("potion".into())]
     );
-    redefine(&mut game, &potion(1));
+    game.redefine(&potion(1));
     assert_eq!(
         (game.stat("hero", "str"), game.remaining("hero", "potion")),
         (21.0, time("90"))
     );
-    redefine(&mut game, "()");
+    game.redefine("()");
     game.play("90");
     assert_eq!(game.ends(), [("potion", EndReason::Expired)]);
 }
@@ -111,7 +105,7 @@ fn live_state_is_brought_within_the_new_rules() {
     game.apply("hero", Apply::new("a").stacks(5));
     game.apply("hero", "b");
     (0..3).for_each(|_| game.try_use("hero", "dash").unwrap());
-    redefine(&mut game, &rules(2, 3, 1, 9));
+    game.redefine(&rules(2, 3, 1, 9));
     game.play("9");
     assert_eq!(
         (

@@ -11,6 +11,7 @@ mod ecs;
 mod effects;
 mod events;
 mod files;
+mod formulas;
 mod game;
 mod gear;
 mod hot_reload;
@@ -29,6 +30,7 @@ mod rules;
 mod saving;
 mod schedules;
 mod stats;
+mod suppression;
 mod ties;
 mod timers;
 #[cfg(feature = "ui")]

@@ -19,6 +19,7 @@ const SHARED: &str = r#"(
         "weak": (duration: 60, data: {"aura": (7)}),
         "jog": (duration: 60, modifiers: [(stat: "speed", op: Flat(1))], exclusive: (group: "pace", rank: 1), tags: ["moving"]),
         "sprint": (duration: 2, modifiers: [(stat: "haste", op: Flat(1))], exclusive: (group: "pace", rank: 2)),
+        "hex": (duration: 60, rate: "source.haste * haste", tick: (every: 1, amount: "source.speed")),
         "charm": (duration: "1h", tick: (every: 0.5), stacking: Separate),
     },
     cooldowns: {"dash": (duration: 10, rate: "haste")},
@@ -318,4 +319,18 @@ fn a_client_has_the_data_of_an_instance_in_its_first_observer() {
     network.server.apply("hero", "weak");
     network.run(time("1"), Link::Good);
     assert_eq!(network.clients[0].world().resource::<SeenAura>().0, 7);
+}
+
+#[test]
+fn a_client_has_the_captured_stats_and_counts_down_at_their_rate() {
+    let mut network = Network::new(1);
+    network.server.set_base("spider", "haste", 3.0);
+    network.server.set_base("spider", "speed", 7.0);
+    network.server.apply_from("hero", "hex", "spider");
+    network.run(time("2"), Link::Good);
+    let hex = network.clients[0].effect("hero", "hex");
+    assert_eq!(
+        (hex.remaining(), hex.tick_amount()),
+        (Some(time("54")), Some(7.0))
+    );
 }

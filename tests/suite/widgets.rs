@@ -6,11 +6,12 @@ use bevy_buffs::{prelude::*, ui::*};
 use crate::game::{Game, plugin, time};
 
 const SHOWN: &str = r#"(
-    stats: {"str": (name: "Strength", base: 20, max: 40), "haste": (base: 2)},
+    stats: {"str": (name: "Strength", base: 20, max: 40), "haste": (base: 2), "reach": (formula: "str / 4")},
     effects: {
         "potion": (name: "elixir", description: "Fizzy.", icon: "no such icon.png", duration: "10m", max_stacks: 3, modifiers: [(stat: "str", op: Flat(10))], tags: ["buff"]),
         "poison": (duration: 4, tags: ["debuff"]),
         "ring": (duration: "permanent", tags: ["buff"], exclusive: (group: "hand", rank: 1)),
+        "aura": (duration: 6, hidden: true, tick: (every: 2, amount: "3 * source.haste")),
         "glove": (duration: 1, exclusive: (group: "hand", rank: 2)),
     },
     cooldowns: {
@@ -183,4 +184,31 @@ fn a_tooltip_describes_the_hovered_effect_or_a_stat() {
         says(&mut game),
         "Strength 40\n  20 base\n  +20 elixir\n  +50% Belt\n  limited from 60"
     );
+}
+
+#[test]
+fn a_hidden_effect_has_no_tile_and_tooltips_give_real_numbers() {
+    let (mut game, hero) = game();
+    let bar = game.world().spawn(BuffBar::new(hero)).id();
+    game.apply("hero", "aura");
+    game.set_base("hero", "haste", 10.0);
+    assert_eq!(children(&mut game, bar), []);
+    for (subject, text) in [
+        (
+            Subject::Effect("aura".into()),
+            "aura\n6 every 2 seconds\n6s left",
+        ),
+        (
+            Subject::Preview("aura".into()),
+            "aura\n30 every 2 seconds\n6s long",
+        ),
+        (
+            Subject::Stat("reach".into()),
+            "reach 5\n  0 base\n  +5 from its formula",
+        ),
+    ] {
+        let tooltip = game.world().spawn(BuffTooltip::new(hero, subject)).id();
+        game.update();
+        assert_eq!(game.world().get::<Text>(tooltip).unwrap().0, text);
+    }
 }

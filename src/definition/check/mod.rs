@@ -4,4 +4,6 @@ pub(super) mod data;
 pub(super) mod error;
 pub(super) mod graph;
 pub(super) mod requirements;
+mod suppression;
+mod tags;
 pub(super) mod validate;

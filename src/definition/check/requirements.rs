@@ -1,16 +1,18 @@
 //! What each kind of entry must satisfy.
 
-use super::validate::{Check, Listed};
+use super::validate::{AllListed, Check};
 use crate::{
     definition::{
-        CooldownDefinition, EffectDefinition, StatDefinition, schema::stacking::WrittenStacking,
+        CooldownDefinition, EffectDefinition, Formula, StatDefinition,
+        schema::stacking::WrittenStacking,
     },
     time::{Offline, Span},
 };
 
 impl Check<'_, StatDefinition> {
-    pub(crate) fn stat(&mut self, stats: &Listed<StatDefinition>) {
+    pub(super) fn stat(&mut self, all: &AllListed) {
         let stat = self.entry;
+        self.formulas(all);
         self.finite("base", stat.base);
         self.finite("min", stat.min);
         self.finite("max", stat.max);
@@ -19,25 +21,21 @@ impl Check<'_, StatDefinition> {
         }
         self.distinct("from", stat.from.0.iter().map(|&(id, _)| id));
         for &(input, factor) in &stat.from.0 {
-            self.refers("from", input, stats);
+            self.refers("from", input, &all.stats);
             self.finite("from", factor);
         }
     }
 }
 
 impl Check<'_, EffectDefinition> {
-    pub(crate) fn effect(
-        &mut self,
-        stats: &Listed<StatDefinition>,
-        effects: &Listed<EffectDefinition>,
-    ) {
+    pub(super) fn effect(&mut self, all: &AllListed) {
         let effect = self.entry;
         self.time("duration", &effect.duration);
-        self.refers("scale", effect.scale, stats);
-        self.refers("then", effect.then, effects);
+        self.formulas(all);
+        self.refers("then", effect.then, &all.effects);
         self.require(effect.max_stacks() > 0, "max_stacks: it cannot be 0");
         for modifier in &effect.modifiers {
-            self.refers("modifiers", modifier.stat, stats);
+            self.refers("modifiers", modifier.stat, &all.stats);
             self.finite("modifiers", modifier.op.split().1);
         }
         match &effect.stacking {
@@ -48,8 +46,7 @@ impl Check<'_, EffectDefinition> {
             _ => {}
         }
         let Some(tick) = &effect.tick else { return };
-        self.finite("tick: amount", tick.amount);
-        self.refers("tick: rate", tick.rate, stats);
+
         if let Some(every) = &tick.every {
             self.timed("tick: every", every);
             let zero = every.span().is_some_and(Span::is_zero);
@@ -68,23 +65,23 @@ impl Check<'_, EffectDefinition> {
 }
 
 impl Check<'_, CooldownDefinition> {
-    pub(crate) fn cooldown(
-        &mut self,
-        stats: &Listed<StatDefinition>,
-        cooldowns: &Listed<CooldownDefinition>,
-    ) {
+    pub(super) fn cooldown(&mut self, all: &AllListed) {
         let cooldown = self.entry;
         self.timed("duration", &cooldown.duration);
-        self.require(cooldown.charges() > 0, "charges: it cannot be 0");
-        self.refers("scale", cooldown.scale, stats);
-        self.refers("rate", cooldown.rate, stats);
+        self.formulas(all);
+        let charges = cooldown.charges.as_ref().and_then(Formula::as_number);
+        if let Some(charges) = charges.filter(|&charges| charges < 1.0) {
+            self.fail(format_args!(
+                "charges: it cannot be {charges}: the least is 1"
+            ));
+        }
         if !matches!(cooldown.offline, Offline::Age | Offline::Freeze) {
             let policy = cooldown.offline;
             self.fail(format_args!("offline: it is Age or Freeze, not {policy:?}"));
         }
         self.distinct("shares", cooldown.shares.iter().copied());
         for &id in &cooldown.shares {
-            let shared = self.refers("shares", id, cooldowns);
+            let shared = self.refers("shares", id, &all.cooldowns);
             if shared.is_some_and(|shared| !shared.shares.is_empty()) {
                 self.fail(format_args!("shares: \"{id}\" has shares of its own"));
             }

@@ -2,42 +2,70 @@ use std::fmt::Display;
 
 use bevy::platform::collections::{HashMap, HashSet};
 
-use super::error::unknown;
+use super::{error::unknown, suppression::order_suppression};
 use crate::definition::{
-    DefinitionError, DefinitionSet, Id, Mistake, StatDefinition,
+    CooldownDefinition, DefinitionError, DefinitionSet, EffectDefinition, Formula, Id, Mistake,
+    StatDefinition, Suppression, UnknownId, Variable,
     schema::{entry::Entry, lifetime::WrittenTime, set::Sections},
 };
 
 /// Finding a line or a nearest name reads everything, so only this many mistakes get them.
 const DETAILED_MISTAKES: usize = 100;
 
-/// Checks sets against each other, and returns the stats, each after those it is derived from.
-pub(crate) fn validate(sets: &[DefinitionSet]) -> Result<Vec<StatDefinition>, DefinitionError> {
+/// The orders that checking has found. Positions count through all the sets.
+#[derive(Default)]
+pub(crate) struct Orders {
+    /// Each stat comes after those that it is derived from.
+    pub(crate) stats: Vec<usize>,
+    /// Each effect comes after its `then`.
+    pub(crate) effects: Vec<usize>,
+    /// For each effect.
+    pub(crate) suppression: Vec<Suppression>,
+}
+
+pub(super) struct AllListed<'a> {
+    pub(super) stats: Listed<'a, StatDefinition>,
+    pub(super) effects: Listed<'a, EffectDefinition>,
+    pub(super) cooldowns: Listed<'a, CooldownDefinition>,
+}
+
+/// Checks sets against each other. Their formulas must have been parsed.
+pub(crate) fn validate(sets: &[DefinitionSet]) -> Result<Orders, DefinitionError> {
     let mut mistakes = Vec::new();
-    let stats = Listed::new(sets, |sections| &sections.stats, &mut mistakes);
-    let effects = Listed::new(sets, |sections| &sections.effects, &mut mistakes);
-    let cooldowns = Listed::new(sets, |sections| &sections.cooldowns, &mut mistakes);
+    let all = AllListed {
+        stats: Listed::new(sets, |sections| &sections.stats, &mut mistakes),
+        effects: Listed::new(sets, |sections| &sections.effects, &mut mistakes),
+        cooldowns: Listed::new(sets, |sections| &sections.cooldowns, &mut mistakes),
+    };
+    (all.stats).check_each(&mut mistakes, |check| check.stat(&all));
+    (all.effects).check_each(&mut mistakes, |check| check.effect(&all));
+    (all.cooldowns).check_each(&mut mistakes, |check| check.cooldown(&all));
 
-    stats.check_each(&mut mistakes, |check| check.stat(&stats));
-    effects.check_each(&mut mistakes, |check| check.effect(&stats, &effects));
-    cooldowns.check_each(&mut mistakes, |check| check.cooldown(&stats, &cooldowns));
-
-    let inputs = |stat: &StatDefinition| stat.from.0.iter().map(|&(id, _)| id).collect();
-    let order = stats.sort("from", inputs, &mut mistakes);
-    effects.sort("then", |effect| Vec::from_iter(effect.then), &mut mistakes);
-
-    if !mistakes.is_empty() {
-        return Err(DefinitionError(mistakes));
+    let inputs = |stat: &StatDefinition| {
+        let read = stat.formula.iter().flat_map(Formula::stats).map(|it| it.id);
+        stat.from.0.iter().map(|&(id, _)| id).chain(read).collect()
+    };
+    let inputs_field = |stat: &StatDefinition| match (&stat.formula, &stat.from.0[..]) {
+        (None, _) => "from",
+        (Some(_), []) => "formula",
+        (Some(_), _) => "from and formula",
+    };
+    let follow_ups = |effect: &EffectDefinition| Vec::from_iter(effect.then);
+    let orders = Orders {
+        stats: all.stats.sort(inputs_field, inputs, &mut mistakes),
+        effects: all.effects.sort(|_| "then", follow_ups, &mut mistakes),
+        suppression: order_suppression(&all.effects, &mut mistakes),
+    };
+    if mistakes.is_empty() {
+        Ok(orders)
+    } else {
+        Err(DefinitionError(mistakes))
     }
-    Ok(order
-        .iter()
-        .map(|&at| stats.entries[at].1.clone())
-        .collect())
 }
 
 /// The entries of one kind, from every set.
 pub(crate) struct Listed<'a, E: Entry> {
-    entries: Vec<(&'a DefinitionSet, &'a E)>,
+    pub(super) entries: Vec<(&'a DefinitionSet, &'a E)>,
     positions: HashMap<E::Id, usize>,
 }
 
@@ -89,9 +117,18 @@ impl<'a, E: Entry> Listed<'a, E> {
         }
     }
 
+    /// Finding the nearest name reads every entry, so only a `detailed` error has it.
+    fn find(&self, id: E::Id, detailed: bool) -> Result<&'a E, UnknownId<E::Id>> {
+        let found = self.positions.get(&id).map(|&at| self.entries[at].1);
+        found.ok_or_else(|| {
+            let known = self.entries.iter().map(|(_, entry)| entry.id());
+            unknown(id, known.take(if detailed { usize::MAX } else { 0 }))
+        })
+    }
+
     fn sort(
         &self,
-        field: &str,
+        field: impl Fn(&E) -> &'static str,
         needs: impl Fn(&E) -> Vec<E::Id>,
         mistakes: &mut Vec<Mistake>,
     ) -> Vec<usize> {
@@ -103,6 +140,7 @@ impl<'a, E: Entry> Listed<'a, E> {
             let name = |&at: &usize| format!("\"{}\"", self.entries[at].1.id());
             let names: Vec<_> = cycle.iter().chain(&cycle[..1]).map(name).collect();
             let (set, entry) = self.entries[cycle[0]];
+            let field = field(entry);
             Check::new(set, entry, mistakes)
                 .fail(format_args!("{field}: a circle: {}", names.join(" -> ")));
         }
@@ -173,15 +211,34 @@ impl<'a, E: Entry> Check<'a, E> {
         id: impl Into<Option<T::Id>>,
         listed: &Listed<'b, T>,
     ) -> Option<&'b T> {
-        let id = id.into()?;
-        let found = listed.positions.get(&id).map(|&at| listed.entries[at].1);
-        if found.is_none() {
-            let compared = if self.is_detailed() { usize::MAX } else { 0 };
-            let known = listed.entries.iter().map(|(_, entry)| entry.id());
-            let unknown = unknown(id, known.take(compared));
-            self.fail(format_args!("{field}: {unknown}"));
-        }
+        let found = listed.find(id.into()?, self.is_detailed());
         found
+            .map_err(|unknown| self.fail(format_args!("{field}: {unknown}")))
+            .ok()
+    }
+
+    pub(super) fn formulas(&mut self, all: &AllListed) {
+        for (field, scope, formula) in self.entry.formulas() {
+            let mut count = self.mistakes.len();
+            let check = |variable: &Variable| {
+                scope.check(variable)?;
+                let detailed = count < DETAILED_MISTAKES;
+                let unknown = match *variable {
+                    Variable::Stat(it) | Variable::Source(it) => {
+                        (all.stats.find(it.id, detailed).err()).map(|it| it.to_string())
+                    }
+                    Variable::Stacks(id) => {
+                        (all.effects.find(id, detailed).err()).map(|it| it.to_string())
+                    }
+                    Variable::Tag(_) | Variable::Argument(_) => None,
+                };
+                count += usize::from(unknown.is_some());
+                unknown.map_or(Ok(()), Err)
+            };
+            for mistake in formula.mistakes(check) {
+                self.fail(format_args!("{field}: {mistake}"));
+            }
+        }
     }
 
     pub(crate) fn distinct<I: Id>(&mut self, field: &str, ids: impl Iterator<Item = I>) {

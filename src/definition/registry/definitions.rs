@@ -1,12 +1,30 @@
-use std::{collections::BTreeSet, fmt, sync::Arc};
+use std::{
+    collections::BTreeSet,
+    fmt,
+    num::NonZeroU32,
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering},
+    },
+};
 
-use bevy::{platform::collections::HashSet, prelude::*};
+use bevy::prelude::*;
 
-use super::{derived::Derived, stat_node::StatNode, table::Table};
+use super::{
+    derived::derive_all,
+    link::{Linker, parse_formulas},
+    stat_node::StatNode,
+    table::Table,
+};
 use crate::definition::{
     CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, EffectDefinition, EffectId,
-    Modifier, Op, StatDefinition, StatId, StatIndex, Tag, UnknownId,
-    check::{error::NearestNames, validate::validate},
+    Formula, FormulaError, HasFormulas, Modifier, Op, Readers, Scope, StatDefinition, StatId,
+    StatIndex, StatLink, Tag, UnknownId, Variable,
+    check::{
+        error::NearestNames,
+        validate::{Orders, validate},
+    },
+    schema::set::Sections,
 };
 
 /// Every stat, effect and cooldown that the game knows, checked against each other.
@@ -20,6 +38,7 @@ pub struct Definitions(Arc<Tables>);
 
 struct Tables {
     state: LoadState,
+    build: BuildId,
     stats: Table<StatDefinition>,
     nodes: Vec<StatNode>,
     effects: Table<EffectDefinition>,
@@ -27,6 +46,55 @@ struct Tables {
     /// Those that some effect has.
     tags: BTreeSet<Tag>,
     nearest_tags: NearestNames<Tag>,
+    /// Whether the `scale` of some cooldown reads more than stats.
+    scales_read_state: bool,
+}
+
+/// Tells one build of the definitions from another, whose stats may have other indexes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct BuildId(NonZeroU32);
+
+impl BuildId {
+    pub(super) fn new() -> Self {
+        static NEXT: AtomicU32 = AtomicU32::new(0);
+        Self(NonZeroU32::MIN.saturating_add(NEXT.fetch_add(1, Ordering::Relaxed)))
+    }
+}
+
+impl Tables {
+    fn new(all: Sections, orders: &Orders, state: LoadState) -> Self {
+        let Sections {
+            stats,
+            mut effects,
+            mut cooldowns,
+        } = all;
+        let mut stats = Vec::from_iter(orders.stats.iter().map(|&at| stats[at].clone()));
+        let mut linker = Linker::new(&mut stats);
+        for effect in &mut effects {
+            linker.link(effect);
+            let live = effect
+                .formulas()
+                .filter(|&(_, scope, _)| scope == Scope::LiveInEffect);
+            linker.add_readers(Readers::EFFECTS, live.map(|(.., formula)| formula));
+        }
+        for cooldown in &mut cooldowns {
+            linker.link(cooldown);
+            linker.add_readers(Readers::RECHARGE_RATES, &cooldown.rate);
+            linker.add_readers(Readers::COOLDOWN_COPY, &cooldown.charges);
+        }
+        derive_all(&mut effects, &cooldowns, orders);
+        Self {
+            state,
+            build: linker.build,
+            nodes: linker.nodes,
+            tags: effects.iter().flat_map(|e| &e.tags).copied().collect(),
+            nearest_tags: NearestNames::new(),
+            scales_read_state: cooldowns.iter().any(CooldownDefinition::scale_reads_state),
+            stats: Table::new(stats),
+            effects: Table::new(effects),
+            cooldowns: Table::new(cooldowns),
+        }
+    }
 }
 
 #[derive(PartialEq)]
@@ -42,26 +110,12 @@ impl Definitions {
     ///
     /// With every unknown reference, duplicate id, cycle and impossible value.
     pub fn new(sets: impl IntoIterator<Item = DefinitionSet>) -> Result<Self, DefinitionError> {
-        let sets: Vec<_> = sets.into_iter().collect();
-        let stats = Table::new(validate(&sets)?);
-        let (mut effects, mut cooldowns) = (Vec::new(), Vec::new());
-        for set in sets {
-            effects.extend(set.sections.effects);
-            cooldowns.extend(set.sections.cooldowns);
-        }
-        let blocked: HashSet<Tag> = effects.iter().flat_map(|e| &e.blocks).copied().collect();
-        for effect in &mut effects {
-            effect.derived = Derived::of(effect, &blocked);
-        }
-        Ok(Self(Arc::new(Tables {
-            state: LoadState::Loaded,
-            nodes: nodes(&stats, &effects, &cooldowns),
-            tags: effects.iter().flat_map(|e| &e.tags).copied().collect(),
-            nearest_tags: NearestNames::new(),
-            stats,
-            effects: Table::new(effects),
-            cooldowns: Table::new(cooldowns),
-        })))
+        let mut sets = Vec::from_iter(sets);
+        parse_formulas(&mut sets);
+        let orders = validate(&sets)?;
+        let mut all = Sections::default();
+        sets.into_iter().for_each(|set| all.append(set.sections));
+        Ok(Self(Arc::new(Tables::new(all, &orders, LoadState::Loaded))))
     }
 
     /// Parses and checks the text of one file, with no asset server.
@@ -75,15 +129,11 @@ impl Definitions {
 
     /// Stands in for definitions that are still on their way. Commands wait until it is replaced.
     pub fn pending() -> Self {
-        Self(Arc::new(Tables {
-            state: LoadState::Pending,
-            stats: Table::new([]),
-            nodes: Vec::new(),
-            effects: Table::new([]),
-            cooldowns: Table::new([]),
-            tags: BTreeSet::new(),
-            nearest_tags: NearestNames::new(),
-        }))
+        Self(Arc::new(Tables::new(
+            default(),
+            &default(),
+            LoadState::Pending,
+        )))
     }
 
     /// Whether the definitions have arrived.
@@ -149,6 +199,45 @@ impl Definitions {
         self.0.stats.position(id).map(StatIndex)
     }
 
+    /// The index of a stat that a formula reads, even if that was linked to other definitions.
+    #[inline]
+    pub(crate) fn linked_index(&self, stat: &StatLink) -> Option<StatIndex> {
+        if stat.build == Some(self.0.build) {
+            Some(stat.index)
+        } else {
+            self.stat_index(self.current_stat(stat.id))
+        }
+    }
+
+    /// Parses, checks and links a game's own formula.
+    pub(crate) fn link(
+        &self,
+        mut formula: Formula,
+        arguments: &[&str],
+    ) -> Result<Formula, FormulaError> {
+        if !self.is_loaded() {
+            let fix = "the definitions have not loaded: wait for `definitions_loaded`";
+            return Err(FormulaError::of_whole(fix));
+        }
+        formula.parse(|text| self.0.stats.id_of(text), arguments);
+        let mistakes = formula.mistakes(|variable| match variable {
+            Variable::Stat(it) | Variable::Source(it) if self.stat(it.id).is_none() => {
+                Err(self.unknown_stat(it.id).to_string())
+            }
+            _ => Scope::Game.check(variable),
+        });
+        for stat in formula.links_mut() {
+            if let Some(index) = self.stat_index(stat.id) {
+                stat.link(self.0.build, index, self.node(index).default_value);
+            }
+        }
+        mistakes.into_iter().next().map_or(Ok(formula), Err)
+    }
+
+    pub(crate) fn cooldown_scales_read_state(&self) -> bool {
+        self.0.scales_read_state
+    }
+
     #[inline]
     pub(crate) fn node(&self, index: StatIndex) -> &StatNode {
         &self.0.nodes[index.position()]
@@ -203,35 +292,4 @@ impl fmt::Debug for Definitions {
             .field("cooldowns", &self.cooldowns().len())
             .finish()
     }
-}
-
-fn nodes(
-    stats: &Table<StatDefinition>,
-    effects: &[EffectDefinition],
-    cooldowns: &[CooldownDefinition],
-) -> Vec<StatNode> {
-    let recharge_rates: HashSet<_> = cooldowns.iter().filter_map(|c| c.rate).collect();
-    let tick_rates: HashSet<_> = effects.iter().filter_map(|e| e.tick_rate()).collect();
-    let resolve = |&(id, factor): &(StatId, f64)| Some((StatIndex(stats.position(id)?), factor));
-    let mut nodes: Vec<StatNode> = Vec::new();
-    for (index, stat) in (0..).map(StatIndex).zip(stats.iter()) {
-        let mut node = StatNode {
-            id: stat.id(),
-            base: stat.base,
-            min: stat.min.unwrap_or(f64::MIN),
-            max: stat.max.unwrap_or(f64::MAX),
-            inputs: stat.from.0.iter().filter_map(resolve).collect(),
-            dependents: Vec::new(),
-            default_value: 0.0,
-            is_tick_rate: tick_rates.contains(&stat.id()),
-            is_recharge_rate: recharge_rates.contains(&stat.id()),
-        };
-        let start = node.start(node.base, |input| nodes[input.position()].default_value);
-        node.default_value = node.finish(start);
-        for (input, _) in &node.inputs {
-            nodes[input.position()].dependents.push(index);
-        }
-        nodes.push(node);
-    }
-    nodes
 }

@@ -1,15 +1,39 @@
 //! What is worked out once about each effect, when the definitions are built.
 
-use bevy::platform::collections::HashSet;
+use std::sync::Arc;
 
-use crate::definition::{EffectDefinition, EffectMask, Expiry, Tag, TickDefinition};
+use bevy::platform::collections::{HashMap, HashSet};
 
-#[derive(Clone, Copy, Debug, Default)]
+use crate::definition::{
+    CooldownDefinition, EffectDefinition, EffectMask, Expiry, HasFormulas, StatLink, Tag,
+    TickDefinition, Variable, check::validate::Orders,
+};
+
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Derived {
+    /// Whether it or a follow-up has a formula to read. Others are applied without reading stats.
+    pub(crate) has_formulas: bool,
+    pub(crate) has_live_formulas: bool,
+    /// The stats of its source that it, or whatever it can lead to, may read. Sorted by index.
+    pub(crate) captures: Arc<[StatLink]>,
+    pub(crate) suppression: Suppression,
+    /// Whether some cooldown depends on it, and so it is listed in the `EffectSummary`.
+    pub(crate) is_summarized: bool,
     /// Whether some effect blocks one of its tags. Others need not look for a blocker.
     pub(crate) blockable: bool,
     pub(crate) mask: EffectMask,
     pub(crate) walk_at_expiry: WalkAtExpiry,
+}
+
+/// What has a say in whether an effect acts, or what it has a say in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Suppression {
+    #[default]
+    None,
+    /// Only its exclusive group.
+    ByRank,
+    /// `suppresses` or `requires`. Lower places are decided first, and a group has one place.
+    ByTags(u32),
 }
 
 /// Whether an instance's expiry has consequences, so that the fast pass must leave it to the walk.
@@ -22,15 +46,63 @@ pub(crate) enum WalkAtExpiry {
     Always,
 }
 
-impl Derived {
-    /// `blocked` has the tags that some effect blocks.
-    pub(crate) fn of(effect: &EffectDefinition, blocked: &HashSet<Tag>) -> Self {
-        Self {
-            blockable: effect.tags.iter().any(|tag| blocked.contains(tag)),
-            mask: EffectMask::of(effect),
-            walk_at_expiry: WalkAtExpiry::of(effect),
+/// The formulas must have been linked.
+pub(super) fn derive_all(
+    effects: &mut [EffectDefinition],
+    cooldowns: &[CooldownDefinition],
+    orders: &Orders,
+) {
+    let blocked = HashSet::<_>::from_iter(effects.iter().flat_map(|it| &it.blocks).copied());
+    let (mut read_tags, mut read_ids) = (HashSet::new(), HashSet::new());
+    let formulas = cooldowns.iter().flat_map(HasFormulas::formulas);
+    for variable in formulas.flat_map(|(.., formula)| formula.variables()) {
+        match *variable {
+            Variable::Tag(tag) => _ = read_tags.insert(tag),
+            Variable::Stacks(id) => _ = read_ids.insert(id),
+            _ => {}
         }
     }
+    let mut captures = HashMap::<_, Arc<[StatLink]>>::new();
+    for &at in &orders.effects {
+        let effect = &mut effects[at];
+        let later = effect.then.and_then(|id| captures.get(&id));
+        let own_captures = captures_of(effect, later.cloned().unwrap_or_default());
+        captures.insert(effect.id(), own_captures.clone());
+        let has_any_tag = |tags: &HashSet<Tag>| effect.tags.iter().any(|it| tags.contains(it));
+        let has_live_formulas = (effect.rate.as_ref().or(effect.tick_rate()))
+            .or(effect.live_tick_amount())
+            .is_some();
+        let read_once = [&effect.condition, &effect.magnitude, &effect.scale];
+        effect.derived = Derived {
+            has_formulas: has_live_formulas
+                || read_once.iter().any(|it| it.is_some())
+                || !own_captures.is_empty(),
+            has_live_formulas,
+            captures: own_captures,
+            suppression: orders.suppression[at],
+            is_summarized: read_ids.contains(&effect.id()) || has_any_tag(&read_tags),
+            blockable: has_any_tag(&blocked),
+            ..Derived::default()
+        };
+        effect.derived.mask = EffectMask::of(effect);
+        effect.derived.walk_at_expiry = WalkAtExpiry::of(effect);
+    }
+}
+
+/// Shares the list of its follow-up where it adds nothing to it.
+fn captures_of(effect: &EffectDefinition, later: Arc<[StatLink]>) -> Arc<[StatLink]> {
+    let variables = effect.formulas().flat_map(|(.., it)| it.variables());
+    let mut own = Vec::from_iter(variables.filter_map(|variable| match variable {
+        Variable::Source(stat) if !later.contains(stat) => Some(*stat),
+        _ => None,
+    }));
+    if own.is_empty() {
+        return later;
+    }
+    own.extend_from_slice(&later);
+    own.sort_by_key(|stat| stat.index);
+    own.dedup();
+    own.into()
 }
 
 impl WalkAtExpiry {
@@ -41,11 +113,20 @@ impl WalkAtExpiry {
             tick,
             expiry,
             tags,
-            exclusive,
             then,
+            derived,
+            // In `derived.suppression`.
+            exclusive: _,
+            suppresses: _,
+            requires: _,
+            // The walk follows changes to it, and the timer runs at it.
+            rate: _,
             // Read when an effect is applied.
             duration: _,
+            condition: _,
+            magnitude: _,
             scale: _,
+            stack_modifiers: _,
             stacking: _,
             max_stacks: _,
             per_source: _,
@@ -60,7 +141,7 @@ impl WalkAtExpiry {
             icon: _,
             formerly: _,
             data: _,
-            derived: _,
+            hidden: _,
         } = effect;
         let ticks_at_expiry = |tick: &TickDefinition| {
             let TickDefinition {
@@ -77,7 +158,10 @@ impl WalkAtExpiry {
             Expiry::Clear => false,
             Expiry::OneStack => true,
         };
-        let affects_others = !modifiers.is_empty() || exclusive.is_some() || then.is_some();
+        let affects_others = !modifiers.is_empty()
+            || then.is_some()
+            || derived.suppression != Suppression::None
+            || derived.is_summarized;
         if affects_others || starts_again || tick.as_ref().is_some_and(ticks_at_expiry) {
             Self::Always
         } else if tags.is_empty() {

@@ -9,7 +9,7 @@ use std::hash::BuildHasher;
 
 use bevy::platform::hash::FixedHasher;
 
-use crate::definition::{EffectDefinition, Tag};
+use crate::definition::{EffectDefinition, EffectId, Suppression, Tag};
 
 /// A summary of an effect: its id, its tags and which features it uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,10 +26,11 @@ pub(crate) struct EffectFilter(EffectMask);
 
 impl EffectFilter {
     pub(crate) const ANY: Self = Self::with(1 << 0);
-    pub(crate) const EXCLUSIVE: Self = Self::with(1 << 1);
+    pub(crate) const SUPPRESSION: Self = Self::with(1 << 1);
     pub(crate) const BLOCKS: Self = Self::with(1 << 2);
-    pub(crate) const HAS_TICK_RATE: Self = Self::with(1 << 3);
-    const FIRST_TAG_BIT: u64 = 4;
+    pub(crate) const LIVE_FORMULAS: Self = Self::with(1 << 3);
+    pub(crate) const SUMMARIZED: Self = Self::with(1 << 4);
+    const FIRST_TAG_BIT: u64 = 5;
 
     const fn with(bits: u16) -> Self {
         Self(EffectMask { id: 0, bits })
@@ -41,6 +42,11 @@ impl EffectFilter {
         Self(EffectMask { id, ..Self::ANY.0 })
     }
 
+    pub(crate) fn with_id(id: EffectId) -> Self {
+        let id = FixedHasher.hash_one(id) as u16;
+        Self(EffectMask { id, ..Self::ANY.0 })
+    }
+
     pub(crate) fn any_tag(tags: &[Tag]) -> Self {
         let bit =
             |tag| Self::FIRST_TAG_BIT + FixedHasher.hash_one(tag) % (16 - Self::FIRST_TAG_BIT);
@@ -49,16 +55,21 @@ impl EffectFilter {
 }
 
 impl EffectMask {
+    /// The rest of what is derived must be there already.
     pub(crate) fn of(definition: &EffectDefinition) -> Self {
+        let derived = &definition.derived;
         let filters = [
             Some(EffectFilter::ANY),
             Some(EffectFilter::any_tag(&definition.tags)),
-            definition.exclusive.map(|_| EffectFilter::EXCLUSIVE),
+            (derived.suppression != Suppression::None).then_some(EffectFilter::SUPPRESSION),
             definition.blocks.first().map(|_| EffectFilter::BLOCKS),
-            definition.tick_rate().map(|_| EffectFilter::HAS_TICK_RATE),
+            derived
+                .has_live_formulas
+                .then_some(EffectFilter::LIVE_FORMULAS),
+            derived.is_summarized.then_some(EffectFilter::SUMMARIZED),
         ];
         Self {
-            id: FixedHasher.hash_one(definition.id()) as u16,
+            id: EffectFilter::with_id(definition.id()).0.id,
             bits: filters
                 .iter()
                 .flatten()

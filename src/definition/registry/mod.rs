@@ -2,6 +2,7 @@
 
 pub(super) mod definitions;
 pub(super) mod derived;
+mod link;
 pub(super) mod mask;
 pub(super) mod stat_node;
 pub(super) mod table;

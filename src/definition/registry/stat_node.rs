@@ -1,6 +1,10 @@
 //! Stats by index, as an actor computes them.
 
-use crate::definition::{StatId, number::sum, round_significant};
+use crate::definition::{
+    Formula, PercentFloor, StatDefinition, StatId, Variable,
+    number::{rounded_sum, sum},
+    round_significant,
+};
 
 /// A stat's place in one set of definitions. A stat comes after all that it is derived from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,23 +23,85 @@ pub(crate) struct StatNode {
     pub(crate) base: f64,
     pub(crate) min: f64,
     pub(crate) max: f64,
+    pub(crate) percent_floor: PercentFloor,
     pub(crate) inputs: Vec<(StatIndex, f64)>,
+    pub(crate) formula: Option<Formula>,
     pub(crate) dependents: Vec<StatIndex>,
     /// The final value for an actor with no base or modifier on it or on its inputs.
     pub(crate) default_value: f64,
-    /// Whether it is the `rate` of some effect's ticks.
-    pub(crate) is_tick_rate: bool,
-    /// Whether it is the `rate` of some cooldown.
-    pub(crate) is_recharge_rate: bool,
+    pub(crate) readers: Readers,
+}
+
+/// Those that keep something computed from a stat, and must hear when it changes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Readers(u8);
+
+impl Readers {
+    /// The live formulas of effects.
+    pub(crate) const EFFECTS: Self = Self(1 << 0);
+    pub(crate) const RECHARGE_RATES: Self = Self(1 << 1);
+    /// The copy that `Cooldowns` has, for systems that cannot read `Stats`.
+    pub(crate) const COOLDOWN_COPY: Self = Self(1 << 2);
+    /// Those through which the game could see an old value.
+    pub(crate) const VISIBLE: Self = Self::COOLDOWN_COPY;
+    pub(crate) const ALL: Self = Self(u8::MAX);
+
+    #[inline]
+    pub(crate) fn add(&mut self, others: Self) {
+        self.0 |= others.0;
+    }
+
+    #[inline]
+    pub(crate) fn has_any(self, others: Self) -> bool {
+        self.0 & others.0 != 0
+    }
+
+    /// Removes them, and returns whether it had any.
+    #[inline]
+    pub(crate) fn take(&mut self, others: Self) -> bool {
+        let had = self.has_any(others);
+        self.0 &= !others.0;
+        had
+    }
 }
 
 impl StatNode {
-    /// `base` plus what the inputs add.
+    pub(super) fn new(stat: &StatDefinition, inputs: Vec<(StatIndex, f64)>) -> Self {
+        Self {
+            id: stat.id(),
+            base: stat.base,
+            min: stat.min.unwrap_or(f64::MIN),
+            max: stat.max.unwrap_or(f64::MAX),
+            percent_floor: PercentFloor::for_min(stat.min),
+            inputs,
+            formula: stat.formula.clone(),
+            dependents: Vec::new(),
+            default_value: 0.0,
+            readers: Readers::default(),
+        }
+    }
+
+    /// The stats of its `from` and of its formula.
+    pub(crate) fn all_inputs(&self) -> impl Iterator<Item = StatIndex> {
+        let read = self.formula.iter().flat_map(Formula::stats);
+        (self.inputs.iter().map(|&(input, _)| input)).chain(read.map(|stat| stat.index))
+    }
+
+    /// `base` plus what the inputs and the formula add.
     #[inline]
     pub(crate) fn start(&self, base: f64, value_of: impl Fn(StatIndex) -> f64) -> f64 {
-        self.inputs.iter().fold(base, |total, &(input, factor)| {
+        let total = self.inputs.iter().fold(base, |total, &(input, factor)| {
             sum(total, factor * value_of(input))
-        })
+        });
+        (self.formula_value(value_of)).map_or(total, |value| rounded_sum(total, value))
+    }
+
+    #[inline]
+    pub(crate) fn formula_value(&self, value_of: impl Fn(StatIndex) -> f64) -> Option<f64> {
+        Some(self.formula.as_ref()?.evaluate(|variable| match variable {
+            Variable::Stat(stat) => value_of(stat.index),
+            other => other.default_value(),
+        }))
     }
 
     /// Rounds, then applies the limits.

@@ -4,7 +4,7 @@ use std::{
     sync::Arc,
 };
 
-use bevy::platform::collections::HashMap;
+use bevy::platform::collections::{Equivalent, HashMap};
 
 use crate::definition::{Id, UnknownId, check::error::NearestNames, schema::entry::Entry};
 
@@ -29,6 +29,21 @@ impl<I: Id> PartialEq for Key<I> {
 }
 
 impl<I: Id> Eq for Key<I> {}
+
+/// Looks up text without making an id of it, which would keep the text for good.
+struct Text<'a>(&'a str);
+
+impl Hash for Text<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write(self.0.as_bytes());
+    }
+}
+
+impl<I: Id> Equivalent<Key<I>> for Text<'_> {
+    fn equivalent(&self, key: &Key<I>) -> bool {
+        self.0 == key.0.as_ref()
+    }
+}
 
 impl<I: Id> Hash for Key<I> {
     #[inline]
@@ -65,6 +80,10 @@ impl<E: Entry> Table<E> {
     #[inline]
     pub(crate) fn get(&self, id: E::Id) -> Option<&Arc<E>> {
         self.entries.get(self.position(id)? as usize)
+    }
+
+    pub(crate) fn id_of(&self, text: &str) -> Option<E::Id> {
+        Some(self.positions.get_key_value(&Text(text))?.0.0)
     }
 
     /// The current id for a saved one, following `formerly`.

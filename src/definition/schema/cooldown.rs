@@ -2,7 +2,9 @@ use std::time::Duration;
 
 use super::{entry::entry, lifetime::WrittenTime};
 use crate::{
-    definition::{CooldownId, Lifetime, StatId},
+    definition::{
+        CooldownId, Formula, HasFormulas, Lifetime, Scope, StatId, Variable, round_significant,
+    },
     time::{Offline, Span},
 };
 
@@ -11,9 +13,9 @@ entry! {
     CooldownDefinition(CooldownId) {
         #[serde(default)]
         duration: WrittenTime,
-        charges: Option<u32>,
-        scale: Option<StatId>,
-        rate: Option<StatId>,
+        charges: Option<Formula>,
+        scale: Option<Formula>,
+        rate: Option<Formula>,
         #[serde(default)]
         offline: Offline,
         #[serde(default)]
@@ -31,22 +33,40 @@ impl CooldownDefinition {
 
     /// Sets the number of charges. They come back one at a time.
     #[must_use]
-    pub fn with_charges(mut self, charges: u32) -> Self {
-        self.charges = Some(charges);
+    pub fn with_charges(self, charges: u32) -> Self {
+        self.with_charges_formula(f64::from(charges))
+    }
+
+    /// Sets the number of charges as a live formula, which is rounded down, to at least 1.
+    #[must_use]
+    pub fn with_charges_formula(mut self, charges: impl Into<Formula>) -> Self {
+        self.charges = Some(charges.into());
         self
     }
 
     /// Names the stat that multiplies the duration as each recharge starts.
     #[must_use]
-    pub fn with_scale(mut self, stat: impl Into<StatId>) -> Self {
-        self.scale = Some(stat.into());
+    pub fn with_scale(self, stat: impl Into<StatId>) -> Self {
+        self.with_scale_formula(stat.into())
+    }
+
+    /// Sets the formula that multiplies the duration as each recharge starts.
+    #[must_use]
+    pub fn with_scale_formula(mut self, scale: impl Into<Formula>) -> Self {
+        self.scale = Some(scale.into());
         self
     }
 
     /// Names the stat that sets how fast it recharges.
     #[must_use]
-    pub fn with_rate(mut self, stat: impl Into<StatId>) -> Self {
-        self.rate = Some(stat.into());
+    pub fn with_rate(self, stat: impl Into<StatId>) -> Self {
+        self.with_rate_formula(stat.into())
+    }
+
+    /// Sets the formula that sets how fast it recharges.
+    #[must_use]
+    pub fn with_rate_formula(mut self, rate: impl Into<Formula>) -> Self {
+        self.rate = Some(rate.into());
         self
     }
 
@@ -69,9 +89,30 @@ impl CooldownDefinition {
         self.span().into()
     }
 
-    /// The number of charges when full.
+    /// The number of charges when full. A formula is read with the definitions' own stats.
     pub fn charges(&self) -> u32 {
-        self.charges.unwrap_or(1)
+        self.charges_for(Variable::default_value)
+    }
+
+    /// The number of charges when full, as it was written.
+    pub fn charges_formula(&self) -> Option<&Formula> {
+        self.charges.as_ref()
+    }
+
+    #[inline]
+    pub(crate) fn charges_for(&self, read: impl Fn(&Variable) -> f64) -> u32 {
+        let whole = |charges: &Formula| round_significant(charges.evaluate(read)) as u32;
+        self.charges.as_ref().map_or(1, whole).max(1)
+    }
+
+    /// Whether its number of charges follows stats.
+    pub(crate) fn has_live_charges(&self) -> bool {
+        (self.charges.iter()).any(|it| it.stats().next().is_some())
+    }
+
+    /// Whether its `scale` reads more than stats, and so can change at any instant of a frame.
+    pub(crate) fn scale_reads_state(&self) -> bool {
+        (self.scale.iter().flat_map(Formula::variables)).any(Variable::is_state)
     }
 
     /// The cooldowns that must be ready too.
@@ -79,14 +120,24 @@ impl CooldownDefinition {
         &self.shares
     }
 
-    /// The stat that multiplies the duration as each recharge starts.
+    /// The stat that multiplies the duration as each recharge starts, if its formula is only a stat.
     pub fn scale(&self) -> Option<StatId> {
-        self.scale
+        self.scale.as_ref()?.as_stat()
     }
 
-    /// The stat that sets how fast it recharges.
+    /// The formula that multiplies the duration as each recharge starts.
+    pub fn scale_formula(&self) -> Option<&Formula> {
+        self.scale.as_ref()
+    }
+
+    /// The stat that sets how fast it recharges, if its formula is only a stat.
     pub fn rate(&self) -> Option<StatId> {
-        self.rate
+        self.rate.as_ref()?.as_stat()
+    }
+
+    /// The formula that sets how fast it recharges.
+    pub fn rate_formula(&self) -> Option<&Formula> {
+        self.rate.as_ref()
     }
 
     /// What happens to it while the game is closed.
@@ -96,5 +147,22 @@ impl CooldownDefinition {
 
     pub(crate) fn span(&self) -> Span {
         self.duration.span().unwrap_or_default()
+    }
+}
+
+impl HasFormulas for CooldownDefinition {
+    fn formulas(&self) -> impl Iterator<Item = (&'static str, Scope, &Formula)> {
+        let fields = [
+            ("charges", Scope::Live, &self.charges),
+            ("scale", Scope::Once, &self.scale),
+            ("rate", Scope::Live, &self.rate),
+        ];
+        (fields.into_iter()).filter_map(|(field, scope, it)| Some((field, scope, it.as_ref()?)))
+    }
+
+    fn formulas_mut(&mut self) -> impl Iterator<Item = &mut Formula> {
+        [&mut self.charges, &mut self.scale, &mut self.rate]
+            .into_iter()
+            .flatten()
     }
 }

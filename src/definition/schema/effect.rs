@@ -1,10 +1,12 @@
+use std::iter;
+
 use serde::Deserialize;
 
 use super::{entry::entry, lifetime::WrittenTime, stacking::WrittenStacking};
 use crate::{
     definition::{
-        EffectId, Expiry, Lifetime, Modifier, Stacking, StatId, Tag, TickDefinition,
-        registry::derived::Derived,
+        EffectId, Expiry, Formula, HasFormulas, Lifetime, Modifier, Scope, Stacking, StatId, Tag,
+        TickDefinition, registry::derived::Derived,
     },
     time::{Offline, Span},
 };
@@ -13,9 +15,14 @@ entry! {
     /// A buff or debuff. Each `with_` method sets the RON field of the same name.
     EffectDefinition(EffectId) {
         duration: WrittenTime,
-        scale: Option<StatId>,
+        #[serde(rename = "if")]
+        condition: Option<Formula>,
+        magnitude: Option<Formula>,
+        scale: Option<Formula>,
+        rate: Option<Formula>,
         #[serde(default)]
         modifiers: Vec<Modifier>,
+        stack_modifiers: Option<bool>,
         tick: Option<TickDefinition>,
         #[serde(default)]
         stacking: WrittenStacking,
@@ -32,10 +39,16 @@ entry! {
         blocks: Vec<Tag>,
         #[serde(default)]
         removes: Vec<Tag>,
+        #[serde(default)]
+        suppresses: Vec<Tag>,
+        #[serde(default)]
+        requires: Vec<Tag>,
         exclusive: Option<Exclusive>,
         then: Option<EffectId>,
         #[serde(default)]
         offline: Offline,
+        #[serde(default)]
+        hidden: bool,
         #[serde(skip)]
         derived: Derived,
     }
@@ -47,6 +60,8 @@ pub(crate) struct Exclusive {
     pub(crate) group: Tag,
     #[serde(default)]
     pub(crate) rank: i32,
+    #[serde(default)]
+    pub(crate) strongest: bool,
 }
 
 impl EffectDefinition {
@@ -59,8 +74,35 @@ impl EffectDefinition {
 
     /// Names the stat that multiplies the duration when it starts.
     #[must_use]
-    pub fn with_scale(mut self, stat: impl Into<StatId>) -> Self {
-        self.scale = Some(stat.into());
+    pub fn with_scale(self, stat: impl Into<StatId>) -> Self {
+        self.with_scale_formula(stat.into())
+    }
+
+    /// Sets the formula that multiplies the duration when it starts.
+    #[must_use]
+    pub fn with_scale_formula(mut self, scale: impl Into<Formula>) -> Self {
+        self.scale = Some(scale.into());
+        self
+    }
+
+    /// Refuses an application unless this formula is true.
+    #[must_use]
+    pub fn with_if(mut self, condition: impl Into<Formula>) -> Self {
+        self.condition = Some(condition.into());
+        self
+    }
+
+    /// Sets the formula that multiplies each application's magnitude.
+    #[must_use]
+    pub fn with_magnitude(mut self, magnitude: impl Into<Formula>) -> Self {
+        self.magnitude = Some(magnitude.into());
+        self
+    }
+
+    /// Sets the live formula for how fast its duration runs.
+    #[must_use]
+    pub fn with_rate(mut self, rate: impl Into<Formula>) -> Self {
+        self.rate = Some(rate.into());
         self
     }
 
@@ -68,6 +110,13 @@ impl EffectDefinition {
     #[must_use]
     pub fn with_modifier(mut self, modifier: Modifier) -> Self {
         self.modifiers.push(modifier);
+        self
+    }
+
+    /// Sets whether each stack is another copy of its modifiers, as it is by default.
+    #[must_use]
+    pub fn with_stack_modifiers(mut self, stack_modifiers: bool) -> Self {
+        self.stack_modifiers = Some(stack_modifiers);
         self
     }
 
@@ -138,7 +187,44 @@ impl EffectDefinition {
     #[must_use]
     pub fn with_exclusive(mut self, group: impl Into<Tag>, rank: i32) -> Self {
         let group = group.into();
-        self.exclusive = Some(Exclusive { group, rank });
+        self.exclusive = Some(Exclusive {
+            group,
+            rank,
+            strongest: false,
+        });
+        self
+    }
+
+    /// As [`with_exclusive`](Self::with_exclusive), but on equal rank the greater magnitude acts.
+    #[must_use]
+    pub fn with_exclusive_strongest(mut self, group: impl Into<Tag>, rank: i32) -> Self {
+        let group = group.into();
+        self.exclusive = Some(Exclusive {
+            group,
+            rank,
+            strongest: true,
+        });
+        self
+    }
+
+    /// Suppresses effects with this tag while it acts.
+    #[must_use]
+    pub fn with_suppresses(mut self, tag: impl Into<Tag>) -> Self {
+        self.suppresses.push(tag.into());
+        self
+    }
+
+    /// Suppresses it unless an acting effect has this tag.
+    #[must_use]
+    pub fn with_requires(mut self, tag: impl Into<Tag>) -> Self {
+        self.requires.push(tag.into());
+        self
+    }
+
+    /// Keeps it off the buff bar.
+    #[must_use]
+    pub fn with_hidden(mut self) -> Self {
+        self.hidden = true;
         self
     }
 
@@ -193,9 +279,39 @@ impl EffectDefinition {
         self.offline
     }
 
-    /// The stat that multiplies the duration when it starts.
+    /// The stat that multiplies the duration when it starts, if its formula is only a stat.
     pub fn scale(&self) -> Option<StatId> {
-        self.scale
+        self.scale.as_ref()?.as_stat()
+    }
+
+    /// The formula that multiplies the duration when it starts.
+    pub fn scale_formula(&self) -> Option<&Formula> {
+        self.scale.as_ref()
+    }
+
+    /// What must be true for it to be applied: the RON field `if`.
+    pub fn condition(&self) -> Option<&Formula> {
+        self.condition.as_ref()
+    }
+
+    /// The formula that multiplies each application's magnitude.
+    pub fn magnitude(&self) -> Option<&Formula> {
+        self.magnitude.as_ref()
+    }
+
+    /// The formula for how fast its duration runs.
+    pub fn rate(&self) -> Option<&Formula> {
+        self.rate.as_ref()
+    }
+
+    /// Whether each stack is another copy of its modifiers.
+    pub fn stack_modifiers(&self) -> bool {
+        self.stack_modifiers.unwrap_or(true)
+    }
+
+    /// Whether the buff bar leaves it out.
+    pub fn hidden(&self) -> bool {
+        self.hidden
     }
 
     /// What it does when its time runs out.
@@ -221,6 +337,21 @@ impl EffectDefinition {
     /// The tags that it ends as it is applied.
     pub fn removes(&self) -> &[Tag] {
         &self.removes
+    }
+
+    /// The tags of the effects that it suppresses while it acts.
+    pub fn suppresses(&self) -> &[Tag] {
+        &self.suppresses
+    }
+
+    /// The tags that acting effects must have, or it is suppressed.
+    pub fn requires(&self) -> &[Tag] {
+        &self.requires
+    }
+
+    /// Whether its magnitude counts on a tie of rank in its exclusive group.
+    pub fn exclusive_strongest(&self) -> bool {
+        self.exclusive.is_some_and(|exclusive| exclusive.strongest)
     }
 
     /// Its exclusive group.
@@ -256,7 +387,41 @@ impl EffectDefinition {
         self.tick.as_ref()?.span()
     }
 
-    pub(crate) fn tick_rate(&self) -> Option<StatId> {
-        self.tick.as_ref()?.rate
+    #[inline]
+    pub(crate) fn tick_rate(&self) -> Option<&Formula> {
+        self.tick.as_ref()?.rate.as_ref()
+    }
+
+    /// Its tick's `amount`, unless that is a plain number.
+    #[inline]
+    pub(crate) fn live_tick_amount(&self) -> Option<&Formula> {
+        Some(&self.tick.as_ref()?.amount).filter(|amount| amount.as_number().is_none())
+    }
+}
+
+impl HasFormulas for EffectDefinition {
+    fn formulas(&self) -> impl Iterator<Item = (&'static str, Scope, &Formula)> {
+        let amount = self.tick.as_ref().map(|tick| &tick.amount);
+        let fields = [
+            ("if", Scope::OnceInEffect, self.condition.as_ref()),
+            ("magnitude", Scope::OnceInEffect, self.magnitude.as_ref()),
+            ("scale", Scope::OnceInEffect, self.scale.as_ref()),
+            ("rate", Scope::LiveInEffect, self.rate.as_ref()),
+            ("tick: amount", Scope::LiveInEffect, amount),
+            ("tick: rate", Scope::LiveInEffect, self.tick_rate()),
+        ];
+        (fields.into_iter()).filter_map(|(field, scope, it)| Some((field, scope, it?)))
+    }
+
+    fn formulas_mut(&mut self) -> impl Iterator<Item = &mut Formula> {
+        let own = [
+            &mut self.condition,
+            &mut self.magnitude,
+            &mut self.scale,
+            &mut self.rate,
+        ];
+        let of_tick =
+            (self.tick.iter_mut()).flat_map(|it| iter::once(&mut it.amount).chain(&mut it.rate));
+        own.into_iter().flatten().chain(of_tick)
     }
 }

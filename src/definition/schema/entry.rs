@@ -1,8 +1,15 @@
 use super::data::EntryData;
-use crate::definition::Id;
+use crate::definition::{Formula, Id, Scope};
+
+/// The formulas of a definition.
+pub(crate) trait HasFormulas {
+    /// Each with the name of its field.
+    fn formulas(&self) -> impl Iterator<Item = (&'static str, Scope, &Formula)>;
+    fn formulas_mut(&mut self) -> impl Iterator<Item = &mut Formula>;
+}
 
 /// What the tables need of any definition.
-pub(crate) trait Entry: Clone {
+pub(crate) trait Entry: Clone + HasFormulas {
     type Id: Id;
 
     fn id(&self) -> Self::Id;

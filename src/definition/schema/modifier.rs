@@ -27,6 +27,33 @@ pub(crate) enum OpKind {
     Override,
 }
 
+/// What becomes of a percent factor below zero.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum PercentFloor {
+    /// It turns the stat's sign.
+    None,
+    /// It counts as zero, on a stat that cannot be negative. Otherwise two would cancel.
+    Zero,
+}
+
+impl PercentFloor {
+    pub(crate) fn for_min(min: Option<f64>) -> Self {
+        if min >= Some(0.0) {
+            Self::Zero
+        } else {
+            Self::None
+        }
+    }
+
+    #[inline]
+    pub(crate) fn apply(self, factor: f64) -> f64 {
+        match self {
+            Self::None => factor,
+            Self::Zero => factor.max(0.0),
+        }
+    }
+}
+
 impl Op {
     pub(crate) fn split(self) -> (OpKind, f64) {
         match self {
@@ -39,11 +66,11 @@ impl Op {
 
     /// The combined value of `stacks` copies at a magnitude: an amount, a fraction, a factor or an
     /// override.
-    pub(crate) fn weight(self, magnitude: f64, stacks: u32) -> f64 {
+    pub(crate) fn weight(self, magnitude: f64, stacks: u32, floor: PercentFloor) -> f64 {
         let copies = f64::from(stacks);
         finite(match self {
             Self::Flat(value) | Self::PercentAdd(value) => value * magnitude * copies,
-            Self::PercentMult(value) => libm::pow(sum(1.0, value * magnitude), copies),
+            Self::PercentMult(value) => libm::pow(floor.apply(sum(1.0, value * magnitude)), copies),
             Self::Override(value) => value,
         })
     }

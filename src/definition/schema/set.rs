@@ -5,7 +5,8 @@ use serde::{Deserialize, Deserializer, de};
 
 use super::entry::Entry;
 use crate::definition::{
-    CooldownDefinition, DefinitionError, EffectDefinition, Id, Mistake, StatDefinition, ron_options,
+    CooldownDefinition, DefinitionError, EffectDefinition, Formula, HasFormulas, Id, Mistake,
+    StatDefinition, ron_options,
 };
 
 /// The largest definition file, in bytes.
@@ -31,6 +32,24 @@ pub(crate) struct Sections {
     pub(crate) effects: Vec<EffectDefinition>,
     #[serde(deserialize_with = "entries")]
     pub(crate) cooldowns: Vec<CooldownDefinition>,
+}
+
+impl Sections {
+    pub(crate) fn formulas_mut(&mut self) -> impl Iterator<Item = &mut Formula> {
+        (self.stats.iter_mut().flat_map(HasFormulas::formulas_mut))
+            .chain(self.effects.iter_mut().flat_map(HasFormulas::formulas_mut))
+            .chain(
+                self.cooldowns
+                    .iter_mut()
+                    .flat_map(HasFormulas::formulas_mut),
+            )
+    }
+
+    pub(crate) fn append(&mut self, other: Self) {
+        self.stats.extend(other.stats);
+        self.effects.extend(other.effects);
+        self.cooldowns.extend(other.cooldowns);
+    }
 }
 
 impl DefinitionSet {

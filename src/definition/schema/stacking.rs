@@ -24,6 +24,8 @@ pub enum Stacking {
     Ignore,
     /// Another instance starts.
     Separate,
+    /// `r = max(r, D)`. Permanent is the longest.
+    Longest,
 }
 
 /// [`Stacking`] as a designer wrote it.
@@ -38,6 +40,7 @@ pub(crate) enum WrittenStacking {
     PerStack,
     Ignore,
     Separate,
+    Longest,
 }
 
 impl From<Stacking> for WrittenStacking {
@@ -50,6 +53,7 @@ impl From<Stacking> for WrittenStacking {
             Stacking::PerStack => Self::PerStack,
             Stacking::Ignore => Self::Ignore,
             Stacking::Separate => Self::Separate,
+            Stacking::Longest => Self::Longest,
         }
     }
 }
@@ -65,6 +69,7 @@ impl From<&WrittenStacking> for Stacking {
             WrittenStacking::PerStack => Self::PerStack,
             WrittenStacking::Ignore => Self::Ignore,
             WrittenStacking::Separate => Self::Separate,
+            WrittenStacking::Longest => Self::Longest,
         }
     }
 }

@@ -1,5 +1,5 @@
 use super::{entry::entry, set::Pairs};
-use crate::definition::StatId;
+use crate::definition::{Formula, HasFormulas, Scope, StatId};
 
 entry! {
     /// A stat: its base, its limits and what it is derived from.
@@ -10,6 +10,7 @@ entry! {
         max: Option<f64>,
         #[serde(default)]
         from: Pairs<StatId, f64>,
+        formula: Option<Formula>,
     }
 }
 
@@ -41,6 +42,18 @@ impl StatDefinition {
         self
     }
 
+    /// Adds a formula's value to the base. It follows the stats that it reads.
+    #[must_use]
+    pub fn with_formula(mut self, formula: impl Into<Formula>) -> Self {
+        self.formula = Some(formula.into());
+        self
+    }
+
+    /// The formula whose value is added to the base.
+    pub fn formula(&self) -> Option<&Formula> {
+        self.formula.as_ref()
+    }
+
     /// The base of an actor that has not set its own.
     pub fn base(&self) -> f64 {
         self.base
@@ -59,5 +72,15 @@ impl StatDefinition {
     /// The highest final value.
     pub fn max(&self) -> Option<f64> {
         self.max
+    }
+}
+
+impl HasFormulas for StatDefinition {
+    fn formulas(&self) -> impl Iterator<Item = (&'static str, Scope, &Formula)> {
+        self.formula.iter().map(|it| ("formula", Scope::Live, it))
+    }
+
+    fn formulas_mut(&mut self) -> impl Iterator<Item = &mut Formula> {
+        self.formula.iter_mut()
     }
 }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::lifetime::WrittenTime;
 use crate::{
-    definition::{Lifetime, StatId},
+    definition::{Formula, Lifetime, StatId},
     time::Span,
 };
 
@@ -13,8 +13,8 @@ use crate::{
 #[serde(default, deny_unknown_fields, rename = "Tick")]
 pub struct TickDefinition {
     pub(crate) every: Option<WrittenTime>,
-    pub(crate) amount: f64,
-    pub(crate) rate: Option<StatId>,
+    pub(crate) amount: Formula,
+    pub(crate) rate: Option<Formula>,
     pub(crate) on_apply: bool,
     pub(crate) partial: bool,
     pub(crate) restart: bool,
@@ -25,7 +25,7 @@ impl Default for TickDefinition {
     fn default() -> Self {
         Self {
             every: None,
-            amount: 1.0,
+            amount: 1.0.into(),
             rate: None,
             on_apply: false,
             partial: false,
@@ -45,15 +45,27 @@ impl TickDefinition {
 
     /// Sets what one tick of one stack is worth.
     #[must_use]
-    pub fn with_amount(mut self, amount: f64) -> Self {
-        self.amount = amount;
+    pub fn with_amount(self, amount: f64) -> Self {
+        self.with_amount_formula(amount)
+    }
+
+    /// Sets what one tick of one stack is worth, as a live formula.
+    #[must_use]
+    pub fn with_amount_formula(mut self, amount: impl Into<Formula>) -> Self {
+        self.amount = amount.into();
         self
     }
 
     /// Names the stat that sets how fast the period runs.
     #[must_use]
-    pub fn with_rate(mut self, stat: impl Into<StatId>) -> Self {
-        self.rate = Some(stat.into());
+    pub fn with_rate(self, stat: impl Into<StatId>) -> Self {
+        self.with_rate_formula(stat.into())
+    }
+
+    /// Sets the formula that sets how fast the period runs.
+    #[must_use]
+    pub fn with_rate_formula(mut self, rate: impl Into<Formula>) -> Self {
+        self.rate = Some(rate.into());
         self
     }
 
@@ -78,9 +90,14 @@ impl TickDefinition {
         self
     }
 
-    /// What one tick of one stack is worth.
+    /// What one tick of one stack is worth. A formula is read with the definitions' own stats.
     pub fn amount(&self) -> f64 {
-        self.amount
+        self.amount.default_value()
+    }
+
+    /// What one tick of one stack is worth, as it was written.
+    pub fn amount_formula(&self) -> &Formula {
+        &self.amount
     }
 
     /// The time between ticks, before any rate.
@@ -88,9 +105,14 @@ impl TickDefinition {
         self.span().map(Duration::from)
     }
 
-    /// The stat that sets how fast the period runs.
+    /// The stat that sets how fast the period runs, if its formula is only a stat.
     pub fn rate(&self) -> Option<StatId> {
-        self.rate
+        self.rate.as_ref()?.as_stat()
+    }
+
+    /// The formula that sets how fast the period runs.
+    pub fn rate_formula(&self) -> Option<&Formula> {
+        self.rate.as_ref()
     }
 
     /// Whether it also ticks as a new instance starts.

@@ -1,7 +1,9 @@
+use std::sync::Arc;
+
 use bevy::prelude::*;
 
 use crate::{
-    definition::{EffectDefinition, EffectId, Lifetime},
+    definition::{Definitions, EffectDefinition, EffectId, Lifetime},
     effect::{EffectError, EffectRefused, instance::state::known},
     time::Span,
 };
@@ -22,6 +24,8 @@ pub struct Apply {
     pub(crate) magnitude: f64,
     pub(crate) duration: Option<Lifetime>,
     pub(crate) stacks: u32,
+    /// Its scale has been read as zero already.
+    pub(crate) is_resisted: bool,
 }
 
 impl Apply {
@@ -33,6 +37,7 @@ impl Apply {
             magnitude: 1.0,
             duration: None,
             stacks: 1,
+            is_resisted: false,
         }
     }
 
@@ -83,6 +88,22 @@ impl Apply {
     /// How many stacks it gives.
     pub fn get_stacks(&self) -> u32 {
         self.stacks
+    }
+
+    /// Checks what needs no actor, and returns the definition.
+    #[inline]
+    pub(crate) fn check<'a>(
+        &self,
+        definitions: &'a Definitions,
+    ) -> Result<&'a Arc<EffectDefinition>, EffectError> {
+        let Some(definition) = definitions.shared_effect(self.id) else {
+            return Err(definitions.unknown_effect(self.id).into());
+        };
+        EffectError::check_magnitude(self.magnitude)?;
+        if self.stacks == 0 {
+            return Err(EffectError::ZeroStacks);
+        }
+        Ok(definition)
     }
 
     pub(crate) fn refused(self, actor: Entity, error: EffectError) -> EffectRefused {

@@ -1,6 +1,6 @@
 //! Decides what an application does, and then does it.
 //!
-//! 1. Check the request, its source and immunity.
+//! 1. Check the request, its source and immunity, and read `if` and `magnitude`.
 //! 2. Find the instance that it stacks on, or the `Separate` instances that it displaces.
 //! 3. Find the instances that it `removes`, and check the actor's limit.
 //! 4. End those, and then stack or start an instance.
@@ -11,15 +11,15 @@ use std::{ptr, sync::Arc};
 
 use bevy::prelude::*;
 
-use super::stack::Restack;
+use super::stack::{Restack, is_scaled_to_zero};
 use crate::{
     actor::{Phase, announce, is_alive, log_error_once, watch_source},
-    definition::{Definitions, EffectDefinition, EffectFilter, Stacking},
+    definition::{EffectDefinition, EffectFilter, Stacking},
     effect::{
         Apply, Effect, EffectContext, EffectError, EffectLimit, Effects, EndReason, LOST_SOURCE,
         NewInstances, instance::state::Status,
     },
-    stat::Stats,
+    stat::{CapturedStats, Stats},
 };
 
 /// What an accepted application goes to.
@@ -31,34 +31,56 @@ enum Target {
 
 impl EffectContext<'_> {
     /// Applies an effect, announces the outcome, and returns the instance.
+    #[inline]
     pub(crate) fn apply(&mut self, apply: Apply) -> Result<Entity, EffectError> {
-        self.try_apply(apply).inspect_err(|&error| {
-            debug!("{}: \"{}\" was refused: {error}", self.step.actor, apply.id);
-            match error {
-                // Without the value, which could differ each time. The event has it.
-                EffectError::InvalidMagnitude(_) => {
-                    let fix = "its magnitude must be finite and not negative";
-                    log_error_once(
-                        self.world,
-                        format_args!("\"{}\" was refused: {fix}", apply.id),
-                    );
-                }
-                _ if error.is_mistake() => {
-                    log_error_once(self.world, format_args!("an effect was refused: {error}"));
-                }
-                _ => {}
-            }
-            let refused = apply.refused(self.step.actor, error);
-            announce(
-                self.world,
-                self.step.event_time(Phase::Consequences),
-                [refused],
-            );
-        })
+        self.apply_captured(apply, None)
     }
 
-    fn try_apply(&mut self, mut apply: Apply) -> Result<Entity, EffectError> {
+    /// As [`apply`](Self::apply). `inherited` stands in for the stats that the source has now.
+    #[inline]
+    pub(crate) fn apply_captured(
+        &mut self,
+        apply: Apply,
+        inherited: Option<&CapturedStats>,
+    ) -> Result<Entity, EffectError> {
+        let result = self.try_apply(apply, inherited);
+        if let Err(error) = &result {
+            self.refuse(apply, *error);
+        }
+        result
+    }
+
+    #[cold]
+    fn refuse(&mut self, apply: Apply, error: EffectError) {
+        let (actor, id) = (self.step.actor, apply.id);
+        debug!("{actor}: \"{id}\" was refused: {error}");
+        match error {
+            // Without the value, which could differ each time. The event has it.
+            EffectError::InvalidMagnitude(_) => {
+                let fix = "its magnitude must be finite and not negative";
+                log_error_once(self.world, format_args!("\"{id}\" was refused: {fix}"));
+            }
+            _ if error.is_mistake() => {
+                log_error_once(self.world, format_args!("an effect was refused: {error}"));
+            }
+            _ => {}
+        }
+        let now = self.step.event_time(Phase::Consequences);
+        announce(self.world, now, [apply.refused(actor, error)]);
+    }
+
+    #[inline]
+    fn try_apply(
+        &mut self,
+        mut apply: Apply,
+        inherited: Option<&CapturedStats>,
+    ) -> Result<Entity, EffectError> {
         let definition = self.validate(&mut apply)?;
+        let captured = if definition.derived.has_formulas {
+            self.read_application(definition, &mut apply, inherited)?
+        } else {
+            CapturedStats::default()
+        };
         let list = self.world.get::<Effects>(self.step.actor);
         let mut to_end = Vec::new();
         let mut target = None;
@@ -87,6 +109,11 @@ impl EffectContext<'_> {
         let has_list = list.is_some();
 
         // Nothing can refuse it from here on.
+        if let Target::New(definition, _) = &destination
+            && definition.scale.is_some()
+        {
+            self.spare_displaced(&mut to_end, definition, &mut apply, &captured);
+        }
         for (instance, reason) in to_end {
             self.end(instance, reason);
         }
@@ -94,12 +121,12 @@ impl EffectContext<'_> {
             watch_source(self.world, source, self.step.actor);
         }
         Ok(match destination {
-            Target::On(instance, restack) => self.restack(instance, restack, &apply),
+            Target::On(instance, restack) => self.restack(instance, restack, &apply, captured),
             Target::New(definition, serial) => {
                 if !has_list {
                     self.insert_list();
                 }
-                self.start(definition, &apply, serial)
+                self.start(definition, &apply, captured, serial)
             }
         })
     }
@@ -128,14 +155,7 @@ impl EffectContext<'_> {
     /// Checks the request and immunity, and returns the definition.
     #[inline]
     fn validate(&self, apply: &mut Apply) -> Result<&Arc<EffectDefinition>, EffectError> {
-        let definitions = self.world.resource::<Definitions>();
-        let Some(definition) = definitions.shared_effect(apply.id) else {
-            return Err(definitions.unknown_effect(apply.id).into());
-        };
-        EffectError::check_magnitude(apply.magnitude)?;
-        if apply.stacks == 0 {
-            return Err(EffectError::ZeroStacks);
-        }
+        let definition = apply.check(self.world.resource())?;
         if apply
             .source
             .is_some_and(|source| !is_alive(self.world, source))
@@ -182,7 +202,7 @@ impl EffectContext<'_> {
         let mut matches = Vec::from_iter(candidates.filter_map(matching));
         matches.sort_by_key(|(_, matching)| {
             let passed = matching.pending_time() - self.step.before_end;
-            let left = matching.state.remaining.map(|left| left - passed);
+            let left = matching.state.remaining_after(passed).map(|(left, _)| left);
             (left.is_none(), left)
         });
         matches.truncate(matches.len().saturating_sub(room));
@@ -190,6 +210,32 @@ impl EffectContext<'_> {
             .iter()
             .map(|&(matching, _)| (matching, EndReason::Displaced))
             .collect()
+    }
+
+    /// An application that is scaled to zero displaces nothing. Its scale is read after its
+    /// `removes`, so those end here.
+    fn spare_displaced(
+        &mut self,
+        to_end: &mut Vec<(Entity, EndReason)>,
+        definition: &EffectDefinition,
+        apply: &mut Apply,
+        captured: &CapturedStats,
+    ) {
+        for (instance, reason) in to_end.extract_if(.., |it| it.1 != EndReason::Displaced) {
+            self.end(instance, reason);
+        }
+        let unscaled = apply.unscaled_duration(definition);
+        if !to_end.is_empty()
+            && is_scaled_to_zero(
+                unscaled,
+                self.inputs(definition, captured)
+                    .scaled(definition, unscaled),
+            )
+        {
+            to_end.clear();
+            // Whatever it suppresses must not give it time after all, or it would pass the cap.
+            apply.is_resisted = true;
+        }
     }
 
     /// Adds the instances that the effect `removes`, except the one that it stacks on.

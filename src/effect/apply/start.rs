@@ -6,22 +6,58 @@ use bevy::prelude::*;
 
 use crate::{
     actor::{Phase, announce, inherit_from, log_error_once},
-    definition::{EffectDefinition, Lifetime, Stacking, StatId},
+    definition::{EffectDefinition, Lifetime, Stacking},
     effect::{
         Apply, Effect, EffectApplied, EffectContext, Effects, EndReason,
+        formulas::Inputs,
         instance::{
             data::spawn_with_data,
-            state::{EffectState, Status, known},
+            state::{Binding, EffectState, Status, known},
         },
     },
-    stat::Stats,
-    time::{Cycle, Span, TimerLength},
+    stat::{CapturedStats, Stats},
+    time::{Cycle, Rate, Span, TimerLength},
 };
 
 pub(crate) fn spawn_instance(world: &mut World, actor: Entity, effect: Effect) -> Entity {
     let instance = spawn_with_data(world, actor, effect);
     inherit_from(world, actor, instance);
     instance
+}
+
+impl EffectState {
+    /// An acting instance, with no serial yet.
+    #[inline]
+    pub(crate) fn new(definition: &Arc<EffectDefinition>, apply: &Apply, inputs: Inputs) -> Self {
+        let stacks = definition.clamp_stacks(apply.stacks);
+        let mut remaining = inputs.scaled(definition, apply.unscaled_duration(definition));
+        if apply.is_resisted {
+            remaining = Some(Span::ZERO);
+        } else if definition.stacking() == Stacking::PerStack {
+            remaining = remaining.map(|each| each * stacks);
+        }
+        let mut state = Self {
+            binding: Binding::Defined(definition.clone()),
+            source: apply.source,
+            magnitude: apply.magnitude,
+            stacks,
+            serial: 0,
+            remaining,
+            total: remaining,
+            own_duration: apply.duration.and_then(Lifetime::span),
+            tick: (definition.period()).map(|period| Cycle::new(period, Rate::ONE)),
+            formulas: None,
+            offline: definition.offline,
+            status: Status::Acting,
+            is_being_moved: false,
+            timer_length: TimerLength::default(),
+        };
+        if definition.derived.has_formulas {
+            state.set_captured(inputs.captured.clone());
+            state.set_live_values(inputs.live_values(definition));
+        }
+        state
+    }
 }
 
 impl EffectContext<'_> {
@@ -32,16 +68,11 @@ impl EffectContext<'_> {
         }
     }
 
-    /// A duration as it would start now.
-    #[inline]
-    pub(crate) fn scaled(&self, unscaled: Option<Span>, scale: Option<StatId>) -> Option<Span> {
-        unscaled.map(|span| self.factor(scale).scale(span))
-    }
-
     pub(crate) fn start(
         &mut self,
         definition: Arc<EffectDefinition>,
         apply: &Apply,
+        captured: CapturedStats,
         serial: u64,
     ) -> Entity {
         let policy = definition.offline;
@@ -52,9 +83,14 @@ impl EffectContext<'_> {
         let status = if self.step.mode.freezes(policy) && !instant {
             Status::Frozen
         } else {
-            self.status_in_group(&definition, instant || dropped)
+            self.status_of_new(&definition, apply.magnitude, instant || dropped)
         };
-        let state = self.new_state(&definition, apply, status, serial);
+        let inputs = self.inputs(&definition, &captured);
+        let state = EffectState {
+            status,
+            serial,
+            ..EffectState::new(&definition, apply, inputs)
+        };
         let at_once = if state.remaining.is_some_and(Span::is_zero) {
             Some(self.expired())
         } else {
@@ -66,8 +102,8 @@ impl EffectContext<'_> {
             self.step.before_end
         };
         let on_apply = definition.tick.as_ref().is_some_and(|tick| tick.on_apply);
-        let ticks = on_apply || instant;
-        let first_tick = state.ticked(self.step.actor, Entity::PLACEHOLDER, ticks.into());
+        let ticks = (on_apply || instant) && self.step.mode.emits_ticks(policy);
+
         let stacks = state.stacks;
 
         let effect = Effect::new(state, pending);
@@ -80,54 +116,29 @@ impl EffectContext<'_> {
         );
         let now = self.step.event_time(Phase::Consequences);
         announce(self.world, now, [self.applied(instance, apply, stacks)]);
-        if let Some(mut ticked) = first_tick.filter(|_| self.step.mode.emits_ticks(policy)) {
-            ticked.instance = instance;
+        if at_once.is_none() {
+            if let Some(at) = expiry {
+                self.walk.schedule_expiry(at, serial, instance);
+            }
+            self.walk.tags_changed |= !definition.tags.is_empty();
+            self.walk.summary_changed |= definition.derived.is_summarized;
+            if !definition.modifiers.is_empty() {
+                self.propagate(instance);
+                self.warn_without_stats();
+            }
+        }
+        // After its modifiers, so that this tick's amount is read as later ones are.
+        if ticks
+            && let Some(ticked) =
+                (self.state(instance)).and_then(|it| it.ticked(self.step.actor, instance, 1))
+        {
             self.step.paid_out = true;
             announce(self.world, now, [ticked]);
         }
         if let Some(reason) = at_once {
             self.end(instance, reason);
-            return instance;
-        }
-        if let Some(at) = expiry {
-            self.walk.schedule_expiry(at, serial, instance);
-        }
-        self.walk.tags_changed |= !definition.tags.is_empty();
-        if !definition.modifiers.is_empty() {
-            self.propagate(instance);
-            self.warn_without_stats();
         }
         instance
-    }
-
-    fn new_state(
-        &self,
-        definition: &Arc<EffectDefinition>,
-        apply: &Apply,
-        status: Status,
-        serial: u64,
-    ) -> EffectState {
-        let stacks = definition.clamp_stacks(apply.stacks);
-        let mut remaining = self.scaled(apply.unscaled_duration(definition), definition.scale);
-        if definition.stacking() == Stacking::PerStack {
-            remaining = remaining.map(|each| each * stacks);
-        }
-        let rate = self.factor(definition.tick_rate());
-        EffectState {
-            id: definition.id(),
-            definition: Some(definition.clone()),
-            source: apply.source,
-            magnitude: apply.magnitude,
-            stacks,
-            serial,
-            remaining,
-            total: remaining,
-            own_duration: apply.duration.and_then(Lifetime::span),
-            tick: definition.period().map(|period| Cycle::new(period, rate)),
-            status,
-            is_being_moved: false,
-            timer_length: TimerLength::default(),
-        }
     }
 
     pub(crate) fn applied(&self, instance: Entity, apply: &Apply, stacks: u32) -> EffectApplied {

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 
 use crate::{
     actor::Phase,
-    definition::Expiry,
+    definition::{Expiry, round_significant},
     effect::{
         Effect, EffectContext, EndReason,
         context::{Access, Instances},
@@ -42,8 +42,8 @@ impl EffectContext<'_> {
             let partial = self.edit(instance, Access::Quiet, |state| {
                 let share = state.partial_share().filter(|_| !loses_one_stack(state))?;
                 let mut ticked = state.ticked(actor, instance, 1)?;
-                ticked.amount *= share;
-                (mode.emits_ticks(state.offline())).then_some((state.serial, ticked))
+                ticked.amount = round_significant(ticked.amount * share);
+                (mode.emits_ticks(state.offline)).then_some((state.serial, ticked))
             });
             if let Some((serial, ticked)) = partial.flatten() {
                 let at = self.step.event_time(Phase::PartialTicks);
@@ -76,9 +76,12 @@ impl EffectContext<'_> {
 
     fn start_again(&mut self, instance: Entity) {
         let duration = self.state(instance).and_then(|state| {
-            let definition = state.definition.as_ref()?;
+            let definition = state.definition()?;
             let unscaled = state.own_duration.or(definition.duration.span());
-            Some(self.scaled(unscaled, definition.scale))
+            Some(
+                self.inputs(definition, state.captured())
+                    .scaled(definition, unscaled),
+            )
         });
         match duration {
             Some(Some(Span::ZERO)) | None => self.end(instance, self.expired()),
@@ -97,6 +100,6 @@ impl EffectContext<'_> {
 }
 
 fn loses_one_stack(state: &EffectState) -> bool {
-    let definition = state.definition.as_ref();
+    let definition = state.definition();
     state.stacks > 1 && definition.is_some_and(|found| found.expiry == Expiry::OneStack)
 }

@@ -10,7 +10,7 @@ use bevy::prelude::*;
 use super::reaper::reap;
 use crate::{
     actor::{EventTime, Phase, ReactionQueue},
-    definition::EffectFilter,
+    definition::{EffectFilter, Suppression},
     effect::{
         EffectContext, EffectEnded, Effects, EndReason,
         context::Access,
@@ -34,6 +34,7 @@ pub(crate) struct Undo {
     modifiers: bool,
     tags: bool,
     suppression: bool,
+    summary: bool,
 }
 
 impl EffectState {
@@ -45,13 +46,15 @@ impl EffectState {
         let undo = Undo {
             modifiers: unbound || acting.is_some_and(|it| !it.modifiers.is_empty()),
             tags: unbound || acting.is_some_and(|it| !it.tags.is_empty()),
-            suppression: unbound || acting.is_some_and(|it| it.exclusive.is_some()),
+            suppression: unbound
+                || acting.is_some_and(|it| it.derived.suppression != Suppression::None),
+            summary: unbound || self.is_summarized(),
         };
         self.status = Status::Ended;
         let event = EffectEnded {
             entity: actor,
             instance,
-            id: self.id,
+            id: self.id(),
             source: self.known_source(),
             stacks: self.stacks,
             magnitude: self.magnitude,
@@ -111,13 +114,14 @@ impl EffectContext<'_> {
             if expired && !state.total.is_some_and(Span::is_zero) {
                 at = end_of_time.with_serial(state.serial);
             }
-            let then = state.definition.as_ref().and_then(|found| found.then);
-            let follow_up = then.filter(|_| expired).map(|id| Consequence::ApplyEffect {
+            let then = state.definition().and_then(|found| found.then);
+            let follow_up = then.filter(|_| expired).map(|id| Consequence::FollowUp {
                 id,
                 source: state.source,
                 magnitude: state.magnitude,
+                captured: state.captured().clone(),
             });
-            let pays_out = expired && state.offline() == Offline::Run;
+            let pays_out = expired && state.offline == Offline::Run;
             (state.end(actor, instance, reason), follow_up, pays_out)
         });
         if let Some((ended, follow_up, pays_out)) = ended {
@@ -132,6 +136,7 @@ impl EffectContext<'_> {
 
     pub(crate) fn after_end(&mut self, undo: Undo) {
         self.walk.tags_changed |= undo.tags;
+        self.walk.summary_changed |= undo.summary;
         if undo.modifiers {
             self.walk.update_rates(self.world, self.step);
         }

@@ -1,16 +1,16 @@
-use std::{fmt, time::Duration};
+use std::{fmt, sync::Arc, time::Duration};
 
 use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::state::{EffectState, Status};
 use crate::{
-    definition::{Definitions, EffectDefinition, EffectId, Modifier, Tag},
+    definition::{EffectDefinition, EffectId, StatId, Tag},
     effect::{
         end::removal::end_on_removal, load::unbound::note_if_unbound, time::pending::EffectTimer,
     },
-    format::v1,
-    time::Span,
+    format::v2,
+    time::{Cycle, Span},
 };
 
 /// One instance of an effect, on an entity of its own that [`EffectOf`](crate::EffectOf) relates
@@ -22,7 +22,7 @@ use crate::{
 #[component(on_add = note_if_unbound, on_remove = end_on_removal, map_entities)]
 #[reflect(opaque, Component, Clone, Debug, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
-#[serde(from = "v1::Effect", into = "v1::Effect")]
+#[serde(from = "v2::Effect", into = "v2::Effect")]
 pub struct Effect {
     pub(in crate::effect) timer: EffectTimer,
     /// Boxed, so that the frame's pass over every effect reads 16 bytes of each.
@@ -32,17 +32,22 @@ pub struct Effect {
 impl Effect {
     /// Which effect this is.
     pub fn id(&self) -> EffectId {
-        self.state.id
+        self.state.id()
     }
 
     /// Its definition. Without one, as after a hot reload that removed it, it only counts down.
     pub fn definition(&self) -> Option<&EffectDefinition> {
-        self.state.definition.as_deref()
+        self.state.definition().map(Arc::as_ref)
     }
 
-    /// The time left, or `None` if it is permanent.
+    /// The time left, before any `rate`, or `None` if it is permanent.
     pub fn remaining(&self) -> Option<Duration> {
         self.remaining_span().map(Duration::from)
+    }
+
+    /// The time left at its current `rate`. `None` if it is permanent, or its rate is 0.
+    pub fn remaining_at_rate(&self) -> Option<Duration> {
+        Some((self.state.until_end()? - self.pending_time()).into())
     }
 
     /// The time that a full bar stands for, or `None` if it is permanent.
@@ -71,6 +76,23 @@ impl Effect {
         self.state.known_source()
     }
 
+    /// A stat of its source, as the latest application captured it. Only those that its formulas, or
+    /// those of its follow-ups, read are captured.
+    pub fn source_stat(&self, stat: impl Into<StatId>) -> Option<f64> {
+        self.state.captured().get(stat.into())
+    }
+
+    /// What one tick is worth now, with its stacks and magnitude. `None` if it has no `tick`.
+    pub fn tick_amount(&self) -> Option<f64> {
+        self.state.tick_worth()
+    }
+
+    /// The time between its ticks at their current rate. `None` if it has no period, or that rate is 0.
+    pub fn tick_period(&self) -> Option<Duration> {
+        let whole = Cycle::new(self.state.period()?, self.state.tick?.rate);
+        whole.until_due().map(Duration::from)
+    }
+
     /// Whether its definition has this tag.
     pub fn has_tag(&self, tag: impl Into<Tag>) -> bool {
         self.state.has_tag(tag.into())
@@ -81,7 +103,8 @@ impl Effect {
         self.state.acting().is_some()
     }
 
-    /// Whether another effect of its exclusive group outranks it.
+    /// Whether it is outranked in its exclusive group, another effect `suppresses` it, or what it
+    /// `requires` is missing.
     pub fn is_suppressed(&self) -> bool {
         self.state.status == Status::Suppressed
     }
@@ -89,17 +112,6 @@ impl Effect {
     /// Whether it has ended, and is about to be despawned.
     pub fn is_ended(&self) -> bool {
         self.state.is_ended()
-    }
-
-    /// Its modifiers as text for players, at its stacks and magnitude: "+20% strength".
-    pub fn describe(&self, definitions: &Definitions) -> Vec<String> {
-        let modifiers = self.definition().map_or(&[][..], |found| &found.modifiers);
-        let describe = |modifier: &Modifier| {
-            let weight = modifier.op.weight(self.magnitude(), self.stacks());
-            let op = modifier.op.split().0.with_weight(weight);
-            definitions.describe(&Modifier::new(modifier.stat, op))
-        };
-        modifiers.iter().map(describe).collect()
     }
 
     pub(crate) fn is_unbound(&self) -> bool {

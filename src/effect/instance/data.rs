@@ -55,7 +55,7 @@ impl DataComponents {
 impl Effect {
     #[inline]
     fn definition_with_data(&self) -> Option<&Arc<EffectDefinition>> {
-        (self.state.definition.as_ref()).filter(|definition| !definition.data.0.is_empty())
+        (self.state.definition()).filter(|definition| !definition.data.0.is_empty())
     }
 }
 

@@ -4,36 +4,44 @@ use std::num::NonZeroU32;
 
 use bevy::prelude::*;
 
-use super::state::{EffectState, Status};
+use super::state::{Binding, EffectState, FormulaState, Status};
 use crate::{
     effect::Effect,
-    format::v1::{self, EffectRecord},
-    time::{Span, TimerLength},
+    format::v2::{self, EffectRecord},
+    time::{Carry, Span, TimerLength},
 };
 
 impl<S> EffectRecord<S> {
     /// `name` gives the saved form of the source, which is `LOST_SOURCE` if it is gone.
     pub(crate) fn new(effect: &Effect, name: impl FnOnce(Option<Entity>) -> S) -> Self {
-        let mut state = EffectState::clone(&effect.state);
-        state.pass(effect.pending_time());
+        let state = &effect.state;
+        let (remaining, carry, tick) = state.times_after(effect.pending_time());
         Self {
-            id: state.id,
+            id: state.id(),
             serial: state.serial,
-            remaining: state.remaining,
+            remaining,
             total: state.total,
             own_duration: state.own_duration,
             stacks: NonZeroU32::new(state.stacks).unwrap_or(NonZeroU32::MIN),
             magnitude: state.magnitude,
-            tick: state.tick.map(Into::into),
+            tick: tick.map(Into::into),
             source: name(state.source),
+            offline: state.offline,
+            formulas: (state.formulas.as_deref())
+                .filter(|it| !it.captured.is_empty() || carry != Carry::default())
+                .map(|it| {
+                    Box::new(v2::Formulas {
+                        captured: (&it.captured).into(),
+                        carry,
+                    })
+                }),
         }
     }
 
     /// An unbound effect.
     pub(crate) fn to_effect(&self, source: Option<Entity>) -> Effect {
         let mut state = EffectState {
-            id: self.id,
-            definition: None,
+            binding: Binding::Undefined(self.id),
             source,
             magnitude: self.magnitude,
             stacks: self.stacks.get(),
@@ -42,6 +50,14 @@ impl<S> EffectRecord<S> {
             total: self.total,
             own_duration: self.own_duration,
             tick: self.tick.map(Into::into),
+            formulas: self.formulas.as_ref().map(|saved| {
+                Box::new(FormulaState {
+                    captured: (&saved.captured).into(),
+                    carry: saved.carry,
+                    ..default()
+                })
+            }),
+            offline: self.offline,
             status: Status::Unbound,
             is_being_moved: false,
             timer_length: TimerLength::default(),
@@ -51,7 +67,7 @@ impl<S> EffectRecord<S> {
     }
 }
 
-impl From<Effect> for v1::Effect {
+impl From<Effect> for v2::Effect {
     fn from(effect: Effect) -> Self {
         Self {
             state: EffectRecord::new(&effect, |source| source),
@@ -60,8 +76,8 @@ impl From<Effect> for v1::Effect {
     }
 }
 
-impl From<v1::Effect> for Effect {
-    fn from(stored: v1::Effect) -> Self {
+impl From<v2::Effect> for Effect {
+    fn from(stored: v2::Effect) -> Self {
         let mut effect = stored.state.to_effect(stored.state.source);
         if stored.ended {
             effect.state.status = Status::Ended;

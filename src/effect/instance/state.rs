@@ -3,10 +3,10 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use crate::{
-    definition::{EffectDefinition, EffectId, EffectMask, Tag, finite},
+    definition::{EffectDefinition, EffectId, EffectMask, Tag, finite, round_significant},
     effect::EffectTicked,
-    stat::{ModifierOwner, Origin},
-    time::{Cycle, Offline, Span, TimerLength},
+    stat::{CapturedStats, ModifierOwner, Origin},
+    time::{Carry, Cycle, Offline, Rate, Span, TimerLength},
 };
 
 /// A source that is gone. It ends an effect with `ends_with_source`, which having no source does
@@ -21,8 +21,7 @@ pub(crate) fn known(source: Option<Entity>) -> Option<Entity> {
 /// The state of an instance, without the pending time of its timer. A time of `None` is permanent.
 #[derive(Clone, Debug)]
 pub(crate) struct EffectState {
-    pub(crate) id: EffectId,
-    pub(crate) definition: Option<Arc<EffectDefinition>>,
+    pub(crate) binding: Binding,
     pub(crate) source: Option<Entity>,
     pub(crate) magnitude: f64,
     pub(crate) stacks: u32,
@@ -33,10 +32,31 @@ pub(crate) struct EffectState {
     /// The latest application's own duration, if it gave one.
     pub(crate) own_duration: Option<Span>,
     pub(crate) tick: Option<Cycle>,
+    /// Only an instance that has formulas pays for this.
+    pub(crate) formulas: Option<Box<FormulaState>>,
+    /// That of its definition. It is kept for when that is missing.
+    pub(crate) offline: Offline,
     pub(crate) status: Status,
     /// The game has replaced or removed its `EffectOf`, and that has yet to be handled.
     pub(crate) is_being_moved: bool,
     pub(crate) timer_length: TimerLength,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Binding {
+    Defined(Arc<EffectDefinition>),
+    Undefined(EffectId),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct FormulaState {
+    /// The stats of the source, from the latest application.
+    pub(crate) captured: CapturedStats,
+    /// The value of the tick's `amount`.
+    pub(crate) tick_amount: f64,
+    /// How fast the duration runs.
+    pub(crate) rate: Rate,
+    pub(crate) carry: Carry,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,11 +72,71 @@ pub(crate) enum Status {
 }
 
 impl EffectState {
+    #[inline]
+    pub(crate) fn id(&self) -> EffectId {
+        match &self.binding {
+            Binding::Defined(definition) => definition.id(),
+            Binding::Undefined(id) => *id,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn definition(&self) -> Option<&Arc<EffectDefinition>> {
+        match &self.binding {
+            Binding::Defined(definition) => Some(definition),
+            Binding::Undefined(_) => None,
+        }
+    }
+
+    pub(crate) fn captured(&self) -> &CapturedStats {
+        (self.formulas.as_ref()).map_or(CapturedStats::NONE, |formulas| &formulas.captured)
+    }
+
+    /// The time until its end at its rate. `None` if it is permanent, or stands still.
+    #[inline]
+    pub(crate) fn until_end(&self) -> Option<Span> {
+        match &self.formulas {
+            None => self.remaining,
+            Some(formulas) => formulas.rate.time_for(self.remaining?, formulas.carry),
+        }
+    }
+
+    /// Its remaining time once `span` has passed at its rate, with the carry that this leaves.
+    #[inline]
+    pub(crate) fn remaining_after(&self, span: Span) -> Option<(Span, Carry)> {
+        let left = self.remaining?;
+        let Some(&FormulaState {
+            rate, mut carry, ..
+        }) = self.formulas.as_deref()
+        else {
+            return Some((left - span, Carry::default()));
+        };
+        Some((
+            left - Span::from_nanos(rate.convert(span, &mut carry)),
+            carry,
+        ))
+    }
+
+    /// Its remaining time, its carry and its tick, as [`pass`](Self::pass) would leave them.
+    pub(crate) fn times_after(&self, span: Span) -> (Option<Span>, Carry, Option<Cycle>) {
+        let lived = self.until_end().map_or(span, |left| left.min(span));
+        let (remaining, carry) = self.remaining_after(lived).unzip();
+        let mut tick = self.tick;
+        if let Some((tick, period)) = tick.as_mut().zip(self.period()) {
+            tick.run(lived, period);
+        }
+        let unchanged = self.formulas.as_ref().map(|it| it.carry);
+        (remaining, carry.or(unchanged).unwrap_or_default(), tick)
+    }
+
     /// Lets time pass, no further than the end, and returns how many ticks fell in it.
     #[inline]
     pub(crate) fn pass(&mut self, span: Span) -> u64 {
-        let lived = self.remaining.map_or(span, |left| left.min(span));
-        self.remaining = self.remaining.map(|left| left - lived);
+        let lived = self.until_end().map_or(span, |left| left.min(span));
+        if let Some((left, carry)) = self.remaining_after(lived) {
+            self.remaining = Some(left);
+            self.formulas.iter_mut().for_each(|it| it.carry = carry);
+        }
         match (self.period(), &mut self.tick) {
             (Some(period), Some(tick)) => tick.run(lived, period),
             _ => 0,
@@ -72,7 +152,7 @@ impl EffectState {
             _ => {}
         }
         let tick = self.period().and(self.tick).and_then(|t| t.until_due());
-        match (tick, self.remaining) {
+        match (tick, self.until_end()) {
             (Some(tick), Some(end)) => Some(tick.min(end)),
             (tick, end) => tick.or(end),
         }
@@ -80,13 +160,13 @@ impl EffectState {
 
     #[inline]
     pub(crate) fn period(&self) -> Option<Span> {
-        self.definition.as_ref()?.period()
+        self.definition()?.period()
     }
 
     /// Its definition, while it modifies, ticks and blocks.
     #[inline]
     pub(crate) fn acting(&self) -> Option<&EffectDefinition> {
-        let definition = self.definition.as_deref();
+        let definition = self.definition().map(Arc::as_ref);
         definition.filter(|_| self.status == Status::Acting)
     }
 
@@ -94,22 +174,22 @@ impl EffectState {
         self.status == Status::Ended
     }
 
+    #[inline]
+    pub(crate) fn is_summarized(&self) -> bool {
+        (self.definition()).is_some_and(|definition| definition.derived.is_summarized)
+    }
+
     pub(crate) fn has_tag(&self, tag: Tag) -> bool {
-        let definition = self.definition.as_ref();
+        let definition = self.definition();
         definition.is_some_and(|definition| definition.tags.contains(&tag))
     }
 
     #[inline]
     pub(crate) fn mask(&self) -> EffectMask {
-        let definition = self.definition.as_ref();
+        let definition = self.definition();
         definition
             .map(|found| found.derived.mask)
             .unwrap_or_default()
-    }
-
-    pub(crate) fn offline(&self) -> Offline {
-        let definition = self.definition.as_ref();
-        definition.map_or(Offline::Age, |definition| definition.offline)
     }
 
     pub(crate) fn known_source(&self) -> Option<Entity> {
@@ -121,8 +201,24 @@ impl EffectState {
             origin: Origin::Effect(instance),
             serial: self.serial,
             magnitude: self.magnitude,
-            stacks: self.stacks,
+            stacks: self.modifier_copies(),
         }
+    }
+
+    #[inline]
+    pub(crate) fn modifier_copies(&self) -> u32 {
+        let counts_once = self.definition().is_some_and(|it| !it.stack_modifiers());
+        if counts_once { 1 } else { self.stacks }
+    }
+
+    /// What one tick is worth now.
+    #[inline]
+    pub(crate) fn tick_worth(&self) -> Option<f64> {
+        let amount = &self.definition()?.tick.as_ref()?.amount;
+        let amount = (amount.as_number()).or_else(|| Some(self.formulas.as_ref()?.tick_amount))?;
+        Some(round_significant(
+            finite(amount * self.magnitude) * f64::from(self.stacks),
+        ))
     }
 
     /// The event for `count` ticks, if it acts and has ticks.
@@ -133,17 +229,21 @@ impl EffectState {
         instance: Entity,
         count: u64,
     ) -> Option<EffectTicked> {
-        let tick = self.acting().filter(|_| count > 0)?.tick.as_ref()?;
-        let each = finite(tick.amount * self.magnitude) * f64::from(self.stacks);
+        self.acting().filter(|_| count > 0)?;
+        let each = self.tick_worth()?;
         Some(EffectTicked {
             entity: actor,
             instance,
-            id: self.id,
+            id: self.id(),
             source: self.known_source(),
             stacks: self.stacks,
             magnitude: self.magnitude,
             count,
-            amount: finite(each * count as f64),
+            amount: if count == 1 {
+                each
+            } else {
+                round_significant(each * count as f64)
+            },
         })
     }
 

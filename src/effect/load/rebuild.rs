@@ -24,14 +24,14 @@ use crate::{
 impl EffectContext<'_> {
     /// Rebuilds all that is derived from the actor's effects. Its stats must be freshly bound.
     pub(crate) fn rebuild(&mut self, definitions: &Definitions) {
-        self.walk.tags_changed = true;
+        (self.walk.tags_changed, self.walk.summary_changed) = (true, true);
         let own = self.own_instances();
         let mut loaded = Vec::new();
         for &instance in &own {
             let missing = self.edit(instance, Access::Change, |state| {
                 loaded.extend((state.status == Status::Unbound).then_some(instance));
                 bind(state, definitions);
-                state.definition.is_none().then_some(state.id)
+                state.definition().is_none().then_some(state.id())
             });
             if let Some(id) = missing.flatten() {
                 report_missing(self.world, MissingDefinition::Effect(id));
@@ -40,7 +40,7 @@ impl EffectContext<'_> {
         self.rebuild_list(&own);
         self.add_all_modifiers();
         self.update_suppression();
-        self.update_rates();
+        self.update_live_values();
         for instance in loaded {
             remove_saved_data(self.world, instance);
         }
@@ -83,7 +83,7 @@ impl EffectContext<'_> {
 
     fn add_all_modifiers(&mut self) {
         let modifying = |(instance, effect): (Entity, &Effect)| {
-            let definition = effect.state.definition.as_ref()?;
+            let definition = effect.state.definition()?;
             let owner = effect.state.owner(instance);
             (!definition.modifiers.is_empty()).then(|| (definition.clone(), owner))
         };
@@ -143,12 +143,17 @@ impl EffectContext<'_> {
 pub(crate) fn bind(state: &mut EffectState, definitions: &Definitions) {
     state.look_up_definition(definitions);
     state.status = Status::Acting;
-    if let Some(definition) = &state.definition {
-        state.stacks = definition.clamp_stacks(state.stacks);
-        state.tick = definition.period().map(|period| {
+    let limits = (state.definition()).map(|it| (it.clamp_stacks(state.stacks), it.period()));
+    if let Some((stacks, period)) = limits {
+        state.stacks = stacks;
+        state.tick = period.map(|period| {
             let mut tick = state.tick.unwrap_or(Cycle::new(period, Rate::ONE));
             tick.left = tick.left.clamp(Span::NANOSECOND, period);
             tick
         });
     }
+    if let Some(formulas) = &mut state.formulas {
+        formulas.captured.rename(definitions);
+    }
+    state.reset_live_values();
 }

@@ -23,9 +23,9 @@ use crate::{
         Effect, EffectOf, Effects,
         instance::{
             relationship::instances,
-            state::{EffectState, Status},
+            state::{Binding, EffectState, Status},
         },
-        status::suppression::rank_members,
+        status::suppression::{Candidate, decide_statuses},
     },
     format::v1::Bases,
     stat::Stats,
@@ -114,15 +114,15 @@ pub(crate) fn preview_stats(
 /// Sorts one actor's unbound instances by age, and gives each its definition and its status.
 pub(crate) fn bind_together<T>(effects: &mut [(Effect, T)], definitions: &Definitions) {
     effects.sort_by_key(|(effect, _)| effect.state.serial);
-    let mut members = Vec::new();
-    for (index, (effect, _)) in effects.iter_mut().enumerate() {
+    for (effect, _) in &mut *effects {
         effect.catch_up(Span::ZERO, |state, _| bind(state, definitions));
-        let exclusive = effect.definition().and_then(|found| found.exclusive);
-        members.extend(exclusive.map(|exclusive| (exclusive, index)));
     }
-    rank_members(members, |index, status| {
-        effects[index].0.state.status = status;
-    });
+    let candidates = effects.iter().enumerate();
+    let candidates = candidates.filter_map(|(at, it)| Some((at, Candidate::of(&it.0.state)?)));
+    let (places, candidates): (Vec<_>, Vec<_>) = candidates.unzip();
+    for (at, status) in places.into_iter().zip(decide_statuses(&candidates)) {
+        effects[at].0.state.status = status;
+    }
 }
 
 /// Puts each unbound instance on its actor's list, and returns those actors. An instance with no
@@ -168,7 +168,9 @@ fn discard(world: &mut World, instance: Entity) {
 
 impl EffectState {
     pub(crate) fn look_up_definition(&mut self, definitions: &Definitions) {
-        self.id = definitions.current_effect(self.id);
-        self.definition = definitions.shared_effect(self.id).cloned();
+        let id = definitions.current_effect(self.id());
+        let found = definitions.shared_effect(id).cloned();
+        self.offline = found.as_ref().map_or(self.offline, |it| it.offline);
+        self.binding = found.map_or(Binding::Undefined(id), Binding::Defined);
     }
 }

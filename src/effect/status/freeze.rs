@@ -12,8 +12,8 @@ impl EffectContext<'_> {
     /// Ends what has `offline: Drop`, and freezes what has `Freeze`.
     pub(crate) fn begin_absence(&mut self) {
         let mode = self.step.mode;
-        self.end_where(EndReason::Dropped, |state| mode.drops(state.offline()));
-        self.set_status_where(Status::Frozen, |state| mode.freezes(state.offline()));
+        self.end_where(EndReason::Dropped, |state| mode.drops(state.offline));
+        self.set_status_where(Status::Frozen, |state| mode.freezes(state.offline));
     }
 
     /// Unfreezes what was frozen.

@@ -2,4 +2,5 @@
 
 pub(super) mod freeze;
 pub(super) mod marker;
+pub(super) mod summary;
 pub(super) mod suppression;

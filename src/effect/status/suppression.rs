@@ -1,92 +1,205 @@
-//! Suppression: in each exclusive group one instance acts, and the others are suppressed.
+//! Suppression: which instances act, given exclusive groups, `suppresses` and `requires`.
 //!
-//! The highest rank acts, and the newest on a tie. A suppressed instance counts down, but has no
-//! modifiers, ticks, immunities or markers. A new instance is only compared with the acting one.
-//! Groups are ranked in full when an acting member ends, and after a load.
-
-use std::iter;
+//! A suppressed instance counts down, but has no modifiers, ticks, immunities or markers. The
+//! definitions give each effect a place after all that can suppress it or meet its requirements, so
+//! one pass in that order decides every status. A group has one place. Of its members that tags
+//! allow, the highest rank acts, then the strongest, and then the newest.
+//!
+//! A new member of a group that no tag touches is only compared with the acting one.
 
 use bevy::prelude::*;
+use smallvec::SmallVec;
 
 use crate::{
-    definition::{EffectDefinition, EffectFilter, Exclusive, Tag},
-    effect::{Effect, EffectContext, context::Access, instance::state::Status},
+    definition::{EffectDefinition, EffectFilter, Suppression, Tag},
+    effect::{
+        EffectContext,
+        context::{Access, Instances},
+        instance::state::{EffectState, Status},
+    },
 };
 
+/// An instance, or an application, whose status is to be decided.
+#[derive(Clone, Copy)]
+pub(crate) struct Candidate<'a> {
+    definition: &'a EffectDefinition,
+    magnitude: f64,
+}
+
+impl<'a> Candidate<'a> {
+    pub(crate) fn of(state: &'a EffectState) -> Option<Self> {
+        let (definition, magnitude) = (state.definition()?, state.magnitude);
+        let takes_part = definition.derived.suppression != Suppression::None
+            && matches!(state.status, Status::Acting | Status::Suppressed);
+        takes_part.then_some(Self {
+            definition,
+            magnitude,
+        })
+    }
+
+    fn place(&self) -> (Suppression, Option<Tag>) {
+        (
+            self.definition.derived.suppression,
+            self.definition.exclusive_group(),
+        )
+    }
+
+    /// In a group, the greatest acts.
+    fn priority(&self) -> (Option<i32>, f64) {
+        let counts = self.definition.exclusive_strongest();
+        (
+            self.definition.exclusive_rank(),
+            if counts { self.magnitude } else { 0.0 },
+        )
+    }
+}
+
+/// The status of each candidate. They come oldest first.
+pub(crate) fn decide_statuses(candidates: &[Candidate]) -> Vec<Status> {
+    let mut order = Vec::from_iter(candidates.iter().enumerate());
+    order.sort_by_key(|(_, candidate)| candidate.place());
+    let mut statuses = vec![Status::Suppressed; candidates.len()];
+    let (mut suppressed, mut present) = (Vec::<Tag>::new(), Vec::<Tag>::new());
+    for together in order.chunk_by(|a, b| a.1.place() == b.1.place()) {
+        let allowed = together.iter().filter(|(_, Candidate { definition, .. })| {
+            !definition.tags.iter().any(|tag| suppressed.contains(tag))
+                && definition.requires.iter().all(|tag| present.contains(tag))
+        });
+        let acting: SmallVec<[_; 4]> = match together[0].1.definition.exclusive {
+            Some(_) => {
+                let best = allowed.reduce(|a, b| {
+                    if a.1.priority() > b.1.priority() {
+                        a
+                    } else {
+                        b
+                    }
+                });
+                best.into_iter().collect()
+            }
+            None => allowed.collect(),
+        };
+        // Those that act together are instances of one effect.
+        if let Some((_, Candidate { definition, .. })) = acting.first()
+            && definition.derived.suppression != Suppression::ByRank
+        {
+            suppressed.extend(&definition.suppresses);
+            present.extend(&definition.tags);
+        }
+        acting
+            .iter()
+            .for_each(|&&(at, _)| statuses[at] = Status::Acting);
+    }
+    statuses
+}
+
 impl EffectContext<'_> {
-    /// The instance of a group that acts, with its rank.
-    fn acting_member(&self, group: Tag) -> Option<(Entity, i32)> {
-        self.effects(EffectFilter::EXCLUSIVE)
-            .rev()
-            .find_map(|(instance, effect)| {
-                let exclusive = effect.state.acting()?.exclusive?;
-                (exclusive.group == group).then_some((instance, exclusive.rank))
+    fn candidates(&self) -> impl DoubleEndedIterator<Item = (Entity, Status, Candidate<'_>)> {
+        self.effects(EffectFilter::SUPPRESSION)
+            .filter_map(|(instance, effect)| {
+                Some((instance, effect.state.status, Candidate::of(&effect.state)?))
             })
     }
 
-    /// Returns the status of a new instance, and suppresses the one that it outranks. An instant
-    /// effect does not suppress the active one.
+    /// Returns the status of a new instance, and changes those of the others to fit. An instant
+    /// effect changes no other.
     #[inline]
-    pub(crate) fn status_in_group(
+    pub(crate) fn status_of_new(
         &mut self,
         definition: &EffectDefinition,
+        magnitude: f64,
         is_instant: bool,
     ) -> Status {
-        let Some(own) = definition.exclusive else {
-            return Status::Acting;
+        let new = Candidate {
+            definition,
+            magnitude,
         };
-        match self.acting_member(own.group) {
-            Some((acting, rank)) if rank > own.rank => {
-                let (actor, id, group) = (self.step.actor, definition.id(), own.group);
-                debug!("{actor}: \"{id}\" is suppressed: {acting} outranks it in \"{group}\"");
-                return Status::Suppressed;
-            }
-            Some((acting_member, _)) if !is_instant => {
-                self.set_status(acting_member, Status::Suppressed)
-            }
-            _ => {}
+        let (status, changes) = match definition.derived.suppression {
+            Suppression::None => return Status::Acting,
+            Suppression::ByRank => self.compare_with_acting(new),
+            Suppression::ByTags(_) => self.decide_with(Some(new)),
+        };
+        if status == Status::Suppressed {
+            debug!(
+                "{}: \"{}\" is suppressed: {}",
+                self.step.actor,
+                definition.id(),
+                self.why_suppressed(definition)
+            );
         }
-        Status::Acting
+        if !is_instant {
+            changes.into_iter().for_each(|it| self.toggle(it));
+        }
+        status
     }
 
-    /// Ranks every group again.
-    pub(crate) fn update_suppression(&mut self) {
-        let member = |(instance, effect): (Entity, &Effect)| {
-            let exclusive = effect.definition()?.exclusive?;
-            let competes = effect.is_acting() || effect.is_suppressed();
-            competes.then_some((exclusive, (instance, effect.state.status)))
-        };
-        let members = self
-            .effects(EffectFilter::EXCLUSIVE)
-            .filter_map(member)
-            .collect();
-        rank_members(members, |(instance, old), new| {
-            if old != new {
-                self.set_status(instance, new);
+    /// The status of the new instance, and the instances whose status it changes.
+    fn compare_with_acting(&self, new: Candidate) -> (Status, Instances) {
+        let acting = (self.candidates().rev())
+            .find(|(_, status, other)| *status == Status::Acting && other.place() == new.place());
+        match acting {
+            Some((.., other)) if other.priority() > new.priority() => {
+                (Status::Suppressed, default())
             }
-        });
+            _ => (Status::Acting, acting.iter().map(|it| it.0).collect()),
+        }
+    }
+
+    /// As [`compare_with_acting`](Self::compare_with_acting), deciding every status again.
+    fn decide_with(&self, new: Option<Candidate>) -> (Status, Instances) {
+        let live = Vec::from_iter(self.candidates());
+        let statuses = decide_statuses(&Vec::from_iter(live.iter().map(|it| it.2).chain(new)));
+        let changed = live
+            .iter()
+            .zip(&statuses)
+            .filter(|(old, new)| old.1 != **new);
+        let own = statuses.get(live.len()).copied().unwrap_or(Status::Acting);
+        (own, changed.map(|(old, _)| old.0).collect())
+    }
+
+    fn why_suppressed(&self, definition: &EffectDefinition) -> String {
+        let acting = || self.candidates().filter(|it| it.1 == Status::Acting);
+        let suppresses = |it: &Candidate| {
+            (it.definition.suppresses.iter()).any(|tag| definition.tags.contains(tag))
+        };
+        let is_missing = |tag: &&Tag| acting().all(|it| !it.2.definition.tags.contains(tag));
+        let group = definition.exclusive_group();
+        if let Some((by, ..)) = acting().find(|it| suppresses(&it.2)) {
+            format!("{by} suppresses one of its tags")
+        } else if let Some(tag) = definition.requires.iter().find(is_missing) {
+            format!("it requires the tag \"{tag}\"")
+        } else {
+            let by = acting().find(|it| it.2.place().1 == group).zip(group);
+            by.map(|((by, ..), group)| format!("{by} outranks it in \"{group}\""))
+                .unwrap_or_default()
+        }
+    }
+
+    /// Decides every status again.
+    pub(crate) fn update_suppression(&mut self) {
+        let (_, changes) = self.decide_with(None);
+        changes.into_iter().for_each(|it| self.toggle(it));
+    }
+
+    fn toggle(&mut self, instance: Entity) {
+        let acts = self
+            .state(instance)
+            .is_some_and(|it| it.status == Status::Acting);
+        self.set_status(
+            instance,
+            if acts {
+                Status::Suppressed
+            } else {
+                Status::Acting
+            },
+        );
     }
 
     pub(crate) fn set_status(&mut self, instance: Entity, status: Status) {
         let actor = self.step.actor;
         self.edit(instance, Access::Change, |state| {
-            debug!("{actor}: \"{}\" ({instance}) is now {status:?}", state.id);
+            debug!("{actor}: \"{}\" ({instance}) is now {status:?}", state.id());
             state.status = status;
         });
         self.propagate(instance);
-    }
-}
-
-/// Takes the members of exclusive groups, oldest first, and tells `each` whether it acts.
-pub(crate) fn rank_members<T: Copy>(
-    mut members: Vec<(Exclusive, T)>,
-    mut each: impl FnMut(T, Status),
-) {
-    members.sort_by_key(|(exclusive, _)| (exclusive.group, exclusive.rank));
-    for group in members.chunk_by(|a, b| a.0.group == b.0.group) {
-        let statuses = iter::once(Status::Acting).chain(iter::repeat(Status::Suppressed));
-        for (&(_, member), status) in group.iter().rev().zip(statuses) {
-            each(member, status);
-        }
     }
 }

@@ -59,13 +59,13 @@ impl Effect {
     }
 
     pub(crate) fn remaining_span(&self) -> Option<Span> {
-        self.state.remaining.map(|left| left - self.pending_time())
+        Some(self.state.remaining_after(self.pending_time())?.0)
     }
 
     /// How long before the end of the step its time runs out, if it does.
     #[inline]
     pub(crate) fn expiry(&self) -> Option<Span> {
-        let (left, pending) = (self.state.remaining?, self.pending_time());
+        let (left, pending) = (self.state.until_end()?, self.pending_time());
         let counts = matches!(self.state.status, Status::Acting | Status::Suppressed);
         (counts && left <= pending).then(|| pending - left)
     }
@@ -107,7 +107,7 @@ impl Effect {
     /// Charges a skip or an absence, unless that freezes this instance.
     pub(crate) fn charge_jump(&mut self, span: Span, mode: TimeMode) {
         self.catch_up(Span::ZERO, |_, _| {});
-        if !mode.freezes(self.state.offline()) {
+        if !mode.freezes(self.state.offline) {
             self.timer.0.charge(span);
         }
     }

@@ -10,7 +10,7 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use super::fast_pass::EffectPass;
 use crate::{
     actor::{EventTime, Phase, Replica, announce},
-    definition::{Definitions, finite},
+    definition::{Definitions, Readers, finite, round_significant},
     effect::{
         Apply, Effect, EffectContext, EffectTicked,
         context::{Access, Instances},
@@ -31,6 +31,7 @@ pub(crate) struct EffectWalk {
     /// Summed, so that each instance sends one event for the step.
     ticks: EntityHashMap<(EventTime, EffectTicked)>,
     pub(crate) tags_changed: bool,
+    pub(crate) summary_changed: bool,
 }
 
 impl EffectWalk {
@@ -84,20 +85,30 @@ impl TimedKind for EffectWalk {
         match phase {
             Phase::Ticks => self.context(world, step).find_expiring(),
             Phase::PartialTicks => self.context(world, step).tick_expiring(),
-            Phase::Ends => self.context(world, step).expire(),
+            Phase::Ends => {
+                self.context(world, step).expire();
+                // No later phase changes effects, and a cooldown may then read its scale.
+                self.context(world, step).update_summary();
+            }
             _ => {}
         }
     }
 
-    fn carry_out(&mut self, world: &mut World, step: &mut Step, consequence: Consequence) {
-        let Consequence::ApplyEffect {
+    fn carry_out(&mut self, world: &mut World, step: &mut Step, consequence: &Consequence) {
+        let &Consequence::FollowUp {
             id,
             source,
             magnitude,
+            ref captured,
         } = consequence;
-        let apply = Apply::new(id).source(source).magnitude(magnitude);
+        let definition = world.resource::<Definitions>().effect(id);
+        let inherits = definition.is_none_or(|it| it.magnitude.is_none());
+        let apply = Apply::new(id).source(source);
+        let apply = apply.magnitude(if inherits { magnitude } else { 1.0 });
         // A refusal is announced, and there is no caller to return it to.
-        _ = self.context(world, step).apply(apply);
+        _ = self
+            .context(world, step)
+            .apply_captured(apply, Some(captured));
     }
 
     fn end(&mut self, world: &mut World, step: &mut Step) {
@@ -120,16 +131,18 @@ impl TimedKind for EffectWalk {
                 context.send_ticks(instance);
             }
         }
+        self.context(world, step).update_summary();
         if self.tags_changed {
             sync_markers(world, step.actor);
         }
     }
 
     fn update_rates(&mut self, world: &mut World, step: &mut Step) {
-        if let Some(mut stats) = world.get_mut::<Stats>(step.actor)
-            && stats.bypass_change_detection().take_tick_rates_changed()
-        {
-            self.context(world, step).update_rates();
+        if let Some(mut stats) = world.get_mut::<Stats>(step.actor) {
+            step.has_stale_readers |= stats.has_changed_for(Readers::VISIBLE);
+            if (stats.bypass_change_detection()).take_changed_for(Readers::EFFECTS) {
+                self.context(world, step).update_live_values();
+            }
         }
     }
 
@@ -149,7 +162,7 @@ impl TimedKind for EffectWalk {
                 let what = Timed::Effect { id, instance };
                 TimerState {
                     count: effect.stacks(),
-                    ..TimerState::new(what, effect.remaining(), effect.state.offline())
+                    ..TimerState::new(what, effect.remaining(), effect.state.offline)
                 }
             }));
         }
@@ -168,7 +181,8 @@ impl EffectContext<'_> {
     }
 
     pub(crate) fn send_ticks(&mut self, instance: Entity) {
-        if let Some((at, ticked)) = self.walk.ticks.remove(&instance) {
+        if let Some((at, mut ticked)) = self.walk.ticks.remove(&instance) {
+            ticked.amount = round_significant(ticked.amount);
             announce(self.world, at, [ticked]);
         }
     }

@@ -4,8 +4,8 @@
 use std::time::Duration;
 
 use bevy_buffs::{
-    CooldownDefinition, EffectDefinition, Expiry, Stacking, StatDefinition, TickDefinition,
-    prelude::*,
+    CooldownDefinition, EffectDefinition, Expiry, Formula, Stacking, StatDefinition,
+    TickDefinition, prelude::*,
 };
 use proptest::{collection::vec, option, prelude::*, sample::select};
 
@@ -30,6 +30,39 @@ fn period() -> impl Strategy<Value = Duration> {
 
 fn stat() -> impl Strategy<Value = &'static str> {
     select(&STATS[..])
+}
+
+/// A live formula: a stat, or some arithmetic on one.
+fn live() -> impl Strategy<Value = String> {
+    const SHAPES: &[&str] = &[
+        "$",
+        "$",
+        "2 - $",
+        "$ / 3 + 0.5",
+        "if($ > 0.9, 1.5, 0)",
+        "curve($, 0, 0.5, 2, 2)",
+    ];
+    (select(SHAPES), stat()).prop_map(|(shape, stat)| shape.replace('$', stat))
+}
+
+fn or_source(formula: impl Strategy<Value = String>) -> impl Strategy<Value = String> {
+    (formula, sometimes(stat())).prop_map(|(formula, stat)| match stat {
+        Some(stat) => format!("({formula}) * source.{stat}"),
+        None => formula,
+    })
+}
+
+/// A formula that is read once.
+fn once() -> impl Strategy<Value = String> {
+    prop_oneof![
+        3 => live(),
+        1 => select(&TAGS[..]).prop_map(|tag| format!("1 - tag.{tag} / 2")),
+        1 => select(&EFFECTS[..]).prop_map(|id| format!("1 + stacks.{id} / 2")),
+    ]
+}
+
+fn condition() -> impl Strategy<Value = String> {
+    or_source(once()).prop_map(|value| format!("{value} >= 0.6"))
 }
 
 fn sometimes<T: std::fmt::Debug>(of: impl Strategy<Value = T>) -> impl Strategy<Value = Option<T>> {
@@ -58,18 +91,23 @@ fn modifier() -> impl Strategy<Value = Modifier> {
 
 fn tick() -> impl Strategy<Value = TickDefinition> {
     let flags = [(); 3].map(|()| sometimes(Just(())));
-    let amount = select(&[1.0, 2.5, -0.3][..]);
-    (period(), amount, option::of(stat()), flags).prop_map(|(every, amount, rate, flags)| {
-        let [on_apply, partial, restart] = flags;
-        let tick = with(
-            TickDefinition::every(every).with_amount(amount),
-            rate,
-            TickDefinition::with_rate,
-        );
-        let tick = with(tick, on_apply, |tick, ()| tick.with_on_apply());
-        let tick = with(tick, partial, |tick, ()| tick.with_partial());
-        with(tick, restart, |tick, ()| tick.with_restart())
-    })
+    let amount = prop_oneof![
+        select(&[1.0, 2.5, -0.3][..]).prop_map(Formula::from),
+        or_source(live()).prop_map(Formula::from),
+    ];
+    (period(), amount, option::of(or_source(live())), flags).prop_map(
+        |(every, amount, rate, flags)| {
+            let [on_apply, partial, restart] = flags;
+            let tick = with(
+                TickDefinition::every(every).with_amount_formula(amount),
+                rate,
+                TickDefinition::with_rate_formula,
+            );
+            let tick = with(tick, on_apply, |tick, ()| tick.with_on_apply());
+            let tick = with(tick, partial, |tick, ()| tick.with_partial());
+            with(tick, restart, |tick, ()| tick.with_restart())
+        },
+    )
 }
 
 fn stacking() -> impl Strategy<Value = Stacking> {
@@ -83,16 +121,19 @@ fn stacking() -> impl Strategy<Value = Stacking> {
         PerStack,
         Ignore,
         Separate,
+        Longest,
     ])
 }
 
 prop_compose! {
     fn effect(index: usize, policies: &'static [Offline])(
         duration in option::weighted(0.85, span()),
-        (scale, modifiers, tick) in (sometimes(stat()), vec(modifier(), 0..3), option::weighted(0.7, tick())),
+        (scale, modifiers, tick) in (sometimes(or_source(once())), vec(modifier(), 0..3), option::weighted(0.7, tick())),
         (stacking, stacks, expiry) in (stacking(), 1..4_u32, select(&[Expiry::Clear, Expiry::OneStack][..])),
-        [per_source, tied] in [(); 2].map(|()| sometimes(Just(()))),
+        [per_source, tied, counts_once, strongest] in [(); 4].map(|()| sometimes(Just(()))),
         [tag, blocks, removes] in [0.7, 0.2, 0.2].map(|often| option::weighted(often, select(&TAGS[..]))),
+        [suppresses, requires] in [0.2, 0.1].map(|often| option::weighted(often, select(&TAGS[..]))),
+        (condition, magnitude, rate) in (option::weighted(0.15, condition()), sometimes(or_source(once())), sometimes(or_source(live()))),
         group in sometimes((select(&["g0", "g0", "g1"][..]), 0..2)),
         then in option::of(1..3_usize),
         offline in select(policies),
@@ -104,12 +145,18 @@ prop_compose! {
             .with_expiry(expiry)
             .with_offline(offline);
         let effect = modifiers.into_iter().fold(effect, E::with_modifier);
-        let effect = with(with(effect, scale, E::with_scale), tick, E::with_tick);
+        let effect = with(with(effect, scale, E::with_scale_formula), tick, E::with_tick);
         let effect = with(effect, per_source, |effect, ()| effect.with_per_source());
         let effect = with(effect, tied, |effect, ()| effect.with_ends_with_source());
         let effect = with(with(effect, tag, E::with_tag), blocks, E::with_blocks);
         let effect = with(effect, removes, E::with_removes);
-        let effect = with(effect, group, |effect, (group, rank)| effect.with_exclusive(group, rank));
+        let effect = with(with(effect, suppresses, E::with_suppresses), requires, E::with_requires);
+        let effect = with(with(effect, condition, E::with_if), magnitude, E::with_magnitude);
+        let effect = with(effect, rate, E::with_rate).with_stack_modifiers(counts_once.is_none());
+        let effect = with(effect, group, |effect, (group, rank)| match strongest {
+            Some(()) => effect.with_exclusive_strongest(group, rank),
+            None => effect.with_exclusive(group, rank),
+        });
         with(effect, then.and_then(|ahead| EFFECTS.get(index + ahead).copied()), E::with_then)
     }
 }
@@ -117,7 +164,7 @@ prop_compose! {
 prop_compose! {
     fn cooldown(id: &'static str, policies: &'static [Offline])(
         (duration, charges) in (span(), 1..4_u32),
-        (scale, rate) in (option::of(stat()), option::of(stat())),
+        (scale, rate, extra) in (option::of(once()), option::of(live()), sometimes(stat())),
         offline in select(policies),
         shares in sometimes(Just(COOLDOWNS[0])),
     ) -> CooldownDefinition {
@@ -126,33 +173,39 @@ prop_compose! {
         let offline = if offline == Offline::Freeze { offline } else { Offline::Age };
         let cooldown = C::new(id, duration).with_charges(charges).with_offline(offline);
         let cooldown = with(cooldown, shares.filter(|&shared| shared != id), C::with_shares);
-        with(with(cooldown, scale, C::with_scale), rate, C::with_rate)
+        let cooldown = with(cooldown, extra.map(|stat| format!("{charges} + {stat}")), C::with_charges_formula);
+        with(with(cooldown, scale, C::with_scale_formula), rate, C::with_rate_formula)
     }
 }
 
 pub fn definitions(policies: &'static [Offline]) -> impl Strategy<Value = DefinitionSet> {
     let effects = Vec::from_iter((0..EFFECTS.len()).map(|index| effect(index, policies)));
     let cooldowns = COOLDOWNS.map(|id| cooldown(id, policies));
-    (effects, cooldowns, sometimes(Just(0.25))).prop_map(|(effects, cooldowns, min)| {
-        let first = StatDefinition::new("s0", 1.0).with_max(5.0);
-        let set = DefinitionSet::new("random")
-            .with_stat(with(first, min, StatDefinition::with_min))
-            .with_stat(
-                StatDefinition::new("s1", 0.4)
-                    .with_from("s0", 0.7)
-                    .with_max(5.0),
-            )
-            .with_stat(
-                StatDefinition::new("s2", 0.1)
-                    .with_from("s0", 0.3)
-                    .with_from("s1", 0.3)
-                    .with_max(5.0),
-            );
-        let set = effects.into_iter().fold(set, DefinitionSet::with_effect);
-        cooldowns
-            .into_iter()
-            .fold(set, DefinitionSet::with_cooldown)
-    })
+    (effects, cooldowns, sometimes(Just(0.25)))
+        .prop_map(|(effects, cooldowns, min)| {
+            let first = StatDefinition::new("s0", 1.0).with_max(5.0);
+            let set = DefinitionSet::new("random")
+                .with_stat(with(first, min, StatDefinition::with_min))
+                .with_stat(
+                    StatDefinition::new("s1", 0.4)
+                        .with_from("s0", 0.7)
+                        .with_max(5.0),
+                )
+                .with_stat(
+                    StatDefinition::new("s2", 0.1)
+                        .with_from("s0", 0.3)
+                        .with_formula("0.3 * sqrt(s1)")
+                        .with_max(5.0),
+                );
+            let set = effects.into_iter().fold(set, DefinitionSet::with_effect);
+            cooldowns
+                .into_iter()
+                .fold(set, DefinitionSet::with_cooldown)
+        })
+        .prop_filter("a circle of suppression", |set| {
+            let error = Definitions::new([set.clone()]).err();
+            !error.is_some_and(|it| it.to_string().contains("suppresses and requires"))
+        })
 }
 
 #[derive(Clone, Debug)]
@@ -234,7 +287,7 @@ pub fn script(policies: &'static [Offline]) -> impl Strategy<Value = Script> {
         5 => (effect(), adjust()).prop_map(|(id, adjust)| Act::Adjust(id, adjust)),
         2 => effect().prop_map(Act::Remove),
         2 => (tag(), 1..4_usize).prop_map(|(tag, newest)| Act::Dispel(tag, newest)),
-        1 => (stat(), select(&[0.0, 0.5, 2.0][..])).prop_map(|(id, base)| Act::Base(id, base)),
+        3 => (stat(), select(&[0.0, 0.5, 2.0][..])).prop_map(|(id, base)| Act::Base(id, base)),
         10 => cooldown().prop_map(Act::Use),
         2 => cooldown().prop_map(Act::Start),
         1 => cooldown().prop_map(Act::Reset),

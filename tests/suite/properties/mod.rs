@@ -23,13 +23,13 @@ const NO_RUN: &[Offline] = &[Offline::Age, Offline::Freeze, Offline::Drop];
 const SAVE: &str = include_str!("../../fixtures/format-1.save.ron");
 const SAVED_DEFINITIONS: &str = include_str!("../../fixtures/format-1.buffs.ron");
 
-fn config() -> ProptestConfig {
+pub fn config(cases: u32) -> ProptestConfig {
     let mut config = ProptestConfig {
         failure_persistence: None,
         ..ProptestConfig::default()
     };
     if config.rng_seed == RngSeed::Random {
-        (config.rng_seed, config.cases) = (RngSeed::Fixed(1), 96);
+        (config.rng_seed, config.cases) = (RngSeed::Fixed(1), cases);
     }
     config
 }
@@ -93,7 +93,7 @@ fn survives(game: &mut Game) -> bool {
 }
 
 proptest! {
-    #![proptest_config(config())]
+    #![proptest_config(config(96))]
 
     #[test]
     fn any_cutting_into_frames_gives_the_same_outcome(

@@ -158,6 +158,12 @@ impl Run {
                     effect.stacks(),
                     effect.magnitude(),
                     effect.is_suppressed(),
+                    (
+                        effect.remaining_at_rate(),
+                        effect.tick_amount(),
+                        effect.tick_period(),
+                    ),
+                    STATS.map(|stat| effect.source_stat(stat)),
                     source,
                 );
                 facts.push(format!("{name} {} {times:?} {rest:?}", effect.id()));

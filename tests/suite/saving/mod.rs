@@ -6,6 +6,7 @@ mod disk;
 mod exits;
 mod file;
 mod fixtures;
+mod format_2;
 mod keep;
 mod keys;
 mod menus;

@@ -1,12 +1,16 @@
-//! Format 2: format 1, and whether a spawner is paused. It has not been released, and may still grow.
+//! Format 2: the types that differ from format 1. It has not been released, and may still grow.
+
+mod effect;
+mod world_effect;
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::v1::{
-    self, ActionRecord, Bases, Countdown, EffectRecord, PeriodicSpawner, Recharges, SourceRecord,
-};
+pub(crate) use effect::{EffectRecord, Formulas};
+pub(crate) use world_effect::Effect;
+
+use super::v1::{self, ActionRecord, Bases, Countdown, PeriodicSpawner, Recharges, SourceRecord};
 use crate::time::Carry;
 
 /// One key of a snapshot. A `Key` is saved as a string.
@@ -33,7 +37,7 @@ impl<Key> From<v1::ActorRecord<Key>> for ActorRecord<Key> {
             stamp: old.stamp,
             time_carry: old.time_carry,
             bases: old.bases,
-            effects: old.effects,
+            effects: old.effects.into_iter().map(Into::into).collect(),
             cooldowns: old.cooldowns,
             countdown: old.countdown,
             spawner: old.spawner,

@@ -1,0 +1,40 @@
+//! Tags that an entry names, and that no effect has.
+
+use crate::definition::{Definitions, Id, Tag, Variable, schema::entry::Entry};
+
+impl Definitions {
+    /// A line for each, with what follows from it.
+    pub(crate) fn unused_tags(&self) -> impl Iterator<Item = String> {
+        let of_effects = self.effects().flat_map(|effect| {
+            let lists = [
+                ("blocks or removes nothing", &effect.blocks),
+                ("blocks or removes nothing", &effect.removes),
+                ("suppresses nothing", &effect.suppresses),
+                ("requires what never comes", &effect.requires),
+            ];
+            let listed = (lists.into_iter())
+                .flat_map(|(result, tags)| tags.iter().map(move |&tag| (result, tag)));
+            self.unused_in(effect, listed)
+        });
+        of_effects.chain(self.cooldowns().flat_map(|it| self.unused_in(it, [])))
+    }
+
+    fn unused_in<E: Entry>(
+        &self,
+        entry: &E,
+        listed: impl IntoIterator<Item = (&'static str, Tag)>,
+    ) -> impl Iterator<Item = String> {
+        let variables = entry.formulas().flat_map(|(.., it)| it.variables());
+        let read = variables.filter_map(|variable| match *variable {
+            Variable::Tag(tag) => Some(("reads a tag that is never there", tag)),
+            _ => None,
+        });
+        listed.into_iter().chain(read).filter_map(|(result, tag)| {
+            Some(format!(
+                "\"{}\" {result}: {}",
+                entry.id().name(),
+                self.unknown_tag(tag)?
+            ))
+        })
+    }
+}

@@ -1,0 +1,110 @@
+//! The names in a formula, and where each may be used.
+
+use std::fmt;
+
+use crate::definition::{EffectId, StatId, StatIndex, Tag, registry::definitions::BuildId};
+
+/// A value that a formula reads.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Variable {
+    Stat(StatLink),
+    /// A stat of the effect's source, as it was captured.
+    Source(StatLink),
+    Stacks(EffectId),
+    Tag(Tag),
+    /// One of the values that a game passes to a formula of its own.
+    Argument(usize),
+}
+
+/// A stat as a formula reads it: by index, with its id for an actor that has other definitions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct StatLink {
+    pub(crate) id: StatId,
+    pub(crate) index: StatIndex,
+    /// The definitions that `index` is in, once it has been linked.
+    pub(crate) build: Option<BuildId>,
+    /// Its value for an actor without `Stats`.
+    pub(crate) default_value: f64,
+}
+
+impl StatLink {
+    pub(crate) fn link(&mut self, build: BuildId, index: StatIndex, default_value: f64) {
+        (self.build, self.index, self.default_value) = (Some(build), index, default_value);
+    }
+
+    pub(super) fn unlinked(id: StatId) -> Self {
+        Self {
+            id,
+            index: StatIndex(0),
+            build: None,
+            default_value: 0.0,
+        }
+    }
+}
+
+impl Variable {
+    pub(super) fn with_prefix(prefix: &str, id: &str) -> Result<Self, String> {
+        match prefix {
+            "source" => Ok(Self::Source(StatLink::unlinked(id.into()))),
+            "stacks" => Ok(Self::Stacks(id.into())),
+            "tag" => Ok(Self::Tag(id.into())),
+            _ => Err(format!(
+                "a dot follows `source`, `stacks` or `tag`, not `{prefix}`; an id that has a dot \
+                 goes in single quotes"
+            )),
+        }
+    }
+
+    /// Its value for an actor with nothing but the definitions' own stats.
+    pub(crate) fn default_value(&self) -> f64 {
+        match self {
+            Self::Stat(stat) | Self::Source(stat) => stat.default_value,
+            Self::Stacks(_) | Self::Tag(_) | Self::Argument(_) => 0.0,
+        }
+    }
+
+    /// Whether it can change while the actor's stats do not.
+    pub(crate) fn is_state(&self) -> bool {
+        matches!(self, Self::Stacks(_) | Self::Tag(_))
+    }
+}
+
+impl fmt::Display for Variable {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Stat(stat) => stat.id.fmt(f),
+            Self::Source(stat) => write!(f, "source.{}", stat.id),
+            Self::Stacks(id) => write!(f, "stacks.{id}"),
+            Self::Tag(tag) => write!(f, "tag.{tag}"),
+            Self::Argument(index) => write!(f, "argument {index}"),
+        }
+    }
+}
+
+/// Where a formula stands, which decides what it may read.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Scope {
+    /// It follows the actor's stats.
+    Live,
+    LiveInEffect,
+    /// It is read at one instant.
+    Once,
+    OnceInEffect,
+    Game,
+}
+
+impl Scope {
+    pub(crate) fn check(self, variable: &Variable) -> Result<(), String> {
+        let why = match (self, variable) {
+            (Self::Live | Self::Once, Variable::Source(_)) => "only an effect has a source",
+            (Self::Live | Self::LiveInEffect, _) if variable.is_state() => {
+                "this field is live, and follows only stats; let a modifier change a stat instead"
+            }
+            (Self::Game, _) if variable.is_state() => {
+                "a game's formula reads only stats and its own arguments"
+            }
+            _ => return Ok(()),
+        };
+        Err(format!("`{variable}` cannot be read here: {why}"))
+    }
+}

@@ -1,0 +1,85 @@
+//! Effects as text and numbers for players, live or before they are applied.
+
+use std::time::Duration;
+
+use super::{Apply, Effect, EffectError, formulas::Inputs, instance::state::EffectState};
+use crate::{
+    definition::{Definitions, Modifier, PercentFloor, StatDefinition},
+    stat::{CapturedStats, Stats},
+    time::Span,
+};
+
+impl Effect {
+    /// Its modifiers as text for players, at its stacks and magnitude: "+20% strength".
+    pub fn describe(&self, definitions: &Definitions) -> Vec<String> {
+        let modifiers = self.definition().map_or(&[][..], |found| &found.modifiers);
+        let describe = |modifier: &Modifier| {
+            let min = definitions
+                .stat(modifier.stat)
+                .and_then(StatDefinition::min);
+            let (copies, floor) = (self.state.modifier_copies(), PercentFloor::for_min(min));
+            let weight = modifier.op.weight(self.magnitude(), copies, floor);
+            let op = modifier.op.split().0.with_weight(weight);
+            definitions.describe(&Modifier::new(modifier.stat, op))
+        };
+        modifiers.iter().map(describe).collect()
+    }
+
+    /// Its ticks as text for players, as they are now: "60 every second". `None` if it has no `tick`.
+    pub fn describe_tick(&self) -> Option<String> {
+        let amount = for_display(self.tick_amount()?);
+        let Some(period) = self.tick_period() else {
+            let when = self.state.period().map_or("at once", |_| "a tick, stopped");
+            return Some(format!("{amount} {when}"));
+        };
+        Some(match for_display(period.as_secs_f64()) {
+            1.0 => format!("{amount} every second"),
+            seconds @ ..120.0 => format!("{amount} every {seconds} seconds"),
+            seconds => {
+                let whole = Duration::from_secs(seconds.round() as u64);
+                format!("{amount} every {}", humantime::format_duration(whole))
+            }
+        })
+    }
+}
+
+/// Rounds to two decimals, or below 1 to three digits.
+fn for_display(value: f64) -> f64 {
+    let text = if value.abs() < 1.0 {
+        format!("{value:.2e}")
+    } else {
+        format!("{value:.2}")
+    };
+    text.parse().unwrap_or(value)
+}
+
+impl Definitions {
+    /// The instance that an application would start, for the tooltip of a spell that has yet to be
+    /// cast. Read it with the getters of [`Effect`]; it is not for spawning.
+    ///
+    /// Without a `source` or a `target`, those stats are the definitions' own. The target counts as
+    /// having no effects, and neither `if` nor immunity is checked.
+    ///
+    /// # Errors
+    ///
+    /// If the effect is not defined, or the application's magnitude or stacks are impossible.
+    pub fn preview(
+        &self,
+        apply: impl Into<Apply>,
+        source: Option<&Stats>,
+        target: Option<&Stats>,
+    ) -> Result<Effect, EffectError> {
+        let apply = apply.into();
+        let definition = apply.check(self)?;
+        let inputs = Inputs {
+            stats: target,
+            captured: &CapturedStats::of(source, &definition.derived.captures),
+            actor: None,
+        };
+        let apply = apply.magnitude(inputs.magnitude(definition, apply.magnitude));
+        Ok(Effect::new(
+            EffectState::new(definition, &apply, inputs),
+            Span::ZERO,
+        ))
+    }
+}

@@ -1,0 +1,149 @@
+//! What format 2 adds, in every encoding. Once it is released, never regenerate its fixtures.
+
+use std::{fs, path::Path};
+
+use bevy::{
+    ecs::entity::EntityHashMap,
+    prelude::*,
+    world_serialization::{
+        DynamicWorld, DynamicWorldBuilder,
+        serde::{DynamicWorldSerializer, WorldDeserializer},
+    },
+};
+use bevy_buffs::prelude::*;
+use serde::de::DeserializeSeed;
+
+use crate::game::{Game, START, plugin, time};
+
+const DEFINITIONS: &str = include_str!("../../fixtures/format-2.buffs.ron");
+const ENCODINGS: [&str; 6] = [
+    "save.ron",
+    "save.json",
+    "save.toml",
+    "save.postcard",
+    "world.ron",
+    "world.postcard",
+];
+
+fn game(definitions: &'static str) -> Game {
+    Game::custom(|app| _ = app.add_plugins((AssetPlugin::default(), plugin(definitions))))
+}
+
+/// The state of the fixtures, 1.5 s after `START`.
+fn played() -> Game {
+    let mut game = game(DEFINITIONS);
+    game.set_base("mage", "power", 40.0);
+    game.apply_from("hero", "rot", "mage");
+    game.set_base("mage", "power", 1.0);
+    game.apply_all("hero", &["crop", "meal", "ring"]);
+    game.set_base("hero", "extra", 1.0);
+    (0..2).for_each(|_| game.try_use("hero", "dash").unwrap());
+    game.set_base("hero", "extra", 0.0);
+    game.actor("mage")
+        .insert((PeriodicSpawner::every(time("5")).unwrap(), SpawnerPaused));
+    game.play("1.5");
+    game
+}
+
+fn encode(game: &mut Game, encoding: &str) -> Vec<u8> {
+    let world = game.world();
+    let snapshot = Snapshot::capture(world).unwrap();
+    let mut saved = world.query_filtered::<Entity, Or<(With<SaveKey>, With<Effect>)>>();
+    let registry = world.resource::<AppTypeRegistry>().read();
+    let builder = DynamicWorldBuilder::from_world(world, &registry);
+    let world = builder.extract_entities(saved.iter(world)).build();
+    match encoding {
+        "save.ron" => snapshot.to_ron().unwrap().into(),
+        "save.json" => serde_json::to_vec(&snapshot).unwrap(),
+        "save.toml" => toml::to_string(&snapshot).unwrap().into(),
+        "save.postcard" => postcard::to_allocvec(&snapshot).unwrap(),
+        "world.ron" => world.serialize(&registry).unwrap().into(),
+        _ => postcard::to_allocvec(&DynamicWorldSerializer::new(&world, &registry)).unwrap(),
+    }
+}
+
+/// Opens a save ten seconds after it was made.
+fn open(definitions: &'static str, encoding: &str, bytes: &[u8]) -> Game {
+    let mut game = game(definitions);
+    game.relaunch(START + time("11.5"));
+    let text = || str::from_utf8(bytes).unwrap();
+    let snapshot: Snapshot = match encoding {
+        "save.ron" => Snapshot::from_ron(text()).unwrap(),
+        "save.json" => serde_json::from_slice(bytes).unwrap(),
+        "save.toml" => toml::from_str(text()).unwrap(),
+        "save.postcard" => postcard::from_bytes(bytes).unwrap(),
+        "world.ron" => return open_world(game, &mut ron::Deserializer::from_bytes(bytes).unwrap()),
+        _ => return open_world(game, &mut postcard::Deserializer::from_bytes(bytes)),
+    };
+    snapshot.restore(game.world(), Restore::Aged).unwrap();
+    game.spawn("hero", ());
+    game.spawn("mage", ());
+    game.update();
+    game
+}
+
+fn open_world<'de>(mut game: Game, input: impl serde::Deserializer<'de>) -> Game {
+    let registry = game.world().resource::<AppTypeRegistry>().clone();
+    let reader = WorldDeserializer {
+        type_registry: &registry.read(),
+        load_from_path: &mut game.world().resource::<AssetServer>().clone(),
+    };
+    let (loaded, mut entities): (DynamicWorld, _) =
+        (reader.deserialize(input).unwrap(), EntityHashMap::new());
+    loaded.write_to_world(game.world(), &mut entities).unwrap();
+    for &entity in entities.values() {
+        if let Some(key) = game.world().get::<SaveKey>(entity).cloned() {
+            game.adopt(key.as_str(), entity);
+        }
+    }
+    game.update();
+    game
+}
+
+fn assert_whole(encoding: &str, bytes: &[u8]) {
+    println!("in {encoding}");
+    let mut game = open(DEFINITIONS, encoding, bytes);
+    assert_eq!(game.ids("hero"), ["rot", "crop", "meal", "ring"]);
+    assert_eq!(game.effect("hero", "rot").tick_amount(), Some(40.0));
+    assert!(game.actor("mage").contains::<SpawnerPaused>());
+    game.set_base("hero", "extra", 1.0);
+    game.update();
+    assert_eq!(game.status("hero", "dash").charges(), 0);
+    // Half a nanosecond was carried at the save, and only with it is this exact.
+    game.play("0.5");
+    assert_eq!(game.remaining("hero", "crop"), time("56") + time("4ns"));
+
+    let mut undefined = open("()", encoding, bytes);
+    assert_eq!(undefined.remaining("hero", "meal"), time("58.5"));
+}
+
+#[test]
+fn the_fixtures_open_whole() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+    for encoding in ENCODINGS {
+        assert_whole(
+            encoding,
+            &fs::read(folder.join(format!("format-2.{encoding}"))).unwrap(),
+        );
+    }
+}
+
+#[test]
+fn what_is_saved_today_opens_whole() {
+    for encoding in ENCODINGS {
+        assert_whole(encoding, &encode(&mut played(), encoding));
+    }
+}
+
+#[test]
+fn an_effect_of_format_1_opens_from_a_positional_world_and_leaves_what_follows_it() {
+    let none = None::<u64>;
+    let state = ("ring", 7_u64, none, none, none, 2_u32, 1.5, none, none);
+    let bytes = postcard::to_allocvec(&(state, false, "next")).unwrap();
+    let (effect, next): (Effect, &str) = postcard::from_bytes(&bytes).unwrap();
+    assert_eq!(
+        (effect.id().as_str(), effect.stacks(), next),
+        ("ring", 2, "next")
+    );
+    assert_eq!(postcard::to_allocvec(&(effect, next)).unwrap(), bytes);
+}
