@@ -1,6 +1,5 @@
 //! The stats of a source, captured at each application.
 
-use bevy::prelude::*;
 use bevy_buffs::prelude::*;
 
 use crate::game::{Game, at_any_rate, time};
