@@ -9,6 +9,7 @@ mod effect;
 mod format;
 mod offline;
 mod plugin;
+mod pool;
 #[cfg(feature = "replicon")]
 mod replicon;
 mod save;
@@ -20,11 +21,11 @@ mod timer;
 #[cfg(feature = "ui")]
 pub mod ui;
 
-pub use actor::{IsReady, LoopStopped, MissingDefinition, TimeScale, Unavailable};
+pub use actor::{ActorKind, IsReady, LoopStopped, MissingDefinition, TimeScale, Unavailable};
 pub use app_ext::BuffsAppExt;
 pub use command::{
-    CooldownCommandsExt, CooldownWorldExt, EffectCommandsExt, EffectWorldExt, SkipCommandsExt,
-    SkipError, SkipWorldExt, TimeSkipped,
+    Combat, CooldownCommandsExt, CooldownWorldExt, EffectCommandsExt, EffectWorldExt,
+    PoolCommandsExt, PoolWorldExt, SkipCommandsExt, SkipError, SkipWorldExt, TimeSkipped,
 };
 pub use cooldown::{
     CooldownError, CooldownReady, CooldownStatus, Cooldowns, CooldownsMut, CooldownsRef,
@@ -33,9 +34,9 @@ pub use cooldown::{
 pub use definition::{
     CooldownDefinition, CooldownId, DataName, DefinitionError, DefinitionFile, DefinitionSet,
     DefinitionSource, DefinitionSources, Definitions, DefinitionsChanged, DefinitionsExt,
-    DefinitionsRefused, EffectDefinition, EffectId, Expiry, Formula, FormulaError, Lifetime,
-    Mistake, Modifier, Op, Stacking, StatDefinition, StatId, Tag, TickDefinition, UnknownId,
-    definitions_in_force,
+    DefinitionsRefused, EffectDefinition, EffectId, Expiry, Formula, FormulaError, KindDefinition,
+    KindId, Lifetime, Mistake, Modifier, Op, PoolAmount, PoolDefinition, PoolId, PoolLevel, Resize,
+    Stacking, StatDefinition, StatId, Tag, TickDefinition, UnknownId, definitions_in_force,
 };
 pub use effect::{
     Adjust, Apply, Effect, EffectApplied, EffectEnded, EffectError, EffectOf, EffectRefused,
@@ -43,6 +44,10 @@ pub use effect::{
 };
 pub use offline::{ActorReady, AwayReport, OfflineDecay, WallClock, WallTime};
 pub use plugin::BuffsPlugin;
+pub use pool::{
+    PoolCause, PoolChanged, PoolEmptied, PoolError, PoolFilled, PoolStatus, Pools, PoolsMut,
+    Transfer,
+};
 #[cfg(feature = "replicon")]
 pub use replicon::BuffsRepliconPlugin;
 pub use save::{KeepOnDespawn, Restore, SaveError, SaveKey, Snapshot, Unclaimed};
@@ -55,7 +60,7 @@ pub use stat::{
     Breakdown, CompiledFormula, Contribution, Origin, StatChanged, StatCommandsExt, StatError,
     StatInput, Stats,
 };
-pub use step::{Outcome, TimeChange, Timed};
+pub use step::{Outcome, Payout, PoolReport, RunawayCause, RunawayStopped, TimeChange, Timed};
 pub use time::{BuffSystems, Offline, ParseDurationError, ZeroPeriod, parse_duration};
 pub use timeline::definitions_loaded;
 pub use timer::{
@@ -66,18 +71,19 @@ pub use timer::{
 /// What most games need. It collides with nothing in Bevy's prelude.
 pub mod prelude {
     pub use crate::{
-        ActorReady, Adjust, Apply, AwayReport, BuffSystems, BuffsAppExt, BuffsPlugin,
-        CooldownCommandsExt, CooldownError, CooldownId, CooldownReady, CooldownWorldExt, Cooldowns,
-        CooldownsMut, CooldownsRef, Countdown, CountdownFinished, DefinitionSet, Definitions,
-        DefinitionsChanged, DefinitionsExt, DefinitionsRefused, DelayedAction, DelayedActionOf,
-        DelayedActions, Effect, EffectApplied, EffectCommandsExt, EffectEnded, EffectError,
-        EffectId, EffectOf, EffectRefused, EffectSelector, EffectTicked, EffectWorldExt, Effects,
-        EffectsRef, EndReason, IsReady, KeepOnDespawn, Lifetime, Modifier, Offline, OfflineDecay,
-        Op, Outcome, PeriodicSpawner, Restore, SaveError, SaveKey, SkipCommandsExt, SkipWorldExt,
-        Snapshot, SpawnDue, SpawnerPaused, Spawns, StatChanged, StatCommandsExt, StatError, StatId,
-        Stats, Tag, TimeChange, TimeScale, TimeSkipped, Timed, WallClock, WallTime,
-        any_with_effect, any_with_tag, cooldown_ready, countdown_finished, definitions_in_force,
-        definitions_loaded,
+        ActorKind, ActorReady, Adjust, Apply, AwayReport, BuffSystems, BuffsAppExt, BuffsPlugin,
+        Combat, CooldownCommandsExt, CooldownError, CooldownId, CooldownReady, CooldownWorldExt,
+        Cooldowns, CooldownsMut, CooldownsRef, Countdown, CountdownFinished, DefinitionSet,
+        Definitions, DefinitionsChanged, DefinitionsExt, DefinitionsRefused, DelayedAction,
+        DelayedActionOf, DelayedActions, Effect, EffectApplied, EffectCommandsExt, EffectEnded,
+        EffectError, EffectId, EffectOf, EffectRefused, EffectSelector, EffectTicked,
+        EffectWorldExt, Effects, EffectsRef, EndReason, IsReady, KeepOnDespawn, KindId, Lifetime,
+        Modifier, Offline, OfflineDecay, Op, Outcome, PeriodicSpawner, PoolChanged,
+        PoolCommandsExt, PoolEmptied, PoolError, PoolFilled, PoolId, PoolWorldExt, Pools, PoolsMut,
+        Restore, SaveError, SaveKey, SkipCommandsExt, SkipWorldExt, Snapshot, SpawnDue,
+        SpawnerPaused, Spawns, StatChanged, StatCommandsExt, StatError, StatId, Stats, Tag,
+        TimeChange, TimeScale, TimeSkipped, Timed, Transfer, WallClock, WallTime, any_with_effect,
+        any_with_tag, cooldown_ready, countdown_finished, definitions_in_force, definitions_loaded,
     };
     #[cfg(not(target_family = "wasm"))]
     pub use crate::{
@@ -97,6 +103,8 @@ mod manual {
     mod multiplayer {}
     #[doc = include_str!("../docs/offline-time.md")]
     mod offline_time {}
+    #[doc = include_str!("../docs/pools.md")]
+    mod pools {}
     #[doc = include_str!("../docs/recipes.md")]
     mod recipes {}
     #[doc = include_str!("../docs/ron-format.md")]

@@ -9,6 +9,7 @@ use bevy::{
 
 use crate::{
     actor::{LeavingSources, LoggedMessages, ReactionQueue, add_event, deliver},
+    command::{follow_changed_kind, remove_dropped_levels},
     definition::{Layer, edit_sources, load_definitions, register_loaders},
     effect::{EffectLimit, NewInstances, Unbound, reflect_effect_with_data},
     offline::{AgeingState, RecentAbsences, age_actors, release_actors},
@@ -16,16 +17,17 @@ use crate::{
         ActionKinds, AwaitingEffects, Departures, KeyIndex, Restoring, claim_state,
         finish_restoring, follow_keys, preview_inserted_stats,
     },
+    step::StepLimit,
     timeline::{
-        AlreadyAged, FollowedDefinitions, announce_stats, follow_installed_definitions,
-        forget_source, rebuild_stale_actors, tick,
+        AlreadyAged, FollowedDefinitions, announce_stats, follow_edited_actor,
+        follow_installed_definitions, forget_source, rebuild_stale_actors, tick,
     },
     *,
 };
 
 type Setup = Box<dyn Fn(&mut App) + Send + Sync>;
 
-/// Runs effects, stats, cooldowns and timers, and ages them after an absence.
+/// Runs effects, stats, pools, cooldowns and timers, and ages them after an absence.
 ///
 /// It needs Bevy's `TimePlugin`, and `AssetPlugin` if it loads files. `DefaultPlugins` has both.
 #[must_use]
@@ -33,6 +35,7 @@ pub struct BuffsPlugin {
     sources: Vec<DefinitionSource>,
     schedule: InternedScheduleLabel,
     limit: EffectLimit,
+    step_limit: StepLimit,
     absence_threshold: Option<Duration>,
     setups: Vec<Setup>,
 }
@@ -43,6 +46,7 @@ impl Default for BuffsPlugin {
             sources: Vec::new(),
             schedule: PreUpdate.intern(),
             limit: EffectLimit::default(),
+            step_limit: StepLimit::default(),
             absence_threshold: Some(Duration::from_mins(2)),
             setups: Vec::new(),
         }
@@ -72,6 +76,13 @@ impl BuffsPlugin {
     /// Sets how many effects one actor may have. The default is 16,384.
     pub fn max_effects(mut self, limit: usize) -> Self {
         self.limit = EffectLimit(limit);
+        self
+    }
+
+    /// Sets how many levels one actor may cross in one frame, skip or absence, counting also the ticks
+    /// into pools that cannot be summed. The default is ten million. See [`RunawayStopped`].
+    pub fn max_step_work(mut self, limit: u64) -> Self {
+        self.step_limit = StepLimit(limit);
         self
     }
 
@@ -136,6 +147,9 @@ impl BuffsPlugin {
                     .after(Reap),
             )
             .add_observer(forget_source)
+            .add_observer(follow_edited_actor)
+            .add_observer(follow_changed_kind)
+            .add_observer(remove_dropped_levels)
             .add_observer(follow_installed_definitions)
             .add_observer(preview_inserted_stats);
         if self.schedule == PreUpdate.intern() {
@@ -167,11 +181,19 @@ impl Plugin for BuffsPlugin {
             .init_resource::<AlreadyAged>()
             .init_resource::<ActionKinds>()
             .init_resource::<WallClock>()
+            .insert_resource(self.step_limit)
             .insert_resource(NewInstances::new(self.limit))
             .insert_resource(AgeingState::new(self.absence_threshold));
         // With this an actor does not move to another table with its first effect. It fails only if
         // the game has already spawned `Stats`, which costs only that move.
         _ = app.try_register_required_components::<Stats, Effects>();
+        // Here, since `ActorKind` is in a layer below these.
+        let required = (app.try_register_required_components::<ActorKind, Stats>())
+            .and(app.try_register_required_components::<ActorKind, Cooldowns>())
+            .and(app.try_register_required_components::<ActorKind, Pools>());
+        if let Err(error) = required {
+            error!("add `BuffsPlugin` before any `ActorKind` is spawned: {error}");
+        }
         add_events(app);
         register_types(app);
         register_loaders(app);
@@ -210,13 +232,18 @@ fn add_events(app: &mut App) {
     add_event::<EffectTicked>(app);
     add_event::<LoopStopped>(app);
     add_event::<MissingDefinition>(app);
+    add_event::<PoolChanged>(app);
+    add_event::<PoolEmptied>(app);
+    add_event::<PoolFilled>(app);
+    add_event::<RunawayStopped>(app);
     add_event::<SpawnDue>(app);
     add_event::<StatChanged>(app);
     add_event::<TimeSkipped>(app);
 }
 
 fn register_types(app: &mut App) {
-    app.register_type::<Cooldowns>()
+    app.register_type::<ActorKind>()
+        .register_type::<Cooldowns>()
         .register_type::<Countdown>()
         .register_type::<DelayedActionOf>()
         .register_type::<DelayedActions>()
@@ -226,6 +253,7 @@ fn register_types(app: &mut App) {
         .register_type::<KeepOnDespawn>()
         .register_type::<OfflineDecay>()
         .register_type::<PeriodicSpawner>()
+        .register_type::<Pools>()
         .register_type::<SaveKey>()
         .register_type::<Stats>()
         .register_type::<SpawnerPaused>()

@@ -9,16 +9,18 @@ use bevy_replicon::{
 };
 
 use crate::{
-    actor::{Replica, TimeScale, work},
-    cooldown::Cooldowns,
+    actor::{ActorKind, Replica, TimeScale, work},
+    cooldown::{Cooldowns, bind_cooldowns},
     effect::{Effect, EffectOf, Effects, Unbound, insert_received_data},
+    pool::{Pools, bind_pools},
     save::inherit,
     stat::Stats,
     time::BuffSystems,
     timeline::rebuild_actor,
 };
 
-/// Replicates the effects, stats, cooldowns and [`TimeScale`] of each actor that has `Replicated`.
+/// Replicates the effects, stats, cooldowns, pools, kind and [`TimeScale`] of each actor that has
+/// `Replicated`.
 ///
 /// Add it on the server and on every client, after `RepliconPlugins`, and give them the same
 /// definitions. A client counts down by itself, so data is sent only when something changes. It
@@ -42,6 +44,8 @@ impl Plugin for BuffsRepliconPlugin {
             .set_receive_fns::<Effect>(write_effect, default_remove::<Effect>)
             .replicate::<EffectOf>()
             .replicate::<Cooldowns>()
+            .replicate::<Pools>()
+            .replicate::<ActorKind>()
             .replicate::<TimeScale>()
             .replicate_with(RuleFns::<Stats>::default().with_in_place(update_stats))
             .add_systems(
@@ -92,6 +96,7 @@ fn update_stats(
 fn note_updates(
     effects: Query<(Entity, &Effect), (Changed<Effect>, With<Replica>)>,
     cooldowns: Query<(Entity, &Cooldowns), (Changed<Cooldowns>, With<Replica>)>,
+    pools: Query<(Entity, &Pools), (Changed<Pools>, With<Replica>)>,
     mut unbound: ResMut<Unbound>,
     mut commands: Commands,
 ) {
@@ -100,7 +105,10 @@ fn note_updates(
         .instances
         .extend(updated.map(|(instance, _)| instance));
     for (actor, _) in cooldowns.iter().filter(|(_, own)| !own.is_bound()) {
-        commands.queue(move |world: &mut World| work(world, |world| rebuild_actor(world, actor)));
+        commands.queue(move |world: &mut World| bind_cooldowns(world, actor));
+    }
+    for (actor, _) in pools.iter().filter(|(_, own)| !own.is_bound()) {
+        commands.queue(move |world: &mut World| bind_pools(world, actor));
     }
 }
 
@@ -120,14 +128,15 @@ fn resend(
     rescaled: Query<Entity, (Changed<TimeScale>, With<Replicated>)>,
     mut unscaled: RemovedComponents<TimeScale>,
     mut enabled: RemovedComponents<Disabled>,
-    mut actors: Query<AnyOf<(&Effects, &mut Cooldowns)>, With<Replicated>>,
+    mut actors: Query<AnyOf<(&Effects, &mut Cooldowns, &mut Pools)>, With<Replicated>>,
     mut effects: Query<&mut Effect>,
 ) {
     for actor in rescaled.iter().chain(unscaled.read()).chain(enabled.read()) {
-        let Ok((instances, cooldowns)) = actors.get_mut(actor) else {
+        let Ok((instances, cooldowns, pools)) = actors.get_mut(actor) else {
             continue;
         };
         cooldowns.into_iter().for_each(|mut own| own.set_changed());
+        pools.into_iter().for_each(|mut own| own.set_changed());
         for &instance in instances.into_iter().flatten() {
             (effects.get_mut(instance).into_iter()).for_each(|mut effect| effect.set_changed());
         }

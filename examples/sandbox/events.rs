@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, fmt::Display};
 
 use bevy::prelude::*;
-use bevy_buffs::prelude::*;
+use bevy_buffs::{PoolReport, prelude::*};
 use serde::Serialize;
 
 use crate::Format;
@@ -51,11 +51,16 @@ pub fn plugin(app: &mut App) {
     print(app, |e: &StatChanged| {
         format!("{} {} -> {}", e.id, e.old, e.new)
     });
+    print(app, |e: &PoolChanged| {
+        format!("{} {:+} -> {}", e.id, e.amount, e.value)
+    });
+    print(app, |e: &PoolEmptied| format!("{} is empty", e.id));
+    print(app, |e: &PoolFilled| format!("{} is full", e.id));
     print(app, |e: &CooldownReady| {
         format!("{} ready, charges {}", e.id, e.charges)
     });
     print(app, |e: &TimeSkipped| {
-        format!("skipped {:?}{}", e.duration, list(&e.changes))
+        format!("skipped {:?}{}", e.duration, list(&e.changes, &e.pools))
     });
     print(app, |e: &AwayReport| {
         let back = if e.clock_went_back {
@@ -67,7 +72,7 @@ pub fn plugin(app: &mut App) {
             "away {:?}{back}, aged {:?}{}",
             e.away,
             e.applied,
-            list(&e.changes)
+            list(&e.changes, &e.pools)
         )
     });
 }
@@ -83,10 +88,13 @@ fn print<E: EntityEvent>(app: &mut App, describe: fn(&E) -> String) {
     );
 }
 
-fn list(changes: &[TimeChange]) -> String {
+fn list(changes: &[TimeChange], pools: &[PoolReport]) -> String {
+    let changed = pools.iter().filter(|pool| pool.before != pool.after);
+    let pools = changed.map(|pool| format!("\n  {}: {} -> {}", pool.id, pool.before, pool.after));
     changes
         .iter()
         .map(|change| format!("\n  {change}"))
+        .chain(pools)
         .collect()
 }
 

@@ -19,6 +19,7 @@ commands, on standard input:
   apply ACTOR EFFECT [SOURCE] [magnitude=M] [stacks=N] [duration=TIME]
   base ACTOR STAT VALUE         remove ACTOR EFFECT   dispel ACTOR TAG
   use ACTOR COOLDOWN            despawn ACTOR         speed ACTOR FACTOR
+  spawn ACTOR KIND              gain ACTOR POOL N     drain ACTOR POOL N
   play TIME                     age ACTOR TIME        advance ACTOR TIME
   away TIME                     suspend TIME          show ACTOR
   save FILE                     load FILE";

@@ -60,6 +60,19 @@ impl Sandbox {
                     (self.app.world_mut().run_system_once(try_use)).map_err(|e| e.to_string())?;
                 self.note_refusal(used);
             }
+            Command::Gain(actor, id, amount) => _ = self.actor(actor).gain_pool(id, amount)?,
+            Command::Drain(actor, id, amount) => _ = self.actor(actor).drain_pool(id, amount)?,
+            Command::Spawn(actor, _) if self.actors.contains_key(&actor) => {
+                return Err(format!("{actor} exists already: despawn it first").into());
+            }
+            Command::Spawn(actor, kind) => {
+                let definitions = self.app.world().resource::<Definitions>();
+                if definitions.kind(kind).is_none() {
+                    let known = Vec::from_iter(definitions.kinds().map(|it| it.id()));
+                    return Err(format!("\"{kind}\" is none of the kinds {known:?}").into());
+                }
+                self.spawn(actor, Some(kind));
+            }
             Command::Despawn(actor) => {
                 self.actor(actor.clone()).despawn();
                 self.actors.remove(&actor);
@@ -84,15 +97,24 @@ impl Sandbox {
     /// An actor exists once it is named.
     fn actor(&mut self, key: SaveKey) -> EntityWorldMut<'_> {
         if !self.actors.contains_key(&key) {
-            self.spawn(key.clone());
+            self.spawn(key.clone(), None);
             self.frame(Duration::ZERO);
         }
         self.app.world_mut().entity_mut(self.actors[&key])
     }
 
-    fn spawn(&mut self, key: SaveKey) -> Entity {
-        let actor = (key.clone(), Stats::default(), Cooldowns::default());
-        let actor = self.app.world_mut().spawn(actor).id();
+    /// An actor of no kind has every pool.
+    fn spawn(&mut self, key: SaveKey, kind: Option<KindId>) -> Entity {
+        let world = self.app.world_mut();
+        let actor = match kind {
+            Some(kind) => world.spawn((key.clone(), ActorKind::new(kind))).id(),
+            None => {
+                let pools = Pools::new(world.resource::<Definitions>().pools().map(|it| it.id()));
+                world
+                    .spawn((key.clone(), Stats::default(), Cooldowns::default(), pools))
+                    .id()
+            }
+        };
         self.actors.insert(key, actor);
         actor
     }
@@ -123,14 +145,19 @@ impl Sandbox {
         let saved = Snapshot::capture(self.app.world())?.to_ron()?;
         let world = self.app.world();
         let journal = world.resource::<Journal>().clone();
-        // An actor's speed is the game's to keep, so a snapshot does not have it.
-        let speed = |(key, &actor): (&SaveKey, _)| (key.clone(), world.get(actor).cloned());
-        let speeds: Vec<(_, Option<TimeScale>)> = self.actors.iter().map(speed).collect();
+        // An actor's kind and speed are the game's to keep, so a snapshot does not have them.
+        let kept = Vec::from_iter(self.actors.iter().map(|(key, &actor)| {
+            (
+                key.clone(),
+                world.get(actor).map(ActorKind::id),
+                world.get::<TimeScale>(actor).cloned(),
+            )
+        }));
 
         self.app = launch(&self.options, shift.from(self.now), journal)?;
         self.now = shift.from(self.now);
-        for (key, speed) in speeds {
-            let actor = self.spawn(key);
+        for (key, kind, speed) in kept {
+            let actor = self.spawn(key, kind);
             if let Some(speed) = speed {
                 self.app.world_mut().entity_mut(actor).insert(speed);
             }
@@ -142,7 +169,7 @@ impl Sandbox {
         snapshot.restore(self.app.world_mut(), Restore::Aged)?;
         for key in snapshot.keys() {
             if !self.actors.contains_key(key) {
-                self.spawn(key.clone());
+                self.spawn(key.clone(), None);
             }
         }
         Ok(())

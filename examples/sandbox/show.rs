@@ -15,6 +15,7 @@ struct Shown<'a> {
     effects: Vec<ShownEffect<'a>>,
     stats: BTreeMap<StatId, f64>,
     cooldowns: BTreeMap<CooldownId, ShownCooldown>,
+    pools: BTreeMap<PoolId, f64>,
     ticks: BTreeMap<EffectId, Tally>,
 }
 
@@ -59,6 +60,9 @@ pub fn show(world: &World, key: &SaveKey, actor: Entity, format: Format) -> Resu
         effects: effects.collect(),
         stats: world.get(actor).into_iter().flat_map(Stats::iter).collect(),
         cooldowns: cooldowns.collect(),
+        pools: (world.get(actor).into_iter().flat_map(Pools::iter))
+            .map(|(id, pool)| (id, pool.value()))
+            .collect(),
         ticks: ticks.cloned().unwrap_or_default(),
     };
     match format {
@@ -95,6 +99,9 @@ impl fmt::Display for Shown<'_> {
         }
         for (id, value) in &self.stats {
             writeln!(f, "  stat      {id:<20} {value}")?;
+        }
+        for (id, value) in &self.pools {
+            writeln!(f, "  pool      {id:<20} {value}")?;
         }
         for (id, ShownCooldown { remaining, charges }) in &self.cooldowns {
             let left = format!("{remaining}s");

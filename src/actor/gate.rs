@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use super::{
-    EventTime, LoopStopped, ReactionQueue, announce, deliver, events::Announced, log_error_once,
-    release_waiting, waiting::WaitingCommand,
+    EventTime, LoopStopped, ReactionQueue, announce, deliver, log_error_once, release_waiting,
+    waiting::WaitingCommand,
 };
 use crate::definition::Definitions;
 
@@ -176,14 +176,24 @@ fn check_available(world: &mut World, actor: Entity) -> Result<(), Unavailable> 
     Ok(())
 }
 
-/// Announces an event about a change that a system has made directly, and so could not be refused.
-pub(crate) fn announce_direct_change(world: &mut World, actor: Entity, event: impl Announced) {
+/// A lower layer has changed an actor's stats or pools. The timeline does what that has made due.
+#[derive(EntityEvent)]
+pub(crate) struct ActorEdited {
+    pub(crate) entity: Entity,
+}
+
+/// Announces a change that a system has made directly, and so could not be refused.
+pub(crate) fn announce_direct_change(
+    world: &mut World,
+    actor: Entity,
+    announce: impl FnOnce(&mut World),
+) {
     if let Some(mut queue) = world.get_resource_mut::<ReactionQueue>()
         && (queue.guard.as_mut()).is_some_and(|guard| !guard.allows(actor))
     {
         report_loop(world, actor);
     }
-    announce(world, EventTime::NOW, [event]);
+    announce(world);
     deliver(world);
 }
 

@@ -14,7 +14,7 @@ use bevy::{
 use serde::{Deserialize, Serialize};
 
 use super::{EventTime, Unavailable, announce};
-use crate::definition::{CooldownId, Definitions, EffectId, Id, StatId, UnknownId};
+use crate::definition::{CooldownId, Definitions, EffectId, Id, KindId, PoolId, StatId, UnknownId};
 
 /// Saved or live state names something that is not defined. It is sent and logged once for each
 /// id. The state is kept, does nothing, and goes into later saves.
@@ -31,6 +31,10 @@ pub enum MissingDefinition {
     Cooldown(CooldownId),
     /// A delayed action was saved under this name, and no registered type can read its event.
     DelayedAction(String),
+    /// An actor has this pool, which stands still.
+    Pool(PoolId),
+    /// An actor is of this kind.
+    Kind(KindId),
 }
 
 /// What has been logged, so that each line is logged once. It has locks because read-only systems
@@ -125,6 +129,8 @@ pub(crate) fn report_missing(world: &mut World, missing: MissingDefinition) {
         MissingDefinition::Stat(id) => renamed(&definitions.unknown_stat(*id)),
         MissingDefinition::Effect(id) => renamed(&definitions.unknown_effect(*id)),
         MissingDefinition::Cooldown(id) => renamed(&definitions.unknown_cooldown(*id)),
+        MissingDefinition::Pool(id) => renamed(&definitions.unknown_pool(*id)),
+        MissingDefinition::Kind(id) => renamed(&definitions.unknown_kind(*id)),
         MissingDefinition::DelayedAction(name) => {
             format!(
                 "the delayed action \"{name}\" needs a type that can read its event, registered \

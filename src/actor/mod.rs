@@ -7,6 +7,7 @@ mod disabled;
 mod events;
 mod gate;
 mod inherit;
+mod kind;
 mod log;
 mod loop_guard;
 mod phase;
@@ -22,11 +23,13 @@ pub(crate) use changed::ChangedRows;
 pub(crate) use disabled::{QueryAll, WithDisabled, disables, is_disabled};
 pub(crate) use events::{add_event, announce, announce_each, is_observed};
 pub(crate) use gate::{
-    Held, Replica, announce_direct_change, operate, submit, submit_or_refuse, work,
+    ActorEdited, Held, Replica, announce_direct_change, operate, submit, submit_or_refuse, work,
     work_in_time_order,
 };
 pub use gate::{IsReady, Unavailable};
 pub(crate) use inherit::{Inheritance, inherit_from};
+pub use kind::ActorKind;
+pub(crate) use kind::{KindChanged, kind_of};
 pub use log::MissingDefinition;
 pub(crate) use log::{IdChecker, LoggedMessages, log_error_once, log_warning_once, report_missing};
 pub use loop_guard::LoopStopped;

@@ -22,6 +22,8 @@ pub(crate) enum Phase {
     Actions,
     /// The queue of consequences, first in first out. The game's commands count as this phase too.
     Consequences,
+    /// With the queue empty, a pool enters or leaves a level. That starts the phases again.
+    Levels,
     /// What starts again reads its scale, and rates are read, now that the stats have settled.
     Restarts,
 }

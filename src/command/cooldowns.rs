@@ -4,8 +4,9 @@ use bevy::prelude::*;
 
 use crate::{
     actor::{EventTime, announce, operate, sealed::Sealed, submit},
-    cooldown::{CooldownError, CooldownInputs, CooldownOperation, Cooldowns, log_cooldown_mistake},
+    cooldown::{CooldownError, CooldownOperation, CooldownUser, log_cooldown_mistake},
     definition::CooldownId,
+    timeline::follow_edits,
 };
 
 /// Operations on an actor's cooldowns, as commands. They wait until the actor is ready, and
@@ -114,8 +115,8 @@ impl CooldownWorldExt for EntityWorldMut<'_> {
 fn queue(actor: &mut EntityCommands, id: CooldownId, operation: CooldownOperation) {
     submit(actor, move |world, actor| {
         match change(world, actor, id, operation) {
-            Ok(()) | Err(CooldownError::Cooling { .. }) => {}
-            Err(error) => log_cooldown_mistake(world, actor, error),
+            Err(error) if error.is_mistake() => log_cooldown_mistake(world, actor, error),
+            _ => {}
         }
     });
 }
@@ -127,9 +128,12 @@ fn change(
     operation: CooldownOperation,
 ) -> Result<(), CooldownError> {
     let mut entity = world.entity_mut(actor);
-    let (cooldowns, inputs) = (entity.get_components_mut::<(&mut Cooldowns, CooldownInputs)>())
-        .or(Err(CooldownError::NoCooldowns))?;
-    let ready = Cooldowns::operate(cooldowns, actor, id, operation, inputs)?;
+    let mut user =
+        (entity.get_components_mut::<CooldownUser>()).or(Err(CooldownError::NoCooldowns))?;
+    let ready = user.operate(actor, id, operation)?;
+    if user.has_paid() {
+        follow_edits(world, actor);
+    }
     announce(world, EventTime::NOW, ready);
     Ok(())
 }

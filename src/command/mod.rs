@@ -1,9 +1,16 @@
 //! The game's operations on an actor, as commands and as direct calls.
 
+mod combat;
 mod cooldowns;
 mod effects;
+mod kinds;
+mod pools;
 mod skip;
 
+pub use combat::Combat;
 pub use cooldowns::{CooldownCommandsExt, CooldownWorldExt};
 pub use effects::{EffectCommandsExt, EffectWorldExt};
+pub(crate) use kinds::{follow_changed_kind, restart_kind};
+pub(crate) use pools::remove_dropped_levels;
+pub use pools::{PoolCommandsExt, PoolWorldExt};
 pub use skip::{SkipCommandsExt, SkipError, SkipWorldExt, TimeSkipped};

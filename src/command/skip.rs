@@ -10,7 +10,7 @@ use crate::{
         EventTime, Unavailable, announce, is_disabled, operate, sealed::Sealed, submit,
         work_in_time_order,
     },
-    step::TimeChange,
+    step::{PoolReport, TimeChange},
     time::TimeMode,
     timeline::{Jump, jump},
 };
@@ -31,6 +31,8 @@ pub struct TimeSkipped {
     /// What became of each thing that was running.
     #[entities]
     pub changes: Vec<TimeChange>,
+    /// Each of its pools, before and after.
+    pub pools: Vec<PoolReport>,
 }
 
 /// Why time was not skipped.
@@ -111,13 +113,14 @@ fn skip(
     if is_disabled(world, entity) {
         return Err(SkipError::Disabled);
     }
-    let Jump { changes, .. } = work_in_time_order(world, |world| {
+    let Jump { changes, pools, .. } = work_in_time_order(world, |world| {
         jump(world, entity, duration.into(), Some(mode))
     });
     let skipped = TimeSkipped {
         entity,
         duration,
         changes,
+        pools,
     };
     announce(world, EventTime::NOW, [skipped.clone()]);
     Ok(skipped)

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{
-    inputs::{InputsItem, rate},
+    inputs::{Inputs, rate},
     recharge::Recharge,
 };
 use crate::{
@@ -37,7 +37,7 @@ pub struct Cooldowns {
     /// Sorted by id. Their times do not include the pending time of `timer`.
     pub(super) running: Vec<Recharge>,
     pub(super) definitions: Option<Definitions>,
-    /// The stats that `charges` reads, for those who have no access to `Stats`.
+    /// The stats that `charges` and `cost` read, for those who have no access to `Stats`.
     pub(super) stats: CapturedStats,
 }
 
@@ -108,8 +108,8 @@ impl Cooldowns {
 
     /// Starts the next recharge of a cooldown that has regained a charge, and lets the overrun pass
     /// in it. Returns how many more charges that regained.
-    pub(super) fn restart(&mut self, id: CooldownId, overrun: u128, inputs: InputsItem) -> u32 {
-        let next = self.definition(id).map(|it| inputs.duration(it));
+    pub(super) fn restart(&mut self, id: CooldownId, overrun: u128, inputs: Inputs) -> u32 {
+        let next = self.definition(id).map(|it| self.duration(it, inputs));
         self.recharge_mut(id).map_or(0, |recharge| {
             let next = next.unwrap_or(recharge.total);
             (recharge.total, recharge.cycle.left) = (next, next);
@@ -216,7 +216,7 @@ impl Cooldowns {
 }
 
 /// Binds an actor's cooldowns to the definitions, if they have loaded.
-pub(super) fn bind_cooldowns(world: &mut World, actor: Entity) {
+pub(crate) fn bind_cooldowns(world: &mut World, actor: Entity) {
     let definitions = world.get_resource::<Definitions>();
     if let Some(definitions) = definitions.filter(|all| all.is_loaded()).cloned()
         && let Ok(mut actor) = world.get_entity_mut(actor)

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::{
     CooldownReady, Cooldowns,
     component::DueCharges,
-    inputs::{Inputs, InputsItem},
+    inputs::{InputData, Inputs},
 };
 use crate::{
     actor::{EventTime, MissingDefinition, Replica, SpawnOrder, announce, report_missing},
@@ -16,7 +16,7 @@ use crate::{
 
 type Actor = (
     &'static mut Cooldowns,
-    Inputs,
+    InputData,
     Has<Replica>,
     Option<&'static SpawnOrder>,
 );
@@ -79,6 +79,7 @@ impl CooldownPass {
             let Ok((mut cooldowns, inputs, is_replica, order)) = actors.get_mut(actor) else {
                 continue;
             };
+            let inputs = Inputs::from(inputs);
             // It is due between frames only if it was assigned or loaded in place, which runs no hook.
             if cooldowns.timer.is_due() && !(is_replica && cooldowns.is_bound()) {
                 if definitions.is_loaded() {
@@ -112,7 +113,7 @@ impl CooldownPass {
 fn regain(
     mut cooldowns: Mut<Cooldowns>,
     actor: Entity,
-    inputs: InputsItem,
+    inputs: Inputs,
     mut ready: impl FnMut(CooldownReady),
 ) {
     let (quiet, mut due) = (cooldowns.bypass_change_detection(), DueCharges::new());

@@ -1,34 +1,77 @@
 //! What the formulas of an actor's cooldowns read.
 
-use bevy::ecs::query::QueryData;
-
+use super::Cooldowns;
 use crate::{
     actor::EffectSummary,
-    definition::{CooldownDefinition, Formula, Variable},
+    definition::{CooldownDefinition, Variable},
+    pool::Pools,
     stat::{Stats, live_value, stat_value},
     time::{Rate, Span},
 };
 
-#[derive(QueryData)]
-#[query_data(derive(Clone, Copy))]
-pub(crate) struct Inputs {
-    pub(super) stats: Option<&'static Stats>,
-    effects: Option<&'static EffectSummary>,
+#[derive(Clone, Copy, Default)]
+pub(super) struct Inputs<'a> {
+    /// Without them, `Cooldowns` reads its own copy.
+    pub(super) stats: Option<&'a Stats>,
+    pub(super) effects: Option<&'a EffectSummary>,
+    pub(super) pools: Option<&'a Pools>,
 }
 
-impl InputsItem<'_, '_> {
-    /// The length of a recharge that starts now.
+/// A query for [`Inputs`].
+pub(super) type InputData = (
+    Option<&'static Stats>,
+    Option<&'static EffectSummary>,
+    Option<&'static Pools>,
+);
+
+impl<'a>
+    From<(
+        Option<&'a Stats>,
+        Option<&'a EffectSummary>,
+        Option<&'a Pools>,
+    )> for Inputs<'a>
+{
+    fn from(
+        (stats, effects, pools): (
+            Option<&'a Stats>,
+            Option<&'a EffectSummary>,
+            Option<&'a Pools>,
+        ),
+    ) -> Self {
+        Self {
+            stats,
+            effects,
+            pools,
+        }
+    }
+}
+
+impl Cooldowns {
     #[inline]
-    pub(super) fn duration(self, of: &CooldownDefinition) -> Span {
-        let scale = |formula| Rate::new(self.value(formula));
-        of.scale.as_ref().map_or(Rate::ONE, scale).scale(of.span())
+    pub(super) fn read(&self, inputs: Inputs, variable: &Variable) -> f64 {
+        match variable {
+            Variable::Stat(stat) if inputs.stats.is_some() => stat_value(inputs.stats, stat),
+            Variable::Stat(stat) => self.stats.value(stat),
+            Variable::Pool(id) => inputs.pools.map_or(0.0, |pools| pools.value(*id)),
+            _ => inputs
+                .effects
+                .map_or(0.0, |effects| effects.value(variable)),
+        }
     }
 
-    fn value(self, formula: &Formula) -> f64 {
-        formula.evaluate(|variable| match variable {
-            Variable::Stat(stat) => stat_value(self.stats, stat),
-            _ => self.effects.map_or(0.0, |effects| effects.value(variable)),
-        })
+    #[inline]
+    pub(super) fn max_charges(&self, of: &CooldownDefinition, inputs: Inputs) -> u32 {
+        of.charges_for(|variable| self.read(inputs, variable))
+    }
+
+    /// The length of a recharge that starts now.
+    #[inline]
+    pub(super) fn duration(&self, of: &CooldownDefinition, inputs: Inputs) -> Span {
+        let scale = of
+            .scale
+            .as_ref()
+            .map(|it| it.evaluate(|variable| self.read(inputs, variable)));
+        scale.map_or(Rate::ONE, Rate::new).scale(of.span())
     }
 }
 

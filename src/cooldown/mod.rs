@@ -1,5 +1,6 @@
 //! Cooldowns with charges, scales, rates and shared groups.
 
+mod check;
 mod component;
 mod error;
 mod fast_pass;
@@ -10,11 +11,12 @@ mod spend;
 mod status;
 mod walk;
 
+#[cfg(feature = "replicon")]
+pub(crate) use component::bind_cooldowns;
 pub use component::{CooldownReady, Cooldowns};
 pub use error::CooldownError;
-pub(crate) use inputs::Inputs as CooldownInputs;
 pub(crate) use param::log_cooldown_mistake;
 pub use param::{CooldownsMut, CooldownsRef, cooldown_ready};
-pub(crate) use spend::CooldownOperation;
+pub(crate) use spend::{CooldownOperation, CooldownUser};
 pub use status::CooldownStatus;
 pub(crate) use walk::CooldownWalk;

@@ -5,19 +5,29 @@ use bevy::{
     prelude::*,
 };
 
-use super::{CooldownError, CooldownOperation, CooldownStatus, Cooldowns, inputs::Inputs};
+use super::{
+    CooldownError, CooldownOperation, CooldownStatus, CooldownUser, Cooldowns, inputs::Inputs,
+};
 use crate::{
     actor::{
-        Held, IdChecker, Replica, Unavailable, announce_direct_change, is_alive, log_error_once,
+        EffectSummary, EventTime, Held, IdChecker, Replica, Unavailable, announce,
+        announce_direct_change, is_alive, log_error_once,
     },
     definition::{CooldownId, Definitions},
-    stat::Stats,
+    pool::{Pools, report_direct_change},
 };
 
-/// Asks about the cooldowns of any actor. A misspelt id is logged once.
+type Asked = (
+    &'static Cooldowns,
+    Option<&'static EffectSummary>,
+    Option<&'static Pools>,
+    Has<Held>,
+);
+
+/// Asks about the cooldowns of any actor. A misspelt id is logged once. It reads [`Pools`].
 #[derive(SystemParam)]
 pub struct CooldownsRef<'w, 's> {
-    actors: Query<'w, 's, (&'static Cooldowns, Has<Held>), Allow<Disabled>>,
+    actors: Query<'w, 's, Asked, Allow<Disabled>>,
     id_checker: IdChecker<'w>,
 }
 
@@ -28,8 +38,9 @@ impl CooldownsRef<'_, '_> {
     ///
     /// With why not, and how long to wait.
     pub fn check(&self, actor: Entity, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
-        let (cooldowns, held) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
-        check(cooldowns, held, id.into(), None).inspect_err(|error| {
+        let (cooldowns, effects, pools, held) =
+            self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
+        check(cooldowns, held, id.into(), (None, effects, pools).into()).inspect_err(|error| {
             if let CooldownError::Unknown(unknown) = *error {
                 self.id_checker.check(|_| Some(unknown));
             }
@@ -46,7 +57,7 @@ impl CooldownsRef<'_, '_> {
         actor: Entity,
         id: impl Into<CooldownId>,
     ) -> Result<CooldownStatus, CooldownError> {
-        let (cooldowns, _) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
+        let (cooldowns, ..) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
         cooldowns.status(id)
     }
 }
@@ -55,20 +66,21 @@ fn check(
     cooldowns: &Cooldowns,
     held: bool,
     id: CooldownId,
-    stats: Option<&Stats>,
+    inputs: Inputs,
 ) -> Result<(), CooldownError> {
     if held {
         return Err(Unavailable::NotReady.into());
     }
-    cooldowns.check(id, stats)
+    cooldowns.check(id, inputs).map(drop)
 }
 
-type Actor = (&'static mut Cooldowns, Inputs, Has<Held>, Has<Replica>);
+type Actor = (CooldownUser, Has<Held>, Has<Replica>);
 
 /// Uses and changes the cooldowns of any actor, with the answer inside the calling system.
 ///
-/// It reads [`Stats`], so a system that also has `&mut Stats` needs a [`ParamSet`]. Mistakes such
-/// as a misspelt id are logged once, as well as returned.
+/// It reads [`Stats`], so a system that also has `&mut Stats` needs a [`ParamSet`]. It pays costs
+/// from [`Pools`], so a system that also reads or changes those takes [`Combat`](crate::Combat) instead.
+/// Mistakes such as a misspelt id are logged once, as well as returned.
 ///
 /// ```
 /// # use {bevy::prelude::*, bevy_buffs::prelude::*};
@@ -87,7 +99,7 @@ pub struct CooldownsMut<'w, 's> {
 }
 
 impl CooldownsMut<'_, '_> {
-    /// Spends a charge of the cooldown and of each that it shares.
+    /// Spends a charge of the cooldown and of each that it shares, and pays their costs: all or nothing.
     ///
     /// # Errors
     ///
@@ -106,9 +118,13 @@ impl CooldownsMut<'_, '_> {
     ///
     /// With why not, and how long to wait.
     pub fn check(&self, actor: Entity, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
-        let (cooldowns, inputs, held, _) =
-            self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
-        check(cooldowns, held, id.into(), inputs.stats)
+        let (user, held, _) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
+        check(
+            user.cooldowns,
+            held,
+            id.into(),
+            (user.stats, user.effects, user.pools).into(),
+        )
     }
 
     /// The actor's [`Cooldowns::status`].
@@ -121,12 +137,12 @@ impl CooldownsMut<'_, '_> {
         actor: Entity,
         id: impl Into<CooldownId>,
     ) -> Result<CooldownStatus, CooldownError> {
-        let (cooldowns, inputs, ..) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
-        cooldowns.status_with(id.into(), inputs.stats)
+        let (user, ..) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
+        user.cooldowns.status_with(id.into(), user.stats)
     }
 
     /// Starts a cooldown without a use: spends a charge, or with none left starts the recharge
-    /// over. Those that it shares are neither checked nor spent.
+    /// over. It pays no cost, and those that it shares are neither checked nor spent.
     ///
     /// # Errors
     ///
@@ -167,17 +183,23 @@ impl CooldownsMut<'_, '_> {
         let result = match self.actors.get_mut(actor) {
             Err(_) => Err(CooldownError::NoCooldowns),
             Ok((.., true)) => Err(Unavailable::Remote.into()),
-            Ok((_, _, true, _)) => Err(Unavailable::NotReady.into()),
-            Ok((cooldowns, inputs, ..)) => {
-                Cooldowns::operate(cooldowns, actor, id, operation, inputs)
-            }
+            Ok((_, true, _)) => Err(Unavailable::NotReady.into()),
+            Ok((mut user, ..)) => user.operate(actor, id, operation).inspect(|_| {
+                if user.has_paid() {
+                    (self.commands)
+                        .queue(move |world: &mut World| report_direct_change(world, actor));
+                }
+            }),
         };
         match result.clone() {
-            Ok(None) | Err(CooldownError::Cooling { .. }) => {}
-            Ok(Some(ready)) => (self.commands)
-                .queue(move |world: &mut World| announce_direct_change(world, actor, ready)),
-            Err(error) => (self.commands)
+            Ok(Some(ready)) => self.commands.queue(move |world: &mut World| {
+                announce_direct_change(world, actor, |world| {
+                    announce(world, EventTime::NOW, [ready])
+                });
+            }),
+            Err(error) if error.is_mistake() => (self.commands)
                 .queue(move |world: &mut World| log_cooldown_mistake(world, actor, error)),
+            _ => {}
         }
         result.map(drop)
     }

@@ -2,19 +2,22 @@
 
 use std::{iter, time::Duration};
 
-use bevy::prelude::*;
+use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
     CooldownError, CooldownReady, CooldownStatus, Cooldowns,
-    inputs::{InputsItem, rate},
+    check::Costs,
+    inputs::{Inputs, rate},
     recharge::Recharge,
 };
 use crate::{
-    actor::Unavailable,
-    definition::{CooldownDefinition, CooldownId, Definitions, Readers, Variable},
-    stat::{Stats, stat_value},
+    actor::{EffectSummary, EventTime, Unavailable},
+    definition::{CooldownDefinition, CooldownId, Definitions, Direction, Readers},
+    pool::{Movement, PoolCause, Pools},
+    stat::Stats,
     time::{Cycle, Rate, Span},
 };
+use smallvec::SmallVec;
 
 #[derive(Clone, Copy)]
 pub(crate) enum CooldownOperation {
@@ -22,6 +25,69 @@ pub(crate) enum CooldownOperation {
     Start,
     Reset,
     Shorten(Duration),
+}
+
+/// All that using a cooldown reads and changes.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct CooldownUser {
+    pub(super) cooldowns: &'static mut Cooldowns,
+    pub(super) stats: Option<&'static Stats>,
+    pub(super) effects: Option<&'static EffectSummary>,
+    pub(super) pools: Option<&'static mut Pools>,
+}
+
+impl CooldownUserItem<'_, '_> {
+    /// The one way in which the game changes a cooldown. It trips change detection only if
+    /// something has changed, and returns the event for charges that came back.
+    #[inline]
+    pub(crate) fn operate(
+        &mut self,
+        actor: Entity,
+        id: CooldownId,
+        operation: CooldownOperation,
+    ) -> Result<Option<CooldownReady>, CooldownError> {
+        let (quiet, stats) = (self.cooldowns.bypass_change_detection(), self.stats);
+        let may_be_stale = quiet.timer.is_due()
+            || stats.is_none_or(|it| it.has_changed_for(Readers::RECHARGE_RATES));
+        let rate_changed = may_be_stale && quiet.update_rates(stats);
+        (self.pools.iter_mut()).for_each(|it| Pools::follow_if_stale(it.reborrow(), stats));
+        let inputs = Inputs::from((stats, self.effects, self.pools.as_deref()));
+        let mut costs = Costs::new();
+        let result = match operation {
+            CooldownOperation::Use => quiet.check(id, inputs).and_then(|to_pay| {
+                costs = to_pay;
+                quiet.spend(id, inputs).map(|()| None)
+            }),
+            CooldownOperation::Start => quiet.start(id, inputs).map(|()| None),
+            CooldownOperation::Reset => quiet.shorten(actor, id, None, inputs),
+            CooldownOperation::Shorten(by) => quiet.shorten(actor, id, Some(by.into()), inputs),
+        };
+        if let Some(pools) = &mut self.pools {
+            let (direction, cause, at) = (Direction::Down, PoolCause::Cost(id), EventTime::NOW);
+            for (pool, amount) in costs {
+                pools.apply(Movement {
+                    pool,
+                    direction,
+                    amount,
+                    source: None,
+                    cause,
+                    at,
+                });
+            }
+        }
+        if rate_changed || result.is_ok() {
+            self.cooldowns.set_changed();
+        }
+        result
+    }
+
+    /// Whether a cost has been paid that the game has yet to hear of.
+    pub(crate) fn has_paid(&self) -> bool {
+        self.pools
+            .as_deref()
+            .is_some_and(Pools::has_unannounced_events)
+    }
 }
 
 impl Cooldowns {
@@ -40,7 +106,7 @@ impl Cooldowns {
         id: CooldownId,
         stats: Option<&Stats>,
     ) -> Result<CooldownStatus, CooldownError> {
-        let max_charges = self.max_charges(look_up(self.definitions()?, id)?, stats);
+        let max_charges = self.max_charges(self.look_up(id)?, Inputs { stats, ..default() });
         let recharge = self.recharge(id);
         let full = Cycle::new(Span::ZERO, Rate::ONE);
         Ok(CooldownStatus {
@@ -51,17 +117,8 @@ impl Cooldowns {
         })
     }
 
-    fn recharge(&self, id: CooldownId) -> Option<&Recharge> {
+    pub(super) fn recharge(&self, id: CooldownId) -> Option<&Recharge> {
         self.running.iter().find(|recharge| recharge.id == id)
-    }
-
-    #[inline]
-    fn max_charges(&self, of: &CooldownDefinition, stats: Option<&Stats>) -> u32 {
-        of.charges_for(|variable| match variable {
-            Variable::Stat(stat) if stats.is_some() => stat_value(stats, stat),
-            Variable::Stat(stat) => self.stats.value(stat),
-            other => other.default_value(),
-        })
     }
 
     /// Every defined cooldown with its status, as written. Empty until the definitions have loaded.
@@ -70,78 +127,24 @@ impl Cooldowns {
         defined.filter_map(|it| Some((it.id(), self.status(it.id()).ok()?)))
     }
 
-    /// The one way in which the game changes a cooldown. It trips change detection only if
-    /// something has changed, and returns the event for charges that came back.
-    #[inline]
-    pub(crate) fn operate(
-        mut cooldowns: Mut<Self>,
-        actor: Entity,
-        id: CooldownId,
-        operation: CooldownOperation,
-        inputs: InputsItem,
-    ) -> Result<Option<CooldownReady>, CooldownError> {
-        let quiet = cooldowns.bypass_change_detection();
-        let stats = inputs.stats;
-        let may_be_stale = quiet.timer.is_due()
-            || stats.is_none_or(|it| it.has_changed_for(Readers::RECHARGE_RATES));
-        let rate_changed = may_be_stale && quiet.update_rates(stats);
-        let result = match operation {
-            CooldownOperation::Use => (quiet.check(id, stats))
-                .and_then(|()| quiet.spend(id, inputs))
-                .map(|()| None),
-            CooldownOperation::Start => quiet.start(id, inputs).map(|()| None),
-            CooldownOperation::Reset => quiet.shorten(actor, id, None, inputs),
-            CooldownOperation::Shorten(by) => quiet.shorten(actor, id, Some(by.into()), inputs),
-        };
-        if rate_changed || result.is_ok() {
-            cooldowns.set_changed();
-        }
-        result
-    }
-
-    fn definitions(&self) -> Result<&Definitions, CooldownError> {
-        (self.definitions.as_ref()).ok_or(Unavailable::NotReady.into())
-    }
-
-    pub(super) fn check(&self, id: CooldownId, stats: Option<&Stats>) -> Result<(), CooldownError> {
-        let definitions = self.definitions()?;
-        let mut longest = None;
-        for recharge in with_shares(look_up(definitions, id)?).filter_map(|id| self.recharge(id)) {
-            let id = recharge.id;
-            let max_charges = self.max_charges(look_up(definitions, id)?, stats);
-            // More may be spent than a formula now gives, and those come back first.
-            if let Some(surplus) = recharge.spent.checked_sub(max_charges) {
-                let mut cycle = recharge.cycle.after(self.pending_time());
-                cycle.left = cycle.left + recharge.total * surplus;
-                let wait = cycle.until_due().map(Duration::from);
-                let order = wait.unwrap_or(Duration::MAX);
-                if longest.is_none_or(|(before, _)| order > before) {
-                    longest = Some((order, CooldownError::Cooling { id, wait }));
-                }
-            }
-        }
-        longest.map_or(Ok(()), |(_, error)| Err(error))
+    pub(super) fn look_up(&self, id: CooldownId) -> Result<&CooldownDefinition, CooldownError> {
+        let all = self.definitions.as_ref().ok_or(Unavailable::NotReady)?;
+        (all.cooldown(id)).ok_or_else(|| all.unknown_cooldown(id).into())
     }
 
     /// Spends a charge of a cooldown and of each that it shares.
-    pub(super) fn spend(
-        &mut self,
-        id: CooldownId,
-        inputs: InputsItem,
-    ) -> Result<(), CooldownError> {
-        let definitions = self.definitions()?.clone();
-        with_shares(look_up(&definitions, id)?).try_for_each(|id| self.start(id, inputs))
+    pub(super) fn spend(&mut self, id: CooldownId, inputs: Inputs) -> Result<(), CooldownError> {
+        let shares = SmallVec::<[_; 4]>::from_slice(&self.look_up(id)?.shares);
+        iter::once(id)
+            .chain(shares)
+            .try_for_each(|id| self.start(id, inputs))
     }
 
     /// Spends a charge, or with none left starts the recharge over.
-    pub(super) fn start(
-        &mut self,
-        id: CooldownId,
-        inputs: InputsItem,
-    ) -> Result<(), CooldownError> {
-        let definition = look_up(self.definitions()?, id)?;
-        let charges = self.max_charges(definition, inputs.stats);
-        let total = inputs.duration(definition);
+    pub(super) fn start(&mut self, id: CooldownId, inputs: Inputs) -> Result<(), CooldownError> {
+        let definition = self.look_up(id)?;
+        let charges = self.max_charges(definition, inputs);
+        let total = self.duration(definition, inputs);
         let cycle = Cycle::new(total, rate(definition, inputs.stats));
         self.edit(|running| match running.iter_mut().find(|r| r.id == id) {
             Some(recharge) if recharge.spent < charges => recharge.spent += 1,
@@ -169,11 +172,11 @@ impl Cooldowns {
         entity: Entity,
         id: CooldownId,
         by: Option<Span>,
-        inputs: InputsItem,
+        inputs: Inputs,
     ) -> Result<Option<CooldownReady>, CooldownError> {
-        let definition = look_up(self.definitions()?, id)?;
-        let charges = self.max_charges(definition, inputs.stats);
-        let next = inputs.duration(definition);
+        let definition = self.look_up(id)?;
+        let charges = self.max_charges(definition, inputs);
+        let next = self.duration(definition, inputs);
         Ok(self.edit(|running| {
             let recharge = running.iter_mut().find(|recharge| recharge.id == id)?;
             let laps = by.map_or(u64::MAX, |by| recharge.cycle.skip(by.wide(), next));
@@ -186,12 +189,4 @@ impl Cooldowns {
             })
         }))
     }
-}
-
-fn look_up(all: &Definitions, id: CooldownId) -> Result<&CooldownDefinition, CooldownError> {
-    (all.cooldown(id)).ok_or_else(|| all.unknown_cooldown(id).into())
-}
-
-fn with_shares(definition: &CooldownDefinition) -> impl Iterator<Item = CooldownId> {
-    iter::once(definition.id()).chain(definition.shares.iter().copied())
 }

@@ -11,7 +11,7 @@ use super::{
     Cooldowns,
     component::{DueCharges, bind_cooldowns},
     fast_pass::CooldownPass,
-    inputs::{Inputs, InputsItem},
+    inputs::{InputData, Inputs},
     recharge::Recharge,
 };
 use crate::{
@@ -46,9 +46,14 @@ impl TimedKind for CooldownWalk {
             self.is_running &= world.resource::<Definitions>().is_loaded();
             bind_cooldowns(world, step.actor);
         }
+    }
+
+    fn plan(&mut self, world: &mut World, step: &mut Step) {
         if step.mode.is_jump() {
             self.restart(world, step);
-        } else if let Some(cooldowns) = world.get(step.actor).filter(|_| self.is_running) {
+        } else if self.is_running
+            && let Some(cooldowns) = world.get(step.actor)
+        {
             self.find_breakpoint(cooldowns, step);
         }
     }
@@ -152,13 +157,23 @@ impl CooldownWalk {
         &mut self,
         world: &mut World,
         step: &Step,
-        change: impl FnOnce(&mut Self, &mut Cooldowns, InputsItem) -> bool,
+        change: impl FnOnce(&mut Self, &mut Cooldowns, Inputs) -> bool,
     ) {
-        if self.is_running
-            && let Ok(mut actor) = world.get_entity_mut(step.actor)
-            && let Ok((mut cooldowns, inputs)) =
-                actor.get_components_mut::<(&mut Cooldowns, Inputs)>()
-            && change(self, cooldowns.bypass_change_detection(), inputs)
+        if !self.is_running {
+            return;
+        }
+        let Ok(mut actor) = world.get_entity_mut(step.actor) else {
+            return;
+        };
+        // Only a scale reads more than stats, and each component costs a look-up.
+        let found = if self.restarting.is_empty() {
+            let found = actor.get_components_mut::<(&mut Cooldowns, Option<&Stats>)>();
+            found.map(|(cooldowns, stats)| (cooldowns, (stats, None, None)))
+        } else {
+            actor.get_components_mut::<(&mut Cooldowns, InputData)>()
+        };
+        if let Ok((mut cooldowns, inputs)) = found
+            && change(self, cooldowns.bypass_change_detection(), inputs.into())
         {
             cooldowns.set_changed();
         }

@@ -130,6 +130,14 @@ id! {
     CooldownId, "cooldown"
 }
 id! {
+    /// Names a pool.
+    PoolId, "pool"
+}
+id! {
+    /// Names a kind of actor.
+    KindId, "kind"
+}
+id! {
     /// Names a family of effects, or an exclusive group.
     Tag, "tag"
 }

@@ -1,5 +1,6 @@
 //! Definitions: their RON schema, their checks, their loading, and the registry that holds them.
 
+mod amount;
 mod check;
 mod formula;
 mod id;
@@ -8,10 +9,12 @@ mod number;
 mod registry;
 mod schema;
 
+pub use amount::PoolAmount;
+pub(crate) use amount::{Direction, mul_div};
 pub use check::error::{DefinitionError, Mistake, UnknownId};
 pub(crate) use formula::variable::{Scope, StatLink, Variable};
 pub use formula::{error::FormulaError, written::Formula};
-pub use id::{CooldownId, DataName, EffectId, StatId, Tag};
+pub use id::{CooldownId, DataName, EffectId, KindId, PoolId, StatId, Tag};
 pub(crate) use id::{Id, StaticName, deserialize_name};
 pub use load::{
     asset_loader::DefinitionFile,
@@ -35,8 +38,11 @@ pub(crate) use registry::{
 pub use schema::{
     cooldown::CooldownDefinition,
     effect::EffectDefinition,
+    kind::KindDefinition,
+    level::PoolLevel,
     lifetime::Lifetime,
     modifier::{Modifier, Op},
+    pool::{PoolDefinition, Resize},
     set::DefinitionSet,
     stacking::{Expiry, Stacking},
     stat::StatDefinition,
@@ -44,5 +50,6 @@ pub use schema::{
 };
 pub(crate) use schema::{
     entry::HasFormulas,
+    level::{Level, Side},
     modifier::{OpKind, PercentFloor},
 };

@@ -73,7 +73,11 @@ impl EffectContext<'_> {
         let mut effect = (self.world.get_mut::<Effect>(instance)).filter(|e| !e.is_ended())?;
         if access == Access::Change {
             effect.set_changed();
-            self.walk.summary_changed |= effect.state.is_summarized();
+            effect
+                .state
+                .definition()
+                .into_iter()
+                .for_each(|it| self.walk.note_change(it));
         }
         let effect = effect.bypass_change_detection();
         let expiry = effect.expiry();
@@ -111,7 +115,7 @@ impl EffectContext<'_> {
             stats.remove_effect_modifiers(instance);
             stats.add_effect_modifiers(if acting { &definition.modifiers } else { &[] }, owner);
             stats.recompute();
-            self.step.has_stale_readers |= stats.has_changed_for(Readers::VISIBLE);
+            self.step.affects_other_kinds |= stats.has_changed_for(Readers::VISIBLE);
             if stats.take_changed_for(Readers::EFFECTS) {
                 self.update_live_values();
             }

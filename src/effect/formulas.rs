@@ -4,11 +4,13 @@ use bevy::prelude::*;
 
 use super::{
     Apply, Effect, EffectContext, EffectError, Effects,
+    apply::resolve::Applier,
     context::Access,
     instance::state::{EffectState, Status},
 };
 use crate::{
     definition::{EffectDefinition, EffectFilter, Formula, Variable, finite, round_significant},
+    pool::Pools,
     stat::{CapturedStats, Stats, stat_value},
     time::{Rate, Span},
 };
@@ -87,6 +89,7 @@ fn state_value(world: &World, actor: Entity, variable: &Variable) -> f64 {
         candidates.filter_map(|instance| world.get::<Effect>(instance))
     };
     match *variable {
+        Variable::Pool(id) => world.get(actor).map_or(0.0, |it| Pools::value(it, id)),
         Variable::Stacks(id) => effects(EffectFilter::with_id(id))
             .filter(|effect| effect.id() == id && effect.state.status != Status::Frozen)
             .map(|effect| f64::from(effect.stacks()))
@@ -167,13 +170,15 @@ impl EffectContext<'_> {
         &self,
         definition: &EffectDefinition,
         apply: &mut Apply,
-        inherited: Option<&CapturedStats>,
+        applier: Applier,
     ) -> Result<CapturedStats, EffectError> {
         let captures = &definition.derived.captures;
-        let captured = match (inherited, apply.source) {
+        let captured = match applier {
             _ if captures.is_empty() => CapturedStats::default(),
-            (Some(inherited), _) => inherited.clone(),
-            (None, source) => CapturedStats::of(source.and_then(|it| self.world.get(it)), captures),
+            Applier::FollowUp(inherited) => inherited.clone(),
+            Applier::Game | Applier::Level => {
+                CapturedStats::of(apply.source.and_then(|it| self.world.get(it)), captures)
+            }
         };
         if definition.condition.is_some() || definition.magnitude.is_some() {
             let inputs = self.inputs(definition, &captured);

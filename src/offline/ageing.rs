@@ -226,7 +226,12 @@ fn age(
     };
     // Even with no time to apply, a restore ends what has `offline: Drop`.
     let mode = (!still && (restored || !clock_went_back)).then_some(TimeMode::Away);
-    let Jump { changes, paid_out } = jump(world, entity, applied.into(), mode);
+    let Jump {
+        changes,
+        pools,
+        payouts,
+        paid_out,
+    } = jump(world, entity, applied.into(), mode);
     debug!("{entity}: away for {away:?}, aged by {applied:?}, clock went back: {clock_went_back}");
     changes
         .iter()
@@ -242,6 +247,8 @@ fn age(
         capped: !still && applied < away,
         clock_went_back,
         changes,
+        pools,
+        payouts,
         paid_out,
     }
 }

@@ -4,7 +4,7 @@ use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::step::TimeChange;
+use crate::step::{Payout, PoolReport, TimeChange};
 
 /// What an absence did to an actor: sent after each restore, and each suspension.
 ///
@@ -39,6 +39,10 @@ pub struct AwayReport {
     /// What became of each thing that was running.
     #[entities]
     pub changes: Vec<TimeChange>,
+    /// Each of its pools, before and after.
+    pub pools: Vec<PoolReport>,
+    /// What each effect with `offline: Run` paid, for a "you earned" screen.
+    pub payouts: Vec<Payout>,
     /// Whether the absence sent the game something that it must not be sent twice.
     pub(crate) paid_out: bool,
 }

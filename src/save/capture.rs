@@ -15,6 +15,7 @@ use crate::{
     cooldown::Cooldowns,
     effect::{Effect, Effects},
     offline::{OfflineDecay, Stamp, WallTime},
+    pool::capture_pools,
     stat::Stats,
     timer::{Countdown, PeriodicSpawner, SpawnerPaused},
 };
@@ -77,6 +78,7 @@ impl<'w> Capture<'w> {
             bases: entity.get::<Stats>().map(|stats| stats.bases().clone()),
             effects: effects.collect(),
             cooldowns: entity.get::<Cooldowns>().cloned().map(Into::into),
+            pools: capture_pools(entity),
             countdown: entity.get::<Countdown>().cloned().map(Into::into),
             spawner: entity.get::<PeriodicSpawner>().cloned().map(Into::into),
             spawner_paused: entity.contains::<SpawnerPaused>(),
@@ -125,7 +127,9 @@ pub(super) fn is_new(entity: EntityRef) -> bool {
 /// Whether an entity has been played. One that got its key in play has been, and is still new.
 pub(super) fn has_state(entity: EntityRef) -> bool {
     let has_effects = entity.get::<Effects>().is_some_and(|list| !list.is_empty());
-    let is_running = has_effects || entity.get().is_some_and(Cooldowns::is_running);
+    let is_running = has_effects
+        || entity.get().is_some_and(Cooldowns::is_running)
+        || !capture_pools(entity).0.is_empty();
     !is_new(entity) || is_running && !entity.contains::<StartOver>()
 }
 

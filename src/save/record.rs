@@ -22,6 +22,7 @@ impl ActorRecord {
             bases: None,
             effects: Vec::new(),
             cooldowns: None,
+            pools: v2::PoolRecords::default(),
             countdown: None,
             spawner: None,
             spawner_paused: false,

@@ -14,6 +14,7 @@ use crate::{
     definition::Definitions,
     effect::{Effects, LOST_SOURCE, bind_together, spawn_instance},
     offline::{OfflineDecay, Stamp},
+    pool::restore_pools,
     stat::Stats,
     timeline::{edit_effects, rebuild_actor},
     timer::{Countdown, PeriodicSpawner, SpawnerPaused},
@@ -27,7 +28,8 @@ pub(super) fn restore_actor(world: &mut World, actor: Entity, record: &ActorReco
         if let Some(mut scale) = entity.get_mut::<TimeScale>() {
             scale.carry = record.time_carry;
         }
-        if record.bases.is_some() {
+        restore_pools(entity, &record.pools);
+        if record.bases.is_some() && entity.is_spawned() {
             entity.insert_if_new(Stats::default());
         }
     });

@@ -19,8 +19,8 @@ use crate::{
 /// The largest save, in bytes.
 pub(super) const MAX_SAVE_SIZE: usize = 256 << 20;
 
-/// The timed state of keyed entities: stamps, base stats, effects, cooldowns, countdowns, spawners
-/// and delayed actions. It is plain serde, so a game can embed it in its own save, in any format.
+/// The timed state of keyed entities: stamps, base stats, effects, cooldowns, pools, countdowns,
+/// spawners and delayed actions. It is plain serde, so a game can embed it in its own save, in any format.
 ///
 /// ```
 /// # use {bevy::prelude::*, bevy_buffs::prelude::*};

@@ -5,7 +5,7 @@
 //! once. A value is always computed from the base and all modifiers, and never adjusted, so
 //! removing a modifier restores the same bits.
 
-use std::mem;
+use std::{mem, sync::Arc};
 
 use smallvec::SmallVec;
 
@@ -13,12 +13,16 @@ use super::{
     ModifierOwner, Origin,
     evaluate::{ActiveModifier, evaluate},
 };
-use crate::definition::{Definitions, Modifier, Readers, StatId, StatIndex};
+use crate::{
+    definition::{Definitions, KindDefinition, Modifier, Readers, StatId, StatIndex},
+    format::v1::Bases,
+};
 
 /// The values, and the modifiers that they come from.
 #[derive(Clone, Debug)]
 pub(super) struct StatCache {
     pub(super) definitions: Definitions,
+    kind: Option<Arc<KindDefinition>>,
     /// Sorted by stat.
     stats: Vec<CachedStat>,
     /// Sorted by [`ActiveModifier::key`].
@@ -60,6 +64,7 @@ impl StatCache {
     pub(super) fn new(definitions: Definitions) -> Self {
         Self {
             definitions,
+            kind: None,
             stats: Vec::new(),
             modifiers: Vec::new(),
             stale: Stale::default(),
@@ -125,6 +130,30 @@ impl StatCache {
     pub(super) fn set_base(&mut self, stat: StatIndex, base: f64) {
         self.cached_mut(stat).base = base;
         self.stale.add(stat);
+    }
+
+    /// Gives a stat the base of the actor's kind, or else that of its definition.
+    pub(super) fn reset_base(&mut self, stat: StatIndex) {
+        let node = self.definitions.node(stat);
+        let of_kind = self
+            .kind
+            .as_ref()
+            .and_then(|it| it.whole.bases.get(&node.id));
+        self.set_base(stat, *of_kind.unwrap_or(&node.base));
+    }
+
+    /// The stats in `own` keep their bases.
+    pub(super) fn set_kind(&mut self, kind: Option<Arc<KindDefinition>>, own: &Bases) {
+        let old = mem::replace(&mut self.kind, kind.clone());
+        for &id in old.iter().chain(&kind).flat_map(|it| it.whole.bases.keys()) {
+            if let Some(stat) = self
+                .definitions
+                .stat_index(id)
+                .filter(|_| !own.0.contains_key(&id))
+            {
+                self.reset_base(stat);
+            }
+        }
     }
 
     /// Leaves out a modifier of a stat that is not defined.

@@ -2,8 +2,8 @@ use bevy::prelude::*;
 
 use super::{StatError, Stats, check_gear_sources};
 use crate::{
-    actor::{is_alive, log_error_once, sealed::Sealed, submit},
-    definition::{Modifier, StatId},
+    actor::{ActorEdited, is_alive, log_error_once, sealed::Sealed, submit},
+    definition::{Modifier, Readers, StatId},
 };
 
 /// Changes to an actor's [`Stats`], as commands. Errors are logged.
@@ -27,6 +27,7 @@ impl StatCommandsExt for EntityCommands<'_> {
         let stat = stat.into();
         submit(self, move |world, actor| {
             change(world, actor, |stats| stats.set_base(stat, base));
+            update_readers(world, actor);
         });
         self
     }
@@ -35,6 +36,7 @@ impl StatCommandsExt for EntityCommands<'_> {
         let stat = stat.into();
         submit(self, move |world, actor| {
             change(world, actor, |stats| stats.reset_base(stat));
+            update_readers(world, actor);
         });
         self
     }
@@ -44,6 +46,7 @@ impl StatCommandsExt for EntityCommands<'_> {
         self.commands_mut().queue(move |world: &mut World| {
             change(world, actor, |stats| stats.add_modifier(source, modifier));
             check_gear_sources(world, actor);
+            update_readers(world, actor);
         });
         self
     }
@@ -54,6 +57,7 @@ impl StatCommandsExt for EntityCommands<'_> {
             if let Some(mut stats) = world.get_mut::<Stats>(actor) {
                 stats.remove_modifiers(source);
             }
+            update_readers(world, actor);
         });
         self
     }
@@ -70,5 +74,13 @@ fn change(world: &mut World, actor: Entity, how: impl FnOnce(&mut Stats) -> Resu
             "a stat was not changed: add `Stats::default()` to the actor",
         ),
         _ => {}
+    }
+}
+
+/// Lets the next system read the new `max` of a pool, or the new number of charges.
+fn update_readers(world: &mut World, entity: Entity) {
+    if (world.get::<Stats>(entity)).is_some_and(|it| it.has_changed_for(Readers::VISIBLE)) {
+        world.trigger(ActorEdited { entity });
+        world.flush();
     }
 }

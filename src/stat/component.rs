@@ -55,7 +55,7 @@ impl Stats {
         Ok(cache.value(index))
     }
 
-    /// A stat's base: the actor's own, or else the definition's.
+    /// A stat's base: the actor's own, or else its kind's, or else the definition's.
     ///
     /// # Errors
     ///
@@ -82,7 +82,7 @@ impl Stats {
         Ok(())
     }
 
-    /// Drops the actor's own base, so that the definition's holds again.
+    /// Drops the actor's own base, so that its kind's or the definition's holds again.
     ///
     /// # Errors
     ///
@@ -91,7 +91,7 @@ impl Stats {
         let stat = stat.into();
         let shows = !self.previews_bases;
         if let Some((cache, index)) = self.check_change(stat, 0.0)?.filter(|_| shows) {
-            cache.set_base(index, cache.definitions.node(index).base);
+            cache.reset_base(index);
             cache.recompute();
         }
         self.bases.0.remove(&stat);

@@ -23,4 +23,4 @@ pub use evaluate::Origin;
 pub use formula::CompiledFormula;
 pub(crate) use gear::check_gear_sources;
 pub(crate) use read::{CapturedStats, factor, live_value, stat_value};
-pub(crate) use rebuild::{StatsInserted, rebuild_stats};
+pub(crate) use rebuild::{StatsInserted, follow_kind, rebuild_stats};

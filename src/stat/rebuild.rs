@@ -1,6 +1,6 @@
 //! Building an actor's stat cache from the definitions, its gear and its effects.
 
-use std::mem;
+use std::{mem, sync::Arc};
 
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
@@ -9,8 +9,8 @@ use bevy::{
 
 use super::{ModifierOwner, Origin, Stats, cache::StatCache, check_gear_sources};
 use crate::{
-    actor::{CacheVersion, MissingDefinition, Replica, report_missing},
-    definition::{Definitions, Modifier, Readers, StatId},
+    actor::{CacheVersion, MissingDefinition, Replica, kind_of, report_missing},
+    definition::{Definitions, KindDefinition, Modifier, Readers, StatId},
     format::v1::Bases,
 };
 
@@ -68,11 +68,12 @@ impl Stats {
     pub(crate) fn preview<'a>(
         &mut self,
         definitions: &Definitions,
+        kind: Option<Arc<KindDefinition>>,
         bases: Option<Bases>,
         effects: impl Iterator<Item = (&'a [Modifier], ModifierOwner)>,
     ) {
         let own_bases = bases.map(|bases| mem::replace(&mut self.bases, bases));
-        self.bind(definitions);
+        self.bind(definitions, kind);
         let own_newest = self.newest;
         effects.for_each(|(modifiers, owner)| self.add_effect_modifiers(modifiers, owner));
         self.recompute();
@@ -84,7 +85,11 @@ impl Stats {
     }
 
     /// Computes afresh from the bases and the gear, and returns the stats that are not defined.
-    fn bind(&mut self, definitions: &Definitions) -> Vec<StatId> {
+    fn bind(
+        &mut self,
+        definitions: &Definitions,
+        kind: Option<Arc<KindDefinition>>,
+    ) -> Vec<StatId> {
         self.previews_bases = false;
         let mut cache = StatCache::new(definitions.clone());
         let mut missing = Vec::new();
@@ -103,6 +108,7 @@ impl Stats {
                 self.bases.0.insert(stat, base);
             }
         }
+        cache.set_kind(kind, &self.bases);
         for (&stat, &base) in &self.bases.0 {
             if let Some(index) = resolve(stat) {
                 cache.set_base(index, base);
@@ -133,10 +139,11 @@ pub(crate) struct StatsInserted {
 /// Lets a new actor's stats be read in the frame of its spawn.
 pub(super) fn bind_on_insert(mut world: DeferredWorld, context: HookContext) {
     let definitions = world.get_resource::<Definitions>().cloned();
+    let kind = kind_of(&world, context.entity).cloned();
     if let Some(mut stats) = world.get_mut::<Stats>(context.entity) {
         stats.built = default();
         if let Some(definitions) = definitions.filter(Definitions::is_loaded) {
-            stats.bind(&definitions);
+            stats.bind(&definitions, kind);
         }
     }
     let entity = context.entity;
@@ -146,15 +153,36 @@ pub(super) fn bind_on_insert(mut world: DeferredWorld, context: HookContext) {
 /// Recomputes an actor's stats without its effects, which the caller adds next.
 pub(crate) fn rebuild_stats(world: &mut World, actor: Entity, definitions: &Definitions) {
     let built = CacheVersion::<Stats>::renew(world.get_mut(actor));
+    let kind = kind_of(world, actor).cloned();
     let Some(mut stats) = world.get_mut::<Stats>(actor) else {
         return;
     };
     stats.built = built;
-    for stat in stats.bind(definitions) {
+    for stat in stats.bind(definitions, kind) {
         report_missing(world, MissingDefinition::Stat(stat));
     }
     // On a client, only the server removes gear.
     if world.get::<Replica>(actor).is_none() {
         check_gear_sources(world, actor);
+    }
+}
+
+/// Gives an actor the bases of the kind that it now has.
+pub(crate) fn follow_kind(world: &mut World, entity: Entity) {
+    let kind = kind_of(world, entity).cloned();
+    let Some(mut stats) = world.get_mut::<Stats>(entity) else {
+        return;
+    };
+    let Stats {
+        cache,
+        bases,
+        previews_bases,
+        ..
+    } = &mut *stats;
+    if *previews_bases {
+        world.trigger(StatsInserted { entity });
+    } else if let Some(cache) = cache {
+        cache.set_kind(kind, bases);
+        cache.recompute();
     }
 }

@@ -6,12 +6,19 @@ use crate::{actor::Phase, definition::Definitions, time::Span};
 /// A kind of thing that runs on an actor's time, such as its effects or its cooldowns.
 ///
 /// A value holds that kind's working state for one walk of one actor, and `timeline/walk.rs` calls
-/// it. For an instant in which no time passes, `begin`, `advance` and `end` are not called.
+/// it. For an instant in which no time passes, `begin`, `freeze`, `plan`, `advance` and `end` are not
+/// called.
 pub(crate) trait TimedKind: Default {
     type FastPass: FastPass;
 
     /// Prepares for the whole step, which is `step.before_end` long.
     fn begin(&mut self, world: &mut World, step: &mut Step);
+
+    /// Sets aside what an absence freezes. It follows `begin`, which has ended what is dropped.
+    fn freeze(&mut self, _: &mut World, _: &mut Step) {}
+
+    /// Finds its first breakpoint, now that every kind has begun.
+    fn plan(&mut self, _: &mut World, _: &mut Step) {}
 
     /// The next instant at which the walk must stop, as the time from it to the end of the step.
     /// A kind needs one where it changes what others read, or reads what others change.
@@ -35,7 +42,7 @@ pub(crate) trait TimedKind: Default {
     /// Sends the events that it has gathered.
     fn announce(&mut self, _: &mut World, _: &mut Step) {}
 
-    /// Reads its rates again, after the actor's stats have changed outside a walk.
+    /// Reads its live formulas again, after the actor's stats have changed outside a walk.
     fn update_rates(&mut self, _: &mut World, _: &mut Step) {}
 
     /// Rebuilds all that is not saved, after a load, a clone or new definitions.
@@ -64,6 +71,16 @@ impl<A: TimedKind, B: TimedKind> TimedKind for Both<A, B> {
     fn begin(&mut self, world: &mut World, step: &mut Step) {
         self.0.begin(world, step);
         self.1.begin(world, step);
+    }
+
+    fn freeze(&mut self, world: &mut World, step: &mut Step) {
+        self.0.freeze(world, step);
+        self.1.freeze(world, step);
+    }
+
+    fn plan(&mut self, world: &mut World, step: &mut Step) {
+        self.0.plan(world, step);
+        self.1.plan(world, step);
     }
 
     fn next_breakpoint(&self) -> Option<Span> {

@@ -4,9 +4,12 @@ mod frame;
 mod kind;
 mod report;
 mod state;
+mod work;
 
 pub(crate) use frame::{ActorTime, Frame};
 pub(crate) use kind::{Both, FastPass, TimedKind};
 pub(crate) use report::TimerState;
-pub use report::{Outcome, TimeChange, Timed};
+pub use report::{Outcome, Payout, PoolReport, TimeChange, Timed};
 pub(crate) use state::{Consequence, Step};
+pub use work::{RunawayCause, RunawayStopped};
+pub(crate) use work::{StepLimit, Work, count_work};

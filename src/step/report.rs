@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    definition::{CooldownId, EffectId, StaticName, deserialize_name},
+    definition::{CooldownId, EffectId, PoolId, StaticName, deserialize_name},
     time::Offline,
 };
 
@@ -81,6 +81,34 @@ pub struct TimeChange {
     pub before: Option<Duration>,
     /// Its remaining time after. `None` if it is permanent, or over.
     pub after: Option<Duration>,
+}
+
+/// What a jump in time did to one pool.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+#[non_exhaustive]
+pub struct PoolReport {
+    /// The pool.
+    pub id: PoolId,
+    /// Its value before.
+    pub before: f64,
+    /// Its value after.
+    pub after: f64,
+}
+
+/// What the ticks of one effect with `offline: Run` paid in an absence, over all its instances.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+#[non_exhaustive]
+pub struct Payout {
+    /// The effect.
+    pub id: EffectId,
+    /// How many ticks it had.
+    pub count: u64,
+    /// What they were worth together.
+    pub amount: f64,
 }
 
 impl fmt::Display for Timed {

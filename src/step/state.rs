@@ -2,9 +2,10 @@ use std::collections::VecDeque;
 
 use bevy::prelude::*;
 
+use super::{Payout, Work};
 use crate::{
     actor::{EventTime, Phase},
-    definition::EffectId,
+    definition::{EffectId, round_significant},
     stat::CapturedStats,
     time::{Span, TimeMode},
 };
@@ -19,9 +20,12 @@ pub(crate) struct Step {
     pub(crate) consequences: VecDeque<Consequence>,
     /// Whether the game has been sent something that it must not be sent twice.
     pub(crate) paid_out: bool,
-    /// Whether another kind keeps something that the game can read, and that changed stats have
-    /// made wrong. It is put right before the game hears of the change.
-    pub(crate) has_stale_readers: bool,
+    /// Whether effects have changed a pool, or a stat that the game can see through another kind.
+    /// Those kinds follow before the game hears of the change.
+    pub(crate) affects_other_kinds: bool,
+    pub(crate) work: Work,
+    /// What each effect's ticks have paid. It is kept only for an absence.
+    pub(crate) payouts: Vec<Payout>,
 }
 
 /// Something that the definitions say must happen at the instant of its cause.
@@ -34,6 +38,10 @@ pub(crate) enum Consequence {
         magnitude: f64,
         captured: CapturedStats,
     },
+    /// A pool has entered a level that names this effect.
+    EnterLevel(EffectId),
+    /// The last level that names this effect has been left.
+    LeaveLevel(EffectId),
 }
 
 impl Step {
@@ -45,7 +53,9 @@ impl Step {
             before_end: length,
             consequences: VecDeque::new(),
             paid_out: false,
-            has_stale_readers: false,
+            affects_other_kinds: false,
+            work: Work::default(),
+            payouts: Vec::new(),
         }
     }
 
@@ -53,6 +63,20 @@ impl Step {
     #[inline]
     pub(crate) fn instant(actor: Entity) -> Self {
         Self::new(actor, TimeMode::Played, Span::ZERO)
+    }
+
+    pub(crate) fn note_ticks(&mut self, id: EffectId, count: u64, amount: f64) {
+        self.paid_out = true;
+        if self.mode != TimeMode::Away {
+            return;
+        }
+        match self.payouts.iter_mut().find(|payout| payout.id == id) {
+            Some(payout) => {
+                payout.count = payout.count.saturating_add(count);
+                payout.amount = round_significant(payout.amount + amount);
+            }
+            None => self.payouts.push(Payout { id, count, amount }),
+        }
     }
 
     #[inline]

@@ -25,6 +25,10 @@ impl Rate {
         Self((factor * f64::from(BILLION)).round() as u64)
     }
 
+    pub(crate) fn billionths(self) -> u64 {
+        self.0
+    }
+
     pub(crate) fn factor(self) -> f64 {
         self.0 as f64 / f64::from(BILLION)
     }

@@ -15,6 +15,7 @@ use crate::{
     },
     cooldown::Cooldowns,
     effect::Effects,
+    pool::Pools,
     stat::Stats,
     step::{ActorTime, FastPass, Frame, Step, TimedKind},
     time::{Span, TimeMode},
@@ -29,6 +30,7 @@ pub(crate) struct AlreadyAged(pub(crate) EntityHashMap<Span>);
 type IsTimed = Or<(
     With<Effects>,
     With<Cooldowns>,
+    With<Pools>,
     With<Countdown>,
     With<PeriodicSpawner>,
     With<DelayedActions>,

@@ -9,13 +9,16 @@ use super::{
     walk::{AllKinds, walk},
 };
 use crate::{
-    step::{Outcome, Step, TimeChange, TimedKind, TimerState},
+    pool::Pools,
+    step::{Outcome, Payout, PoolReport, Step, TimeChange, TimedKind, TimerState},
     time::{Span, TimeMode},
 };
 
 /// What a jump in time did.
 pub(crate) struct Jump {
     pub(crate) changes: Vec<TimeChange>,
+    pub(crate) pools: Vec<PoolReport>,
+    pub(crate) payouts: Vec<Payout>,
     /// Whether the game was sent something to act on: ticks, spawns, a finish or an action.
     pub(crate) paid_out: bool,
 }
@@ -24,14 +27,37 @@ pub(crate) struct Jump {
 pub(crate) fn jump(world: &mut World, actor: Entity, span: Span, mode: Option<TimeMode>) -> Jump {
     settle(world, actor);
     let before = collect_timers(world, actor);
+    let all_pools = world.get(actor).into_iter().flat_map(Pools::iter);
+    let values = all_pools.map(|(id, status)| (id, status.value()));
+    let mut pools = Vec::from_iter(values.map(|(id, before)| PoolReport {
+        id,
+        before,
+        after: before,
+    }));
     let Some(mode) = mode else {
         let changes = compare(&before, &before, Span::ZERO, TimeMode::Aged);
-        let paid_out = false;
-        return Jump { changes, paid_out };
+        return Jump {
+            changes,
+            pools,
+            payouts: Vec::new(),
+            paid_out: false,
+        };
     };
-    let paid_out = walk(world, Step::new(actor, mode, span)).paid_out;
+    let Step {
+        payouts, paid_out, ..
+    } = walk(world, Step::new(actor, mode, span));
     let changes = compare(&before, &collect_timers(world, actor), span, mode);
-    Jump { changes, paid_out }
+    for report in &mut pools {
+        report.after = world
+            .get(actor)
+            .map_or(0.0, |it| Pools::value(it, report.id));
+    }
+    Jump {
+        changes,
+        pools,
+        payouts,
+        paid_out,
+    }
 }
 
 fn collect_timers(world: &World, actor: Entity) -> Vec<TimerState> {

@@ -5,12 +5,13 @@ use bevy::prelude::*;
 use super::{edit_effects, settle::settle, walk::at_instant};
 use crate::{
     actor::{
-        EventTime, Held, SourceGone, WithDisabled, after_reactions, announce, deliver,
-        log_error_once, sort_by_spawn_order, work,
+        ActorKind, EventTime, Held, MissingDefinition, SourceGone, WithDisabled, after_reactions,
+        announce, deliver, log_error_once, report_missing, sort_by_spawn_order, work,
     },
     cooldown::Cooldowns,
     definition::{Definitions, DefinitionsChanged, DefinitionsInstalled},
     effect::{Effects, Markers, ReplacedLists, adopt_unbound},
+    pool::Pools,
     stat::{Stats, check_gear_sources, rebuild_stats},
     step::TimedKind,
 };
@@ -20,7 +21,7 @@ pub fn definitions_loaded(definitions: Option<Res<Definitions>>) -> bool {
     definitions.is_some_and(|definitions| definitions.is_loaded())
 }
 
-type IsActor = Or<(With<Effects>, With<Stats>, With<Cooldowns>)>;
+type IsActor = Or<(With<Effects>, With<Stats>, With<Cooldowns>, With<Pools>)>;
 
 /// The definitions that actors were last rebuilt with.
 #[derive(Resource, Default)]
@@ -78,6 +79,13 @@ pub(super) fn previews_saved_state(actor: EntityRef) -> bool {
 pub(crate) fn rebuild_actor(world: &mut World, actor: Entity) {
     let definitions = world.resource::<Definitions>().clone();
     if definitions.is_loaded() {
+        if let Some(id) = world
+            .get(actor)
+            .map(ActorKind::id)
+            .filter(|&id| definitions.shared_kind(id).is_none())
+        {
+            report_missing(world, MissingDefinition::Kind(id));
+        }
         rebuild_stats(world, actor, &definitions);
         at_instant(world, actor, |kinds, world, step| {
             kinds.rebuild(world, step, &definitions);

@@ -3,9 +3,11 @@
 
 use bevy::prelude::*;
 
-use super::{rebuild::previews_saved_state, rebuild_actor, walk::AllKinds};
+use super::{follow_edits, rebuild::previews_saved_state, rebuild_actor, walk::AllKinds};
 use crate::{
-    actor::{ChangedRows, EventTime, Held, Replica, announce, deliver, work},
+    actor::{
+        ActorEdited, ChangedRows, EventTime, Held, ReactionQueue, Replica, announce, deliver, work,
+    },
     definition::Readers,
     stat::{StatChanged, Stats, announce_changes, check_gear_sources},
     step::{Step, TimedKind},
@@ -91,4 +93,21 @@ pub(super) fn settle(world: &mut World, actor: Entity) {
         kinds.update_rates(world, &mut step);
         kinds.announce(world, &mut step);
     }
+}
+
+pub(crate) fn follow_edited_actor(edited: On<ActorEdited>, mut commands: Commands) {
+    fn follow(world: &mut World, actor: Entity) {
+        work(world, |world| follow_edits(world, actor));
+    }
+    let actor = edited.entity;
+    commands.queue(move |world: &mut World| {
+        let mut queue = world.resource_mut::<ReactionQueue>();
+        if queue.is_working() {
+            // The actor may be in the middle of a walk.
+            queue.visit(actor, EventTime::NOW, follow);
+        } else {
+            follow(world, actor);
+            deliver(world);
+        }
+    });
 }

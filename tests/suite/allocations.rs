@@ -9,6 +9,7 @@ const BUSY: &str = r#"(
         "potion": (duration: "1h", modifiers: [(stat: "str", op: Flat(1))]),
         "poison": (duration: "1h", tick: (every: 0.25, rate: "haste")),
     },
+    pools: {"mana": (max: 1000, start: 0, regen: "haste")},
     cooldowns: {"dash": (duration: "1h", rate: "haste")},
 )"#;
 
@@ -47,6 +48,7 @@ fn frames_that_only_count_down_and_tick_allocate_nothing() {
             SaveKey::new(number.to_string()),
             Stats::default(),
             Cooldowns::default(),
+            Pools::new(["mana"]),
             timers,
         );
         let mut commands = app.world_mut().commands();

@@ -47,7 +47,8 @@ fn every_ron_sample_loads_and_every_page_is_listed_and_tested() {
 
 #[test]
 fn the_assets_load_together_use_every_field_and_have_their_icons() {
-    let files = ["rpg", "arena", "idle"].map(|name| read(format!("assets/{name}.buffs.ron")));
+    let files =
+        ["rpg", "arena", "idle", "pet"].map(|name| read(format!("assets/{name}.buffs.ron")));
     let sets = files
         .iter()
         .map(|text| DefinitionSet::from_ron("asset", text).unwrap());
@@ -105,17 +106,70 @@ fn the_stun_recipe_cannot_be_chained() {
 }
 
 #[test]
-fn the_shield_recipe_breaks_when_it_is_used_up() {
-    let mut game = recipe("A shield");
-    game.apply("hero", Apply::new("shield").stacks(40));
-    for left in [vec![15], vec![]] {
-        game.command("hero", |hero| {
-            _ = hero.adjust_effect("shield", Adjust::RemoveStacks(25))
-        });
+fn the_health_recipe_stays_dead_until_it_is_revived() {
+    let mut game = recipe("Health and death").with_all_pools();
+    game.apply("hero", "mend");
+    game.drain("hero", "health", 150.0);
+    assert!(game.actor("hero").apply_effect("mend").is_err());
+    game.away("1h");
+    assert_eq!(
+        (game.pool("hero", "health"), game.ids("hero")),
+        (0.0, vec!["dead"])
+    );
+    game.gain("hero", "health", 10.0);
+    game.play("1");
+    assert_eq!(
+        (game.pool("hero", "health"), game.ids("hero")),
+        (11.0, vec![])
+    );
+}
+
+#[test]
+fn the_mana_recipe_says_how_long_to_wait() {
+    let mut game = recipe("Mana").with_all_pools();
+    game.try_use("hero", "fireball").unwrap();
+    game.apply("hero", "silence");
+    for wait in ["1", "2", "1"].map(time) {
         assert_eq!(
-            Vec::from_iter(game.effects("hero").iter().map(Effect::stacks)),
-            left
+            game.try_use("hero", "fireball").unwrap_err().wait(),
+            Some(wait)
         );
+        game.play_for(wait);
+    }
+    game.try_use("hero", "fireball").unwrap();
+}
+
+#[test]
+fn the_energy_recipe_is_full_when_it_said_it_would_be() {
+    let mut game = recipe("Mobile energy").with_all_pools();
+    game.try_use("hero", "level").unwrap();
+    game.play("3");
+    let wait = game
+        .pool_status("hero", "energy")
+        .time_until_full()
+        .unwrap();
+    game.away_until(game.now() + wait - time("1ns"));
+    assert_eq!(game.pool("hero", "energy").floor(), 19.0);
+    game.away("1ns");
+    assert_eq!(game.pool("hero", "energy"), 20.0);
+}
+
+#[test]
+fn the_hunger_recipe_starves_from_the_fifth_hour() {
+    let mut game = recipe("Hunger").with_all_pools();
+    game.id("pet");
+    game.away("8h");
+    assert_eq!(game.pool("pet", "health"), 40.0);
+}
+
+#[test]
+fn the_shield_recipe_absorbs_until_it_is_used_up_or_over() {
+    let mut game = recipe("A shield").with_all_pools();
+    for (hits, wait, health) in [(2, "1", 90.0), (1, "1", 90.0), (1, "15", 65.0)] {
+        game.apply("hero", "ward");
+        game.play(wait);
+        (0..hits).for_each(|_| _ = game.drain("hero", "shield", 25.0));
+        assert_eq!(game.pool("hero", "health"), health);
     }
 }
 

@@ -7,7 +7,10 @@ use bevy::{
     prelude::*,
     time::TimeUpdateStrategy,
 };
-use bevy_buffs::{CooldownStatus, LoopStopped, MissingDefinition, parse_duration, prelude::*};
+use bevy_buffs::{
+    CooldownStatus, LoopStopped, MissingDefinition, PoolStatus, RunawayStopped, parse_duration,
+    prelude::*,
+};
 use serde::{Deserialize, Serialize};
 
 pub const START: WallTime = WallTime::from_unix(Duration::from_secs(1_800_000_000));
@@ -45,15 +48,20 @@ pub struct Game {
     build: Build,
     listen: Listen,
     actors: BTreeMap<String, Entity>,
+    /// What each actor is spawned with, in every launch.
+    outfit: Option<Arc<dyn Fn(&mut EntityWorldMut)>>,
     /// Count and total by actor and effect, from apps that have been closed too.
     ticks: BTreeMap<(String, EffectId), (u64, f64)>,
 }
 
-/// Runs a test at several frame rates, from one frame an hour up.
+/// Runs a test at several frame rates, from one frame an hour up. Actors have every pool there is.
 pub fn at_any_rate(definitions: &str, test: impl Fn(&mut Game)) {
     for frame in [time("1h"), time("1") / 7, time("1") / 60] {
         println!("with frames of {frame:?}");
         let mut game = Game::new(definitions);
+        if game.definitions().pools().len() > 0 {
+            game = game.with_all_pools();
+        }
         game.frame = frame;
         test(&mut game);
     }
@@ -91,10 +99,23 @@ impl Game {
             build,
             listen,
             actors: BTreeMap::new(),
+            outfit: None,
             ticks: BTreeMap::new(),
         };
         game.update();
         game
+    }
+
+    /// Spawns each actor from now on with this bundle too.
+    pub fn outfitted(mut self, bundle: impl Bundle + Clone) -> Self {
+        self.outfit = Some(Arc::new(move |actor| _ = actor.insert(bundle.clone())));
+        self
+    }
+
+    /// Gives each actor from now on every pool.
+    pub fn with_all_pools(self) -> Self {
+        let pools = Pools::new(self.definitions().pools().map(|it| it.id()));
+        self.outfitted(pools)
     }
 
     pub fn world(&mut self) -> &mut World {
@@ -188,6 +209,7 @@ impl Game {
     pub fn spawn(&mut self, name: &str, extra: impl Bundle) -> Entity {
         let actor = (SaveKey::new(name), Stats::default(), Cooldowns::default());
         let mut actor = self.app.world_mut().spawn(actor);
+        self.outfit.iter().for_each(|outfit| outfit(&mut actor));
         let actor = actor.insert(extra).id();
         self.adopt(name, actor);
         actor
@@ -281,6 +303,26 @@ impl Game {
         self.actor(name).get::<Stats>().unwrap().get(stat).unwrap()
     }
 
+    #[track_caller]
+    pub fn pool_status(&mut self, name: &str, id: &str) -> PoolStatus {
+        self.actor(name).get::<Pools>().unwrap().get(id).unwrap()
+    }
+
+    #[track_caller]
+    pub fn pool(&mut self, name: &str, id: &str) -> f64 {
+        self.pool_status(name, id).value()
+    }
+
+    #[track_caller]
+    pub fn gain(&mut self, name: &str, id: &str, amount: f64) -> f64 {
+        self.actor(name).gain_pool(id, amount).unwrap()
+    }
+
+    #[track_caller]
+    pub fn drain(&mut self, name: &str, id: &str, amount: f64) -> f64 {
+        self.actor(name).drain_pool(id, amount).unwrap()
+    }
+
     pub fn set_base(&mut self, name: &str, stat: &str, base: f64) {
         self.command(name, |actor| _ = actor.set_base(stat, base));
     }
@@ -365,6 +407,10 @@ fn launch(build: &Build, listen: Listen, now: WallTime) -> App {
     observe::<Heal>(&mut app);
     watch::<LoopStopped>(&mut app, listen);
     watch::<MissingDefinition>(&mut app, listen);
+    watch::<PoolChanged>(&mut app, listen);
+    watch::<PoolEmptied>(&mut app, listen);
+    watch::<PoolFilled>(&mut app, listen);
+    watch::<RunawayStopped>(&mut app, listen);
     watch::<SaveFileReport>(&mut app, listen);
     watch::<SpawnDue>(&mut app, listen);
     watch::<StatChanged>(&mut app, listen);

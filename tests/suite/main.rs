@@ -15,6 +15,7 @@ mod formulas;
 mod game;
 mod gear;
 mod hot_reload;
+mod kinds;
 mod limits;
 mod log;
 mod logging;
@@ -23,6 +24,7 @@ mod mistakes;
 mod observers;
 mod own_time;
 mod plugins;
+mod pools;
 mod properties;
 #[cfg(feature = "replicon")]
 mod replicon;

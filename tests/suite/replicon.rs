@@ -22,6 +22,8 @@ const SHARED: &str = r#"(
         "hex": (duration: 60, rate: "source.haste * haste", tick: (every: 1, amount: "source.speed")),
         "charm": (duration: "1h", tick: (every: 0.5), stacking: Separate),
     },
+    pools: {"mana": (max: "speed", start: 0, regen: "haste", levels: [(at_least: 0.5, effect: "charm")])},
+    kinds: {"sloth": (bases: {"speed": 10}, pools: ["mana"])},
     cooldowns: {"dash": (duration: 10, rate: "haste")},
 )"#;
 
@@ -333,4 +335,19 @@ fn a_client_has_the_captured_stats_and_counts_down_at_their_rate() {
         (hex.remaining(), hex.tick_amount()),
         (Some(time("54")), Some(7.0))
     );
+}
+
+#[test]
+fn a_client_has_the_kind_and_regenerates_its_pools_by_itself() {
+    let mut network = Network::new(1);
+    network.server.actor("hero").insert(ActorKind::new("sloth"));
+    for (seconds, mana, effects) in [("2", 2.0, 0), ("4", 6.0, 1)] {
+        network.run(time(seconds), Link::Good);
+        let client = &mut network.clients[0];
+        assert_eq!(
+            (client.stat("hero", "speed"), client.pool("hero", "mana")),
+            (10.0, mana)
+        );
+        assert_eq!(client.ids("hero").len(), effects);
+    }
 }

@@ -55,6 +55,8 @@ impl DataTypes {
         self.parse_entries(set, &mut sections.stats, mistakes);
         self.parse_entries(set, &mut sections.effects, mistakes);
         self.parse_entries(set, &mut sections.cooldowns, mistakes);
+        self.parse_entries(set, &mut sections.pools, mistakes);
+        self.parse_entries(set, &mut sections.kinds, mistakes);
         set.sections = sections;
     }
 

@@ -3,8 +3,8 @@
 use super::validate::{AllListed, Check};
 use crate::{
     definition::{
-        CooldownDefinition, EffectDefinition, Formula, StatDefinition,
-        schema::stacking::WrittenStacking,
+        CooldownDefinition, EffectDefinition, Formula, KindDefinition, PoolDefinition, PoolLevel,
+        StatDefinition, schema::stacking::WrittenStacking,
     },
     time::{Offline, Span},
 };
@@ -47,6 +47,8 @@ impl Check<'_, EffectDefinition> {
         }
         let Some(tick) = &effect.tick else { return };
 
+        self.refers("tick: fills", tick.fills, &all.pools);
+        self.refers("tick: drains", tick.drains, &all.pools);
         if let Some(every) = &tick.every {
             self.timed("tick: every", every);
             let zero = every.span().is_some_and(Span::is_zero);
@@ -79,12 +81,93 @@ impl Check<'_, CooldownDefinition> {
             let policy = cooldown.offline;
             self.fail(format_args!("offline: it is Age or Freeze, not {policy:?}"));
         }
+        self.distinct("cost", cooldown.cost.0.iter().map(|&(id, _)| id));
+        for &(pool, _) in &cooldown.cost.0 {
+            self.refers("cost", pool, &all.pools);
+        }
         self.distinct("shares", cooldown.shares.iter().copied());
         for &id in &cooldown.shares {
             let shared = self.refers("shares", id, &all.cooldowns);
             if shared.is_some_and(|shared| !shared.shares.is_empty()) {
                 self.fail(format_args!("shares: \"{id}\" has shares of its own"));
             }
+        }
+    }
+}
+
+impl Check<'_, PoolDefinition> {
+    pub(super) fn pool(&mut self, all: &AllListed) {
+        let pool = self.entry;
+        self.formulas(all);
+        self.finite("start", pool.start);
+        self.require(
+            pool.start
+                .is_none_or(|start| start.is_nan() || start >= 0.0),
+            "start: it cannot be negative",
+        );
+        pool.per.iter().for_each(|per| self.timed("per", per));
+        self.require(
+            !pool.per_span().is_zero(),
+            "per: it must be at least a nanosecond, not 0",
+        );
+        self.timed("delay", &pool.delay);
+        pool.runs_for
+            .iter()
+            .for_each(|it| self.time("runs_for", it));
+        self.refers("spill", pool.spill, &all.pools);
+        self.require(
+            pool.offline != Offline::Drop,
+            "offline: it is Age, Run or Freeze, not Drop",
+        );
+        self.require(
+            pool.levels.is_empty() || pool.max.is_some(),
+            "levels: they are shares of `max`, and need one",
+        );
+        for level in &pool.levels {
+            self.level(level, all);
+        }
+    }
+
+    fn level(&mut self, level: &PoolLevel, all: &AllListed) {
+        let highest = if self.entry.overfill { 1e9 } else { 1.0 };
+        match level.at_most.xor(level.at_least) {
+            None => self.fail("levels: each has one of `at_most` and `at_least`"),
+            Some(share) if !(0.0..=highest).contains(&share) => self.fail(format_args!(
+                "levels: {share} is not a share of `max`: 0.2 is 20%, and only `overfill` goes above 1"
+            )),
+            Some(_) => {}
+        }
+        let Some(effect) = self.refers("levels", level.effect, &all.effects) else {
+            return;
+        };
+        // The pool alone says when the effect comes and goes.
+        let id = level.effect;
+        if let policy @ (Offline::Freeze | Offline::Drop) = effect.offline {
+            self.fail(format_args!(
+                "levels: \"{id}\" cannot have `offline: {policy:?}`"
+            ));
+        }
+        if effect.condition.is_some() {
+            self.fail(format_args!("levels: \"{id}\" cannot have an `if`"));
+        }
+    }
+}
+
+impl Check<'_, KindDefinition> {
+    pub(super) fn kind(&mut self, all: &AllListed) {
+        let kind = self.entry;
+        self.refers("extends", kind.extends, &all.kinds);
+        self.distinct("bases", kind.bases.0.iter().map(|&(id, _)| id));
+        for &(stat, base) in &kind.bases.0 {
+            self.refers("bases", stat, &all.stats);
+            self.finite("bases", base);
+        }
+        self.distinct("pools", kind.pools.iter().copied());
+        for &pool in &kind.pools {
+            self.refers("pools", pool, &all.pools);
+        }
+        for &effect in &kind.effects {
+            self.refers("effects", effect, &all.effects);
         }
     }
 }

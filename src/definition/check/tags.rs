@@ -16,7 +16,14 @@ impl Definitions {
                 .flat_map(|(result, tags)| tags.iter().map(move |&tag| (result, tag)));
             self.unused_in(effect, listed)
         });
-        of_effects.chain(self.cooldowns().flat_map(|it| self.unused_in(it, [])))
+        of_effects.chain(self.cooldowns().flat_map(|it| {
+            self.unused_in(
+                it,
+                it.blocked_by
+                    .iter()
+                    .map(|&tag| ("is blocked by nothing", tag)),
+            )
+        }))
     }
 
     fn unused_in<E: Entry>(

@@ -4,8 +4,8 @@ use bevy::platform::collections::{HashMap, HashSet};
 
 use super::{error::unknown, suppression::order_suppression};
 use crate::definition::{
-    CooldownDefinition, DefinitionError, DefinitionSet, EffectDefinition, Formula, Id, Mistake,
-    StatDefinition, Suppression, UnknownId, Variable,
+    CooldownDefinition, DefinitionError, DefinitionSet, EffectDefinition, Formula, Id,
+    KindDefinition, Mistake, PoolDefinition, StatDefinition, Suppression, UnknownId, Variable,
     schema::{entry::Entry, lifetime::WrittenTime, set::Sections},
 };
 
@@ -19,6 +19,8 @@ pub(crate) struct Orders {
     pub(crate) stats: Vec<usize>,
     /// Each effect comes after its `then`.
     pub(crate) effects: Vec<usize>,
+    /// Each kind comes after the one that it extends.
+    pub(crate) kinds: Vec<usize>,
     /// For each effect.
     pub(crate) suppression: Vec<Suppression>,
 }
@@ -27,6 +29,8 @@ pub(super) struct AllListed<'a> {
     pub(super) stats: Listed<'a, StatDefinition>,
     pub(super) effects: Listed<'a, EffectDefinition>,
     pub(super) cooldowns: Listed<'a, CooldownDefinition>,
+    pub(super) pools: Listed<'a, PoolDefinition>,
+    pub(super) kinds: Listed<'a, KindDefinition>,
 }
 
 /// Checks sets against each other. Their formulas must have been parsed.
@@ -36,10 +40,15 @@ pub(crate) fn validate(sets: &[DefinitionSet]) -> Result<Orders, DefinitionError
         stats: Listed::new(sets, |sections| &sections.stats, &mut mistakes),
         effects: Listed::new(sets, |sections| &sections.effects, &mut mistakes),
         cooldowns: Listed::new(sets, |sections| &sections.cooldowns, &mut mistakes),
+        pools: Listed::new(sets, |sections| &sections.pools, &mut mistakes),
+        kinds: Listed::new(sets, |sections| &sections.kinds, &mut mistakes),
     };
     (all.stats).check_each(&mut mistakes, |check| check.stat(&all));
     (all.effects).check_each(&mut mistakes, |check| check.effect(&all));
     (all.cooldowns).check_each(&mut mistakes, |check| check.cooldown(&all));
+    (all.pools).check_each(&mut mistakes, |check| check.pool(&all));
+    (all.kinds).check_each(&mut mistakes, |check| check.kind(&all));
+    (all.pools).sort(|_| "spill", |it| Vec::from_iter(it.spill), &mut mistakes);
 
     let inputs = |stat: &StatDefinition| {
         let read = stat.formula.iter().flat_map(Formula::stats).map(|it| it.id);
@@ -54,6 +63,11 @@ pub(crate) fn validate(sets: &[DefinitionSet]) -> Result<Orders, DefinitionError
     let orders = Orders {
         stats: all.stats.sort(inputs_field, inputs, &mut mistakes),
         effects: all.effects.sort(|_| "then", follow_ups, &mut mistakes),
+        kinds: (all.kinds).sort(
+            |_| "extends",
+            |it| Vec::from_iter(it.extends),
+            &mut mistakes,
+        ),
         suppression: order_suppression(&all.effects, &mut mistakes),
     };
     if mistakes.is_empty() {
@@ -226,6 +240,9 @@ impl<'a, E: Entry> Check<'a, E> {
                 let unknown = match *variable {
                     Variable::Stat(it) | Variable::Source(it) => {
                         (all.stats.find(it.id, detailed).err()).map(|it| it.to_string())
+                    }
+                    Variable::Pool(id) => {
+                        (all.pools.find(id, detailed).err()).map(|it| it.to_string())
                     }
                     Variable::Stacks(id) => {
                         (all.effects.find(id, detailed).err()).map(|it| it.to_string())

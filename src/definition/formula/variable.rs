@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::definition::{EffectId, StatId, StatIndex, Tag, registry::definitions::BuildId};
+use crate::definition::{EffectId, PoolId, StatId, StatIndex, Tag, registry::tables::BuildId};
 
 /// A value that a formula reads.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,6 +10,7 @@ pub(crate) enum Variable {
     Stat(StatLink),
     /// A stat of the effect's source, as it was captured.
     Source(StatLink),
+    Pool(PoolId),
     Stacks(EffectId),
     Tag(Tag),
     /// One of the values that a game passes to a formula of its own.
@@ -46,10 +47,11 @@ impl Variable {
     pub(super) fn with_prefix(prefix: &str, id: &str) -> Result<Self, String> {
         match prefix {
             "source" => Ok(Self::Source(StatLink::unlinked(id.into()))),
+            "pool" => Ok(Self::Pool(id.into())),
             "stacks" => Ok(Self::Stacks(id.into())),
             "tag" => Ok(Self::Tag(id.into())),
             _ => Err(format!(
-                "a dot follows `source`, `stacks` or `tag`, not `{prefix}`; an id that has a dot \
+                "a dot follows `source`, `pool`, `stacks` or `tag`, not `{prefix}`; an id that has a dot \
                  goes in single quotes"
             )),
         }
@@ -59,13 +61,13 @@ impl Variable {
     pub(crate) fn default_value(&self) -> f64 {
         match self {
             Self::Stat(stat) | Self::Source(stat) => stat.default_value,
-            Self::Stacks(_) | Self::Tag(_) | Self::Argument(_) => 0.0,
+            Self::Pool(_) | Self::Stacks(_) | Self::Tag(_) | Self::Argument(_) => 0.0,
         }
     }
 
     /// Whether it can change while the actor's stats do not.
     pub(crate) fn is_state(&self) -> bool {
-        matches!(self, Self::Stacks(_) | Self::Tag(_))
+        matches!(self, Self::Pool(_) | Self::Stacks(_) | Self::Tag(_))
     }
 }
 
@@ -74,6 +76,7 @@ impl fmt::Display for Variable {
         match self {
             Self::Stat(stat) => stat.id.fmt(f),
             Self::Source(stat) => write!(f, "source.{}", stat.id),
+            Self::Pool(id) => write!(f, "pool.{id}"),
             Self::Stacks(id) => write!(f, "stacks.{id}"),
             Self::Tag(tag) => write!(f, "tag.{tag}"),
             Self::Argument(index) => write!(f, "argument {index}"),
@@ -98,7 +101,7 @@ impl Scope {
         let why = match (self, variable) {
             (Self::Live | Self::Once, Variable::Source(_)) => "only an effect has a source",
             (Self::Live | Self::LiveInEffect, _) if variable.is_state() => {
-                "this field is live, and follows only stats; let a modifier change a stat instead"
+                "this field is live, and follows only stats; let an effect, or a level of a pool, modify a stat instead"
             }
             (Self::Game, _) if variable.is_state() => {
                 "a game's formula reads only stats and its own arguments"

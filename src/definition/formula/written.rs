@@ -157,8 +157,14 @@ impl Formula {
 
     /// Its value for an actor with nothing but the definitions' own stats.
     pub(crate) fn default_value(&self) -> f64 {
-        let computed = || round_significant(self.evaluate(Variable::default_value));
-        self.as_number().unwrap_or_else(computed)
+        self.rounded(|it| it.evaluate(Variable::default_value))
+    }
+
+    /// A plain number as it is, or else the result of `evaluate`, rounded as a stat is.
+    #[inline]
+    pub(crate) fn rounded(&self, evaluate: impl FnOnce(&Self) -> f64) -> f64 {
+        self.as_number()
+            .unwrap_or_else(|| round_significant(evaluate(self)))
     }
 }
 

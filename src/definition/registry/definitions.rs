@@ -1,33 +1,20 @@
-use std::{
-    collections::BTreeSet,
-    fmt,
-    num::NonZeroU32,
-    sync::{
-        Arc,
-        atomic::{AtomicU32, Ordering},
-    },
-};
+use std::{fmt, sync::Arc};
 
 use bevy::prelude::*;
 
 use super::{
-    derived::derive_all,
-    link::{Linker, parse_formulas},
+    link::parse_formulas,
     stat_node::StatNode,
-    table::Table,
+    tables::{LoadState, Tables},
 };
 use crate::definition::{
     CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, EffectDefinition, EffectId,
-    Formula, FormulaError, HasFormulas, Modifier, Op, Readers, Scope, StatDefinition, StatId,
-    StatIndex, StatLink, Tag, UnknownId, Variable,
-    check::{
-        error::NearestNames,
-        validate::{Orders, validate},
-    },
-    schema::set::Sections,
+    Formula, FormulaError, KindDefinition, KindId, Modifier, Op, PoolDefinition, PoolId, Scope,
+    StatDefinition, StatId, StatIndex, StatLink, Tag, UnknownId, Variable,
+    check::validate::validate, schema::set::Sections,
 };
 
-/// Every stat, effect and cooldown that the game knows, checked against each other.
+/// Every stat, effect, cooldown, pool and kind that the game knows, checked against each other.
 ///
 /// The plugin fills this resource from its files, which [`DefinitionsExt`](crate::DefinitionsExt)
 /// can add and remove. A game may also insert its own, at any time: live effects follow on the next
@@ -35,73 +22,6 @@ use crate::definition::{
 /// entries that no file has. To change one that a file has, use an overlay. A clone is cheap.
 #[derive(Resource, Clone)]
 pub struct Definitions(Arc<Tables>);
-
-struct Tables {
-    state: LoadState,
-    build: BuildId,
-    stats: Table<StatDefinition>,
-    nodes: Vec<StatNode>,
-    effects: Table<EffectDefinition>,
-    cooldowns: Table<CooldownDefinition>,
-    /// Those that some effect has.
-    tags: BTreeSet<Tag>,
-    nearest_tags: NearestNames<Tag>,
-    /// Whether the `scale` of some cooldown reads more than stats.
-    scales_read_state: bool,
-}
-
-/// Tells one build of the definitions from another, whose stats may have other indexes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct BuildId(NonZeroU32);
-
-impl BuildId {
-    pub(super) fn new() -> Self {
-        static NEXT: AtomicU32 = AtomicU32::new(0);
-        Self(NonZeroU32::MIN.saturating_add(NEXT.fetch_add(1, Ordering::Relaxed)))
-    }
-}
-
-impl Tables {
-    fn new(all: Sections, orders: &Orders, state: LoadState) -> Self {
-        let Sections {
-            stats,
-            mut effects,
-            mut cooldowns,
-        } = all;
-        let mut stats = Vec::from_iter(orders.stats.iter().map(|&at| stats[at].clone()));
-        let mut linker = Linker::new(&mut stats);
-        for effect in &mut effects {
-            linker.link(effect);
-            let live = effect
-                .formulas()
-                .filter(|&(_, scope, _)| scope == Scope::LiveInEffect);
-            linker.add_readers(Readers::EFFECTS, live.map(|(.., formula)| formula));
-        }
-        for cooldown in &mut cooldowns {
-            linker.link(cooldown);
-            linker.add_readers(Readers::RECHARGE_RATES, &cooldown.rate);
-            linker.add_readers(Readers::COOLDOWN_COPY, &cooldown.charges);
-        }
-        derive_all(&mut effects, &cooldowns, orders);
-        Self {
-            state,
-            build: linker.build,
-            nodes: linker.nodes,
-            tags: effects.iter().flat_map(|e| &e.tags).copied().collect(),
-            nearest_tags: NearestNames::new(),
-            scales_read_state: cooldowns.iter().any(CooldownDefinition::scale_reads_state),
-            stats: Table::new(stats),
-            effects: Table::new(effects),
-            cooldowns: Table::new(cooldowns),
-        }
-    }
-}
-
-#[derive(PartialEq)]
-enum LoadState {
-    Pending,
-    Loaded,
-}
 
 impl Definitions {
     /// Joins sets, which may refer to each other.
@@ -156,6 +76,16 @@ impl Definitions {
         self.0.cooldowns.get(id.into()).map(Arc::as_ref)
     }
 
+    /// The pool with this id.
+    pub fn pool(&self, id: impl Into<PoolId>) -> Option<&PoolDefinition> {
+        self.shared_pool(id.into()).map(Arc::as_ref)
+    }
+
+    /// The kind of actor with this id.
+    pub fn kind(&self, id: impl Into<KindId>) -> Option<&KindDefinition> {
+        self.0.kinds.get(id.into()).map(Arc::as_ref)
+    }
+
     /// Every stat, as written, except that each comes after those it is derived from.
     pub fn stats(&self) -> impl ExactSizeIterator<Item = &StatDefinition> {
         self.0.stats.iter()
@@ -169,6 +99,16 @@ impl Definitions {
     /// Every cooldown, as written.
     pub fn cooldowns(&self) -> impl ExactSizeIterator<Item = &CooldownDefinition> {
         self.0.cooldowns.iter()
+    }
+
+    /// Every pool, as written.
+    pub fn pools(&self) -> impl ExactSizeIterator<Item = &PoolDefinition> {
+        self.0.pools.iter()
+    }
+
+    /// Every kind of actor, as written.
+    pub fn kinds(&self) -> impl ExactSizeIterator<Item = &KindDefinition> {
+        self.0.kinds.iter()
     }
 
     /// A modifier as text for players, with the stat's `name`: "+20% strength".
@@ -187,6 +127,8 @@ impl Definitions {
         set.sections.stats.extend(self.stats().cloned());
         set.sections.effects.extend(self.effects().cloned());
         set.sections.cooldowns.extend(self.cooldowns().cloned());
+        set.sections.pools.extend(self.pools().cloned());
+        set.sections.kinds.extend(self.kinds().cloned());
         set
     }
 
@@ -252,6 +194,27 @@ impl Definitions {
         self.0.effects.get(id)
     }
 
+    pub(crate) fn shared_pool(&self, id: PoolId) -> Option<&Arc<PoolDefinition>> {
+        self.0.pools.get(id)
+    }
+
+    /// It follows `formerly`.
+    pub(crate) fn shared_kind(&self, saved: KindId) -> Option<&Arc<KindDefinition>> {
+        self.0.kinds.get(self.0.kinds.current(saved))
+    }
+
+    pub(crate) fn unknown_pool(&self, id: PoolId) -> UnknownId<PoolId> {
+        self.0.pools.unknown(id)
+    }
+
+    pub(crate) fn unknown_kind(&self, id: KindId) -> UnknownId<KindId> {
+        self.0.kinds.unknown(id)
+    }
+
+    pub(crate) fn current_pool(&self, saved: PoolId) -> PoolId {
+        self.0.pools.current(saved)
+    }
+
     pub(crate) fn unknown_stat(&self, id: StatId) -> UnknownId<StatId> {
         self.0.stats.unknown(id)
     }
@@ -290,6 +253,8 @@ impl fmt::Debug for Definitions {
             .field("stats", &self.stats().len())
             .field("effects", &self.effects().len())
             .field("cooldowns", &self.cooldowns().len())
+            .field("pools", &self.pools().len())
+            .field("kinds", &self.kinds().len())
             .finish()
     }
 }

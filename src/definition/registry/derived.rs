@@ -19,6 +19,8 @@ pub(crate) struct Derived {
     pub(crate) suppression: Suppression,
     /// Whether some cooldown depends on it, and so it is listed in the `EffectSummary`.
     pub(crate) is_summarized: bool,
+    /// Whether its ticks fill or drain a pool. Each of those needs the walk.
+    pub(crate) moves_pools: bool,
     /// Whether some effect blocks one of its tags. Others need not look for a blocker.
     pub(crate) blockable: bool,
     pub(crate) mask: EffectMask,
@@ -53,7 +55,8 @@ pub(super) fn derive_all(
     orders: &Orders,
 ) {
     let blocked = HashSet::<_>::from_iter(effects.iter().flat_map(|it| &it.blocks).copied());
-    let (mut read_tags, mut read_ids) = (HashSet::new(), HashSet::new());
+    let (mut read_tags, mut read_ids) = (HashSet::<Tag>::new(), HashSet::new());
+    read_tags.extend(cooldowns.iter().flat_map(|it| &it.blocked_by));
     let formulas = cooldowns.iter().flat_map(HasFormulas::formulas);
     for variable in formulas.flat_map(|(.., formula)| formula.variables()) {
         match *variable {
@@ -81,6 +84,7 @@ pub(super) fn derive_all(
             captures: own_captures,
             suppression: orders.suppression[at],
             is_summarized: read_ids.contains(&effect.id()) || has_any_tag(&read_tags),
+            moves_pools: effect.tick.iter().any(|it| it.pools().next().is_some()),
             blockable: has_any_tag(&blocked),
             ..Derived::default()
         };
@@ -151,6 +155,9 @@ impl WalkAtExpiry {
                 rate: _,
                 on_apply: _,
                 restart: _,
+                // In `derived.moves_pools`.
+                fills: _,
+                drains: _,
             } = tick;
             *partial
         };
@@ -161,7 +168,8 @@ impl WalkAtExpiry {
         let affects_others = !modifiers.is_empty()
             || then.is_some()
             || derived.suppression != Suppression::None
-            || derived.is_summarized;
+            || derived.is_summarized
+            || derived.moves_pools;
         if affects_others || starts_again || tick.as_ref().is_some_and(ticks_at_expiry) {
             Self::Always
         } else if tags.is_empty() {

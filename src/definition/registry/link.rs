@@ -2,7 +2,7 @@
 
 use bevy::platform::collections::HashMap;
 
-use super::{definitions::BuildId, stat_node::StatNode};
+use super::{stat_node::StatNode, tables::BuildId};
 use crate::definition::{
     DefinitionSet, Formula, HasFormulas, Readers, StatDefinition, StatId, StatIndex,
 };

@@ -30,7 +30,8 @@ impl EffectFilter {
     pub(crate) const BLOCKS: Self = Self::with(1 << 2);
     pub(crate) const LIVE_FORMULAS: Self = Self::with(1 << 3);
     pub(crate) const SUMMARIZED: Self = Self::with(1 << 4);
-    const FIRST_TAG_BIT: u64 = 5;
+    pub(crate) const MOVES_POOLS: Self = Self::with(1 << 5);
+    const FIRST_TAG_BIT: u64 = 6;
 
     const fn with(bits: u16) -> Self {
         Self(EffectMask { id: 0, bits })
@@ -67,6 +68,7 @@ impl EffectMask {
                 .has_live_formulas
                 .then_some(EffectFilter::LIVE_FORMULAS),
             derived.is_summarized.then_some(EffectFilter::SUMMARIZED),
+            derived.moves_pools.then_some(EffectFilter::MOVES_POOLS),
         ];
         Self {
             id: EffectFilter::with_id(definition.id()).0.id,

@@ -6,3 +6,4 @@ mod link;
 pub(super) mod mask;
 pub(super) mod stat_node;
 pub(super) mod table;
+pub(super) mod tables;

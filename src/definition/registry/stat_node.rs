@@ -42,8 +42,10 @@ impl Readers {
     pub(crate) const RECHARGE_RATES: Self = Self(1 << 1);
     /// The copy that `Cooldowns` has, for systems that cannot read `Stats`.
     pub(crate) const COOLDOWN_COPY: Self = Self(1 << 2);
+    /// The `max` and `regen` of pools.
+    pub(crate) const POOLS: Self = Self(1 << 3);
     /// Those through which the game could see an old value.
-    pub(crate) const VISIBLE: Self = Self::COOLDOWN_COPY;
+    pub(crate) const VISIBLE: Self = Self(Self::COOLDOWN_COPY.0 | Self::POOLS.0);
     pub(crate) const ALL: Self = Self(u8::MAX);
 
     #[inline]

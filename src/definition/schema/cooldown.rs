@@ -1,9 +1,10 @@
 use std::time::Duration;
 
-use super::{entry::entry, lifetime::WrittenTime};
+use super::{entry::entry, lifetime::WrittenTime, set::Pairs};
 use crate::{
     definition::{
-        CooldownId, Formula, HasFormulas, Lifetime, Scope, StatId, Variable, round_significant,
+        CooldownId, Formula, HasFormulas, Lifetime, PoolId, Scope, StatId, Tag, Variable,
+        round_significant,
     },
     time::{Offline, Span},
 };
@@ -20,6 +21,12 @@ entry! {
         offline: Offline,
         #[serde(default)]
         shares: Vec<CooldownId>,
+        #[serde(default)]
+        tags: Vec<Tag>,
+        #[serde(default)]
+        blocked_by: Vec<Tag>,
+        #[serde(default)]
+        cost: Pairs<PoolId, Formula>,
     }
 }
 
@@ -82,6 +89,42 @@ impl CooldownDefinition {
     pub fn with_shares(mut self, cooldown: impl Into<CooldownId>) -> Self {
         self.shares.push(cooldown.into());
         self
+    }
+
+    /// Adds a tag.
+    #[must_use]
+    pub fn with_tag(mut self, tag: impl Into<Tag>) -> Self {
+        self.tags.push(tag.into());
+        self
+    }
+
+    /// Refuses a use while an acting effect has this tag.
+    #[must_use]
+    pub fn with_blocked_by(mut self, tag: impl Into<Tag>) -> Self {
+        self.blocked_by.push(tag.into());
+        self
+    }
+
+    /// Makes each use take an amount from a pool. The formula is read at the use.
+    #[must_use]
+    pub fn with_cost(mut self, pool: impl Into<PoolId>, cost: impl Into<Formula>) -> Self {
+        self.cost.0.push((pool.into(), cost.into()));
+        self
+    }
+
+    /// Its tags.
+    pub fn tags(&self) -> &[Tag] {
+        &self.tags
+    }
+
+    /// The tags of the effects that refuse a use.
+    pub fn blocked_by(&self) -> &[Tag] {
+        &self.blocked_by
+    }
+
+    /// What a use takes from each pool, without the costs of those that it shares.
+    pub fn cost(&self) -> &[(PoolId, Formula)] {
+        &self.cost.0
     }
 
     /// How long one charge takes to come back, before any scale or rate.
@@ -157,12 +200,16 @@ impl HasFormulas for CooldownDefinition {
             ("scale", Scope::Once, &self.scale),
             ("rate", Scope::Live, &self.rate),
         ];
-        (fields.into_iter()).filter_map(|(field, scope, it)| Some((field, scope, it.as_ref()?)))
+        let costs = self.cost.0.iter().map(|(_, it)| ("cost", Scope::Once, it));
+        (fields.into_iter())
+            .filter_map(|(field, scope, it)| Some((field, scope, it.as_ref()?)))
+            .chain(costs)
     }
 
     fn formulas_mut(&mut self) -> impl Iterator<Item = &mut Formula> {
         [&mut self.charges, &mut self.scale, &mut self.rate]
             .into_iter()
             .flatten()
+            .chain(self.cost.0.iter_mut().map(|(_, cost)| cost))
     }
 }

@@ -5,8 +5,8 @@ use serde::{Deserialize, Deserializer, de};
 
 use super::entry::Entry;
 use crate::definition::{
-    CooldownDefinition, DefinitionError, EffectDefinition, Formula, HasFormulas, Id, Mistake,
-    StatDefinition, ron_options,
+    CooldownDefinition, DefinitionError, EffectDefinition, Formula, HasFormulas, Id,
+    KindDefinition, Mistake, PoolDefinition, StatDefinition, ron_options,
 };
 
 /// The largest definition file, in bytes.
@@ -32,11 +32,16 @@ pub(crate) struct Sections {
     pub(crate) effects: Vec<EffectDefinition>,
     #[serde(deserialize_with = "entries")]
     pub(crate) cooldowns: Vec<CooldownDefinition>,
+    #[serde(deserialize_with = "entries")]
+    pub(crate) pools: Vec<PoolDefinition>,
+    #[serde(deserialize_with = "entries")]
+    pub(crate) kinds: Vec<KindDefinition>,
 }
 
 impl Sections {
     pub(crate) fn formulas_mut(&mut self) -> impl Iterator<Item = &mut Formula> {
         (self.stats.iter_mut().flat_map(HasFormulas::formulas_mut))
+            .chain(self.pools.iter_mut().flat_map(HasFormulas::formulas_mut))
             .chain(self.effects.iter_mut().flat_map(HasFormulas::formulas_mut))
             .chain(
                 self.cooldowns
@@ -49,6 +54,8 @@ impl Sections {
         self.stats.extend(other.stats);
         self.effects.extend(other.effects);
         self.cooldowns.extend(other.cooldowns);
+        self.pools.extend(other.pools);
+        self.kinds.extend(other.kinds);
     }
 }
 
@@ -105,6 +112,20 @@ impl DefinitionSet {
         self
     }
 
+    /// Adds a pool.
+    #[must_use]
+    pub fn with_pool(mut self, pool: PoolDefinition) -> Self {
+        self.sections.pools.push(pool);
+        self
+    }
+
+    /// Adds a kind of actor.
+    #[must_use]
+    pub fn with_kind(mut self, kind: KindDefinition) -> Self {
+        self.sections.kinds.push(kind);
+        self
+    }
+
     /// Removes the entries that another set has too.
     pub(crate) fn remove_entries_of(&mut self, other: &Self) {
         fn remove<E: Entry>(entries: &mut Vec<E>, others: &[E]) {
@@ -114,6 +135,8 @@ impl DefinitionSet {
         remove(&mut self.sections.stats, &other.sections.stats);
         remove(&mut self.sections.effects, &other.sections.effects);
         remove(&mut self.sections.cooldowns, &other.sections.cooldowns);
+        remove(&mut self.sections.pools, &other.sections.pools);
+        remove(&mut self.sections.kinds, &other.sections.kinds);
     }
 
     pub(crate) fn has_data(&self) -> bool {
@@ -121,9 +144,13 @@ impl DefinitionSet {
             stats,
             effects,
             cooldowns,
+            pools,
+            kinds,
         } = &self.sections;
         stats.iter().any(|it| !it.data.0.is_empty())
             || effects.iter().any(|it| !it.data.0.is_empty())
+            || pools.iter().any(|it| !it.data.0.is_empty())
+            || kinds.iter().any(|it| !it.data.0.is_empty())
             || cooldowns.iter().any(|it| !it.data.0.is_empty())
     }
 

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::lifetime::WrittenTime;
 use crate::{
-    definition::{Formula, Lifetime, StatId},
+    definition::{Direction, Formula, Lifetime, PoolId, StatId},
     time::Span,
 };
 
@@ -18,6 +18,8 @@ pub struct TickDefinition {
     pub(crate) on_apply: bool,
     pub(crate) partial: bool,
     pub(crate) restart: bool,
+    pub(crate) fills: Option<PoolId>,
+    pub(crate) drains: Option<PoolId>,
 }
 
 /// A tick worth 1 with no period, as an instant effect has.
@@ -30,6 +32,8 @@ impl Default for TickDefinition {
             on_apply: false,
             partial: false,
             restart: false,
+            fills: None,
+            drains: None,
         }
     }
 }
@@ -88,6 +92,39 @@ impl TickDefinition {
     pub fn with_restart(mut self) -> Self {
         self.restart = true;
         self
+    }
+
+    /// Makes each tick add its worth to a pool.
+    #[must_use]
+    pub fn with_fills(mut self, pool: impl Into<PoolId>) -> Self {
+        self.fills = Some(pool.into());
+        self
+    }
+
+    /// Makes each tick take its worth from a pool.
+    #[must_use]
+    pub fn with_drains(mut self, pool: impl Into<PoolId>) -> Self {
+        self.drains = Some(pool.into());
+        self
+    }
+
+    /// The pool that each tick adds its worth to.
+    pub fn fills(&self) -> Option<PoolId> {
+        self.fills
+    }
+
+    /// The pool that each tick takes its worth from.
+    pub fn drains(&self) -> Option<PoolId> {
+        self.drains
+    }
+
+    /// The pools that a tick moves, in order.
+    #[inline]
+    pub(crate) fn pools(&self) -> impl Iterator<Item = (PoolId, Direction)> + use<> {
+        let drained = self.drains.map(|pool| (pool, Direction::Down));
+        drained
+            .into_iter()
+            .chain(self.fills.map(|pool| (pool, Direction::Up)))
     }
 
     /// What one tick of one stack is worth. A formula is read with the definitions' own stats.

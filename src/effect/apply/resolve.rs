@@ -22,6 +22,16 @@ use crate::{
     stat::{CapturedStats, Stats},
 };
 
+/// Who applies an effect.
+#[derive(Clone, Copy)]
+pub(crate) enum Applier<'a> {
+    Game,
+    /// An instance that has expired. What it captured stands in for the stats that its source has now.
+    FollowUp(&'a CapturedStats),
+    /// A level of a pool, which nothing `blocks`.
+    Level,
+}
+
 /// What an accepted application goes to.
 enum Target {
     On(Entity, Restack),
@@ -33,17 +43,16 @@ impl EffectContext<'_> {
     /// Applies an effect, announces the outcome, and returns the instance.
     #[inline]
     pub(crate) fn apply(&mut self, apply: Apply) -> Result<Entity, EffectError> {
-        self.apply_captured(apply, None)
+        self.apply_by(apply, Applier::Game)
     }
 
-    /// As [`apply`](Self::apply). `inherited` stands in for the stats that the source has now.
     #[inline]
-    pub(crate) fn apply_captured(
+    pub(crate) fn apply_by(
         &mut self,
         apply: Apply,
-        inherited: Option<&CapturedStats>,
+        applier: Applier,
     ) -> Result<Entity, EffectError> {
-        let result = self.try_apply(apply, inherited);
+        let result = self.try_apply(apply, applier);
         if let Err(error) = &result {
             self.refuse(apply, *error);
         }
@@ -70,14 +79,13 @@ impl EffectContext<'_> {
     }
 
     #[inline]
-    fn try_apply(
-        &mut self,
-        mut apply: Apply,
-        inherited: Option<&CapturedStats>,
-    ) -> Result<Entity, EffectError> {
+    fn try_apply(&mut self, mut apply: Apply, applier: Applier) -> Result<Entity, EffectError> {
         let definition = self.validate(&mut apply)?;
+        if !matches!(applier, Applier::Level) {
+            self.check_immunity(definition)?;
+        }
         let captured = if definition.derived.has_formulas {
-            self.read_application(definition, &mut apply, inherited)?
+            self.read_application(definition, &mut apply, applier)?
         } else {
             CapturedStats::default()
         };
@@ -152,7 +160,7 @@ impl EffectContext<'_> {
         Ok(new_instances.next_serial(newest))
     }
 
-    /// Checks the request and immunity, and returns the definition.
+    /// Checks the request and its source, and returns the definition.
     #[inline]
     fn validate(&self, apply: &mut Apply) -> Result<&Arc<EffectDefinition>, EffectError> {
         let definition = apply.check(self.world.resource())?;
@@ -165,7 +173,6 @@ impl EffectContext<'_> {
             }
             apply.source = Some(LOST_SOURCE);
         }
-        self.check_immunity(definition)?;
         Ok(definition)
     }
 

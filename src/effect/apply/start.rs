@@ -121,7 +121,7 @@ impl EffectContext<'_> {
                 self.walk.schedule_expiry(at, serial, instance);
             }
             self.walk.tags_changed |= !definition.tags.is_empty();
-            self.walk.summary_changed |= definition.derived.is_summarized;
+            self.walk.note_change(&definition);
             if !definition.modifiers.is_empty() {
                 self.propagate(instance);
                 self.warn_without_stats();
@@ -132,7 +132,8 @@ impl EffectContext<'_> {
             && let Some(ticked) =
                 (self.state(instance)).and_then(|it| it.ticked(self.step.actor, instance, 1))
         {
-            self.step.paid_out = true;
+            self.step.note_ticks(ticked.id, ticked.count, ticked.amount);
+            self.move_pools_once(now, &ticked);
             announce(self.world, now, [ticked]);
         }
         if let Some(reason) = at_once {

@@ -15,14 +15,13 @@ use crate::{
         context::{Access, Instances},
         instance::state::EffectState,
     },
-    step::TimedKind,
     time::{Span, TimeMode},
 };
 
 impl EffectContext<'_> {
     #[inline]
     pub(crate) fn find_expiring(&mut self) {
-        while self.walk.next_breakpoint() >= Some(self.step.before_end)
+        while self.walk.next_expiry() >= Some(self.step.before_end)
             && let Some((at, _, instance)) = self.walk.expiries.pop()
         {
             if self.world.get(instance).and_then(Effect::expiry) == Some(at)
@@ -47,6 +46,7 @@ impl EffectContext<'_> {
             });
             if let Some((serial, ticked)) = partial.flatten() {
                 let at = self.step.event_time(Phase::PartialTicks);
+                self.move_pools_once(at.with_serial(serial), &ticked);
                 self.gather_ticks(at.with_serial(serial), ticked);
             }
         }

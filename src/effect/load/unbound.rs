@@ -17,7 +17,7 @@ use bevy::{
 
 use super::rebuild::bind;
 use crate::{
-    actor::{Replica, is_alive},
+    actor::{Replica, is_alive, kind_of},
     definition::Definitions,
     effect::{
         Effect, EffectOf, Effects,
@@ -98,6 +98,7 @@ pub(crate) fn preview_stats(
     effects: Vec<Effect>,
 ) {
     let definitions = world.resource::<Definitions>().clone();
+    let kind = kind_of(world, actor).cloned();
     if let Some(mut stats) = world.get_mut::<Stats>(actor)
         && definitions.is_loaded()
     {
@@ -107,7 +108,7 @@ pub(crate) fn preview_stats(
             let owner = effect.state.owner(Entity::PLACEHOLDER);
             Some((effect.state.acting()?.modifiers(), owner))
         });
-        stats.preview(&definitions, bases, acting);
+        stats.preview(&definitions, kind, bases, acting);
     }
 }
 

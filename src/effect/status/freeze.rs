@@ -9,15 +9,17 @@ use crate::{
 };
 
 impl EffectContext<'_> {
-    /// Ends what has `offline: Drop`, and freezes what has `Freeze`.
-    pub(crate) fn begin_absence(&mut self) {
+    pub(crate) fn end_dropped(&mut self) {
         let mode = self.step.mode;
         self.end_where(EndReason::Dropped, |state| mode.drops(state.offline));
+    }
+
+    pub(crate) fn freeze(&mut self) {
+        let mode = self.step.mode;
         self.set_status_where(Status::Frozen, |state| mode.freezes(state.offline));
     }
 
-    /// Unfreezes what was frozen.
-    pub(crate) fn end_absence(&mut self) {
+    pub(crate) fn unfreeze(&mut self) {
         self.set_status_where(Status::Acting, |state| state.status == Status::Frozen);
     }
 

@@ -8,6 +8,7 @@ use crate::{
     actor::{EffectSummary, SummarizedEffect},
     definition::EffectFilter,
     effect::{Effect, EffectContext, instance::state::Status},
+    time::Span,
 };
 
 impl EffectContext<'_> {
@@ -26,6 +27,7 @@ impl EffectContext<'_> {
                 definition: state.definition().filter(|_| is_seen)?.clone(),
                 stacks: state.stacks,
                 is_acting: effect.is_acting(),
+                until_end: effect.remaining_at_rate().map(Span::from),
             })
         };
         let effects = Vec::from_iter(self.effects(EffectFilter::SUMMARIZED).filter_map(summarize));

@@ -1,11 +1,11 @@
-//! One frame of all effects. An instance that only ticks, or expires with no consequences, is
-//! handled here. Any other expiry hands its actor to the walk.
+//! One frame of all effects. An instance that ticks or expires with no consequences is handled here.
+//! Any other hands its actor to the walk.
 
 use bevy::{ecs::system::SystemState, prelude::*};
 
 use super::pending::charge_frame;
 use crate::{
-    actor::{EventTime, Phase, Replica, announce_each},
+    actor::{EffectSummary, EventTime, Phase, Replica, announce_each},
     definition::WalkAtExpiry,
     effect::{
         Effect, EffectOf, EffectTicked, Effects, EndReason, Markers, Unbound,
@@ -25,6 +25,7 @@ pub(crate) struct EffectPass {
         Option<Res<'static, Markers>>,
         ResMut<'static, Unbound>,
     )>,
+    summaries: QueryState<(Entity, &'static mut EffectSummary)>,
     due_rows: Vec<usize>,
     /// Instances with their serials.
     due: Vec<(u64, Entity)>,
@@ -35,6 +36,9 @@ pub(crate) struct EffectPass {
 
 impl FastPass for EffectPass {
     fn find_walks(&mut self, world: &mut World, frame: &mut Frame) {
+        for (actor, mut summary) in self.summaries.iter_mut(world) {
+            summary.count_down(frame.time_of(actor).span().unwrap_or_default());
+        }
         let Ok((mut all, lists, markers, mut unbound)) = self.queries.get_mut(world) else {
             return;
         };
@@ -59,7 +63,7 @@ impl FastPass for EffectPass {
                     // A load that overwrites a component in place runs no hook.
                     effect.refund_while_unbound();
                     unbound.instances.insert(instances[row]);
-                } else if effect.expiry().is_some() && needs_walk(effect, markers.as_deref()) {
+                } else if needs_walk(effect, markers.as_deref()) {
                     frame.request_walk(actors[row].actor(), effect.state.serial);
                 } else {
                     self.due.push((effect.state.serial, instances[row]));
@@ -112,11 +116,13 @@ impl FastPass for EffectPass {
 
 #[inline]
 fn needs_walk(effect: &Effect, markers: Option<&Markers>) -> bool {
-    effect
-        .definition()
-        .is_some_and(|definition| match definition.derived.walk_at_expiry {
-            WalkAtExpiry::Never => false,
-            WalkAtExpiry::IfMarked => markers.is_some_and(|markers| markers.follow(definition)),
-            WalkAtExpiry::Always => true,
-        })
+    let Some(definition) = effect.definition() else {
+        return false;
+    };
+    let expiry_needs_walk = || match definition.derived.walk_at_expiry {
+        WalkAtExpiry::Never => false,
+        WalkAtExpiry::IfMarked => markers.is_some_and(|markers| markers.follow(definition)),
+        WalkAtExpiry::Always => true,
+    };
+    definition.derived.moves_pools || effect.expiry().is_some() && expiry_needs_walk()
 }

@@ -1,18 +1,19 @@
-//! Effects in the walk. Their breakpoints are their expiries.
+//! Effects in the walk. Their breakpoints are their expiries, and some of the ticks that move pools.
 //!
-//! Ticks need none: an instance counts the ticks in its pending time whenever it is edited, which
+//! Other ticks need none: an instance counts the ticks in its pending time whenever it is edited, which
 //! is always before its stacks, magnitude, rate or status change.
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
-use super::fast_pass::EffectPass;
+use super::{fast_pass::EffectPass, pool_ticks::PoolTicks};
 use crate::{
     actor::{EventTime, Phase, Replica, announce},
-    definition::{Definitions, Readers, finite, round_significant},
+    definition::{Definitions, EffectDefinition, Readers, finite, round_significant},
     effect::{
         Apply, Effect, EffectContext, EffectTicked,
+        apply::resolve::Applier,
         context::{Access, Instances},
         instance::relationship::instances,
         status::marker::sync_markers,
@@ -32,6 +33,9 @@ pub(crate) struct EffectWalk {
     ticks: EntityHashMap<(EventTime, EffectTicked)>,
     pub(crate) tags_changed: bool,
     pub(crate) summary_changed: bool,
+    /// Whether an instance whose ticks move pools has changed.
+    pub(crate) tickers_changed: bool,
+    pub(super) pool_ticks: Option<Box<PoolTicks>>,
 }
 
 impl EffectWalk {
@@ -43,6 +47,18 @@ impl EffectWalk {
     ) -> EffectContext<'a> {
         let walk = self;
         EffectContext { world, step, walk }
+    }
+
+    #[inline]
+    pub(crate) fn next_expiry(&self) -> Option<Span> {
+        self.expiries.peek().map(|&(at, ..)| at)
+    }
+
+    /// Notes who must hear that an instance has started, changed or ended.
+    #[inline]
+    pub(crate) fn note_change(&mut self, definition: &EffectDefinition) {
+        self.summary_changed |= definition.derived.is_summarized;
+        self.tickers_changed |= definition.derived.moves_pools;
     }
 
     pub(crate) fn schedule_expiry(&mut self, before_end: Span, serial: u64, instance: Entity) {
@@ -59,11 +75,12 @@ impl TimedKind for EffectWalk {
             for instance in Instances::from(instances(world, step.actor)) {
                 if let Some(mut effect) = world.get_mut::<Effect>(instance) {
                     effect.charge_jump(step.before_end, step.mode);
+                    self.summary_changed |= effect.state.is_summarized();
                 }
             }
         }
         if step.mode == TimeMode::Away {
-            self.context(world, step).begin_absence();
+            self.context(world, step).end_dropped();
         }
         for &instance in instances(world, step.actor) {
             // The timer is in the table, so this spares most instances a read of their state.
@@ -75,15 +92,35 @@ impl TimedKind for EffectWalk {
         }
     }
 
+    fn freeze(&mut self, world: &mut World, step: &mut Step) {
+        self.context(world, step).freeze();
+    }
+
+    fn plan(&mut self, world: &mut World, step: &mut Step) {
+        self.tickers_changed = true;
+        self.context(world, step).plan_pool_ticks();
+    }
+
     #[inline]
     fn next_breakpoint(&self) -> Option<Span> {
-        self.expiries.peek().map(|&(at, ..)| at)
+        let of_ticks = self.pool_ticks.as_ref().and_then(|it| it.next_breakpoint);
+        self.next_expiry().max(of_ticks)
+    }
+
+    fn advance(&mut self, _: &mut World, _: &mut Step, span: Span) {
+        self.pool_ticks.iter_mut().for_each(|it| it.advance(span));
     }
 
     #[inline]
     fn resolve(&mut self, world: &mut World, step: &mut Step, phase: Phase) {
         match phase {
-            Phase::Ticks => self.context(world, step).find_expiring(),
+            Phase::Ticks => {
+                self.context(world, step).move_pools();
+                self.context(world, step).find_expiring();
+            }
+            Phase::Restarts if !step.before_end.is_zero() => {
+                self.context(world, step).plan_pool_ticks()
+            }
             Phase::PartialTicks => self.context(world, step).tick_expiring(),
             Phase::Ends => {
                 self.context(world, step).expire();
@@ -94,21 +131,27 @@ impl TimedKind for EffectWalk {
         }
     }
 
+    /// A refusal is announced, and there is no caller to return it to.
     fn carry_out(&mut self, world: &mut World, step: &mut Step, consequence: &Consequence) {
-        let &Consequence::FollowUp {
-            id,
-            source,
-            magnitude,
-            ref captured,
-        } = consequence;
-        let definition = world.resource::<Definitions>().effect(id);
-        let inherits = definition.is_none_or(|it| it.magnitude.is_none());
-        let apply = Apply::new(id).source(source);
-        let apply = apply.magnitude(if inherits { magnitude } else { 1.0 });
-        // A refusal is announced, and there is no caller to return it to.
-        _ = self
-            .context(world, step)
-            .apply_captured(apply, Some(captured));
+        let mut context = self.context(world, step);
+        match *consequence {
+            Consequence::FollowUp {
+                id,
+                source,
+                magnitude,
+                ref captured,
+            } => {
+                let definition = context.world.resource::<Definitions>().effect(id);
+                let inherits = definition.is_none_or(|it| it.magnitude.is_none());
+                let apply =
+                    Apply::new(id)
+                        .source(source)
+                        .magnitude(if inherits { magnitude } else { 1.0 });
+                _ = context.apply_by(apply, Applier::FollowUp(captured));
+            }
+            Consequence::EnterLevel(id) => _ = context.apply_by(Apply::new(id), Applier::Level),
+            Consequence::LeaveLevel(id) => _ = context.remove(id.into()),
+        }
     }
 
     fn end(&mut self, world: &mut World, step: &mut Step) {
@@ -119,7 +162,7 @@ impl TimedKind for EffectWalk {
             }
         }
         if context.step.mode == TimeMode::Away {
-            context.end_absence();
+            context.unfreeze();
         }
     }
 
@@ -139,7 +182,7 @@ impl TimedKind for EffectWalk {
 
     fn update_rates(&mut self, world: &mut World, step: &mut Step) {
         if let Some(mut stats) = world.get_mut::<Stats>(step.actor) {
-            step.has_stale_readers |= stats.has_changed_for(Readers::VISIBLE);
+            step.affects_other_kinds |= stats.has_changed_for(Readers::VISIBLE);
             if (stats.bypass_change_detection()).take_changed_for(Readers::EFFECTS) {
                 self.context(world, step).update_live_values();
             }
@@ -177,12 +220,12 @@ impl EffectContext<'_> {
             ticked.amount = finite(ticked.amount + earlier.amount);
         }
         self.walk.ticks.insert(ticked.instance, (at, ticked));
-        self.step.paid_out = true;
     }
 
     pub(crate) fn send_ticks(&mut self, instance: Entity) {
         if let Some((at, mut ticked)) = self.walk.ticks.remove(&instance) {
             ticked.amount = round_significant(ticked.amount);
+            self.step.note_ticks(ticked.id, ticked.count, ticked.amount);
             announce(self.world, at, [ticked]);
         }
     }

@@ -1,6 +1,7 @@
 //! Format 2: the types that differ from format 1. It has not been released, and may still grow.
 
 mod effect;
+mod pool;
 mod world_effect;
 
 use std::time::Duration;
@@ -8,10 +9,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use effect::{EffectRecord, Formulas};
+pub(crate) use pool::{Level, PoolRecord, PoolRecords, Pools, Side};
 pub(crate) use world_effect::Effect;
 
 use super::v1::{self, ActionRecord, Bases, Countdown, PeriodicSpawner, Recharges, SourceRecord};
-use crate::time::Carry;
+use crate::{definition::KindId, time::Carry};
 
 /// One key of a snapshot. A `Key` is saved as a string.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +26,7 @@ pub(crate) struct ActorRecord<Key> {
     pub(crate) bases: Option<Bases>,
     pub(crate) effects: Vec<EffectRecord<SourceRecord<Key>>>,
     pub(crate) cooldowns: Option<Recharges>,
+    pub(crate) pools: PoolRecords,
     pub(crate) countdown: Option<Countdown>,
     pub(crate) spawner: Option<PeriodicSpawner>,
     pub(crate) spawner_paused: bool,
@@ -43,6 +46,16 @@ impl<Key> From<v1::ActorRecord<Key>> for ActorRecord<Key> {
             spawner: old.spawner,
             actions: old.actions,
             spawner_paused: false,
+            pools: PoolRecords::default(),
         }
     }
+}
+
+/// Only in serialized worlds.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ActorKind {
+    pub(crate) id: KindId,
+    /// Whether the time for its effects has passed.
+    pub(crate) started: bool,
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use crate::{
-    actor::{Held, QueryAll, Replica, cancel_waiting},
+    actor::{Held, QueryAll, Replica, cancel_waiting, sort_by_spawn_order},
+    command::restart_kind,
     offline::{AwayReport, OfflineDecay, Stamp},
     save::{
         KeyIndex, Restoring, SaveKey, Unclaimed,
@@ -37,6 +38,7 @@ pub(super) fn note_spawned_state(
                 // An entity that got its key in play has these from the slot that is open.
                 effects: Vec::new(),
                 cooldowns: None,
+                pools: default(),
                 ..capture.components(key, actor)
             };
             if !record.is_blank() {
@@ -71,4 +73,7 @@ pub(super) fn reset_keyed_state(world: &mut World) {
         preview_state(world, actor);
     }
     cancel_waiting(world, &outlived);
+    let mut outlived = Vec::from_iter(outlived);
+    sort_by_spawn_order(world, &mut outlived, |&actor| actor);
+    outlived.into_iter().for_each(|it| restart_kind(world, it));
 }

@@ -9,9 +9,14 @@ use bevy_buffs::{
 };
 use proptest::{collection::vec, option, prelude::*, sample::select};
 
+use super::pools::{PoolFields, pools};
+
 pub const STATS: [&str; 3] = ["s0", "s1", "s2"];
 pub const EFFECTS: [&str; 6] = ["e0", "e1", "e2", "e3", "e4", "e5"];
 pub const COOLDOWNS: [&str; 3] = ["c0", "c1", "c2"];
+pub const POOLS: [&str; 3] = ["p0", "p1", "p2"];
+/// The effects of levels.
+pub const LEVELS: [&str; 2] = ["l0", "l1"];
 pub const ACTORS: [&str; 2] = ["hero", "foe"];
 pub const TAGS: [&str; 3] = ["t0", "t1", "t2"];
 
@@ -24,16 +29,16 @@ pub fn span() -> impl Strategy<Value = Duration> {
     ]
 }
 
-fn period() -> impl Strategy<Value = Duration> {
+pub fn period() -> impl Strategy<Value = Duration> {
     span().prop_map(|span| (span / 2).max(Duration::from_millis(125)))
 }
 
-fn stat() -> impl Strategy<Value = &'static str> {
+pub fn stat() -> impl Strategy<Value = &'static str> {
     select(&STATS[..])
 }
 
 /// A live formula: a stat, or some arithmetic on one.
-fn live() -> impl Strategy<Value = String> {
+pub fn live() -> impl Strategy<Value = String> {
     const SHAPES: &[&str] = &[
         "$",
         "$",
@@ -56,6 +61,7 @@ fn or_source(formula: impl Strategy<Value = String>) -> impl Strategy<Value = St
 fn once() -> impl Strategy<Value = String> {
     prop_oneof![
         3 => live(),
+        1 => select(&POOLS[..]).prop_map(|id| format!("min(2, pool.{id} / 8)")),
         1 => select(&TAGS[..]).prop_map(|tag| format!("1 - tag.{tag} / 2")),
         1 => select(&EFFECTS[..]).prop_map(|id| format!("1 + stacks.{id} / 2")),
     ]
@@ -65,12 +71,14 @@ fn condition() -> impl Strategy<Value = String> {
     or_source(once()).prop_map(|value| format!("{value} >= 0.6"))
 }
 
-fn sometimes<T: std::fmt::Debug>(of: impl Strategy<Value = T>) -> impl Strategy<Value = Option<T>> {
+pub fn sometimes<T: std::fmt::Debug>(
+    of: impl Strategy<Value = T>,
+) -> impl Strategy<Value = Option<T>> {
     option::weighted(0.3, of)
 }
 
 /// Applies a builder method if there is a value for it.
-fn with<B, T>(builder: B, value: Option<T>, method: impl FnOnce(B, T) -> B) -> B {
+pub fn with<B, T>(builder: B, value: Option<T>, method: impl FnOnce(B, T) -> B) -> B {
     match value {
         Some(value) => method(builder, value),
         None => builder,
@@ -95,19 +103,29 @@ fn tick() -> impl Strategy<Value = TickDefinition> {
         select(&[1.0, 2.5, -0.3][..]).prop_map(Formula::from),
         or_source(live()).prop_map(Formula::from),
     ];
-    (period(), amount, option::of(or_source(live())), flags).prop_map(
-        |(every, amount, rate, flags)| {
+    (
+        period(),
+        amount,
+        option::of(or_source(live())),
+        flags,
+        [(); 2].map(|()| sometimes(select(&POOLS[..]))),
+    )
+        .prop_map(|(every, amount, rate, flags, [fills, drains])| {
             let [on_apply, partial, restart] = flags;
             let tick = with(
                 TickDefinition::every(every).with_amount_formula(amount),
                 rate,
                 TickDefinition::with_rate_formula,
             );
+            let tick = with(
+                with(tick, fills, TickDefinition::with_fills),
+                drains,
+                TickDefinition::with_drains,
+            );
             let tick = with(tick, on_apply, |tick, ()| tick.with_on_apply());
             let tick = with(tick, partial, |tick, ()| tick.with_partial());
             with(tick, restart, |tick, ()| tick.with_restart())
-        },
-    )
+        })
 }
 
 fn stacking() -> impl Strategy<Value = Stacking> {
@@ -128,7 +146,7 @@ fn stacking() -> impl Strategy<Value = Stacking> {
 prop_compose! {
     fn effect(index: usize, policies: &'static [Offline])(
         duration in option::weighted(0.85, span()),
-        (scale, modifiers, tick) in (sometimes(or_source(once())), vec(modifier(), 0..3), option::weighted(0.7, tick())),
+        (scale, modifiers, tick) in (sometimes(or_source(once())), vec(modifier(), 0..3), option::weighted(0.7, tick().boxed())),
         (stacking, stacks, expiry) in (stacking(), 1..4_u32, select(&[Expiry::Clear, Expiry::OneStack][..])),
         [per_source, tied, counts_once, strongest] in [(); 4].map(|()| sometimes(Just(()))),
         [tag, blocks, removes] in [0.7, 0.2, 0.2].map(|often| option::weighted(often, select(&TAGS[..]))),
@@ -167,11 +185,14 @@ prop_compose! {
         (scale, rate, extra) in (option::of(once()), option::of(live()), sometimes(stat())),
         offline in select(policies),
         shares in sometimes(Just(COOLDOWNS[0])),
+        (cost, blocked_by) in (sometimes((select(&POOLS[..]), once())), option::weighted(0.15, select(&TAGS[..]))),
     ) -> CooldownDefinition {
         type C = CooldownDefinition;
         // Ageing is all that running means for a cooldown.
         let offline = if offline == Offline::Freeze { offline } else { Offline::Age };
         let cooldown = C::new(id, duration).with_charges(charges).with_offline(offline);
+        let cooldown = with(cooldown, cost, |it, (pool, cost)| it.with_cost(pool, cost));
+        let cooldown = with(cooldown, blocked_by, C::with_blocked_by);
         let cooldown = with(cooldown, shares.filter(|&shared| shared != id), C::with_shares);
         let cooldown = with(cooldown, extra.map(|stat| format!("{charges} + {stat}")), C::with_charges_formula);
         with(with(cooldown, scale, C::with_scale_formula), rate, C::with_rate_formula)
@@ -179,12 +200,25 @@ prop_compose! {
 }
 
 pub fn definitions(policies: &'static [Offline]) -> impl Strategy<Value = DefinitionSet> {
-    let effects = Vec::from_iter((0..EFFECTS.len()).map(|index| effect(index, policies)));
-    let cooldowns = COOLDOWNS.map(|id| cooldown(id, policies));
-    (effects, cooldowns, sometimes(Just(0.25)))
-        .prop_map(|(effects, cooldowns, min)| {
+    definitions_with(policies, PoolFields::All)
+}
+
+pub fn definitions_with(
+    policies: &'static [Offline],
+    fields: PoolFields,
+) -> impl Strategy<Value = DefinitionSet> {
+    // Boxed, or their trees overflow the stack of a debug build.
+    let effects = Vec::from_iter((0..EFFECTS.len()).map(|index| effect(index, policies).boxed()));
+    let cooldowns = COOLDOWNS.map(|id| cooldown(id, policies).boxed());
+    (
+        pools(policies, fields).boxed(),
+        effects,
+        cooldowns,
+        sometimes(Just(0.25)),
+    )
+        .prop_map(|(set, effects, cooldowns, min)| {
             let first = StatDefinition::new("s0", 1.0).with_max(5.0);
-            let set = DefinitionSet::new("random")
+            let set = set
                 .with_stat(with(first, min, StatDefinition::with_min))
                 .with_stat(
                     StatDefinition::new("s1", 0.4)
@@ -219,6 +253,9 @@ pub enum Act {
     Start(&'static str),
     Reset(&'static str),
     Shorten(&'static str, Duration),
+    Gain(&'static str, f64),
+    Drain(&'static str, f64),
+    Set(&'static str, f64),
     Speed(f64),
     Spawner(PeriodicSpawner),
     Countdown(Countdown),
@@ -293,6 +330,8 @@ pub fn script(policies: &'static [Offline]) -> impl Strategy<Value = Script> {
         1 => cooldown().prop_map(Act::Reset),
         1 => (cooldown(), span()).prop_map(|(id, by)| Act::Shorten(id, by)),
         2 => select(&[0.0, 1.0 / 3.0, 1.0, 2.5][..]).prop_map(Act::Speed),
+        6 => (select(&[Act::Gain, Act::Drain, Act::Drain, Act::Set][..]), select(&POOLS[..]), select(&[0.0, 0.05, 3.0, 50.0][..]))
+            .prop_map(|(act, id, amount)| act(id, amount)),
         5 => timer(policies),
         10 => span().prop_map(|span| Act::Play(span / 2)),
         2 => span().prop_map(Act::Age),

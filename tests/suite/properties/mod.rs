@@ -2,19 +2,24 @@
 //! `PROPTEST_RNG_SEED` to search further.
 
 mod generate;
+mod pools;
 mod run;
 
 use std::time::Duration;
 
 use bevy_buffs::prelude::*;
-use generate::{ACTORS, ALL_POLICIES, Act, EFFECTS, STATS, definitions, script, span};
+use generate::{
+    ACTORS, ALL_POLICIES, Act, EFFECTS, LEVELS, POOLS, STATS, definitions, definitions_with,
+    script, span,
+};
+use pools::PoolFields;
 use proptest::{
     collection::vec,
     prelude::*,
     sample::{Index, select},
     test_runner::RngSeed,
 };
-use run::Run;
+use run::{Encoding, Run};
 
 use crate::game::{Game, Listen, START, time};
 
@@ -74,7 +79,8 @@ fn edit(text: &str, edits: &[(Index, &str)]) -> String {
 
 /// Returns whether every stat is still finite after a rough time.
 fn survives(game: &mut Game) -> bool {
-    game.spawn("hero", TimeScale::new(0.7));
+    let pools = Pools::new(game.definitions().pools().map(|it| it.id()));
+    game.spawn("hero", (TimeScale::new(0.7), pools));
     ["spider", "nest"].iter().for_each(|name| _ = game.id(name));
     let ids = Vec::from_iter(
         game.world()
@@ -111,9 +117,10 @@ proptest! {
     #[test]
     fn a_save_and_restore_with_no_gap_changes_nothing(
         set in definitions(NO_DROP), before in script(NO_DROP), after in script(NO_DROP),
+        encoding in select(Encoding::ALL),
     ) {
         let [mut plain, mut reloaded] = [(); 2].map(|()| Run::of(&set, &before));
-        reloaded.away(Duration::ZERO);
+        reloaded.away_in(Duration::ZERO, encoding);
         prop_assert_eq!(plain.outcome(), reloaded.outcome());
         plain.follow(&after);
         reloaded.follow(&after);
@@ -121,7 +128,9 @@ proptest! {
     }
 
     #[test]
-    fn with_no_gap_only_drop_effects_end(set in definitions(ALL_POLICIES), script in script(NO_DROP)) {
+    fn with_no_gap_only_drop_effects_end(
+        set in definitions_with(ALL_POLICIES, PoolFields::Steady), script in script(NO_DROP),
+    ) {
         let mut run = Run::of(&set, &script);
         let kept = |effect: &Effect| effect.definition().unwrap().offline() != Offline::Drop;
         let state = |effect: Effect| (effect.id(), effect.remaining(), effect.stacks());
@@ -132,7 +141,8 @@ proptest! {
 
     #[test]
     fn two_absences_equal_their_sum(
-        set in definitions(ALL_POLICIES), script in script(ALL_POLICIES), a in span(), b in span(),
+        set in definitions_with(ALL_POLICIES, PoolFields::Steady), script in script(ALL_POLICIES),
+        a in span(), b in span(),
     ) {
         let [mut once, mut twice] = [(); 2].map(|()| Run::of(&set, &script));
         once.away(a + b);
@@ -195,13 +205,40 @@ proptest! {
     }
 
     #[test]
+    fn under_default_policies_no_absence_lowers_a_pool_whose_max_stays(
+        set in definitions_with(&[Offline::Age], PoolFields::Steady), script in script(&[Offline::Age]), gap in span(),
+    ) {
+        let mut run = Run::of(&set, &script);
+        let values = |run: &mut Run| POOLS.map(|id| run.game.pool_status("hero", id).exact_value());
+        let before = values(&mut run);
+        run.away(gap * 100);
+        let after = values(&mut run);
+        prop_assert!(before.iter().zip(&after).all(|(before, after)| before <= after), "{before:?} {after:?}");
+    }
+
+    /// A quarter of a second holds few ticks, so this compares summing with walking.
+    #[test]
+    fn summing_ticks_is_exact(set in definitions(&[Offline::Run]), script in script(&[Offline::Run])) {
+        let [summed, walked] = [1, 120].map(|parts| {
+            let mut run = Run::of(&set, &script);
+            let lasting = EFFECTS.map(|id| ("hero", Act::Apply(Apply::new(id).duration(time("25")), None)));
+            run.follow(&lasting.into());
+            run.follow(&vec![("hero", Act::Advance(time("30") / parts)); parts as usize]);
+            run.outcome()
+        });
+        prop_assert_eq!(summed, walked);
+    }
+
+    #[test]
     fn stats_return_bit_for_bit_and_each_instance_ends_once(
         set in definitions(ALL_POLICIES), mut script in script(ALL_POLICIES),
     ) {
         script.retain(|(_, act)| !matches!(act, Act::Base(..)));
         let mut game = Run::of(&set, &script).game;
         for name in ACTORS {
-            EFFECTS.iter().for_each(|&id| _ = game.actor(name).remove_effect(id).unwrap());
+            EFFECTS.iter().chain(&LEVELS).for_each(|&id| _ = game.actor(name).remove_effect(id).unwrap());
+            let untouched = game.world().spawn(Stats::default()).id();
+            game.adopt("untouched", untouched);
             let mut bits = |name| STATS.map(|stat| game.stat(name, stat).to_bits());
             prop_assert_eq!(bits(name), bits("untouched"));
         }

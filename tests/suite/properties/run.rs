@@ -5,12 +5,33 @@ use std::{collections::BTreeMap, time::Duration};
 use bevy::prelude::*;
 use bevy_buffs::prelude::*;
 
-use super::generate::{ACTORS, Act, COOLDOWNS, EFFECTS, STATS, Script, TAGS};
+use super::generate::{ACTORS, Act, COOLDOWNS, EFFECTS, POOLS, STATS, Script, TAGS};
 use crate::game::{Game, Heal, Listen};
 
 /// Bound to the first two tags. The third has no marker, and so takes the fast pass.
 #[derive(Component, Default)]
 struct Marked;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Encoding {
+    Ron,
+    Json,
+    Toml,
+    Postcard,
+}
+
+impl Encoding {
+    pub const ALL: &[Self] = &[Self::Ron, Self::Json, Self::Toml, Self::Postcard];
+
+    fn round_trip(self, it: &Snapshot) -> Snapshot {
+        match self {
+            Self::Ron => Snapshot::from_ron(&it.to_ron().unwrap()).unwrap(),
+            Self::Json => serde_json::from_str(&serde_json::to_string(it).unwrap()).unwrap(),
+            Self::Toml => toml::from_str(&toml::to_string(it).unwrap()).unwrap(),
+            Self::Postcard => postcard::from_bytes(&postcard::to_allocvec(it).unwrap()).unwrap(),
+        }
+    }
+}
 
 pub struct Run {
     pub game: Game,
@@ -29,7 +50,8 @@ impl Run {
             let buffs = BuffsPlugin::default().define(definitions.clone());
             let buffs = buffs.marker::<Marked>(TAGS[0]).marker::<Marked>(TAGS[1]);
             app.add_plugins(buffs.delayed_action::<Heal>("heal"));
-        });
+        })
+        .with_all_pools();
         ACTORS.iter().for_each(|name| _ = game.id(name));
         Self {
             game,
@@ -64,6 +86,9 @@ impl Run {
                     game.cooldowns(name, move |c, it| c.shorten(it, id, by).unwrap());
                 }
                 Act::Use(id) => _ = game.try_use(name, id),
+                Act::Gain(id, amount) => _ = game.gain(name, id, amount),
+                Act::Drain(id, amount) => _ = game.drain(name, id, amount),
+                Act::Set(id, value) => _ = game.actor(name).set_pool(id, value).unwrap(),
                 Act::Speed(factor) => {
                     game.actor(name).insert(TimeScale::new(factor));
                     self.speeds.insert(name, factor);
@@ -99,10 +124,14 @@ impl Run {
     }
 
     pub fn away(&mut self, span: Duration) {
+        self.away_in(span, Encoding::Ron);
+    }
+
+    pub fn away_in(&mut self, span: Duration, encoding: Encoding) {
         self.gather();
-        let saved = self.game.save();
+        let saved = encoding.round_trip(&Snapshot::capture(self.game.world()).unwrap());
         self.game.relaunch(self.game.now() + span);
-        self.game.load(&saved);
+        saved.restore(self.game.world(), Restore::Aged).unwrap();
         for name in ACTORS {
             self.game
                 .spawn(name, TimeScale::new(*self.speeds.get(name).unwrap_or(&1.0)));
@@ -137,6 +166,21 @@ impl Run {
         game.take::<SpawnDue>()
             .iter()
             .for_each(|e| add(e.entity, "spawns", e.count));
+        game.take::<PoolEmptied>()
+            .iter()
+            .for_each(|e| add(e.entity, "emptied", e.count));
+        game.take::<PoolFilled>()
+            .iter()
+            .for_each(|e| add(e.entity, "filled", e.count));
+        for changed in game.take::<PoolChanged>() {
+            let billionths = |amount: f64| (amount.abs() * 1e9).round() as u64;
+            add(
+                changed.entity,
+                changed.id.as_str(),
+                billionths(changed.amount),
+            );
+            add(changed.entity, "excess", billionths(changed.excess));
+        }
         game.take::<Heal>()
             .iter()
             .for_each(|e| add(e.entity, "heals", 1));
@@ -175,6 +219,10 @@ impl Run {
             let stats = STATS.map(|stat| game.stat(name, stat));
             let cooldowns = COOLDOWNS.map(|id| game.status(name, id));
             facts.push(format!("{name} {ticks:?} {stats:?} {cooldowns:?}"));
+            facts.push(format!(
+                "{name} {:?}",
+                POOLS.map(|id| game.pool_status(name, id))
+            ));
             let marks = |e: &Effect| e.is_acting() && (e.has_tag(TAGS[0]) || e.has_tag(TAGS[1]));
             let marked = game.effects(name).iter().any(marks);
             let actor = game.actor(name);

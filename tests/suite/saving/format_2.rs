@@ -27,6 +27,7 @@ const ENCODINGS: [&str; 6] = [
 
 fn game(definitions: &'static str) -> Game {
     Game::custom(|app| _ = app.add_plugins((AssetPlugin::default(), plugin(definitions))))
+        .outfitted((ActorKind::new("knight"), Pools::new(["gold"])))
 }
 
 /// The state of the fixtures, 1.5 s after `START`.
@@ -39,9 +40,13 @@ fn played() -> Game {
     game.set_base("hero", "extra", 1.0);
     (0..2).for_each(|_| game.try_use("hero", "dash").unwrap());
     game.set_base("hero", "extra", 0.0);
+    game.gain("hero", "gold", 1e23);
+    game.gain("hero", "gold", 1e-9);
+    game.drain("hero", "mana", 5.0);
     game.actor("mage")
         .insert((PeriodicSpawner::every(time("5")).unwrap(), SpawnerPaused));
     game.play("1.5");
+    game.set_base("hero", "power", 10.0);
     game
 }
 
@@ -103,7 +108,18 @@ fn open_world<'de>(mut game: Game, input: impl serde::Deserializer<'de>) -> Game
 fn assert_whole(encoding: &str, bytes: &[u8]) {
     println!("in {encoding}");
     let mut game = open(DEFINITIONS, encoding, bytes);
-    assert_eq!(game.ids("hero"), ["rot", "crop", "meal", "ring"]);
+    assert_eq!(game.ids("hero"), ["rot", "crop", "meal", "ring", "low"]);
+    assert_eq!(game.take::<EffectApplied>(), []);
+    let [gold, mana] = ["gold", "mana"].map(|id| game.pool_status("hero", id));
+    assert_eq!(
+        gold.exact_value().to_string(),
+        "100000000000000000000000.000000001"
+    );
+    assert_eq!((mana.value(), mana.delay()), (8.0, time("8.5")));
+    assert_eq!(
+        game.pool_status("hero", "water").time_until_empty(),
+        Some(time("79.5"))
+    );
     assert_eq!(game.effect("hero", "rot").tick_amount(), Some(40.0));
     assert!(game.actor("mage").contains::<SpawnerPaused>());
     game.set_base("hero", "extra", 1.0);

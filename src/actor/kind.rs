@@ -1,0 +1,111 @@
+use std::sync::Arc;
+
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    definition::{Definitions, KindDefinition, KindId},
+    format::v2,
+};
+
+/// Makes an actor one of the `kinds` of the definitions. It brings [`Stats`](crate::Stats),
+/// [`Cooldowns`](crate::Cooldowns) and [`Pools`](crate::Pools).
+///
+/// The kind's bases lie between the definitions' and the actor's own. They are never saved, so a
+/// patch reaches saved actors. Its effects are applied once, to an actor that is new and not
+/// restored. Inserting another kind changes the bases and the pools, and applies nothing.
+///
+/// Like gear, the kind is the game's to give, and is not in a [`Snapshot`](crate::Snapshot).
+///
+/// ```
+/// # use {bevy::prelude::*, bevy_buffs::prelude::*};
+/// fn spawn_ogre(mut commands: Commands) {
+///     commands.spawn(ActorKind::new("ogre"));
+/// }
+/// ```
+#[derive(Component, Clone, Copy, Debug, Reflect, Serialize, Deserialize)]
+#[component(immutable, on_insert = announce_kind, on_discard = keep_started, on_remove = announce_kind)]
+#[reflect(opaque, Component, Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+#[serde(from = "v2::ActorKind", into = "v2::ActorKind")]
+pub struct ActorKind {
+    id: KindId,
+    /// Whether the time for its effects has passed.
+    pub(crate) is_started: bool,
+}
+
+/// An actor has been given a kind, or has lost one.
+#[derive(EntityEvent)]
+pub(crate) struct KindChanged {
+    pub(crate) entity: Entity,
+}
+
+impl ActorKind {
+    /// The kind with this id.
+    pub fn new(id: impl Into<KindId>) -> Self {
+        Self {
+            id: id.into(),
+            is_started: false,
+        }
+    }
+
+    /// Which kind it is.
+    pub fn id(&self) -> KindId {
+        self.id
+    }
+
+    pub(crate) fn started(self) -> Self {
+        Self {
+            is_started: true,
+            ..self
+        }
+    }
+}
+
+pub(crate) fn kind_of(world: &World, actor: Entity) -> Option<&Arc<KindDefinition>> {
+    let id = world.get::<ActorKind>(actor)?.id;
+    world.get_resource::<Definitions>()?.shared_kind(id)
+}
+
+fn announce_kind(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    world.commands().trigger(KindChanged { entity });
+}
+
+/// An actor whose kind is replaced is not new.
+fn keep_started(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    if world
+        .get::<ActorKind>(entity)
+        .is_some_and(|old| old.is_started)
+    {
+        world.commands().queue(move |world: &mut World| {
+            if let Some(&new) = world.get::<ActorKind>(entity).filter(|it| !it.is_started) {
+                world.entity_mut(entity).insert(new.started());
+            }
+        });
+    }
+}
+
+impl From<ActorKind> for v2::ActorKind {
+    fn from(
+        ActorKind {
+            id,
+            is_started: started,
+        }: ActorKind,
+    ) -> Self {
+        Self { id, started }
+    }
+}
+
+impl From<v2::ActorKind> for ActorKind {
+    fn from(
+        v2::ActorKind {
+            id,
+            started: is_started,
+        }: v2::ActorKind,
+    ) -> Self {
+        Self { id, is_started }
+    }
+}

@@ -1,0 +1,59 @@
+//! Giving an actor what its kind brings.
+
+use bevy::prelude::*;
+
+use crate::{
+    actor::{ActorKind, KindChanged, Replica, is_alive, kind_of, submit},
+    offline::AwayReport,
+    pool::bind_pools,
+    stat::follow_kind,
+    timeline::edit_effects,
+};
+
+/// It rebuilds nothing, since a load may be halfway through the actor's components.
+pub(crate) fn follow_changed_kind(changed: On<KindChanged>, mut commands: Commands) {
+    let actor = changed.entity;
+    commands.queue(move |world: &mut World| {
+        if !is_alive(world, actor) {
+            return;
+        }
+        follow_kind(world, actor);
+        bind_pools(world, actor);
+        let is_new = world
+            .get::<ActorKind>(actor)
+            .is_some_and(|it| !it.is_started);
+        if is_new && world.get::<Replica>(actor).is_none() {
+            submit(&mut world.commands().entity(actor), start);
+        }
+    });
+}
+
+/// It runs when the actor is ready, before the commands that the game has given since its spawn.
+fn start(world: &mut World, actor: Entity) {
+    let Some(&kind) = world.get::<ActorKind>(actor).filter(|it| !it.is_started) else {
+        return;
+    };
+    let has_been_away = world
+        .entity_mut(actor)
+        .insert(kind.started())
+        .contains::<AwayReport>();
+    if let Some(kind) = kind_of(world, actor).filter(|_| !has_been_away).cloned() {
+        edit_effects(world, actor, |context| {
+            // A refusal has its own event.
+            kind.whole
+                .effects
+                .iter()
+                .for_each(|&id| _ = context.apply(id.into()));
+        });
+    }
+}
+
+/// Makes an actor that starts over get the effects of its kind again.
+pub(crate) fn restart_kind(world: &mut World, actor: Entity) {
+    if let Some(id) = world.get(actor).map(ActorKind::id) {
+        world
+            .entity_mut(actor)
+            .remove::<ActorKind>()
+            .insert(ActorKind::new(id));
+    }
+}

@@ -1,0 +1,94 @@
+//! Whether a cooldown can be used: its charges, then what blocks it, then its costs. Those of the
+//! cooldowns that it shares count too. Of several refusals of one sort, the longest is given.
+
+use std::{iter, time::Duration};
+
+use smallvec::SmallVec;
+
+use super::{CooldownError, Cooldowns, inputs::Inputs};
+use crate::{
+    definition::{CooldownDefinition, CooldownId, PoolAmount, PoolId},
+    pool::PoolError,
+};
+
+/// What a use takes from each pool.
+pub(super) type Costs = SmallVec<[(PoolId, PoolAmount); 2]>;
+
+impl Cooldowns {
+    /// Returns what the use would cost.
+    #[inline]
+    pub(super) fn check(&self, id: CooldownId, inputs: Inputs) -> Result<Costs, CooldownError> {
+        let own = self.look_up(id)?;
+        let all = || iter::once(own).chain(own.shares.iter().filter_map(|&id| self.definition(id)));
+        refuse_longest(all().filter_map(|it| self.cooling(it, inputs)))?;
+        if inputs.effects.is_some() {
+            refuse_longest(all().flat_map(|it| blocks(it, inputs)))?;
+        }
+        let mut costs = Costs::new();
+        for (pool, cost) in all().flat_map(|it| &it.cost.0) {
+            let amount = PoolAmount::new(
+                cost.rounded(|it| it.evaluate(|variable| self.read(inputs, variable))),
+            );
+            match costs.iter_mut().find(|(other, _)| other == pool) {
+                Some((_, sum)) => *sum = *sum + amount,
+                None => costs.push((*pool, amount)),
+            }
+        }
+        refuse_longest(costs.iter().filter_map(|&(pool, amount)| {
+            match inputs.pools.map(|pools| pools.check_holds(pool, amount)) {
+                Some(Ok(())) => None,
+                Some(Err(PoolError::Insufficient { missing, wait, .. })) => {
+                    Some(CooldownError::Insufficient {
+                        pool,
+                        missing,
+                        wait,
+                    })
+                }
+                _ => Some(CooldownError::NoPool(pool)),
+            }
+        }))?;
+        Ok(costs)
+    }
+
+    fn cooling(&self, definition: &CooldownDefinition, inputs: Inputs) -> Option<CooldownError> {
+        let (id, recharge) = (definition.id(), self.recharge(definition.id())?);
+        // More may be spent than a formula now gives, and those come back first.
+        let surplus = recharge
+            .spent
+            .checked_sub(self.max_charges(definition, inputs))?;
+        let mut cycle = recharge.cycle.after(self.pending_time());
+        cycle.left = cycle.left + recharge.total * surplus;
+        let wait = cycle.until_due().map(Duration::from);
+        Some(CooldownError::Cooling { id, wait })
+    }
+}
+
+fn blocks(definition: &CooldownDefinition, inputs: Inputs) -> impl Iterator<Item = CooldownError> {
+    let effects = inputs.effects.into_iter().flat_map(|summary| &summary.0);
+    effects.filter(|it| it.is_acting).filter_map(|effect| {
+        let tag = *definition
+            .blocked_by
+            .iter()
+            .find(|tag| effect.definition.tags.contains(tag))?;
+        let (id, by, wait) = (
+            definition.id(),
+            effect.definition.id(),
+            effect.until_end.map(Duration::from),
+        );
+        Some(CooldownError::Blocked { id, by, tag, wait })
+    })
+}
+
+/// The first one wins a tie.
+#[inline]
+fn refuse_longest(refusals: impl Iterator<Item = CooldownError>) -> Result<(), CooldownError> {
+    let wait = |refusal: &CooldownError| refusal.wait().unwrap_or(Duration::MAX);
+    let longest = refusals.reduce(|first, next| {
+        if wait(&next) > wait(&first) {
+            next
+        } else {
+            first
+        }
+    });
+    longest.map_or(Ok(()), Err)
+}

@@ -1,0 +1,106 @@
+//! Building the registry from checked entries.
+
+use std::{
+    collections::BTreeSet,
+    num::NonZeroU32,
+    sync::atomic::{AtomicU32, Ordering},
+};
+
+use bevy::platform::collections::HashMap;
+
+use super::{derived::derive_all, link::Linker, stat_node::StatNode, table::Table};
+use crate::definition::{
+    CooldownDefinition, EffectDefinition, HasFormulas, KindDefinition, PoolDefinition, Readers,
+    Scope, StatDefinition, Tag,
+    check::{error::NearestNames, validate::Orders},
+    schema::set::Sections,
+};
+
+pub(super) struct Tables {
+    pub(super) state: LoadState,
+    pub(super) build: BuildId,
+    pub(super) stats: Table<StatDefinition>,
+    pub(super) nodes: Vec<StatNode>,
+    pub(super) effects: Table<EffectDefinition>,
+    pub(super) cooldowns: Table<CooldownDefinition>,
+    pub(super) pools: Table<PoolDefinition>,
+    pub(super) kinds: Table<KindDefinition>,
+    /// Those that some effect has.
+    pub(super) tags: BTreeSet<Tag>,
+    pub(super) nearest_tags: NearestNames<Tag>,
+    /// Whether the `scale` of some cooldown reads more than stats.
+    pub(super) scales_read_state: bool,
+}
+
+/// Tells one build of the definitions from another, whose stats may have other indexes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct BuildId(NonZeroU32);
+
+impl BuildId {
+    pub(super) fn new() -> Self {
+        static NEXT: AtomicU32 = AtomicU32::new(0);
+        Self(NonZeroU32::MIN.saturating_add(NEXT.fetch_add(1, Ordering::Relaxed)))
+    }
+}
+
+impl Tables {
+    pub(super) fn new(all: Sections, orders: &Orders, state: LoadState) -> Self {
+        let Sections {
+            stats,
+            mut effects,
+            mut cooldowns,
+            mut pools,
+            mut kinds,
+        } = all;
+        let mut stats = Vec::from_iter(orders.stats.iter().map(|&at| stats[at].clone()));
+        let mut linker = Linker::new(&mut stats);
+        for effect in &mut effects {
+            linker.link(effect);
+            let live = effect
+                .formulas()
+                .filter(|&(_, scope, _)| scope == Scope::LiveInEffect);
+            linker.add_readers(Readers::EFFECTS, live.map(|(.., formula)| formula));
+        }
+        for cooldown in &mut cooldowns {
+            linker.link(cooldown);
+            linker.add_readers(Readers::RECHARGE_RATES, &cooldown.rate);
+            linker.add_readers(Readers::COOLDOWN_COPY, &cooldown.charges);
+            linker.add_readers(
+                Readers::COOLDOWN_COPY,
+                cooldown.cost.0.iter().map(|(_, cost)| cost),
+            );
+        }
+        for pool in &mut pools {
+            linker.link(pool);
+            linker.add_readers(Readers::POOLS, pool.max.iter().chain(&pool.regen));
+        }
+        let places = HashMap::<_, _>::from_iter(kinds.iter().map(KindDefinition::id).zip(0..));
+        for &at in &orders.kinds {
+            let parent = kinds[at]
+                .extends
+                .and_then(|id| kinds.get::<usize>(*places.get(&id)?));
+            let whole = parent.map(|it| it.whole.clone()).unwrap_or_default();
+            kinds[at].extend(whole);
+        }
+        derive_all(&mut effects, &cooldowns, orders);
+        Self {
+            state,
+            build: linker.build,
+            nodes: linker.nodes,
+            tags: effects.iter().flat_map(|e| &e.tags).copied().collect(),
+            nearest_tags: NearestNames::new(),
+            scales_read_state: cooldowns.iter().any(CooldownDefinition::scale_reads_state),
+            stats: Table::new(stats),
+            effects: Table::new(effects),
+            cooldowns: Table::new(cooldowns),
+            pools: Table::new(pools),
+            kinds: Table::new(kinds),
+        }
+    }
+}
+
+#[derive(PartialEq)]
+pub(super) enum LoadState {
+    Pending,
+    Loaded,
+}

@@ -1,0 +1,81 @@
+use serde::Deserialize;
+
+use crate::{
+    definition::{EffectId, PoolAmount},
+    time::Rate,
+};
+
+/// An effect that an actor has while a pool is at or beyond a share of its `max`.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, rename = "Level")]
+pub struct PoolLevel {
+    pub(crate) at_most: Option<f64>,
+    pub(crate) at_least: Option<f64>,
+    pub(crate) effect: EffectId,
+}
+
+impl PoolLevel {
+    /// A level that holds while the pool is at or below this share of its `max`.
+    pub fn at_most(share: f64, effect: impl Into<EffectId>) -> Self {
+        Self {
+            at_most: Some(share),
+            at_least: None,
+            effect: effect.into(),
+        }
+    }
+
+    /// A level that holds while the pool is at or above this share of its `max`.
+    pub fn at_least(share: f64, effect: impl Into<EffectId>) -> Self {
+        Self {
+            at_most: None,
+            at_least: Some(share),
+            effect: effect.into(),
+        }
+    }
+
+    /// The share, if the level is `at_most` it.
+    pub fn get_at_most(&self) -> Option<f64> {
+        self.at_most
+    }
+
+    /// The share, if the level is `at_least` it.
+    pub fn get_at_least(&self) -> Option<f64> {
+        self.at_least
+    }
+
+    /// The effect.
+    pub fn effect(&self) -> EffectId {
+        self.effect
+    }
+
+    pub(crate) fn checked(&self) -> Level {
+        Level {
+            effect: self.effect,
+            side: self.at_most.map_or(Side::AtLeast, |_| Side::AtMost),
+            share: Rate::new(self.at_most.or(self.at_least).unwrap_or_default()),
+        }
+    }
+}
+
+/// A level that has been checked. An actor that is in one holds it by value, so that it is still
+/// known after a patch.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Level {
+    pub(crate) effect: EffectId,
+    pub(crate) side: Side,
+    pub(crate) share: Rate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Side {
+    AtMost,
+    AtLeast,
+}
+
+impl Level {
+    /// The value at which it is entered.
+    pub(crate) fn threshold(&self, max: PoolAmount) -> PoolAmount {
+        let billionths = |rate: Rate| PoolAmount(rate.billionths().into());
+        max.times_ratio(billionths(self.share), billionths(Rate::ONE))
+    }
+}

@@ -1,0 +1,299 @@
+use std::fmt;
+
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+use serde::{Deserialize, Serialize};
+
+use super::{PoolError, PoolStatus, events::PoolLog, record::CarriedPools, state::PoolState};
+use crate::{
+    actor::{EventTime, MissingDefinition, SpawnOrder, Unavailable, kind_of, report_missing},
+    definition::{Definitions, EffectId, PoolId},
+    format::v2,
+    stat::Stats,
+    time::{DueTimer, Span, TimerLength},
+};
+
+/// Which pools an actor has, beside those of its [`ActorKind`](crate::ActorKind), and what they hold.
+/// Read them here, and change them through [`PoolsMut`](crate::PoolsMut) or commands.
+///
+/// Regeneration does not trip change detection. A gain, a drain, a new `max` or `regen`, or a jump in
+/// time does. Inserting the component again starts its pools over.
+///
+/// ```
+/// # use {bevy::prelude::*, bevy_buffs::prelude::*};
+/// fn spawn_hero(mut commands: Commands) {
+///     commands.spawn((Stats::default(), Pools::new(["health", "mana"])));
+/// }
+///
+/// fn show_health(hero: Single<&Pools>) -> Result {
+///     info!("{}", hero.get("health")?.value());
+///     Ok(())
+/// }
+/// ```
+#[derive(Component, Default, Reflect, Serialize, Deserialize)]
+#[component(on_insert = bind_on_insert, on_discard = drop_levels)]
+#[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+#[serde(from = "v2::Pools", into = "v2::Pools")]
+#[require(SpawnOrder)]
+pub struct Pools {
+    /// It is due at the next level or end, and until the pools have been bound.
+    pub(super) timer: DueTimer,
+    timer_length: TimerLength,
+    /// Sorted by id. They do not include the pending time of `timer`.
+    pub(super) states: Vec<PoolState>,
+    pub(super) definitions: Option<Definitions>,
+    /// What the game has yet to be told.
+    pub(super) log: Option<Box<PoolLog>>,
+    /// Set in a value that the game may assign to any actor, until it has been bound to that one.
+    pub(super) is_copy: bool,
+}
+
+/// The actor's `Pools` were removed or replaced while they were in the levels of these effects.
+#[derive(EntityEvent)]
+pub(crate) struct LevelsDropped {
+    pub(crate) entity: Entity,
+    pub(crate) effects: Vec<EffectId>,
+}
+
+impl Pools {
+    /// These pools, each at its `start`.
+    pub fn new(ids: impl IntoIterator<Item = impl Into<PoolId>>) -> Self {
+        let mut pools = Self::default();
+        ids.into_iter().for_each(|id| pools.add_own(id.into()));
+        pools
+    }
+
+    /// One pool, as it is now.
+    ///
+    /// # Errors
+    ///
+    /// If the actor lacks the pool, it is not defined, or the definitions have not loaded.
+    pub fn get(&self, id: impl Into<PoolId>) -> Result<PoolStatus, PoolError> {
+        let id = id.into();
+        self.status(id).ok_or_else(|| self.why_missing(id))
+    }
+
+    /// The actor's pools, by id. Empty until the definitions have loaded.
+    pub fn iter(&self) -> impl Iterator<Item = (PoolId, PoolStatus)> {
+        (self.states.iter()).filter_map(|state| Some((state.id, self.status_of(state)?)))
+    }
+
+    #[inline]
+    pub(crate) fn status(&self, id: PoolId) -> Option<PoolStatus> {
+        self.status_of(self.state(id)?)
+    }
+
+    /// The value of a `pool.` name.
+    pub(crate) fn value(&self, id: PoolId) -> f64 {
+        self.status(id).map_or(0.0, |status| status.value())
+    }
+
+    #[inline]
+    fn status_of(&self, state: &PoolState) -> Option<PoolStatus> {
+        let mut status = state.status()?;
+        status.pass(self.pending_time());
+        Some(status)
+    }
+
+    pub(super) fn why_missing(&self, id: PoolId) -> PoolError {
+        match &self.definitions {
+            None => Unavailable::NotReady.into(),
+            Some(all) if all.pool(id).is_none() => all.unknown_pool(id).into(),
+            Some(_) => PoolError::Absent(id),
+        }
+    }
+
+    pub(super) fn state(&self, id: PoolId) -> Option<&PoolState> {
+        self.states.iter().find(|state| state.id == id)
+    }
+
+    pub(super) fn state_mut(&mut self, id: PoolId) -> Option<&mut PoolState> {
+        self.states.iter_mut().find(|state| state.id == id)
+    }
+
+    pub(super) fn state_or_new(&mut self, id: PoolId) -> &mut PoolState {
+        let at = self
+            .states
+            .binary_search_by_key(&id, |it| it.id)
+            .unwrap_or_else(|at| {
+                self.states.reserve_exact(1);
+                self.states.insert(at, PoolState::new(id));
+                at
+            });
+        &mut self.states[at]
+    }
+
+    /// It counts from the next binding.
+    pub(crate) fn add_own(&mut self, id: PoolId) {
+        self.state_or_new(id).is_own = true;
+    }
+
+    /// It counts from the next binding.
+    pub(crate) fn remove_own(&mut self, id: PoolId) {
+        self.state_mut(id)
+            .into_iter()
+            .for_each(|it| it.is_own = false);
+    }
+
+    pub(crate) fn is_bound(&self) -> bool {
+        self.definitions.is_some() && !self.is_copy
+    }
+
+    pub(super) fn pending_time(&self) -> Span {
+        self.timer.elapsed(self.timer_length)
+    }
+
+    /// Applies the pending time and `span`, up to the instant `at`. The timer is then due until it
+    /// is rescheduled.
+    pub(super) fn pass(&mut self, span: Span, at: EventTime) {
+        let span = self.pending_time() + span;
+        (self.timer, self.timer_length) = default();
+        for state in self.states.iter_mut().filter(|_| !span.is_zero()) {
+            if let Some(end) = state.pass(span) {
+                self.log
+                    .get_or_insert_default()
+                    .reached(at, state.id, end, None);
+            }
+        }
+    }
+
+    /// Applies the pending time, and then edits the pools.
+    pub(super) fn edit<R>(&mut self, change: impl FnOnce(&mut Self) -> R) -> R {
+        self.pass(Span::ZERO, EventTime::NOW);
+        let result = change(self);
+        self.reschedule();
+        result
+    }
+
+    pub(super) fn reschedule(&mut self) {
+        debug_assert!(self.pending_time().is_zero());
+        let until_due = |state: &mut PoolState| {
+            if state.crossing().is_some() {
+                return Some(Span::ZERO);
+            }
+            state.was_moved = false;
+            state.until_next_stop(true)
+        };
+        let soonest = self.states.iter_mut().filter_map(until_due).min();
+        (self.timer, self.timer_length) = DueTimer::start(if self.is_bound() {
+            soonest
+        } else {
+            Some(Span::ZERO)
+        });
+    }
+
+    /// Reads each `max` and `regen`, and returns whether any has changed.
+    pub(crate) fn follow(&mut self, stats: Option<&Stats>) -> bool {
+        self.edit(|pools| {
+            (pools.states.iter_mut()).fold(false, |changed, it| it.follow(stats) | changed)
+        })
+    }
+
+    /// Returns the pools that are not defined.
+    fn bind(
+        &mut self,
+        definitions: &Definitions,
+        of_kind: &[PoolId],
+        stats: Option<&Stats>,
+    ) -> Vec<PoolId> {
+        self.pass(Span::ZERO, EventTime::NOW);
+        let is_renamed = |it: &mut PoolState| definitions.current_pool(it.id) != it.id;
+        for old in Vec::from_iter(self.states.extract_if(.., is_renamed)) {
+            self.adopt(PoolState {
+                id: definitions.current_pool(old.id),
+                ..old
+            });
+        }
+        of_kind.iter().for_each(|&id| _ = self.state_or_new(id));
+        let mut missing = Vec::new();
+        for state in &mut self.states {
+            let definition = definitions.shared_pool(state.id);
+            missing.extend(definition.is_none().then_some(state.id));
+            state.definition = definition
+                .filter(|_| state.is_own || of_kind.contains(&state.id))
+                .cloned();
+            // A patch may have shortened either.
+            if let Some(definition) = &state.definition {
+                state.carry %= definition.per_span().nanos().cast_signed();
+                state.delay = state.delay.min(definition.delay_span());
+            }
+            state.match_levels(definitions);
+        }
+        (self.definitions, self.is_copy) = (Some(definitions.clone()), false);
+        self.follow(stats);
+        missing
+    }
+
+    /// Takes in a pool's state, unless the pool with that id has started.
+    pub(super) fn adopt(&mut self, other: PoolState) {
+        let state = self.state_or_new(other.id);
+        let is_own = state.is_own || other.is_own;
+        if state.value.is_none() {
+            *state = other;
+        }
+        state.is_own = is_own;
+    }
+}
+
+/// Binds an actor's pools to the definitions and to its kind, if the definitions have loaded.
+pub(crate) fn bind_pools(world: &mut World, actor: Entity) {
+    if world.get::<Pools>(actor).is_none() {
+        return;
+    }
+    let definitions = world.get_resource::<Definitions>();
+    let Some(definitions) = definitions.filter(|all| all.is_loaded()).cloned() else {
+        return;
+    };
+    let kind = kind_of(world, actor).cloned();
+    let mut actor = world.entity_mut(actor);
+    if let Ok((mut pools, stats)) = actor.get_components_mut::<(&mut Pools, Option<&Stats>)>() {
+        let of_kind = kind.as_ref().map_or(&[][..], |kind| &kind.whole.pools);
+        for id in pools.bind(&definitions, of_kind, stats) {
+            report_missing(world, MissingDefinition::Pool(id));
+        }
+    }
+}
+
+/// Lets the pools of a new actor be used in the frame of its spawn.
+fn bind_on_insert(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    world.commands().queue(move |world: &mut World| {
+        CarriedPools::hand_over(world, entity);
+        bind_pools(world, entity);
+    });
+}
+
+fn drop_levels(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let effects = Vec::from_iter(world.get(entity).into_iter().flat_map(Pools::level_effects));
+    if !effects.is_empty() {
+        world.commands().trigger(LevelsDropped { entity, effects });
+    }
+}
+
+/// A clone is due at once, which makes the next frame bind it to the actor that has it.
+impl Clone for Pools {
+    fn clone(&self) -> Self {
+        let mut states = self.states.clone();
+        if !self.pending_time().is_zero() {
+            states
+                .iter_mut()
+                .for_each(|it| _ = it.pass(self.pending_time()));
+        }
+        Self {
+            states,
+            definitions: self.definitions.clone(),
+            is_copy: true,
+            ..default()
+        }
+    }
+}
+
+impl fmt::Debug for Pools {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let values = self.iter().map(|(id, status)| (id, status.value));
+        f.write_str("Pools ")?;
+        f.debug_map().entries(values).finish()
+    }
+}

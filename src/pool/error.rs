@@ -1,0 +1,46 @@
+use std::time::Duration;
+
+use thiserror::Error;
+
+use crate::{
+    actor::Unavailable,
+    definition::{PoolAmount, PoolId, UnknownId},
+};
+
+/// Why a pool cannot be read or changed. Nothing has changed.
+#[derive(Clone, Copy, Debug, Error, PartialEq)]
+#[non_exhaustive]
+pub enum PoolError {
+    /// It holds less than is to be spent.
+    #[error("\"{id}\" lacks {missing}{}", waiting(wait))]
+    #[non_exhaustive]
+    Insufficient {
+        /// The pool.
+        id: PoolId,
+        /// How much more it needs.
+        missing: PoolAmount,
+        /// How long its current `regen` takes to bring that. `None` if it never will.
+        wait: Option<Duration>,
+    },
+    /// The pool is defined, but the actor does not have it.
+    #[error("the actor has no pool \"{0}\"")]
+    Absent(PoolId),
+    /// No pool has this id.
+    #[error(transparent)]
+    Unknown(#[from] UnknownId<PoolId>),
+    /// The amount is negative, NaN or infinite.
+    #[error("an amount must be finite and not negative, but is {0}")]
+    InvalidAmount(f64),
+    /// The entity is gone, or has no [`Pools`](crate::Pools).
+    #[error("the actor has no pools: add `Pools` or an `ActorKind` to it")]
+    NoPools,
+    /// The actor cannot be acted on.
+    #[error(transparent)]
+    Unavailable(#[from] Unavailable),
+}
+
+/// The end of a refusal that says how long to wait.
+pub(crate) fn waiting(wait: &Option<Duration>) -> String {
+    wait.map(|wait| format!(" for {wait:?}"))
+        .unwrap_or_default()
+}

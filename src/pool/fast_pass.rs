@@ -1,0 +1,63 @@
+//! One frame of all pools. Each actor has one timer, for the next level or end that regeneration
+//! reaches. An actor whose timer runs out is walked.
+
+use bevy::prelude::*;
+
+use super::{Pools, bind_pools};
+use crate::{
+    actor::{Replica, SpawnOrder},
+    step::{ActorTime, FastPass, Frame},
+};
+
+#[derive(FromWorld)]
+pub(crate) struct PoolPass {
+    timers: QueryState<(Entity, &'static mut Pools)>,
+    due: Vec<Entity>,
+}
+
+impl FastPass for PoolPass {
+    /// It charges the frame too, so that it passes over the actors only once.
+    fn find_walks(&mut self, world: &mut World, frame: &mut Frame) {
+        for (actors, mut all) in self.timers.contiguous_iter_mut(world).into_iter().flatten() {
+            for (&actor, pools) in actors.iter().zip(all.bypass_change_detection()) {
+                let Some(span) = frame.time_of(actor).span() else {
+                    continue;
+                };
+                if pools.timer.is_due_within(span) {
+                    self.due.push(actor);
+                } else {
+                    pools.timer.charge(span);
+                }
+            }
+        }
+        for actor in self.due.drain(..) {
+            if !world.get(actor).is_some_and(Pools::is_bound) {
+                bind_pools(world, actor);
+            }
+            let span = frame.time_of(actor).span().unwrap_or_default();
+            let is_replica = world.get::<Replica>(actor).is_some();
+            // No time passes for them until the definitions have loaded.
+            let Some(mut pools) = world.get_mut::<Pools>(actor).filter(|it| it.is_bound()) else {
+                continue;
+            };
+            pools.bypass_change_detection().timer.charge(span);
+            // A client only counts, and leaves the levels to the server.
+            if !is_replica {
+                frame.request_walk(actor, SpawnOrder::walk_order(world.get(actor)));
+            }
+        }
+    }
+
+    /// Gives the frame back to the actors that are walked.
+    fn play(&mut self, world: &mut World, frame: &Frame) {
+        let mut timers = self.timers.query_mut(world);
+        for (actor, time) in frame.exceptions() {
+            if let ActorTime::Walks(span) = time
+                && let Ok((_, mut pools)) = timers.get_mut(actor)
+                && pools.is_bound()
+            {
+                pools.bypass_change_detection().timer.refund(span);
+            }
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! Pools: amounts that fill and drain, such as health, mana and gold.
+
+mod component;
+mod error;
+mod events;
+mod fast_pass;
+mod levels;
+mod param;
+mod record;
+mod state;
+mod status;
+mod summing;
+mod transfer;
+mod walk;
+
+pub use component::Pools;
+pub(crate) use component::{LevelsDropped, bind_pools};
+pub use error::PoolError;
+pub(crate) use error::waiting;
+pub use events::{PoolCause, PoolChanged, PoolEmptied, PoolFilled};
+pub use param::PoolsMut;
+pub(crate) use param::{log_pool_mistake, report_direct_change};
+pub(crate) use record::{capture_pools, restore_pools};
+pub use status::PoolStatus;
+pub(crate) use summing::TickFlow;
+pub use transfer::Transfer;
+pub(crate) use transfer::{Movement, PoolOperation, edit_pools};
+pub(crate) use walk::PoolWalk;

@@ -1,0 +1,149 @@
+//! One pool of one actor.
+//!
+//! The stored value belongs to the `max` under which it was last committed. `start`, and the effect
+//! of a new `max`, show in every read, but are committed only when time passes or the pool is
+//! changed. So gear that is put on at spawn counts, and swapping two equal buffs costs nothing.
+
+use std::sync::Arc;
+
+use super::status::{PoolStatus, Regen};
+use crate::{
+    definition::{Direction, Formula, Level, PoolAmount, PoolDefinition, PoolId, Resize},
+    stat::{Stats, live_value},
+    time::Span,
+};
+
+#[derive(Clone, Debug)]
+pub(super) struct PoolState {
+    pub(super) id: PoolId,
+    /// Whether the game has given it to the actor, and not only the actor's kind.
+    pub(super) is_own: bool,
+    /// `None` if the actor lacks the pool, or it is not defined. Its state is then only carried.
+    pub(super) definition: Option<Arc<PoolDefinition>>,
+    /// `None` until it has started.
+    pub(super) value: Option<PoolAmount>,
+    pub(super) committed_max: Option<PoolAmount>,
+    pub(super) carry: i64,
+    pub(super) delay: Span,
+    /// The levels that it is in.
+    pub(super) entered: Vec<Level>,
+    /// A gain, a drain or a cost has moved it at this instant, so levels are left with no margin.
+    pub(super) was_moved: bool,
+    pub(super) max: Option<PoolAmount>,
+    /// An absence keeps `max` as it is.
+    pub(super) is_max_held: bool,
+    pub(super) regen: Regen,
+    pub(super) pace: Pace,
+}
+
+/// What a skip or an absence lets a pool do.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Pace {
+    Normal,
+    /// A negative `regen` stands still.
+    RisingOnly,
+    /// All `regen` stands still.
+    Stopped,
+    /// Nothing changes it.
+    Frozen,
+}
+
+impl PoolState {
+    pub(super) fn new(id: PoolId) -> Self {
+        Self {
+            id,
+            is_own: false,
+            definition: None,
+            value: None,
+            committed_max: None,
+            carry: 0,
+            delay: Span::ZERO,
+            entered: Vec::new(),
+            was_moved: false,
+            max: None,
+            is_max_held: false,
+            regen: Regen::NONE,
+            pace: Pace::Normal,
+        }
+    }
+
+    /// `None` if the actor lacks it.
+    #[inline]
+    pub(super) fn status(&self) -> Option<PoolStatus> {
+        let definition = self.definition.as_ref()?;
+        let value = match (self.value, self.committed_max.zip(self.max)) {
+            (None, _) => (definition.start.map(PoolAmount::new).or(self.max)).unwrap_or_default(),
+            (Some(value), Some((old, new)))
+                if old != new && definition.resize == Resize::Ratio && !old.is_zero() =>
+            {
+                value.times_ratio(new, old)
+            }
+            (Some(value), _) => value,
+        };
+        let regenerates = match self.pace {
+            Pace::Normal => true,
+            Pace::RisingOnly => self.regen.direction == Direction::Up,
+            Pace::Stopped | Pace::Frozen => false,
+        };
+        Some(PoolStatus {
+            value: value.min(self.capacity()),
+            max: self.max,
+            carry: self.carry,
+            regen: if regenerates { self.regen } else { Regen::NONE },
+            delay: self.delay,
+        })
+    }
+
+    /// As [`status`](Self::status), unless it is frozen.
+    #[inline]
+    pub(super) fn unfrozen(&self) -> Option<PoolStatus> {
+        self.status().filter(|_| self.pace != Pace::Frozen)
+    }
+
+    /// The most that a gain can fill it to.
+    pub(super) fn capacity(&self) -> PoolAmount {
+        let overfills = self.definition.as_ref().is_some_and(|it| it.overfill);
+        self.max.filter(|_| !overfills).unwrap_or(PoolAmount::MAX)
+    }
+
+    /// Returns the end that it has reached by this, if any.
+    pub(super) fn commit(&mut self, before: &PoolStatus, after: &PoolStatus) -> Option<Direction> {
+        (self.value, self.committed_max) = (Some(after.value), after.max);
+        (self.carry, self.delay) = (after.carry, after.delay);
+        let emptied = (after.is_empty() && !before.is_empty()).then_some(Direction::Down);
+        emptied.or((after.is_full() && !before.is_full()).then_some(Direction::Up))
+    }
+
+    /// Lets a span that is not zero pass, and returns the end that it has reached, if any.
+    pub(super) fn pass(&mut self, span: Span) -> Option<Direction> {
+        let before = self.unfrozen()?;
+        let mut after = before;
+        after.pass(span);
+        self.was_moved = false;
+        self.commit(&before, &after)
+    }
+
+    /// Reads `max` and `regen`, and returns whether either has changed.
+    pub(super) fn follow(&mut self, stats: Option<&Stats>) -> bool {
+        let Some(definition) = &self.definition else {
+            return false;
+        };
+        let exact = |formula: &Formula| formula.rounded(|it| live_value(it, stats));
+        let old = (self.max, self.regen);
+        if !self.is_max_held {
+            self.max = definition.max.as_ref().map(exact).map(PoolAmount::new);
+        }
+        let regen = definition.regen.as_ref().map_or(0.0, exact);
+        let direction = if regen < 0.0 {
+            Direction::Down
+        } else {
+            Direction::Up
+        };
+        self.regen = Regen::new(
+            PoolAmount::new(regen.abs()),
+            direction,
+            definition.per_span(),
+        );
+        old != (self.max, self.regen)
+    }
+}

@@ -1,0 +1,136 @@
+//! For how long ticks into pools may be summed.
+//!
+//! Gains, drains and regeneration give the same result in any order, as long as the pool reaches no
+//! level and neither end. So each pool gets a time within which even all its gains together cannot
+//! take it up to the next of those, nor all its drains down. Within that time a walk needs no
+//! breakpoint for its ticks. Each such stretch covers most of the distance, so only the last few ticks
+//! before a level are walked one by one.
+//!
+//! The times are estimates on the safe side. They decide where the walk stops, and never a result.
+
+use std::iter;
+
+use smallvec::SmallVec;
+
+use super::{Pools, levels::Margin, state::PoolState};
+use crate::{
+    definition::{Direction, PoolAmount, PoolId},
+    time::Span,
+};
+
+/// The ticks of one instance into one pool.
+#[derive(Clone, Copy)]
+pub(crate) struct TickFlow {
+    pub(crate) pool: PoolId,
+    pub(crate) direction: Direction,
+    pub(crate) worth: PoolAmount,
+    pub(crate) ticks_per_nanosecond: f64,
+}
+
+/// In `t` nanoseconds a pool moves one way by at most `at_once + t * per_nanosecond` billionths.
+#[derive(Clone, Copy, Default)]
+struct Bound {
+    at_once: f64,
+    per_nanosecond: f64,
+}
+
+impl Bound {
+    fn is_zero(self) -> bool {
+        self.at_once == 0.0 && self.per_nanosecond == 0.0
+    }
+
+    /// A time in which it moves less than `distance`.
+    fn time_within(self, distance: PoolAmount) -> Span {
+        const SAFE: f64 = 0.999;
+        // One billionth is for the carry.
+        let spare = distance.0 as f64 * SAFE - self.at_once - 1.0;
+        Span::from_nanos((spare / self.per_nanosecond) as u128)
+    }
+}
+
+/// For each of an actor's pools, how long its ticks may be summed. `None` is for ever.
+pub(crate) struct SummableTimes<'a> {
+    pools: &'a Pools,
+    times: SmallVec<[Option<Span>; 4]>,
+}
+
+impl SummableTimes<'_> {
+    pub(crate) fn of(&self, flow: &TickFlow) -> Option<Span> {
+        self.pools
+            .reached_by(flow)
+            .filter_map(|at| self.times[at])
+            .min()
+    }
+}
+
+impl Pools {
+    pub(crate) fn summable_times<'a>(
+        &self,
+        flows: impl Iterator<Item = &'a TickFlow>,
+    ) -> SummableTimes<'_> {
+        let mut bounds =
+            SmallVec::<[[Bound; 2]; 4]>::from_elem([Bound::default(); 2], self.states.len());
+        for flow in flows {
+            for at in self.reached_by(flow) {
+                let bound = &mut bounds[at][flow.direction as usize];
+                bound.at_once += flow.worth.0 as f64;
+                bound.per_nanosecond += flow.worth.0 as f64 * flow.ticks_per_nanosecond;
+            }
+        }
+        let times =
+            (self.states.iter().zip(bounds)).map(|(state, bounds)| state.summable_time(bounds));
+        SummableTimes {
+            pools: self,
+            times: times.collect(),
+        }
+    }
+
+    /// The places of the pools that a flow may move, with those that it may spill to.
+    fn reached_by(&self, flow: &TickFlow) -> impl Iterator<Item = usize> {
+        let spills = flow.direction == Direction::Down;
+        iter::successors(Some(flow.pool), move |&id| {
+            self.spill_of(id).filter(|_| spills)
+        })
+        .filter_map(|id| self.states.iter().position(|state| state.id == id))
+    }
+}
+
+impl PoolState {
+    /// `bounds` are those of its ticks, up and down.
+    fn summable_time(&self, mut bounds: [Bound; 2]) -> Option<Span> {
+        let (status, definition) = (self.unfrozen()?, self.definition.as_ref()?);
+        let [fills, drains] = bounds.map(|bound| !bound.is_zero());
+        if !fills && !drains {
+            return None;
+        }
+        // Each drain starts the delay again, and any tick leaves a level that only its margin holds.
+        let levels = || self.level_distances(status, Margin::None);
+        if drains && !definition.delay_span().is_zero() || levels().any(|(.., it)| it.is_zero()) {
+            return Some(Span::ZERO);
+        }
+        bounds[status.regen.direction as usize].per_nanosecond +=
+            status.regen.billionths_per_nanosecond();
+        let [rises, falls] = bounds.map(|bound| !bound.is_zero());
+        // Above `max` the way down ends there, since regeneration starts again and it can be filled.
+        let (above, below) = match status.max.filter(|&max| status.value > max) {
+            Some(max) => (PoolAmount::MAX - status.value, status.value - max),
+            None => (status.room(Direction::Up), status.room(Direction::Down)),
+        };
+        let ways = [
+            (Direction::Up, above, rises, falls),
+            (Direction::Down, below, falls, rises),
+        ];
+        let times =
+            ways.into_iter()
+                .filter(|way| way.2)
+                .filter_map(|(way, to_end, _, comes_back)| {
+                    let ahead = levels()
+                        .filter(|it| it.1 == way)
+                        .map(|(.., distance)| distance);
+                    // At an end that nothing moves it away from, every further tick does the same.
+                    let to_end = Some(to_end).filter(|it| !it.is_zero() || comes_back);
+                    Some(bounds[way as usize].time_within(ahead.chain(to_end).min()?))
+                });
+        times.min()
+    }
+}

@@ -1,0 +1,208 @@
+//! Gains, drains and costs.
+
+use bevy::prelude::*;
+
+use super::{PoolCause, PoolError, Pools, state::Pace};
+use crate::{
+    actor::EventTime,
+    definition::{Direction, PoolAmount, PoolId, Readers},
+    stat::Stats,
+};
+
+/// An amount to gain or drain, with who causes that. A plain number converts into one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Transfer {
+    amount: f64,
+    source: Option<Entity>,
+}
+
+impl Transfer {
+    /// This amount, from no source.
+    pub fn new(amount: f64) -> Self {
+        Self {
+            amount,
+            source: None,
+        }
+    }
+
+    /// Says who causes it. The events pass that on.
+    pub fn source(mut self, source: impl Into<Option<Entity>>) -> Self {
+        self.source = source.into();
+        self
+    }
+}
+
+impl From<f64> for Transfer {
+    fn from(amount: f64) -> Self {
+        Self::new(amount)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum PoolOperation {
+    Gain,
+    Drain,
+    Set,
+    Spend,
+}
+
+/// One gain, drain or cost, checked.
+#[derive(Clone, Copy)]
+pub(crate) struct Movement {
+    pub(crate) pool: PoolId,
+    pub(crate) direction: Direction,
+    pub(crate) amount: PoolAmount,
+    pub(crate) source: Option<Entity>,
+    pub(crate) cause: PoolCause,
+    pub(crate) at: EventTime,
+}
+
+impl Pools {
+    /// The one way in which the game changes a pool. It returns how much moved, and trips change
+    /// detection unless it is refused.
+    pub(crate) fn operate(
+        mut pools: Mut<Self>,
+        stats: Option<&Stats>,
+        pool: PoolId,
+        operation: PoolOperation,
+        Transfer { amount, source }: Transfer,
+    ) -> Result<f64, PoolError> {
+        if !(0.0..=f64::MAX).contains(&amount) {
+            return Err(PoolError::InvalidAmount(amount));
+        }
+        Self::follow_if_stale(pools.reborrow(), stats);
+        let amount = PoolAmount::new(amount);
+        let (cause, at) = (PoolCause::Game, EventTime::NOW);
+        let movement = |direction, amount| Movement {
+            pool,
+            direction,
+            amount,
+            source,
+            cause,
+            at,
+        };
+        let moved = match (operation, pools.get(pool)) {
+            (PoolOperation::Gain, Ok(_) | Err(PoolError::Absent(_))) => {
+                pools.apply(movement(Direction::Up, amount))
+            }
+            (PoolOperation::Drain, Ok(_) | Err(PoolError::Absent(_))) => {
+                pools.apply(movement(Direction::Down, amount))
+            }
+            (_, Err(error)) => return Err(error),
+            (PoolOperation::Spend, Ok(_)) => {
+                pools.check_holds(pool, amount)?;
+                pools.apply(movement(Direction::Down, amount))
+            }
+            (PoolOperation::Set, Ok(status)) if amount >= status.value => {
+                pools.edit(|it| it.move_one(&movement(Direction::Up, amount - status.value)))
+            }
+            (PoolOperation::Set, Ok(status)) => {
+                let down = movement(Direction::Down, status.value - amount);
+                return Ok(-pools.edit(|it| it.move_one(&down)).to_f64());
+            }
+        };
+        Ok(moved.to_f64())
+    }
+
+    /// Reads `max` and `regen` again, if the stats have changed since they were last settled.
+    #[inline]
+    pub(crate) fn follow_if_stale(mut pools: Mut<Self>, stats: Option<&Stats>) {
+        if stats.is_some_and(|it| it.has_changed_for(Readers::POOLS))
+            && pools.bypass_change_detection().follow(stats)
+        {
+            pools.set_changed();
+        }
+    }
+
+    pub(crate) fn check_holds(&self, id: PoolId, amount: PoolAmount) -> Result<(), PoolError> {
+        let status = self.get(id)?;
+        let missing = amount - status.value;
+        if missing.is_zero() {
+            return Ok(());
+        }
+        let wait = status.time_to_hold(amount);
+        Err(PoolError::Insufficient { id, missing, wait })
+    }
+
+    /// Gains, or drains and spills. Returns how much moved, in all pools together.
+    pub(crate) fn apply(&mut self, mut movement: Movement) -> PoolAmount {
+        self.edit(|pools| {
+            if movement.direction == Direction::Up {
+                return pools.move_one(&movement);
+            }
+            let wanted = movement.amount;
+            while !movement.amount.is_zero() {
+                movement.amount = movement.amount - pools.move_one(&movement);
+                pools.start_delay(movement.pool);
+                match pools.spill_of(movement.pool) {
+                    Some(next) => movement.pool = next,
+                    None => break,
+                }
+            }
+            wanted - movement.amount
+        })
+    }
+
+    /// Where a drain goes on. A frozen pool spills nothing.
+    pub(super) fn spill_of(&self, id: PoolId) -> Option<PoolId> {
+        match self
+            .state(id)
+            .and_then(|it| Some((it, it.definition.as_ref()?)))
+        {
+            Some((state, definition)) => definition.spill.filter(|_| state.pace != Pace::Frozen),
+            None => self.definitions.as_ref()?.pool(id)?.spill,
+        }
+    }
+
+    fn start_delay(&mut self, id: PoolId) {
+        if let Some(state) = self.state_mut(id).filter(|it| it.pace != Pace::Frozen)
+            && let Some(definition) = &state.definition
+        {
+            state.delay = definition.delay_span();
+        }
+    }
+
+    /// Moves one pool as far as it can go, and returns how far that is.
+    fn move_one(&mut self, movement: &Movement) -> PoolAmount {
+        let state = self
+            .state_mut(movement.pool)
+            .filter(|_| !movement.amount.is_zero());
+        let Some((before, state)) = state.and_then(|it| Some((it.unfrozen()?, it))) else {
+            return PoolAmount::ZERO;
+        };
+        let mut after = before;
+        let end = match movement.direction {
+            Direction::Up => {
+                after.value = (before.value + movement.amount).min(state.capacity());
+                state.capacity()
+            }
+            Direction::Down => {
+                after.value = before.value - movement.amount;
+                PoolAmount::ZERO
+            }
+        };
+        if after.value == end {
+            after.carry = 0;
+        }
+        state.was_moved = true;
+        let reached = state.commit(&before, &after);
+        let moved = (after.value - before.value).max(before.value - after.value);
+        let log = self.log.get_or_insert_default();
+        log.changed(movement, moved, after.value);
+        if let Some(end) = reached {
+            log.reached(movement.at, movement.pool, end, movement.source);
+        }
+        moved
+    }
+}
+
+/// Edits an actor's pools, if it has any, with their `max` and `regen` up to date.
+pub(crate) fn edit_pools(world: &mut World, actor: Entity, edit: impl FnOnce(Mut<Pools>)) {
+    if let Ok(mut actor) = world.get_entity_mut(actor)
+        && let Ok((mut pools, stats)) = actor.get_components_mut::<(&mut Pools, Option<&Stats>)>()
+    {
+        Pools::follow_if_stale(pools.reborrow(), stats);
+        edit(pools);
+    }
+}

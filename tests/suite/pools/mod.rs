@@ -1,0 +1,15 @@
+//! Pools: their values, levels, costs, ticks and absences.
+
+mod away;
+mod costs;
+mod definitions;
+mod ecs;
+mod levels;
+mod ticks;
+mod values;
+
+use crate::game::Game;
+
+fn game(definitions: &str) -> Game {
+    Game::new(definitions).with_all_pools()
+}
