@@ -67,6 +67,9 @@ pub struct IsReady {
 #[derive(Component, Default)]
 pub(crate) struct Replica;
 
+/// What a command is called with: the definitions, which saves it a look-up, or why it is refused.
+pub(crate) type Available<'a> = Result<&'a Definitions, Unavailable>;
+
 /// Runs an operation, and then the reactions to it.
 pub(crate) fn operate<T, E: From<Unavailable>>(
     actor: &mut EntityWorldMut,
@@ -94,7 +97,7 @@ pub(crate) fn submit(
 /// As [`submit`], for an operation that is also called if it is refused, with the reason.
 pub(crate) fn submit_or_refuse<F>(actor: &mut EntityCommands, operation: F)
 where
-    F: FnOnce(&mut World, Entity, Result<(), Unavailable>) + Send + Sync + 'static,
+    F: FnOnce(&mut World, Entity, Available) + Send + Sync + 'static,
 {
     let id = actor.id();
     actor.commands_mut().queue(move |world: &mut World| {
@@ -108,10 +111,10 @@ where
 #[inline]
 pub(super) fn try_run<F>(world: &mut World, actor: Entity, operation: F) -> Option<F>
 where
-    F: FnOnce(&mut World, Entity, Result<(), Unavailable>),
+    F: FnOnce(&mut World, Entity, Available),
 {
     match check_available(world, actor) {
-        Ok(()) => run_available(world, |world| operation(world, actor, Ok(()))),
+        Ok(all) => run_available(world, |world| operation(world, actor, Ok(&all))),
         Err(Unavailable::NotReady) => return Some(operation),
         // It is normal for a target to be despawned in the same frame.
         Err(Unavailable::Despawned) => {}
@@ -134,7 +137,7 @@ fn wait(world: &mut World, actor: Entity, command: WaitingCommand) {
 #[cold]
 fn refuse<F>(world: &mut World, actor: Entity, operation: F, error: Unavailable)
 where
-    F: FnOnce(&mut World, Entity, Result<(), Unavailable>),
+    F: FnOnce(&mut World, Entity, Available),
 {
     if error != Unavailable::Runaway {
         log_error_once(world, error);
@@ -143,37 +146,45 @@ where
     deliver(world);
 }
 
-/// Whether the definitions and the actor itself are ready.
+/// Whether an actor is there, and it or the definitions are not ready.
+pub(super) fn is_waited_for(world: &World, actor: Entity) -> bool {
+    world.get_entity(actor).is_ok_and(|entity| {
+        !entity.contains::<Replica>() && (entity.contains::<Held>() || loaded(world).is_none())
+    })
+}
+
 #[inline]
-pub(super) fn check_ready(world: &World, actor: Entity) -> Result<(), Unavailable> {
-    let entity = world.get_entity(actor).or(Err(Unavailable::Despawned))?;
-    if cfg!(feature = "replicon") && entity.contains::<Replica>() {
-        return Err(Unavailable::Remote);
-    }
-    let loaded = world.get_resource().is_some_and(Definitions::is_loaded);
-    if !loaded || entity.contains::<Held>() {
-        return Err(Unavailable::NotReady);
-    }
-    Ok(())
+fn loaded(world: &World) -> Option<&Definitions> {
+    world
+        .get_resource::<Definitions>()
+        .filter(|it| it.is_loaded())
 }
 
 /// On success the plugin is marked as working, until `run_available` has finished.
 #[inline]
-fn check_available(world: &mut World, actor: Entity) -> Result<(), Unavailable> {
-    let ready = match check_ready(world, actor) {
-        Err(error) if error != Unavailable::NotReady => return Err(error),
-        ready => ready,
-    };
+fn check_available(world: &mut World, actor: Entity) -> Result<Definitions, Unavailable> {
+    let entity = world.get_entity(actor).or(Err(Unavailable::Despawned))?;
+    if cfg!(feature = "replicon") && entity.contains::<Replica>() {
+        return Err(Unavailable::Remote);
+    }
+    let (archetype, definitions) = (entity.archetype().id(), loaded(world).cloned());
     let mut queue = (world.get_resource_mut::<ReactionQueue>()).ok_or(Unavailable::NoPlugin)?;
     if (queue.guard.as_mut()).is_some_and(|guard| !guard.allows(actor)) {
         report_loop(world, actor);
         return Err(Unavailable::Runaway);
     }
-    if ready.is_err() || queue.working || queue.waiting.has(actor) {
+    let is_free = !queue.working && !queue.waiting.has(actor);
+    let definitions = definitions
+        .filter(|_| is_free)
+        .ok_or(Unavailable::NotReady)?;
+    queue.working = true;
+    // By id, since each look-up by type shows in the benchmark.
+    let held = queue.held;
+    if world.archetypes()[archetype].contains(held) {
+        world.resource_mut::<ReactionQueue>().working = false;
         return Err(Unavailable::NotReady);
     }
-    queue.working = true;
-    Ok(())
+    Ok(definitions)
 }
 
 /// A lower layer has changed an actor's stats or pools. The timeline does what that has made due.

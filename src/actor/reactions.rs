@@ -7,10 +7,10 @@
 
 use std::collections::VecDeque;
 
-use bevy::prelude::*;
+use bevy::{ecs::component::ComponentId, prelude::*};
 
 use super::{
-    EventTime,
+    EventTime, Held,
     loop_guard::{Depth, LoopGuard},
     waiting::Waiting,
 };
@@ -30,7 +30,7 @@ struct Job {
     depth: Depth,
 }
 
-#[derive(Resource, Default)]
+#[derive(Resource)]
 pub(crate) struct ReactionQueue {
     jobs: VecDeque<Job>,
     /// Jobs that wait until no other is left.
@@ -40,6 +40,21 @@ pub(crate) struct ReactionQueue {
     /// The plugin is in the middle of a step or a command.
     pub(super) working: bool,
     pub(super) waiting: Waiting,
+    /// The id of `Held`.
+    pub(super) held: ComponentId,
+}
+
+impl FromWorld for ReactionQueue {
+    fn from_world(world: &mut World) -> Self {
+        Self {
+            jobs: VecDeque::new(),
+            last_jobs: VecDeque::new(),
+            guard: None,
+            working: false,
+            waiting: Waiting::default(),
+            held: world.register_component::<Held>(),
+        }
+    }
 }
 
 impl ReactionQueue {

@@ -5,13 +5,11 @@ use std::mem;
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use super::{
-    ReactionQueue, Unavailable,
-    gate::{check_ready, try_run},
+    ReactionQueue,
+    gate::{Available, is_waited_for, try_run},
 };
 
-/// It gets `Err` if it is refused.
-pub(super) type WaitingCommand =
-    Box<dyn FnOnce(&mut World, Entity, Result<(), Unavailable>) + Send + Sync>;
+pub(super) type WaitingCommand = Box<dyn FnOnce(&mut World, Entity, Available) + Send + Sync>;
 
 /// In the order given.
 #[derive(Default)]
@@ -43,7 +41,7 @@ impl Waiting {
 /// are gone.
 pub(crate) fn release_waiting(world: &mut World) {
     let actors = &world.resource::<ReactionQueue>().waiting.actors;
-    if (actors.iter()).all(|&actor| check_ready(world, actor) == Err(Unavailable::NotReady)) {
+    if (actors.iter()).all(|&actor| is_waited_for(world, actor)) {
         return;
     }
     let waiting = mem::take(&mut world.resource_mut::<ReactionQueue>().waiting);

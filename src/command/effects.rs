@@ -6,7 +6,7 @@ use crate::{
         submit_or_refuse,
     },
     definition::Tag,
-    effect::{Adjust, Apply, EffectContext, EffectError, EffectSelector},
+    effect::{Adjust, Applier, Apply, EffectContext, EffectError, EffectSelector},
     timeline::edit_effects,
 };
 
@@ -39,7 +39,9 @@ impl EffectCommandsExt for EntityCommands<'_> {
         let apply = apply.into();
         submit_or_refuse(self, move |world, actor, available| match available {
             // A refusal has its own event.
-            Ok(()) => _ = edit_effects(world, actor, |context| context.apply(apply)),
+            Ok(all) => {
+                _ = edit_effects(world, actor, |it| it.apply_with(all, Applier::Game, apply))
+            }
             Err(error @ (Unavailable::Runaway | Unavailable::TooManyWaiting)) => {
                 announce(world, EventTime::NOW, [apply.refused(actor, error.into())]);
             }
@@ -124,7 +126,7 @@ pub trait EffectWorldExt: Sealed {
 
 impl EffectWorldExt for EntityWorldMut<'_> {
     fn apply_effect(&mut self, apply: impl Into<Apply>) -> Result<Entity, EffectError> {
-        at_once(self, |context| context.apply(apply.into()))
+        at_once(self, |context| context.apply(Applier::Game, apply.into()))
     }
 
     fn remove_effect(&mut self, which: impl Into<EffectSelector>) -> Result<usize, EffectError> {

@@ -4,7 +4,8 @@ use bevy::prelude::*;
 
 use crate::{
     actor::{ActorKind, KindChanged, Replica, is_alive, kind_of, submit},
-    offline::AwayReport,
+    effect::Applier,
+    offline::OfflineDecay,
     pool::bind_pools,
     stat::follow_kind,
     timeline::edit_effects,
@@ -33,17 +34,17 @@ fn start(world: &mut World, actor: Entity) {
     let Some(&kind) = world.get::<ActorKind>(actor).filter(|it| !it.is_started) else {
         return;
     };
-    let has_been_away = world
-        .entity_mut(actor)
-        .insert(kind.started())
-        .contains::<AwayReport>();
-    if let Some(kind) = kind_of(world, actor).filter(|_| !has_been_away).cloned() {
+    world.entity_mut(actor).insert(kind.started());
+    let was_restored = world
+        .get::<OfflineDecay>(actor)
+        .is_some_and(|it| it.was_restored);
+    if let Some(kind) = kind_of(world, actor).filter(|_| !was_restored).cloned() {
         edit_effects(world, actor, |context| {
             // A refusal has its own event.
             kind.whole
                 .effects
                 .iter()
-                .for_each(|&id| _ = context.apply(id.into()));
+                .for_each(|&id| _ = context.apply(Applier::Game, id.into()));
         });
     }
 }

@@ -26,9 +26,10 @@ impl Cooldowns {
         }
         let mut costs = Costs::new();
         for (pool, cost) in all().flat_map(|it| &it.cost.0) {
-            let amount = PoolAmount::new(
-                cost.rounded(|it| it.evaluate(|variable| self.read(inputs, variable))),
-            );
+            let number = cost.evaluate(|variable| self.read(inputs, variable));
+            let amount = inputs
+                .pools
+                .map_or(PoolAmount::ZERO, |pools| pools.amount_in(*pool, number));
             match costs.iter_mut().find(|(other, _)| other == pool) {
                 Some((_, sum)) => *sum = *sum + amount,
                 None => costs.push((*pool, amount)),

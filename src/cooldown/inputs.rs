@@ -71,7 +71,7 @@ impl Cooldowns {
             .scale
             .as_ref()
             .map(|it| it.evaluate(|variable| self.read(inputs, variable)));
-        scale.map_or(Rate::ONE, Rate::new).scale(of.span())
+        scale.map_or(of.span(), |scale| of.span().scaled(scale))
     }
 }
 

@@ -37,6 +37,8 @@ pub(crate) struct CooldownWalk {
 impl TimedKind for CooldownWalk {
     type FastPass = CooldownPass;
 
+    const READERS: Readers = Readers::RECHARGE_RATES.with(Readers::COOLDOWN_COPY);
+
     fn begin(&mut self, world: &mut World, step: &mut Step) {
         let Some(cooldowns) = world.get::<Cooldowns>(step.actor) else {
             return;

@@ -61,9 +61,10 @@ impl PoolAmount {
         Self(self.0.saturating_mul(count.into())).min(Self::MAX)
     }
 
-    /// Rounded down. `whole` must not be zero.
+    /// To the nearest billionth. `whole` must not be zero.
     pub(crate) fn times_ratio(self, part: Self, whole: Self) -> Self {
-        Self(mul_div(self.0, part.0, whole.0).0).min(Self::MAX)
+        let (quotient, remainder) = mul_div(self.0, part.0, whole.0);
+        Self(quotient.saturating_add((remainder * 2 >= whole.0).into())).min(Self::MAX)
     }
 }
 

@@ -28,7 +28,7 @@ pub(crate) use load::{
     sources::{Layer, all_definitions_arrived},
     text::{decode, ron_options},
 };
-pub(crate) use number::{finite, round_significant, without_noise};
+pub(crate) use number::{finite, round_finely, round_significant, without_noise};
 pub use registry::definitions::Definitions;
 pub(crate) use registry::{
     derived::{Suppression, WalkAtExpiry},

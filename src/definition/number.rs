@@ -18,17 +18,27 @@ pub(crate) fn round_significant(value: f64) -> f64 {
         // Also turns -0.0 into 0.0.
         return whole;
     }
-    round_like(finite(value), finite(value))
+    round_like(finite(value), finite(value), 12)
 }
 
-/// Rounds `value` at the 12th significant digit of `reference`, which is not smaller.
-fn round_like(value: f64, reference: f64) -> f64 {
+/// Rounds to the 15 digits that an `f64` is good for. It removes noise, and leaves a third precise
+/// enough that three of them round to 1.
+pub(crate) fn round_finely(value: f64) -> f64 {
+    if value == 0.0 {
+        0.0
+    } else {
+        round_like(finite(value), finite(value), 15)
+    }
+}
+
+/// Rounds `value` at a significant digit of `reference`, which is not smaller.
+fn round_like(value: f64, reference: f64, digit: i32) -> f64 {
     const EXACT_POWERS: [f64; 23] = [
         1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
         1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
     ];
     let exponent = |value: f64| libm::log10(value.abs()).floor() as i32;
-    let decimals = 11 - exponent(reference);
+    let decimals = digit - 1 - exponent(reference);
     match usize::try_from(decimals).map(|index| EXACT_POWERS.get(index)) {
         Ok(Some(power)) => (value * power).round() / power,
         _ => usize::try_from(decimals + exponent(value)).map_or(0.0, |digits| {
@@ -57,16 +67,16 @@ pub(super) fn sum(a: f64, b: f64) -> f64 {
     without_noise(a + b, a.abs() + b.abs())
 }
 
-/// A finite sum, without the noise that shows when its terms nearly cancel: 1000.1 - 1000 is 0.1.
+/// A finite sum, without the noise that shows when its terms cancel: 1000.1 - 1000 is 0.1.
 #[inline]
 pub(super) fn rounded_sum(a: f64, b: f64) -> f64 {
     const LARGEST_EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
     let (sum, bulk) = (finite(a + b), a.abs().max(b.abs()));
-    if sum == 0.0 || sum.abs() * 16.0 >= bulk || sum.fract() == 0.0 && bulk < LARGEST_EXACT {
+    if sum == 0.0 || sum.abs() >= bulk || sum.fract() == 0.0 && bulk < LARGEST_EXACT {
         return sum;
     }
     // If rounding moves it by more than noise, its digits are real, as in 100 + 1/3 - 100.
-    let rounded = round_like(sum, bulk);
+    let rounded = round_like(sum, bulk, 12);
     if (rounded - sum).abs() <= bulk * 4e-15 {
         rounded
     } else {

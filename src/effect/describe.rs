@@ -77,8 +77,9 @@ impl Definitions {
             actor: None,
         };
         let apply = apply.magnitude(inputs.magnitude(definition, apply.magnitude));
+        let duration = inputs.scaled(definition, apply.unscaled_duration(definition));
         Ok(Effect::new(
-            EffectState::new(definition, &apply, inputs),
+            EffectState::new(definition, &apply, inputs, duration),
             Span::ZERO,
         ))
     }

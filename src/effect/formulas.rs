@@ -9,7 +9,7 @@ use super::{
     instance::state::{EffectState, Status},
 };
 use crate::{
-    definition::{EffectDefinition, EffectFilter, Formula, Variable, finite, round_significant},
+    definition::{EffectDefinition, EffectFilter, Formula, Variable, finite, round_finely},
     pool::Pools,
     stat::{CapturedStats, Stats, stat_value},
     time::{Rate, Span},
@@ -62,12 +62,18 @@ impl Inputs<'_> {
         definition: &EffectDefinition,
         unscaled: Option<Span>,
     ) -> Option<Span> {
-        unscaled.map(|span| self.factor(definition.scale.as_ref()).scale(span))
+        let scale = |span: Span| {
+            definition
+                .scale
+                .as_ref()
+                .map_or(span, |it| span.scaled(self.value(it)))
+        };
+        unscaled.map(scale)
     }
 
     /// An application's magnitude, times the definition's.
     pub(super) fn magnitude(&self, definition: &EffectDefinition, given: f64) -> f64 {
-        let times = |factor| round_significant(finite(given * self.value(factor).max(0.0)));
+        let times = |factor| round_finely(finite(given * self.value(factor).max(0.0)));
         definition.magnitude.as_ref().map_or(given, times)
     }
 

@@ -18,6 +18,7 @@ pub use adjust::{Adjust, EffectSelector};
 pub use apply::request::Apply;
 pub(crate) use apply::{
     new_instances::{EffectLimit, NewInstances},
+    resolve::Applier,
     start::spawn_instance,
 };
 pub(crate) use context::EffectContext;

@@ -164,7 +164,11 @@ fn receive(world: &mut World, entity: Entity, arrival: Arrival, reading: &ClockR
     if let Some(mut decay) = actor.get_mut::<OfflineDecay>()
         && !matches!(arrival, Arrival::ClockUnknown)
     {
-        decay.bypass_change_detection().stamp = reading.new_stamp;
+        let decay = decay.bypass_change_detection();
+        decay.stamp = reading.new_stamp;
+        if !matches!(arrival, Arrival::Resumed(_)) {
+            decay.was_restored = matches!(arrival, Arrival::Restored(_));
+        }
     }
     let ready = |restored| Some(ActorReady { entity, restored });
     let (report, ready) = match arrival {

@@ -30,6 +30,8 @@ use crate::{
 pub struct OfflineDecay {
     pub(crate) stamp: Stamp,
     pub(super) mode: Mode,
+    /// What the latest `ActorReady` said. It is not saved.
+    pub(crate) was_restored: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -65,8 +67,11 @@ impl OfflineDecay {
     }
 
     fn new(mode: Mode) -> Self {
-        let stamp = Stamp::New;
-        Self { stamp, mode }
+        Self {
+            stamp: Stamp::New,
+            mode,
+            was_restored: false,
+        }
     }
 
     /// The most that one absence ages it by: zero when off, `None` when uncapped.
@@ -93,7 +98,7 @@ impl OfflineDecay {
 }
 
 impl From<OfflineDecay> for v1::OfflineDecay {
-    fn from(OfflineDecay { stamp, mode }: OfflineDecay) -> Self {
+    fn from(OfflineDecay { stamp, mode, .. }: OfflineDecay) -> Self {
         let stamp = match stamp {
             Stamp::New => v1::Stamp::New,
             Stamp::Unknown => v1::Stamp::Unknown,
@@ -110,7 +115,10 @@ impl From<v1::OfflineDecay> for OfflineDecay {
             v1::Stamp::Unknown => Stamp::Unknown,
             v1::Stamp::At(time) => Stamp::At(WallTime::from_unix(time)),
         };
-        Self { stamp, mode }
+        Self {
+            stamp,
+            ..Self::new(mode)
+        }
     }
 }
 

@@ -27,7 +27,8 @@ pub(super) struct PoolState {
     pub(super) delay: Span,
     /// The levels that it is in.
     pub(super) entered: Vec<Level>,
-    /// A gain, a drain or a cost has moved it at this instant, so levels are left with no margin.
+    /// A gain, a drain or a cost has moved it, and no time or new `max` since. So levels are left with
+    /// no margin.
     pub(super) was_moved: bool,
     pub(super) max: Option<PoolAmount>,
     /// An absence keeps `max` as it is.
@@ -144,6 +145,7 @@ impl PoolState {
             direction,
             definition.per_span(),
         );
+        self.was_moved &= old.0 == self.max;
         old != (self.max, self.regen)
     }
 }

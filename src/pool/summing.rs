@@ -8,7 +8,7 @@
 //!
 //! The times are estimates on the safe side. They decide where the walk stops, and never a result.
 
-use std::iter;
+use std::{iter, mem};
 
 use smallvec::SmallVec;
 
@@ -52,24 +52,26 @@ impl Bound {
 pub(crate) struct SummableTimes<'a> {
     pools: &'a Pools,
     times: SmallVec<[Option<Span>; 4]>,
+    /// For how long each pool that spills is sure not to run empty.
+    lasts: SmallVec<[Span; 4]>,
 }
 
 impl SummableTimes<'_> {
     pub(crate) fn of(&self, flow: &TickFlow) -> Option<Span> {
-        self.pools
-            .reached_by(flow)
-            .filter_map(|at| self.times[at])
-            .min()
+        self.reached_by(flow).filter_map(|at| self.times[at]).min()
     }
-}
 
-impl Pools {
-    pub(crate) fn summable_times<'a>(
-        &self,
-        flows: impl Iterator<Item = &'a TickFlow>,
-    ) -> SummableTimes<'_> {
-        let mut bounds =
-            SmallVec::<[[Bound; 2]; 4]>::from_elem([Bound::default(); 2], self.states.len());
+    /// The places of the pools that a flow may move. It does not get past one that absorbs it.
+    fn reached_by(&self, flow: &TickFlow) -> impl Iterator<Item = usize> {
+        // The time must be longer than the wait for the next tick, at which a walk may stop.
+        let absorbs = |at: usize| self.lasts[at].nanos() as f64 * flow.ticks_per_nanosecond >= 2.0;
+        let mut is_absorbed = false;
+        (self.pools.spill_chain(flow))
+            .take_while(move |&at| !mem::replace(&mut is_absorbed, absorbs(at)))
+    }
+
+    fn estimate<'a>(&mut self, flows: impl Iterator<Item = &'a TickFlow>) {
+        let mut bounds = SmallVec::<[_; 4]>::from_elem([Bound::default(); 2], self.lasts.len());
         for flow in flows {
             for at in self.reached_by(flow) {
                 let bound = &mut bounds[at][flow.direction as usize];
@@ -77,16 +79,47 @@ impl Pools {
                 bound.per_nanosecond += flow.worth.0 as f64 * flow.ticks_per_nanosecond;
             }
         }
-        let times =
-            (self.states.iter().zip(bounds)).map(|(state, bounds)| state.summable_time(bounds));
-        SummableTimes {
+        let states = self.pools.states.iter().zip(bounds);
+        self.times = states
+            .map(|(state, bounds)| state.summable_time(bounds))
+            .collect();
+    }
+}
+
+impl Pools {
+    pub(crate) fn summable_times<'a>(
+        &self,
+        flows: impl Iterator<Item = &'a TickFlow> + Clone,
+    ) -> SummableTimes<'_> {
+        let lasts = SmallVec::from_elem(Span::ZERO, self.states.len());
+        let mut summable = SummableTimes {
             pools: self,
-            times: times.collect(),
+            times: SmallVec::new(),
+            lasts,
+        };
+        // First as if everything spilled, which shows the pools that cannot run empty for a while.
+        summable.estimate(flows.clone());
+        for (at, state) in self.states.iter().enumerate() {
+            if self.spill_of(state.id).is_some()
+                && state.unfrozen().is_some_and(|it| !it.is_empty())
+            {
+                summable.lasts[at] = summable.times[at].unwrap_or_default();
+            }
         }
+        if summable.lasts.iter().any(|it| !it.is_zero()) {
+            summable.estimate(flows);
+            // What it absorbs is only sure for as long as the first estimate said.
+            for (time, &lasts) in summable.times.iter_mut().zip(&summable.lasts) {
+                if !lasts.is_zero() {
+                    *time = Some(lasts);
+                }
+            }
+        }
+        summable
     }
 
-    /// The places of the pools that a flow may move, with those that it may spill to.
-    fn reached_by(&self, flow: &TickFlow) -> impl Iterator<Item = usize> {
+    /// The places of the pool of a flow, and of those that it may spill to.
+    fn spill_chain(&self, flow: &TickFlow) -> impl Iterator<Item = usize> {
         let spills = flow.direction == Direction::Down;
         iter::successors(Some(flow.pool), move |&id| {
             self.spill_of(id).filter(|_| spills)
@@ -108,8 +141,11 @@ impl PoolState {
         if drains && !definition.delay_span().is_zero() || levels().any(|(.., it)| it.is_zero()) {
             return Some(Span::ZERO);
         }
-        bounds[status.regen.direction as usize].per_nanosecond +=
-            status.regen.billionths_per_nanosecond();
+        // With a `max` of zero there is nothing to regenerate.
+        if fills || !status.is_empty() || !status.is_full() {
+            bounds[status.regen.direction as usize].per_nanosecond +=
+                status.regen.billionths_per_nanosecond();
+        }
         let [rises, falls] = bounds.map(|bound| !bound.is_zero());
         // Above `max` the way down ends there, since regeneration starts again and it can be filled.
         let (above, below) = match status.max.filter(|&max| status.value > max) {

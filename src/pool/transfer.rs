@@ -72,7 +72,7 @@ impl Pools {
             return Err(PoolError::InvalidAmount(amount));
         }
         Self::follow_if_stale(pools.reborrow(), stats);
-        let amount = PoolAmount::new(amount);
+        let amount = pools.amount_in(pool, amount);
         let (cause, at) = (PoolCause::Game, EventTime::NOW);
         let movement = |direction, amount| Movement {
             pool,
@@ -113,6 +113,13 @@ impl Pools {
         {
             pools.set_changed();
         }
+    }
+
+    /// The amount that a number stands for. What the pool holds may have more digits than an `f64`, so
+    /// the number that it reads as stands for all of it.
+    pub(crate) fn amount_in(&self, id: PoolId, number: f64) -> PoolAmount {
+        let all = self.status(id).filter(|status| status.value() == number);
+        all.map_or_else(|| PoolAmount::new(number), |status| status.value)
     }
 
     pub(crate) fn check_holds(&self, id: PoolId, amount: PoolAmount) -> Result<(), PoolError> {

@@ -37,6 +37,8 @@ enum Presence {
 impl TimedKind for PoolWalk {
     type FastPass = PoolPass;
 
+    const READERS: Readers = Readers::POOLS;
+
     fn begin(&mut self, world: &mut World, step: &mut Step) {
         let Some(pools) = world.get::<Pools>(step.actor) else {
             self.presence = Presence::NoPools;
@@ -55,7 +57,9 @@ impl TimedKind for PoolWalk {
 
     /// Pools come before effects, so this reads each `max` with the frozen effects still acting.
     fn freeze(&mut self, world: &mut World, step: &mut Step) {
-        self.update_rates(world, step);
+        if self.presence == Presence::Walked {
+            self.update_rates(world, step);
+        }
     }
 
     fn plan(&mut self, world: &mut World, step: &mut Step) {

@@ -65,8 +65,13 @@ impl<'w> Capture<'w> {
     /// What is on the entity, whatever is waiting for it.
     pub(super) fn components(&mut self, key: &SaveKey, actor: Entity) -> ActorRecord {
         let entity = self.world.entity(actor);
-        let instances = entity.get::<Effects>().into_iter().flatten();
-        let effects = instances.filter_map(|&instance| capture_effect(self.world, instance));
+        let instances = entity.get::<Effects>().map_or(&[][..], |list| list);
+        let mut effects = Vec::with_capacity(instances.len());
+        effects.extend(
+            instances
+                .iter()
+                .filter_map(|&it| capture_effect(self.world, it)),
+        );
         let scale = entity.get::<TimeScale>();
         ActorRecord {
             key: key.clone(),
@@ -76,7 +81,7 @@ impl<'w> Capture<'w> {
                 .map(WallTime::to_unix),
             time_carry: scale.map(|scale| scale.carry).unwrap_or_default(),
             bases: entity.get::<Stats>().map(|stats| stats.bases().clone()),
-            effects: effects.collect(),
+            effects,
             cooldowns: entity.get::<Cooldowns>().cloned().map(Into::into),
             pools: capture_pools(entity),
             countdown: entity.get::<Countdown>().cloned().map(Into::into),
@@ -141,14 +146,12 @@ pub(super) fn key_of(world: &World, entity: Entity) -> Option<&SaveKey> {
 fn capture_effect(world: &World, instance: Entity) -> Option<SavedEffect> {
     let effect = world.get::<Effect>(instance)?;
     Some(SavedEffect::new(effect, |source| {
-        let key = match effect.source() {
-            Some(source) => key_of(world, source),
-            None => world.get(instance).map(|AwaitedSource(key)| key),
+        let key = match (source, effect.source()) {
+            (None, _) => return SourceRecord::Nobody,
+            (Some(_), Some(source)) => key_of(world, source),
+            (Some(_), None) => world.get(instance).map(|AwaitedSource(key)| key),
         };
-        match (source, key) {
-            (None, _) => SourceRecord::Nobody,
-            (Some(_), None) => SourceRecord::Unkeyed,
-            (Some(_), Some(key)) => SourceRecord::Key(key.clone()),
-        }
+        key.cloned()
+            .map_or(SourceRecord::Unkeyed, SourceRecord::Key)
     }))
 }

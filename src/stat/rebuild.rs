@@ -46,10 +46,16 @@ impl Stats {
         }
     }
 
+    /// The readers of the stats that have changed, who have yet to hear of it.
+    #[inline]
+    pub(crate) fn changed_readers(&self) -> Readers {
+        (self.cache.as_ref()).map_or(Readers::NONE, |cache| cache.dirty.readers)
+    }
+
     /// Whether a stat that has one of these readers has changed, and they have yet to hear of it.
     #[inline]
     pub(crate) fn has_changed_for(&self, readers: Readers) -> bool {
-        (self.cache.as_ref()).is_some_and(|cache| cache.dirty.readers.has_any(readers))
+        self.changed_readers().has_any(readers)
     }
 
     /// As [`has_changed_for`](Self::has_changed_for), and they now count as having heard.

@@ -1,7 +1,11 @@
 use bevy::prelude::*;
 
 use super::{Consequence, Frame, Step, TimerState};
-use crate::{actor::Phase, definition::Definitions, time::Span};
+use crate::{
+    actor::Phase,
+    definition::{Definitions, Readers},
+    time::Span,
+};
 
 /// A kind of thing that runs on an actor's time, such as its effects or its cooldowns.
 ///
@@ -10,6 +14,9 @@ use crate::{actor::Phase, definition::Definitions, time::Span};
 /// called.
 pub(crate) trait TimedKind: Default {
     type FastPass: FastPass;
+
+    /// What it keeps that is computed from stats.
+    const READERS: Readers = Readers::NONE;
 
     /// Prepares for the whole step, which is `step.before_end` long.
     fn begin(&mut self, world: &mut World, step: &mut Step);
@@ -44,6 +51,14 @@ pub(crate) trait TimedKind: Default {
 
     /// Reads its live formulas again, after the actor's stats have changed outside a walk.
     fn update_rates(&mut self, _: &mut World, _: &mut Step) {}
+
+    /// Calls `update_rates`, if it is among the readers of the stats that have changed.
+    #[inline]
+    fn follow_stats(&mut self, world: &mut World, step: &mut Step, changed: Readers) {
+        if changed.has_any(Self::READERS) {
+            self.update_rates(world, step);
+        }
+    }
 
     /// Rebuilds all that is not saved, after a load, a clone or new definitions.
     fn rebuild(&mut self, _: &mut World, _: &mut Step, _: &Definitions) {}
@@ -113,9 +128,9 @@ impl<A: TimedKind, B: TimedKind> TimedKind for Both<A, B> {
         self.1.announce(world, step);
     }
 
-    fn update_rates(&mut self, world: &mut World, step: &mut Step) {
-        self.0.update_rates(world, step);
-        self.1.update_rates(world, step);
+    fn follow_stats(&mut self, world: &mut World, step: &mut Step, changed: Readers) {
+        self.0.follow_stats(world, step, changed);
+        self.1.follow_stats(world, step, changed);
     }
 
     fn rebuild(&mut self, world: &mut World, step: &mut Step, definitions: &Definitions) {

@@ -62,6 +62,27 @@ impl Rate {
     }
 }
 
+impl Span {
+    /// Multiplies a duration once, by a `scale`. Below zero that counts as zero.
+    #[inline]
+    pub(crate) fn scaled(self, factor: f64) -> Self {
+        /// A stat has 12 digits. With one fewer, a third of nine seconds is three.
+        const DIGITS: u32 = 11;
+        let rate = Rate::new(factor);
+        if rate.factor() == factor || rate.0 == u64::MAX {
+            return rate.scale(self);
+        }
+        let nanos = Self::from_nanos((self.nanos() as f64 * factor).round() as u128).wide();
+        let unit = 10_u128.pow(
+            nanos
+                .checked_ilog10()
+                .unwrap_or(0)
+                .saturating_sub(DIGITS - 1),
+        );
+        Self::from_nanos((nanos + unit / 2) / unit * unit)
+    }
+}
+
 impl Default for Rate {
     fn default() -> Self {
         Self::ONE

@@ -88,9 +88,10 @@ pub(super) fn settle(world: &mut World, actor: Entity) {
         check_gear_sources(world, actor);
         return settle(world, actor);
     }
-    if stats.has_changed_for(Readers::ALL) {
+    let changed = stats.changed_readers();
+    if changed != Readers::NONE {
         let (mut kinds, mut step) = (AllKinds::default(), Step::instant(actor));
-        kinds.update_rates(world, &mut step);
+        kinds.follow_stats(world, &mut step, changed);
         kinds.announce(world, &mut step);
     }
 }

@@ -10,6 +10,7 @@ use bevy::prelude::*;
 use crate::{
     actor::{Phase, Replica},
     cooldown::CooldownWalk,
+    definition::Readers,
     effect::{EffectContext, EffectWalk},
     pool::PoolWalk,
     step::{Both, Step, TimedKind},
@@ -48,7 +49,7 @@ pub(super) fn walk(world: &mut World, mut step: Step) -> Step {
 
 fn announce(kinds: &mut AllKinds, world: &mut World, step: &mut Step) {
     if step.affects_other_kinds {
-        kinds.update_rates(world, step);
+        kinds.follow_stats(world, step, Readers::ALL);
     }
     kinds.announce(world, step);
 }
@@ -94,7 +95,7 @@ pub(super) fn at_instant(
 /// Does all that a change to an actor's stats or pools has made due.
 pub(crate) fn follow_edits(world: &mut World, actor: Entity) {
     at_instant(world, actor, |kinds, world, step| {
-        kinds.update_rates(world, step)
+        kinds.follow_stats(world, step, Readers::ALL)
     });
 }
 

@@ -167,3 +167,18 @@ fn an_actor_that_outlives_its_slot_starts_over_as_its_kind() {
         );
     }
 }
+
+#[test]
+fn a_kind_that_is_given_late_has_its_effects_unless_the_actor_was_restored() {
+    let mut game = Game::new(BESTIARY);
+    game.id("old");
+    game.away("1");
+    game.id("new");
+    game.suspend("1h");
+    for (name, effects) in [("old", 0), ("new", 2)] {
+        game.actor(name)
+            .remove::<AwayReport>()
+            .insert(ActorKind::new("ogre"));
+        assert_eq!(game.ids(name).len(), effects);
+    }
+}

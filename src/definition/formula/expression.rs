@@ -1,7 +1,7 @@
 //! A parsed formula, and its evaluation.
 //!
 //! Every step gives a finite number. Steps keep full precision, except where noise would show: terms
-//! that nearly cancel are rounded, and so is whatever is compared or made whole.
+//! that cancel are rounded, and so is whatever is compared or made whole.
 
 use super::{function::Function, operator::Operator, variable::Variable};
 

@@ -109,8 +109,11 @@ impl Formula {
                 problems.map(place).collect()
             }
         };
+        let has_number = text.split('-').any(|part| part.parse::<f64>().is_ok());
+        let knows_no_name = mistakes.len() >= self.variables().count().max(1);
         if is_like_id
-            && !mistakes.is_empty()
+            && knows_no_name
+            && !has_number
             && let Err(problem) = check(&Variable::Stat(StatLink::unlinked((**text).into())))
         {
             return vec![FormulaError::of_whole(problem)];

@@ -45,8 +45,13 @@ impl Readers {
     /// The `max` and `regen` of pools.
     pub(crate) const POOLS: Self = Self(1 << 3);
     /// Those through which the game could see an old value.
-    pub(crate) const VISIBLE: Self = Self(Self::COOLDOWN_COPY.0 | Self::POOLS.0);
+    pub(crate) const VISIBLE: Self = Self::COOLDOWN_COPY.with(Self::POOLS);
+    pub(crate) const NONE: Self = Self(0);
     pub(crate) const ALL: Self = Self(u8::MAX);
+
+    pub(crate) const fn with(self, others: Self) -> Self {
+        Self(self.0 | others.0)
+    }
 
     #[inline]
     pub(crate) fn add(&mut self, others: Self) {

@@ -24,8 +24,6 @@ pub struct Apply {
     pub(crate) magnitude: f64,
     pub(crate) duration: Option<Lifetime>,
     pub(crate) stacks: u32,
-    /// Its scale has been read as zero already.
-    pub(crate) is_resisted: bool,
 }
 
 impl Apply {
@@ -37,7 +35,6 @@ impl Apply {
             magnitude: 1.0,
             duration: None,
             stacks: 1,
-            is_resisted: false,
         }
     }
 

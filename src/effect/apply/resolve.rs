@@ -11,15 +11,16 @@ use std::{ptr, sync::Arc};
 
 use bevy::prelude::*;
 
-use super::stack::{Restack, is_scaled_to_zero};
+use super::stack::is_scaled_to_zero;
 use crate::{
     actor::{Phase, announce, is_alive, log_error_once, watch_source},
-    definition::{EffectDefinition, EffectFilter, Stacking},
+    definition::{Definitions, EffectDefinition, EffectFilter, Stacking},
     effect::{
         Apply, Effect, EffectContext, EffectError, EffectLimit, Effects, EndReason, LOST_SOURCE,
         NewInstances, instance::state::Status,
     },
     stat::{CapturedStats, Stats},
+    time::Span,
 };
 
 /// Who applies an effect.
@@ -32,27 +33,30 @@ pub(crate) enum Applier<'a> {
     Level,
 }
 
-/// What an accepted application goes to.
-enum Target {
-    On(Entity, Restack),
-    /// With its serial.
-    New(Arc<EffectDefinition>, u64),
+/// An application that has been accepted.
+pub(crate) struct Accepted<'a> {
+    pub(crate) definition: &'a Arc<EffectDefinition>,
+    /// With the magnitude that the definition has made of it.
+    pub(crate) apply: Apply,
+    pub(crate) captured: CapturedStats,
 }
 
 impl EffectContext<'_> {
     /// Applies an effect, announces the outcome, and returns the instance.
-    #[inline]
-    pub(crate) fn apply(&mut self, apply: Apply) -> Result<Entity, EffectError> {
-        self.apply_by(apply, Applier::Game)
+    pub(crate) fn apply(&mut self, applier: Applier, apply: Apply) -> Result<Entity, EffectError> {
+        let definitions = self.world.resource::<Definitions>().clone();
+        self.apply_with(&definitions, applier, apply)
     }
 
+    /// As [`apply`](Self::apply), for a caller that has the definitions at hand.
     #[inline]
-    pub(crate) fn apply_by(
+    pub(crate) fn apply_with(
         &mut self,
-        apply: Apply,
+        definitions: &Definitions,
         applier: Applier,
+        apply: Apply,
     ) -> Result<Entity, EffectError> {
-        let result = self.try_apply(apply, applier);
+        let result = self.try_apply(definitions, applier, apply);
         if let Err(error) = &result {
             self.refuse(apply, *error);
         }
@@ -79,8 +83,14 @@ impl EffectContext<'_> {
     }
 
     #[inline]
-    fn try_apply(&mut self, mut apply: Apply, applier: Applier) -> Result<Entity, EffectError> {
-        let definition = self.validate(&mut apply)?;
+    fn try_apply(
+        &mut self,
+        definitions: &Definitions,
+        applier: Applier,
+        mut apply: Apply,
+    ) -> Result<Entity, EffectError> {
+        let definition = apply.check(definitions)?;
+        self.check_source(definition, &mut apply)?;
         if !matches!(applier, Applier::Level) {
             self.check_immunity(definition)?;
         }
@@ -107,36 +117,34 @@ impl EffectContext<'_> {
         if !definition.removes.is_empty() {
             self.add_removed(&mut to_end, definition, target);
         }
-        let destination = match target {
-            Some(instance) => Target::On(instance, Restack::new(definition, &apply)),
-            None => {
-                let serial = self.reserve_instance(definition, list, to_end.len())?;
-                Target::New(definition.clone(), serial)
-            }
+        let serial = match target {
+            Some(_) => 0,
+            None => self.reserve_instance(definition, list, to_end.len())?,
         };
         let has_list = list.is_some();
 
         // Nothing can refuse it from here on.
-        if let Target::New(definition, _) = &destination
-            && definition.scale.is_some()
-        {
-            self.spare_displaced(&mut to_end, definition, &mut apply, &captured);
-        }
-        for (instance, reason) in to_end {
-            self.end(instance, reason);
-        }
+        let accepted = Accepted {
+            definition,
+            apply,
+            captured,
+        };
+        let duration = if to_end.is_empty() {
+            None
+        } else {
+            self.make_room(to_end, &accepted)
+        };
         if let Some(source) = apply.source {
             watch_source(self.world, source, self.step.actor);
         }
-        Ok(match destination {
-            Target::On(instance, restack) => self.restack(instance, restack, &apply, captured),
-            Target::New(definition, serial) => {
-                if !has_list {
-                    self.insert_list();
-                }
-                self.start(definition, &apply, captured, serial)
-            }
-        })
+        if let Some(instance) = target {
+            self.restack(instance, accepted);
+            return Ok(instance);
+        }
+        if !has_list {
+            self.insert_list();
+        }
+        Ok(self.start(accepted, serial, duration))
     }
 
     /// Checks the actor's limit, and returns a serial above those of its effects and its gear.
@@ -160,20 +168,20 @@ impl EffectContext<'_> {
         Ok(new_instances.next_serial(newest))
     }
 
-    /// Checks the request and its source, and returns the definition.
+    /// A source that is gone refuses an effect that would end with it.
     #[inline]
-    fn validate(&self, apply: &mut Apply) -> Result<&Arc<EffectDefinition>, EffectError> {
-        let definition = apply.check(self.world.resource())?;
-        if apply
-            .source
-            .is_some_and(|source| !is_alive(self.world, source))
-        {
+    fn check_source(
+        &self,
+        definition: &EffectDefinition,
+        apply: &mut Apply,
+    ) -> Result<(), EffectError> {
+        if (apply.source).is_some_and(|source| !is_alive(self.world, source)) {
             if definition.ends_with_source {
                 return Err(EffectError::SourceGone);
             }
             apply.source = Some(LOST_SOURCE);
         }
-        Ok(definition)
+        Ok(())
     }
 
     /// The instance on an entity, if an application counts it as the same effect.
@@ -219,30 +227,37 @@ impl EffectContext<'_> {
             .collect()
     }
 
-    /// An application that is scaled to zero displaces nothing. Its scale is read after its
-    /// `removes`, so those end here.
-    fn spare_displaced(
+    /// Ends what an application removes and displaces. One that is scaled to zero displaces nothing,
+    /// so its scale is read in between, and then the duration that it gave is returned.
+    fn make_room(
         &mut self,
-        to_end: &mut Vec<(Entity, EndReason)>,
-        definition: &EffectDefinition,
-        apply: &mut Apply,
-        captured: &CapturedStats,
-    ) {
-        for (instance, reason) in to_end.extract_if(.., |it| it.1 != EndReason::Displaced) {
+        mut to_end: Vec<(Entity, EndReason)>,
+        accepted: &Accepted,
+    ) -> Option<Span> {
+        let Accepted {
+            definition,
+            apply,
+            captured,
+        } = accepted;
+        let mut duration = None;
+        if definition.scale.is_some() {
+            for (instance, reason) in to_end.extract_if(.., |it| it.1 != EndReason::Displaced) {
+                self.end(instance, reason);
+            }
+            let unscaled = apply
+                .unscaled_duration(definition)
+                .filter(|_| !to_end.is_empty());
+            duration = self
+                .inputs(definition, captured)
+                .scaled(definition, unscaled);
+            if is_scaled_to_zero(unscaled, duration) {
+                to_end.clear();
+            }
+        }
+        for (instance, reason) in to_end {
             self.end(instance, reason);
         }
-        let unscaled = apply.unscaled_duration(definition);
-        if !to_end.is_empty()
-            && is_scaled_to_zero(
-                unscaled,
-                self.inputs(definition, captured)
-                    .scaled(definition, unscaled),
-            )
-        {
-            to_end.clear();
-            // Whatever it suppresses must not give it time after all, or it would pass the cap.
-            apply.is_resisted = true;
-        }
+        duration
     }
 
     /// Adds the instances that the effect `removes`, except the one that it stacks on.

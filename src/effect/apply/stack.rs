@@ -1,74 +1,42 @@
 //! Applying an effect onto a live instance.
 
-use std::sync::Arc;
-
 use bevy::prelude::*;
 
+use super::resolve::Accepted;
 use crate::{
     actor::{Phase, announce},
-    definition::{EffectDefinition, Lifetime, Stacking, TickDefinition},
+    definition::{Lifetime, Stacking, TickDefinition},
     effect::{Apply, EffectApplied, EffectContext, context::Access, instance::state::EffectState},
-    stat::CapturedStats,
     time::{Cycle, Rate, Span},
 };
 
-/// The fields of the definition that a reapplication needs. Copying them is cheaper than cloning
-/// the `Arc`.
-pub(crate) struct Restack {
-    unscaled: Option<Span>,
-    /// The definition, if it has formulas to read or a group to rank again.
-    definition: Option<Arc<EffectDefinition>>,
-    stacking: Stacking,
-    max_stacks: u32,
-    restarted_period: Option<Span>,
-}
-
-impl Restack {
-    #[inline]
-    pub(crate) fn new(definition: &Arc<EffectDefinition>, apply: &Apply) -> Self {
-        let restarts = definition.tick().filter(|tick| tick.restart);
-        Self {
-            unscaled: apply.unscaled_duration(definition),
-            definition: (definition.derived.has_formulas || definition.exclusive_strongest())
-                .then(|| definition.clone()),
-            stacking: definition.stacking(),
-            max_stacks: definition.max_stacks(),
-            restarted_period: restarts.and_then(TickDefinition::span),
-        }
-    }
-}
-
 impl EffectContext<'_> {
     #[inline]
-    pub(crate) fn restack(
-        &mut self,
-        instance: Entity,
-        rules: Restack,
-        apply: &Apply,
-        captured: CapturedStats,
-    ) -> Entity {
-        let (mut duration, mut live_values) = (rules.unscaled, None);
-        if let Some(definition) = &rules.definition {
+    pub(crate) fn restack(&mut self, instance: Entity, accepted: Accepted) {
+        let Accepted {
+            definition,
+            ref apply,
+            captured,
+        } = accepted;
+        let (actor, id) = (self.step.actor, apply.id);
+        let unscaled = apply.unscaled_duration(definition);
+        let (mut duration, mut live_values) = (unscaled, None);
+        if definition.derived.has_formulas {
             let inputs = self.inputs(definition, &captured);
-            duration = inputs.scaled(definition, rules.unscaled);
+            duration = inputs.scaled(definition, unscaled);
             live_values = Some(inputs.live_values(definition));
-            if is_scaled_to_zero(rules.unscaled, duration) {
-                debug!(
-                    "{}: \"{}\" is scaled to zero, and changes nothing",
-                    self.step.actor, apply.id
-                );
+            if is_scaled_to_zero(unscaled, duration) {
+                debug!("{actor}: \"{id}\" is scaled to zero, and changes nothing");
                 if let Some(state) = self.state(instance) {
                     let unchanged = apply.magnitude(state.magnitude);
                     self.announce_reapplied(instance, &unchanged, state.stacks);
                 }
-                return instance;
+                return;
             }
         }
         let outcome = self.edit(instance, Access::Change, |state| {
             let before = (state.stacks, state.magnitude);
-            state.stacks = rules
-                .max_stacks
-                .min(state.stacks.saturating_add(apply.stacks));
+            state.stacks = definition.clamp_stacks(state.stacks.saturating_add(apply.stacks));
             state.magnitude = apply.magnitude;
             state.source = apply.source;
             state.own_duration = apply.duration.and_then(Lifetime::span);
@@ -76,26 +44,26 @@ impl EffectContext<'_> {
             live_values
                 .into_iter()
                 .for_each(|it| state.set_live_values(it));
-            stack_time(state, rules.stacking, duration);
-            if let Some((tick, period)) = state.tick.as_mut().zip(rules.restarted_period) {
+            stack_time(state, definition.stacking(), duration);
+            let restarted = definition
+                .tick()
+                .filter(|it| it.restart)
+                .and_then(TickDefinition::span);
+            if let Some((tick, period)) = state.tick.as_mut().zip(restarted) {
                 *tick = Cycle::new(period, tick.rate);
             }
             (state.stacks, before != (state.stacks, state.magnitude))
         });
         if let Some((stacks, modifiers_changed)) = outcome {
-            trace!(
-                "{}: \"{}\" was applied again, and has {stacks} stacks",
-                self.step.actor, apply.id
-            );
+            trace!("{actor}: \"{id}\" was applied again, and has {stacks} stacks");
             if modifiers_changed {
                 self.propagate(instance);
-                if rules.definition.is_some_and(|it| it.exclusive_strongest()) {
+                if definition.exclusive_strongest() {
                     self.update_suppression();
                 }
             }
             self.announce_reapplied(instance, apply, stacks);
         }
-        instance
     }
 
     #[inline]

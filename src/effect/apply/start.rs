@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
+use super::resolve::Accepted;
 use crate::{
     actor::{Phase, announce, inherit_from, log_error_once},
     definition::{EffectDefinition, Lifetime, Stacking},
@@ -15,7 +16,7 @@ use crate::{
             state::{Binding, EffectState, Status, known},
         },
     },
-    stat::{CapturedStats, Stats},
+    stat::Stats,
     time::{Cycle, Rate, Span, TimerLength},
 };
 
@@ -26,14 +27,16 @@ pub(crate) fn spawn_instance(world: &mut World, actor: Entity, effect: Effect) -
 }
 
 impl EffectState {
-    /// An acting instance, with no serial yet.
+    /// An acting instance, with no serial yet. `remaining` is the duration after its scale.
     #[inline]
-    pub(crate) fn new(definition: &Arc<EffectDefinition>, apply: &Apply, inputs: Inputs) -> Self {
+    pub(crate) fn new(
+        definition: &Arc<EffectDefinition>,
+        apply: &Apply,
+        inputs: Inputs,
+        mut remaining: Option<Span>,
+    ) -> Self {
         let stacks = definition.clamp_stacks(apply.stacks);
-        let mut remaining = inputs.scaled(definition, apply.unscaled_duration(definition));
-        if apply.is_resisted {
-            remaining = Some(Span::ZERO);
-        } else if definition.stacking() == Stacking::PerStack {
+        if definition.stacking() == Stacking::PerStack {
             remaining = remaining.map(|each| each * stacks);
         }
         let mut state = Self {
@@ -68,28 +71,36 @@ impl EffectContext<'_> {
         }
     }
 
+    /// `earlier` is the duration that decided whether to displace others. Whether that was zero stands,
+    /// so an application neither passes the cap, nor displaces one for nothing.
+    #[inline]
     pub(crate) fn start(
         &mut self,
-        definition: Arc<EffectDefinition>,
-        apply: &Apply,
-        captured: CapturedStats,
+        accepted: Accepted,
         serial: u64,
+        earlier: Option<Span>,
     ) -> Entity {
+        let (definition, apply, captured) =
+            (accepted.definition, &accepted.apply, &accepted.captured);
         let policy = definition.offline;
-        let unscaled = apply.unscaled_duration(&definition);
+        let unscaled = apply.unscaled_duration(definition);
         let instant = unscaled.is_some_and(Span::is_zero);
         let dropped = self.step.mode.drops(policy);
         // Suppress first, so that the scale and the rate are read without the suppressed effect.
         let status = if self.step.mode.freezes(policy) && !instant {
             Status::Frozen
         } else {
-            self.status_of_new(&definition, apply.magnitude, instant || dropped)
+            self.status_of_new(definition, apply.magnitude, instant || dropped)
         };
-        let inputs = self.inputs(&definition, &captured);
+        let inputs = self.inputs(definition, captured);
+        let scaled = inputs.scaled(definition, unscaled);
+        let duration = earlier
+            .filter(|it| it.is_zero() || scaled == Some(Span::ZERO))
+            .or(scaled);
         let state = EffectState {
             status,
             serial,
-            ..EffectState::new(&definition, apply, inputs)
+            ..EffectState::new(definition, apply, inputs, duration)
         };
         let at_once = if state.remaining.is_some_and(Span::is_zero) {
             Some(self.expired())
@@ -121,7 +132,7 @@ impl EffectContext<'_> {
                 self.walk.schedule_expiry(at, serial, instance);
             }
             self.walk.tags_changed |= !definition.tags.is_empty();
-            self.walk.note_change(&definition);
+            self.walk.note_change(definition);
             if !definition.modifiers.is_empty() {
                 self.propagate(instance);
                 self.warn_without_stats();

@@ -10,7 +10,9 @@ use bevy::prelude::*;
 
 use crate::{
     actor::{EventTime, Phase},
-    definition::{EffectFilter, EffectId, PoolAmount, TickDefinition},
+    definition::{
+        Direction, EffectFilter, EffectId, PoolAmount, TickDefinition, round_significant,
+    },
     effect::{Effect, EffectContext, EffectTicked},
     pool::{Movement, PoolCause, Pools, TickFlow, edit_pools},
     step::{RunawayCause, count_work},
@@ -161,21 +163,22 @@ impl EffectContext<'_> {
         let tick = self
             .state(instance)
             .and_then(|it| it.definition()?.tick.as_ref());
-        let (amount, cause) = (
-            PoolAmount::new(ticked.amount),
-            PoolCause::Tick { id, instance },
-        );
+        let cause = PoolCause::Tick { id, instance };
         for (pool, direction) in tick.map(TickDefinition::pools).into_iter().flatten() {
-            let movement = Movement {
-                pool,
-                direction,
-                amount,
-                source,
-                cause,
-                at,
-            };
             edit_pools(self.world, self.step.actor, |mut pools| {
-                _ = pools.apply(movement)
+                // A tick's worth is rounded. One that was computed from all that the pool holds takes it.
+                let all = pools.value(pool);
+                let is_all =
+                    direction == Direction::Down && round_significant(all) == ticked.amount;
+                let amount = pools.amount_in(pool, if is_all { all } else { ticked.amount });
+                pools.apply(Movement {
+                    pool,
+                    direction,
+                    amount,
+                    source,
+                    cause,
+                    at,
+                });
             });
             self.step.affects_other_kinds = true;
         }

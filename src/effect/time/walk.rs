@@ -10,9 +10,9 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use super::{fast_pass::EffectPass, pool_ticks::PoolTicks};
 use crate::{
     actor::{EventTime, Phase, Replica, announce},
-    definition::{Definitions, EffectDefinition, Readers, finite, round_significant},
+    definition::{Definitions, EffectDefinition, EffectFilter, Readers, finite, round_significant},
     effect::{
-        Apply, Effect, EffectContext, EffectTicked,
+        Apply, Effect, EffectContext, EffectTicked, Effects,
         apply::resolve::Applier,
         context::{Access, Instances},
         instance::relationship::instances,
@@ -69,6 +69,8 @@ impl EffectWalk {
 impl TimedKind for EffectWalk {
     type FastPass = EffectPass;
 
+    const READERS: Readers = Readers::EFFECTS;
+
     /// A played frame has been charged by the fast pass.
     fn begin(&mut self, world: &mut World, step: &mut Step) {
         if step.mode.is_jump() {
@@ -82,7 +84,15 @@ impl TimedKind for EffectWalk {
         if step.mode == TimeMode::Away {
             self.context(world, step).end_dropped();
         }
-        for &instance in instances(world, step.actor) {
+        let Some(list) = world.get::<Effects>(step.actor) else {
+            return;
+        };
+        self.tickers_changed = list
+            .0
+            .candidates(EffectFilter::MOVES_POOLS)
+            .next()
+            .is_some();
+        for &instance in list {
             // The timer is in the table, so this spares most instances a read of their state.
             if let Some(effect) = world.get::<Effect>(instance).filter(|it| it.is_due())
                 && let Some(at) = effect.expiry()
@@ -97,7 +107,6 @@ impl TimedKind for EffectWalk {
     }
 
     fn plan(&mut self, world: &mut World, step: &mut Step) {
-        self.tickers_changed = true;
         self.context(world, step).plan_pool_ticks();
     }
 
@@ -147,9 +156,9 @@ impl TimedKind for EffectWalk {
                     Apply::new(id)
                         .source(source)
                         .magnitude(if inherits { magnitude } else { 1.0 });
-                _ = context.apply_by(apply, Applier::FollowUp(captured));
+                _ = context.apply(Applier::FollowUp(captured), apply);
             }
-            Consequence::EnterLevel(id) => _ = context.apply_by(Apply::new(id), Applier::Level),
+            Consequence::EnterLevel(id) => _ = context.apply(Applier::Level, Apply::new(id)),
             Consequence::LeaveLevel(id) => _ = context.remove(id.into()),
         }
     }

@@ -209,3 +209,41 @@ fn an_effect_keeps_its_offline_policy_while_its_definition_is_missing() {
     without.away("1h");
     assert_eq!(without.remaining("hero", "meal"), time("60"));
 }
+
+#[test]
+fn a_scale_or_a_magnitude_of_a_third_loses_nothing() {
+    let mut game = Game::new(
+        r#"(
+            stats: {"third": (formula: "100 / (100 + 200)")},
+            effects: {
+                "short": (duration: 9, scale: "1 / 3", tick: (every: 1)),
+                "long": (duration: "9h", scale: "third"),
+                "zap": (duration: 0, magnitude: "1 / 3", tick: (amount: 3)),
+            },
+        )"#,
+    );
+    game.apply_all("hero", &["short", "long", "zap"]);
+    assert_eq!(game.remaining("hero", "long"), time("3h"));
+    game.play("4");
+    assert_eq!(
+        [game.ticks("hero", "short"), game.ticks("hero", "zap")],
+        [(3, 3.0), (1, 1.0)]
+    );
+}
+
+#[test]
+fn an_application_that_displaces_another_is_not_then_scaled_to_zero() {
+    let mut game = Game::new(
+        r#"(
+            stats: {"first": (base: 1)},
+            effects: {"echo": (duration: 9, stacking: Separate, max_stacks: 1, scale: "2 * stacks.echo + first")},
+        )"#,
+    );
+    game.apply("hero", "echo");
+    game.set_base("hero", "first", 0.0);
+    game.apply("hero", "echo");
+    assert_eq!(
+        (game.ids("hero"), game.remaining("hero", "echo")),
+        (vec!["echo"], time("18"))
+    );
+}

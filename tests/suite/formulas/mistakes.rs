@@ -53,6 +53,8 @@ fn a_slip_of_syntax_is_placed_and_explained() {
         ("min(x, 1,)", 10, "expected a number"),
         ("curve(x, 0, 0, 1)", 1, "points"),
         ("curve(x, 1, 0, -1, 5)", 1, "low x to high x"),
+        ("x-xx", 3, "no stat \"xx\""),
+        ("xx-1", 1, "no stat \"xx\""),
         ("target.x", 1, "`source`"),
         ("source.", 1, "after the dot"),
         ("tag.wet", 1, "only stats"),

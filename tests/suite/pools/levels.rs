@@ -130,3 +130,16 @@ fn a_level_that_undoes_itself_for_ever_is_stopped_and_named() {
     game.step(time("2"));
     assert_eq!(game.remaining("hero", "potion"), time("3"));
 }
+
+#[test]
+fn a_new_max_has_the_margin_while_another_level_is_due() {
+    let mut game = game(
+        r#"(
+            stats: {"top": (base: 100)},
+            pools: {"health": (max: "top", levels: [(at_most: 0.5, effect: "frail"), (at_most: 0.5, effect: "pale")])},
+            effects: {"frail": (duration: 9, modifiers: [(stat: "top", op: Flat(-1))]), "pale": (duration: 9)},
+        )"#,
+    );
+    game.drain("hero", "health", 50.0);
+    assert_eq!((game.ids("hero"), game.ends()), (vec!["frail"], vec![]));
+}

@@ -114,3 +114,23 @@ fn past_the_limit_ticks_are_summed_and_the_game_is_told_once() {
     assert_eq!(causes, [RunawayCause::Ticks("cough".into())]);
     assert_eq!(game.ticks("hero", "cough").0, time("365d").as_secs());
 }
+
+#[test]
+fn ticks_that_spill_are_summed_too() {
+    let text = r#"(
+        pools: {
+            "ward": (max: 0, regen: 5, spill: "shield"),
+            "shield": (max: 1e7, spill: "health"),
+            "health": (max: 1e8, regen: 0.5),
+        },
+        effects: {"siege": (duration: "permanent", tick: (every: 1, drains: "ward"))},
+    )"#;
+    let mut game = Game::with(text, |plugin| plugin.max_step_work(300)).with_all_pools();
+    game.apply("hero", "siege");
+    game.actor("hero").advance(time("20000000")).unwrap();
+    assert_eq!(game.take::<RunawayStopped>(), []);
+    assert_eq!(
+        [game.pool("hero", "shield"), game.pool("hero", "health")],
+        [0.0, 1e8 - 5e6 - 0.5]
+    );
+}

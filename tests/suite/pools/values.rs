@@ -246,3 +246,47 @@ fn a_bad_amount_or_id_is_a_typed_error_that_changes_nothing() {
         (1, 100.0, vec![])
     );
 }
+
+#[test]
+fn all_that_a_pool_holds_can_be_paid_or_drained() {
+    let text = r#"(
+        pools: {"mana": (start: 2000, regen: 2, per: 3)},
+        effects: {"void": (duration: 0, magnitude: "pool.mana", tick: (drains: "mana"))},
+        cooldowns: {"all_in": (cost: {"mana": "pool.mana"})},
+    )"#;
+    let ways: [fn(&mut Game); 3] = [
+        |game| game.try_use("hero", "all_in").unwrap(),
+        |game| _ = game.apply("hero", "void"),
+        |game| {
+            let all = game.pool("hero", "mana");
+            game.actor("hero").spend_pool("mana", all).unwrap();
+        },
+    ];
+    for (way, more) in ways
+        .into_iter()
+        .flat_map(|way| [0.0, 1_234_567_890_126.0].map(|more| (way, more)))
+    {
+        for wait in ["0.5", "1"] {
+            let mut game = game(text);
+            game.gain("hero", "mana", more);
+            game.play(wait);
+            way(&mut game);
+            assert!(game.pool_status("hero", "mana").is_empty());
+        }
+    }
+}
+
+#[test]
+fn a_buff_that_comes_and_goes_leaves_a_ratio_as_it_was() {
+    let mut game = game(
+        &RESIZED
+            .replace("base: 100", "base: 90")
+            .replace("Flat(100)", "Flat(10)"),
+    );
+    game.drain("hero", "ratio", 20.0);
+    for _ in 0..3 {
+        game.apply("hero", "big");
+        game.play("3");
+    }
+    assert_eq!(game.pool("hero", "ratio"), 30.0);
+}
