@@ -4,8 +4,6 @@
 //! not in the middle of other work. Otherwise it waits, and so do all later commands for that
 //! actor, which keeps them in order.
 
-use std::mem;
-
 use bevy::{ecs::query::QueryFilter, prelude::*};
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
@@ -129,7 +127,7 @@ fn wait(world: &mut World, actor: Entity, command: WaitingCommand) {
         return refuse(world, actor, command, Unavailable::TooManyWaiting);
     }
     queue.waiting.push(actor, command);
-    if queue.working {
+    if queue.is_working() {
         queue.visit(actor, EventTime::NOW, |world, _| release_waiting(world));
     }
 }
@@ -167,24 +165,30 @@ fn check_available(world: &mut World, actor: Entity) -> Result<Definitions, Unav
     if cfg!(feature = "replicon") && entity.contains::<Replica>() {
         return Err(Unavailable::Remote);
     }
-    let (archetype, definitions) = (entity.archetype().id(), loaded(world).cloned());
-    let mut queue = (world.get_resource_mut::<ReactionQueue>()).ok_or(Unavailable::NoPlugin)?;
-    if (queue.guard.as_mut()).is_some_and(|guard| !guard.allows(actor)) {
-        report_loop(world, actor);
-        return Err(Unavailable::Runaway);
-    }
-    let is_free = !queue.working && !queue.waiting.has(actor);
-    let definitions = definitions
-        .filter(|_| is_free)
-        .ok_or(Unavailable::NotReady)?;
-    queue.working = true;
+    let queue = (world.get_resource::<ReactionQueue>()).ok_or(Unavailable::NoPlugin)?;
     // By id, since each look-up by type shows in the benchmark.
-    let held = queue.held;
-    if world.archetypes()[archetype].contains(held) {
-        world.resource_mut::<ReactionQueue>().working = false;
-        return Err(Unavailable::NotReady);
+    let is_free =
+        !queue.is_working() && !queue.waiting.has(actor) && !entity.contains_id(queue.held);
+    let definitions = loaded(world).filter(|_| is_free).cloned();
+    if queue.guard.is_none() {
+        queue.set_working(queue.is_working() || definitions.is_some());
+    } else if !passes_loop_guard(world, actor) {
+        return Err(Unavailable::Runaway);
+    } else if definitions.is_some() {
+        world.resource::<ReactionQueue>().set_working(true);
     }
-    Ok(definitions)
+    definitions.ok_or(Unavailable::NotReady)
+}
+
+/// Notes that a reaction acts on an actor. If the loop has been stopped, it reports that.
+fn passes_loop_guard(world: &mut World, actor: Entity) -> bool {
+    let queue = world.get_resource_mut::<ReactionQueue>();
+    let passes =
+        queue.is_none_or(|mut it| (it.guard.as_mut()).is_none_or(|guard| guard.allows(actor)));
+    if !passes {
+        report_loop(world, actor);
+    }
+    passes
 }
 
 /// A lower layer has changed an actor's stats or pools. The timeline does what that has made due.
@@ -199,11 +203,7 @@ pub(crate) fn announce_direct_change(
     actor: Entity,
     announce: impl FnOnce(&mut World),
 ) {
-    if let Some(mut queue) = world.get_resource_mut::<ReactionQueue>()
-        && (queue.guard.as_mut()).is_some_and(|guard| !guard.allows(actor))
-    {
-        report_loop(world, actor);
-    }
+    passes_loop_guard(world, actor);
     announce(world);
     deliver(world);
 }
@@ -217,10 +217,11 @@ fn report_loop(world: &mut World, entity: Entity) {
     }
 }
 
+#[inline]
 fn run_available<T>(world: &mut World, operation: impl FnOnce(&mut World) -> T) -> T {
     let result = operation(world);
-    let mut queue = world.resource_mut::<ReactionQueue>();
-    queue.working = false;
+    let queue = world.resource::<ReactionQueue>();
+    queue.set_working(false);
     if queue.can_deliver() {
         deliver(world);
     }
@@ -229,9 +230,9 @@ fn run_available<T>(world: &mut World, operation: impl FnOnce(&mut World) -> T) 
 
 /// Runs the plugin's own work. Commands that the game's hooks give meanwhile wait for its end.
 pub(crate) fn work<T>(world: &mut World, task: impl FnOnce(&mut World) -> T) -> T {
-    let was_working = mem::replace(&mut world.resource_mut::<ReactionQueue>().working, true);
+    let was_working = world.resource::<ReactionQueue>().set_working(true);
     let result = task(world);
-    world.resource_mut::<ReactionQueue>().working = was_working;
+    world.resource::<ReactionQueue>().set_working(was_working);
     result
 }
 

@@ -5,7 +5,10 @@
 //! cause goes to the back of the same queue. So observers see settled state, run in order of time,
 //! and never recurse.
 
-use std::collections::VecDeque;
+use std::{
+    collections::VecDeque,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use bevy::{ecs::component::ComponentId, prelude::*};
 
@@ -37,8 +40,9 @@ pub(crate) struct ReactionQueue {
     last_jobs: VecDeque<Task>,
     /// Present while the queue is being run.
     pub(super) guard: Option<LoopGuard>,
-    /// The plugin is in the middle of a step or a command.
-    pub(super) working: bool,
+    /// The plugin is in the middle of a step or a command. It is atomic only so that each command can
+    /// set it through a shared borrow, which is the cheaper look-up.
+    working: AtomicBool,
     pub(super) waiting: Waiting,
     /// The id of `Held`.
     pub(super) held: ComponentId,
@@ -50,7 +54,7 @@ impl FromWorld for ReactionQueue {
             jobs: VecDeque::new(),
             last_jobs: VecDeque::new(),
             guard: None,
-            working: false,
+            working: AtomicBool::new(false),
             waiting: Waiting::default(),
             held: world.register_component::<Held>(),
         }
@@ -85,8 +89,17 @@ impl ReactionQueue {
         });
     }
 
+    #[inline]
     pub(crate) fn is_working(&self) -> bool {
-        self.working
+        self.working.load(Relaxed)
+    }
+
+    /// Returns what it was.
+    #[inline]
+    pub(super) fn set_working(&self, working: bool) -> bool {
+        let was = self.is_working();
+        self.working.store(working, Relaxed);
+        was
     }
 
     pub(super) fn len(&self) -> usize {
@@ -104,7 +117,7 @@ impl ReactionQueue {
     #[inline]
     pub(super) fn can_deliver(&self) -> bool {
         let has_jobs = !self.jobs.is_empty() || !self.last_jobs.is_empty();
-        has_jobs && !self.working && self.guard.is_none()
+        has_jobs && !self.is_working() && self.guard.is_none()
     }
 
     fn next_task(&mut self) -> Option<Task> {
@@ -124,7 +137,7 @@ pub(crate) fn after_reactions(
     job: impl FnOnce(&mut World) + Send + Sync + 'static,
 ) {
     match world.get_resource_mut::<ReactionQueue>() {
-        Some(mut queue) if queue.working || queue.guard.is_some() || queue.len() > 0 => {
+        Some(mut queue) if queue.is_working() || queue.guard.is_some() || queue.len() > 0 => {
             queue.last_jobs.push_back(Task::Run(Box::new(job)));
         }
         _ => job(world),

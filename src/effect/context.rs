@@ -63,7 +63,7 @@ impl EffectContext<'_> {
     }
 
     /// Brings a living instance up to the current instant, and edits it there.
-    #[inline]
+    #[inline(always)]
     pub(super) fn edit<R>(
         &mut self,
         instance: Entity,

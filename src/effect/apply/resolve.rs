@@ -82,7 +82,7 @@ impl EffectContext<'_> {
         announce(self.world, now, [apply.refused(actor, error)]);
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_apply(
         &mut self,
         definitions: &Definitions,
@@ -185,7 +185,7 @@ impl EffectContext<'_> {
     }
 
     /// The instance on an entity, if an application counts it as the same effect.
-    #[inline]
+    #[inline(always)]
     fn matching_instance(
         &self,
         instance: Entity,

@@ -11,7 +11,7 @@ use crate::{
 };
 
 impl EffectContext<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn restack(&mut self, instance: Entity, accepted: Accepted) {
         let Accepted {
             definition,

@@ -5,7 +5,10 @@
 //! 3. `EffectContext::after_end` updates rates, markers and suppression. The fast pass skips this,
 //!    since it only ends instances that have none of them.
 
-use bevy::prelude::*;
+use bevy::{
+    log::{Level, tracing::enabled},
+    prelude::*,
+};
 
 use super::reaper::reap;
 use crate::{
@@ -38,7 +41,7 @@ pub(crate) struct Undo {
 }
 
 impl EffectState {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn end(&mut self, actor: Entity, instance: Entity, reason: EndReason) -> Ended {
         debug_assert!(!self.is_ended(), "each instance ends once");
         // One that a load has overwritten in place is unbound, and may still be acting on its actor.
@@ -88,7 +91,7 @@ pub(crate) fn retire<Ends>(world: &mut World, at: EventTime, ends: Ends)
 where
     Ends: AsRef<[Ended]> + IntoIterator<Item = Ended> + Send + Sync + 'static,
 {
-    for ended in ends.as_ref() {
+    for ended in ends.as_ref().iter().take_while(|_| enabled!(Level::DEBUG)) {
         let EffectEnded {
             entity,
             instance,

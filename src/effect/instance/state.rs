@@ -130,7 +130,7 @@ impl EffectState {
     }
 
     /// Lets time pass, no further than the end, and returns how many ticks fell in it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pass(&mut self, span: Span) -> u64 {
         let lived = self.until_end().map_or(span, |left| left.min(span));
         if let Some((left, carry)) = self.remaining_after(lived) {
@@ -144,7 +144,7 @@ impl EffectState {
     }
 
     /// The time until its next tick or its end.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn until_due(&self) -> Option<Span> {
         match self.status {
             Status::Unbound => return Some(Span::ZERO),
@@ -212,7 +212,7 @@ impl EffectState {
     }
 
     /// What one tick is worth now.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn tick_worth(&self) -> Option<f64> {
         let amount = &self.definition()?.tick.as_ref()?.amount;
         let amount = (amount.as_number()).or_else(|| Some(self.formulas.as_ref()?.tick_amount))?;
@@ -222,7 +222,7 @@ impl EffectState {
     }
 
     /// The event for `count` ticks, if it acts and has ticks.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn ticked(
         &self,
         actor: Entity,

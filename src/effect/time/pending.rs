@@ -63,7 +63,7 @@ impl Effect {
     }
 
     /// How long before the end of the step its time runs out, if it does.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn expiry(&self) -> Option<Span> {
         let (left, pending) = (self.state.until_end()?, self.pending_time());
         let counts = matches!(self.state.status, Status::Acting | Status::Suppressed);
@@ -72,7 +72,7 @@ impl Effect {
 
     /// Applies the pending time up to `before_end` of the step. `change` gets the ticks in that
     /// time, and may edit the state.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn catch_up<R>(
         &mut self,
         before_end: Span,
@@ -93,7 +93,7 @@ impl Effect {
         result
     }
 
-    #[inline]
+    #[inline(always)]
     fn reschedule(&mut self, pending: Span) {
         (self.timer.0, self.state.timer_length) = DueTimer::start(self.state.until_due());
         self.timer.0.charge(pending);
