@@ -32,6 +32,7 @@ pub(crate) fn add_event<E: Announced + GetTypeRegistration>(app: &mut App) {
     app.world_mut().register_event_key::<E>();
 }
 
+#[inline]
 pub(crate) fn announce<E: Announced>(
     world: &mut World,
     at: EventTime,
@@ -72,6 +73,7 @@ fn write_and_queue<E: Announced>(world: &mut World, new: impl Iterator<Item = (E
     *world.resource_mut() = stored;
 }
 
+#[inline]
 pub(crate) fn is_observed<E: Event>(world: &World) -> bool {
     let key = world.event_key::<E>();
     key.is_some_and(|key| world.observers().try_get_observers(key).is_some())

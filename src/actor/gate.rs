@@ -4,6 +4,8 @@
 //! not in the middle of other work. Otherwise it waits, and so do all later commands for that
 //! actor, which keeps them in order.
 
+use std::cell::Cell;
+
 use bevy::{ecs::query::QueryFilter, prelude::*};
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
@@ -68,6 +70,11 @@ pub(crate) struct Replica;
 /// What a command is called with: the definitions, which saves it a look-up, or why it is refused.
 pub(crate) type Available<'a> = Result<&'a Definitions, Unavailable>;
 
+thread_local! {
+    /// The last command's clone of the definitions. Reusing it saves each command two atomic operations.
+    static SPARE_HANDLE: Cell<Option<Definitions>> = const { Cell::new(None) };
+}
+
 /// Runs an operation, and then the reactions to it.
 pub(crate) fn operate<T, E: From<Unavailable>>(
     actor: &mut EntityWorldMut,
@@ -112,7 +119,10 @@ where
     F: FnOnce(&mut World, Entity, Available),
 {
     match check_available(world, actor) {
-        Ok(all) => run_available(world, |world| operation(world, actor, Ok(&all))),
+        Ok(all) => run_available(world, |world| {
+            operation(world, actor, Ok(&all));
+            SPARE_HANDLE.set(Some(all));
+        }),
         Err(Unavailable::NotReady) => return Some(operation),
         // It is normal for a target to be despawned in the same frame.
         Err(Unavailable::Despawned) => {}
@@ -169,7 +179,10 @@ fn check_available(world: &mut World, actor: Entity) -> Result<Definitions, Unav
     // By id, since each look-up by type shows in the benchmark.
     let is_free =
         !queue.is_working() && !queue.waiting.has(actor) && !entity.contains_id(queue.held);
-    let definitions = loaded(world).filter(|_| is_free).cloned();
+    let definitions = loaded(world).filter(|_| is_free).map(|current| {
+        let spare = SPARE_HANDLE.take().filter(|spare| spare.is(current));
+        spare.unwrap_or_else(|| current.clone())
+    });
     if queue.guard.is_none() {
         queue.set_working(queue.is_working() || definitions.is_some());
     } else if !passes_loop_guard(world, actor) {

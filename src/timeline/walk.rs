@@ -112,7 +112,9 @@ pub(crate) fn edit_effects<R>(
         && step.consequences.is_empty()
         && !step.affects_other_kinds
     {
-        effects.announce(world, &mut step);
+        if effects.has_unannounced() {
+            effects.announce(world, &mut step);
+        }
     } else {
         at_instant(world, actor, |kinds, _, own_step| {
             (kinds.1.0, *own_step) = (effects, step);

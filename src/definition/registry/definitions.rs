@@ -57,6 +57,7 @@ impl Definitions {
     }
 
     /// Whether the definitions have arrived.
+    #[inline]
     pub fn is_loaded(&self) -> bool {
         self.0.state == LoadState::Loaded
     }
@@ -132,6 +133,7 @@ impl Definitions {
         set
     }
 
+    #[inline]
     pub(crate) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }

@@ -37,7 +37,7 @@ pub(crate) enum Applier<'a> {
 pub(crate) struct Accepted<'a> {
     pub(crate) definition: &'a Arc<EffectDefinition>,
     /// With the magnitude that the definition has made of it.
-    pub(crate) apply: Apply,
+    pub(crate) apply: &'a Apply,
     pub(crate) captured: CapturedStats,
 }
 
@@ -56,7 +56,7 @@ impl EffectContext<'_> {
         applier: Applier,
         apply: Apply,
     ) -> Result<Entity, EffectError> {
-        let result = self.try_apply(definitions, applier, apply);
+        let result = self.try_apply(definitions, applier, &apply);
         if let Err(error) = &result {
             self.refuse(apply, *error);
         }
@@ -87,9 +87,10 @@ impl EffectContext<'_> {
         &mut self,
         definitions: &Definitions,
         applier: Applier,
-        mut apply: Apply,
+        given: &Apply,
     ) -> Result<Entity, EffectError> {
-        let definition = apply.check(definitions)?;
+        let definition = given.check(definitions)?;
+        let mut apply = *given;
         self.check_source(definition, &mut apply)?;
         if !matches!(applier, Applier::Level) {
             self.check_immunity(definition)?;
@@ -126,7 +127,7 @@ impl EffectContext<'_> {
         // Nothing can refuse it from here on.
         let accepted = Accepted {
             definition,
-            apply,
+            apply: &apply,
             captured,
         };
         let duration = if to_end.is_empty() {

@@ -15,7 +15,7 @@ impl EffectContext<'_> {
     pub(crate) fn restack(&mut self, instance: Entity, accepted: Accepted) {
         let Accepted {
             definition,
-            ref apply,
+            apply,
             captured,
         } = accepted;
         let (actor, id) = (self.step.actor, apply.id);

@@ -81,7 +81,7 @@ impl EffectContext<'_> {
         earlier: Option<Span>,
     ) -> Entity {
         let (definition, apply, captured) =
-            (accepted.definition, &accepted.apply, &accepted.captured);
+            (accepted.definition, accepted.apply, &accepted.captured);
         let policy = definition.offline;
         let unscaled = apply.unscaled_duration(definition);
         let instant = unscaled.is_some_and(Span::is_zero);

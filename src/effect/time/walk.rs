@@ -54,6 +54,12 @@ impl EffectWalk {
         self.expiries.peek().map(|&(at, ..)| at)
     }
 
+    /// Whether `announce` has anything to do.
+    #[inline]
+    pub(crate) fn has_unannounced(&self) -> bool {
+        !self.ticks.is_empty() || self.summary_changed || self.tags_changed
+    }
+
     /// Notes who must hear that an instance has started, changed or ended.
     #[inline]
     pub(crate) fn note_change(&mut self, definition: &EffectDefinition) {
