@@ -13,10 +13,11 @@ pub(crate) fn finite(value: f64) -> f64 {
 /// Rounds to 12 significant digits, so that 45 reads as exactly 45.0.
 #[inline]
 pub(crate) fn round_significant(value: f64) -> f64 {
-    let whole = f64::from(value as i32);
-    if whole == value {
-        // Also turns -0.0 into 0.0.
-        return whole;
+    /// Adding this leaves no bit for a fraction. That is faster than a conversion to an integer.
+    const NO_FRACTION: f64 = (3_u64 << 51) as f64;
+    if value.abs() < 1e12 && (value + NO_FRACTION) - NO_FRACTION == value {
+        // Turns -0.0 into 0.0.
+        return value + 0.0;
     }
     round_like(finite(value), finite(value), 12)
 }

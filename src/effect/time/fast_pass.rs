@@ -27,6 +27,7 @@ pub(crate) struct EffectPass {
     )>,
     summaries: QueryState<(Entity, &'static mut EffectSummary)>,
     due_rows: Vec<usize>,
+    due_serials: Vec<u64>,
     /// Instances with their serials.
     due: Vec<(u64, Entity)>,
     ticks: Vec<(EventTime, EffectTicked)>,
@@ -54,7 +55,10 @@ impl FastPass for EffectPass {
         for (instances, mut effects, actors, replicas) in tables {
             let effects = effects.bypass_change_detection();
             charge_frame(effects, frame.length(), &mut self.due_rows);
-            for &row in &self.due_rows {
+            // Read apart, so that the cache misses of the states overlap.
+            let serials = self.due_rows.iter().map(|&row| effects[row].state.serial);
+            self.due_serials.extend(serials);
+            for (&row, serial) in self.due_rows.iter().zip(self.due_serials.drain(..)) {
                 let effect = &mut effects[row];
                 if replicas {
                     // A client has no ticks, and at zero it waits for the server.
@@ -64,9 +68,9 @@ impl FastPass for EffectPass {
                     effect.refund_while_unbound();
                     unbound.instances.insert(instances[row]);
                 } else if needs_walk(effect, markers.as_deref()) {
-                    frame.request_walk(actors[row].actor(), effect.state.serial);
+                    frame.request_walk(actors[row].actor(), serial);
                 } else {
-                    self.due.push((effect.state.serial, instances[row]));
+                    self.due.push((serial, instances[row]));
                 }
             }
         }
