@@ -10,7 +10,9 @@ mod skip;
 pub use combat::Combat;
 pub use cooldowns::{CooldownCommandsExt, CooldownWorldExt};
 pub use effects::{EffectCommandsExt, EffectWorldExt};
-pub(crate) use kinds::{follow_changed_kind, restart_kind};
+pub(crate) use kinds::follow_changed_kind;
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use kinds::restart_kind;
 pub(crate) use pools::remove_dropped_levels;
 pub use pools::{PoolCommandsExt, PoolWorldExt};
 pub use skip::{SkipCommandsExt, SkipError, SkipWorldExt, TimeSkipped};
