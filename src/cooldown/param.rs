@@ -78,7 +78,7 @@ type Actor = (CooldownUser, Has<Held>, Has<Replica>);
 
 /// Uses and changes the cooldowns of any actor, with the answer inside the calling system.
 ///
-/// It reads [`Stats`], so a system that also has `&mut Stats` needs a [`ParamSet`]. It pays costs
+/// It reads [`Stats`](crate::Stats), so a system that also has `&mut Stats` needs a [`ParamSet`]. It pays costs
 /// from [`Pools`], so a system that also reads or changes those takes [`Combat`](crate::Combat) instead.
 /// Mistakes such as a misspelt id are logged once, as well as returned.
 ///
