@@ -1,63 +1,90 @@
-//! With a `TimeScale` of 0 the clock does nothing, and `advance` makes a turn.
+//! A card fight whose cards and statuses are all in `assets/cards.buffs.ron`. The game only sends the
+//! phases of each turn as signals, and names the target of each card.
 
+#[expect(dead_code, reason = "no time passes here")]
 mod common;
-
-use std::time::Duration;
 
 use bevy::prelude::*;
 use bevy_buffs::prelude::*;
 
-const TURN: Duration = Duration::from_secs(1);
-
-const DEFINITIONS: &str = r#"(
-    effects: {
-        "poison": (duration: 3, tick: (every: 1, amount: 4)),
-        "curse": (duration: 20, tick: (every: 2, amount: 1)),
-    },
-    cooldowns: {
-        "smite": (duration: 2),
-    },
-)"#;
+const ROUNDS: [[&[&str]; 2]; 4] = [
+    [&["bash", "venom", "strike"], &["croak", "strike"]],
+    [&["strike", "strike", "defend"], &["strike"]],
+    [&["bash", "strike"], &["defend"]],
+    [&["strike", "strike"], &["strike"]],
+];
 
 fn main() -> Result {
-    let buffs = BuffsPlugin::default().define(DefinitionSet::from_ron("turns", DEFINITIONS)?);
-    let mut app = common::start(buffs, |app| {
-        app.add_observer(|tick: On<EffectTicked>| println!("  {} deals {}", tick.id, tick.amount))
-            .add_observer(|end: On<EffectEnded>| println!("  {} wears off", end.id));
-    })?;
-    let knight = (
-        Cooldowns::default(),
-        TimeScale::new(0.0),
-        OfflineDecay::off(),
-    );
-    let knight = app.world_mut().spawn(knight).id();
-    let mut commands = app.world_mut().commands();
-    commands
-        .entity(knight)
-        .apply_effect("poison")
-        .apply_effect("curse");
+    let buffs = BuffsPlugin::default().load("cards.buffs.ron");
+    let mut app = common::start(buffs, narrate)?;
+    let world = app.world_mut();
+    let [knight, toad] =
+        ["knight", "toad"].map(|kind| world.spawn((Name::new(kind), ActorKind::new(kind))).id());
 
-    for turn in 1..=4 {
-        println!("Turn {turn}");
-        // However long the player thinks, nothing runs down.
-        common::play(&mut app, 5);
-        app.world_mut().run_system_cached_with(smite, knight)?;
-        app.world_mut().entity_mut(knight).advance(TURN)?;
+    for [knights_cards, toads_cards] in ROUNDS {
+        take_turn(world.entity_mut(knight), knights_cards, toad)?;
+        take_turn(world.entity_mut(toad), toads_cards, knight)?;
     }
-
-    println!("A rest of 100 turns, in which nothing ticks");
-    app.world_mut().entity_mut(knight).age(TURN * 100)?;
     Ok(())
 }
 
-fn smite(In(knight): In<Entity>, mut cooldowns: CooldownsMut) {
-    match cooldowns.try_use(knight, "smite") {
-        Ok(()) => println!("  the knight smites"),
-        Err(CooldownError::Cooling {
-            wait: Some(wait), ..
-        }) => {
-            println!("  smite is ready in {} turn", wait.as_secs());
-        }
-        Err(why) => println!("  {why}"),
+fn take_turn(mut fighter: EntityWorldMut, cards: &[&str], foe: Entity) -> Result {
+    if fighter
+        .get::<Pools>()
+        .ok_or("no pools")?
+        .get("health")?
+        .is_empty()
+    {
+        return Ok(());
     }
+    println!("The {}'s turn", fighter.get::<Name>().ok_or("no name")?);
+    fighter.signal("turn_start")?;
+    for &card in cards {
+        println!("  {card}");
+        if let Err(why) = fighter.use_cooldown_on(card, foe) {
+            println!("    cannot be played: {why}");
+        }
+    }
+    println!("  end of turn");
+    Ok(fighter.signal("turn_end")?)
+}
+
+fn narrate(app: &mut App) {
+    fn say(names: Query<&Name>, actor: Entity, what: String) {
+        println!(
+            "    the {} {what}",
+            names.get(actor).map_or("", Name::as_str)
+        );
+    }
+    app.add_observer(|changed: On<PoolChanged>, names: Query<&Name>| {
+        if changed.id != "energy" && changed.amount != 0.0 {
+            say(
+                names,
+                changed.entity,
+                format!(
+                    "has {} {} ({:+})",
+                    changed.value, changed.id, changed.amount
+                ),
+            );
+        }
+    })
+    .add_observer(
+        |applied: On<EffectApplied>, names: Query<&Name>, all: Res<Definitions>| {
+            if let Some(status) = all.effect(applied.id).filter(|it| !it.hidden()) {
+                say(
+                    names,
+                    applied.entity,
+                    format!("has {} x{}", status.name(), applied.stacks),
+                );
+            }
+        },
+    )
+    .add_observer(|ended: On<EffectEnded>, names: Query<&Name>| {
+        if ended.reason == EndReason::Removed {
+            say(names, ended.entity, format!("is rid of {}", ended.id));
+        }
+    })
+    .add_observer(|emitted: On<Emitted>, names: Query<&Name>| {
+        say(names, emitted.entity, format!("admits {}", emitted.id))
+    });
 }

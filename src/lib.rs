@@ -12,6 +12,7 @@ mod plugin;
 mod pool;
 #[cfg(feature = "replicon")]
 mod replicon;
+mod rule;
 mod save;
 mod stat;
 mod step;
@@ -25,21 +26,23 @@ pub use actor::{ActorKind, IsReady, LoopStopped, MissingDefinition, TimeScale, U
 pub use app_ext::BuffsAppExt;
 pub use command::{
     Combat, CooldownCommandsExt, CooldownWorldExt, EffectCommandsExt, EffectWorldExt,
-    PoolCommandsExt, PoolWorldExt, SkipCommandsExt, SkipError, SkipWorldExt, TimeSkipped,
+    PoolCommandsExt, PoolWorldExt, Signal, SignalCommandsExt, SignalError, SignalWorldExt,
+    SkipCommandsExt, SkipError, SkipWorldExt, TimeSkipped,
 };
 pub use cooldown::{
     CooldownError, CooldownReady, CooldownStatus, Cooldowns, CooldownsMut, CooldownsRef,
     cooldown_ready,
 };
 pub use definition::{
-    CooldownDefinition, CooldownId, DataName, DefinitionError, DefinitionFile, DefinitionSet,
-    DefinitionSource, DefinitionSources, Definitions, DefinitionsChanged, DefinitionsExt,
-    DefinitionsRefused, EffectDefinition, EffectId, Expiry, Formula, FormulaError, KindDefinition,
-    KindId, Lifetime, Mistake, Modifier, Op, PoolAmount, PoolDefinition, PoolId, PoolLevel, Resize,
-    Stacking, StatDefinition, StatId, Tag, TickDefinition, UnknownId, definitions_in_force,
+    Action, Adjust, CooldownDefinition, CooldownId, DataName, DefinitionError, DefinitionFile,
+    DefinitionSet, DefinitionSource, DefinitionSources, Definitions, DefinitionsChanged,
+    DefinitionsExt, DefinitionsRefused, EffectDefinition, EffectId, Expiry, Formula, FormulaError,
+    KindDefinition, KindId, Lifetime, Mistake, Modifier, Op, PoolAmount, PoolDefinition, PoolId,
+    PoolLevel, Resize, Rule, RuleId, SignalId, Stacking, StatDefinition, StatId, Tag,
+    TickDefinition, UnknownId, When, definitions_in_force,
 };
 pub use effect::{
-    Adjust, Apply, Effect, EffectApplied, EffectEnded, EffectError, EffectOf, EffectRefused,
+    Apply, Effect, EffectApplied, EffectEnded, EffectError, EffectOf, EffectRefused,
     EffectSelector, EffectTicked, Effects, EffectsRef, EndReason, any_with_effect, any_with_tag,
 };
 pub use offline::{ActorReady, AwayReport, OfflineDecay, WallClock, WallTime};
@@ -50,6 +53,7 @@ pub use pool::{
 };
 #[cfg(feature = "replicon")]
 pub use replicon::BuffsRepliconPlugin;
+pub use rule::{Emitted, RandomSeed, RandomStream, RuleFired};
 pub use save::{KeepOnDespawn, Restore, SaveError, SaveKey, Snapshot, Unclaimed};
 #[cfg(not(target_family = "wasm"))]
 pub use save::{
@@ -77,13 +81,14 @@ pub mod prelude {
         Definitions, DefinitionsChanged, DefinitionsExt, DefinitionsRefused, DelayedAction,
         DelayedActionOf, DelayedActions, Effect, EffectApplied, EffectCommandsExt, EffectEnded,
         EffectError, EffectId, EffectOf, EffectRefused, EffectSelector, EffectTicked,
-        EffectWorldExt, Effects, EffectsRef, EndReason, IsReady, KeepOnDespawn, KindId, Lifetime,
-        Modifier, Offline, OfflineDecay, Op, Outcome, PeriodicSpawner, PoolChanged,
+        EffectWorldExt, Effects, EffectsRef, Emitted, EndReason, IsReady, KeepOnDespawn, KindId,
+        Lifetime, Modifier, Offline, OfflineDecay, Op, Outcome, PeriodicSpawner, PoolChanged,
         PoolCommandsExt, PoolEmptied, PoolError, PoolFilled, PoolId, PoolWorldExt, Pools, PoolsMut,
-        Restore, SaveError, SaveKey, SkipCommandsExt, SkipWorldExt, Snapshot, SpawnDue,
-        SpawnerPaused, Spawns, StatChanged, StatCommandsExt, StatError, StatId, Stats, Tag,
-        TimeChange, TimeScale, TimeSkipped, Timed, Transfer, WallClock, WallTime, any_with_effect,
-        any_with_tag, cooldown_ready, countdown_finished, definitions_in_force, definitions_loaded,
+        RandomSeed, Restore, RuleFired, SaveError, SaveKey, Signal, SignalCommandsExt, SignalId,
+        SignalWorldExt, SkipCommandsExt, SkipWorldExt, Snapshot, SpawnDue, SpawnerPaused, Spawns,
+        StatChanged, StatCommandsExt, StatError, StatId, Stats, Tag, TimeChange, TimeScale,
+        TimeSkipped, Timed, Transfer, WallClock, WallTime, any_with_effect, any_with_tag,
+        cooldown_ready, countdown_finished, definitions_in_force, definitions_loaded,
     };
     #[cfg(not(target_family = "wasm"))]
     pub use crate::{
@@ -109,6 +114,8 @@ mod manual {
     mod recipes {}
     #[doc = include_str!("../docs/ron-format.md")]
     mod ron_format {}
+    #[doc = include_str!("../docs/rules.md")]
+    mod rules {}
     #[doc = include_str!("../docs/saving.md")]
     mod saving {}
     #[doc = include_str!("../docs/structure.md")]

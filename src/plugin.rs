@@ -15,11 +15,11 @@ use crate::{
     offline::{AgeingState, RecentAbsences, age_actors, release_actors},
     save::{
         ActionKinds, AwaitingEffects, Departures, KeyIndex, Restoring, claim_state,
-        finish_restoring, follow_keys, preview_inserted_stats,
+        finish_restoring, follow_keys, give_random_streams, preview_inserted_stats,
     },
     step::StepLimit,
     timeline::{
-        AlreadyAged, FollowedDefinitions, announce_stats, follow_edited_actor,
+        AlreadyAged, FollowedDefinitions, announce_stats, carry_out_pending, follow_edited_actor,
         follow_installed_definitions, forget_source, rebuild_stale_actors, tick,
     },
     *,
@@ -79,8 +79,8 @@ impl BuffsPlugin {
         self
     }
 
-    /// Sets how many levels one actor may cross in one frame, skip or absence, counting also the ticks
-    /// into pools that cannot be summed. The default is ten million. See [`RunawayStopped`].
+    /// Sets how many rules and levels one actor may have in one frame, skip or absence, counting also the
+    /// ticks into pools that cannot be summed. The default is ten million. See [`RunawayStopped`].
     pub fn max_step_work(mut self, limit: u64) -> Self {
         self.step_limit = StepLimit(limit);
         self
@@ -126,6 +126,7 @@ impl BuffsPlugin {
                     load_definitions,
                     claim_state,
                     follow_keys,
+                    give_random_streams,
                     rebuild_stale_actors,
                 )
                     .chain()
@@ -148,6 +149,7 @@ impl BuffsPlugin {
             )
             .add_observer(forget_source)
             .add_observer(follow_edited_actor)
+            .add_observer(carry_out_pending)
             .add_observer(follow_changed_kind)
             .add_observer(remove_dropped_levels)
             .add_observer(follow_installed_definitions)
@@ -230,11 +232,13 @@ fn add_events(app: &mut App) {
     add_event::<EffectEnded>(app);
     add_event::<EffectRefused>(app);
     add_event::<EffectTicked>(app);
+    add_event::<Emitted>(app);
     add_event::<LoopStopped>(app);
     add_event::<MissingDefinition>(app);
     add_event::<PoolChanged>(app);
     add_event::<PoolEmptied>(app);
     add_event::<PoolFilled>(app);
+    add_event::<RuleFired>(app);
     add_event::<RunawayStopped>(app);
     add_event::<SpawnDue>(app);
     add_event::<StatChanged>(app);
@@ -254,6 +258,7 @@ fn register_types(app: &mut App) {
         .register_type::<OfflineDecay>()
         .register_type::<PeriodicSpawner>()
         .register_type::<Pools>()
+        .register_type::<RandomStream>()
         .register_type::<SaveKey>()
         .register_type::<Stats>()
         .register_type::<SpawnerPaused>()

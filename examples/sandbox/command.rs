@@ -9,7 +9,8 @@ pub enum Command<'a> {
     Base(SaveKey, StatId, f64),
     Remove(SaveKey, EffectId),
     Dispel(SaveKey, Tag),
-    Use(SaveKey, CooldownId),
+    Use(SaveKey, CooldownId, Option<SaveKey>),
+    Signal(SaveKey, Signal, Option<SaveKey>),
     Gain(SaveKey, PoolId, f64),
     Drain(SaveKey, PoolId, f64),
     Spawn(SaveKey, KindId),
@@ -70,7 +71,12 @@ impl<'a> Command<'a> {
             ["base", actor, id, base] => Self::Base(key(actor), id.into(), number(base)?),
             ["remove", actor, id] => Self::Remove(key(actor), id.into()),
             ["dispel", actor, tag] => Self::Dispel(key(actor), tag.into()),
-            ["use", actor, id] => Self::Use(key(actor), id.into()),
+            ["use", actor, id] => Self::Use(key(actor), id.into(), None),
+            ["use", actor, id, other] => Self::Use(key(actor), id.into(), Some(key(other))),
+            ["signal", actor, id, ref rest @ ..] => {
+                let (signal, other) = signal(id, rest)?;
+                Self::Signal(key(actor), signal, other.map(key))
+            }
             ["gain", actor, id, amount] => Self::Gain(key(actor), id.into(), number(amount)?),
             ["drain", actor, id, amount] => Self::Drain(key(actor), id.into(), number(amount)?),
             ["spawn", actor, id] => Self::Spawn(key(actor), id.into()),
@@ -116,4 +122,17 @@ fn application<'a>(id: &str, words: &[&'a str]) -> Result<(Apply, Option<&'a str
         }
     }
     Ok((apply, source))
+}
+
+/// Reads `[OTHER] [amount=N]`.
+fn signal<'a>(id: &str, words: &[&'a str]) -> Result<(Signal, Option<&'a str>)> {
+    let (mut signal, mut other) = (Signal::new(id), None);
+    for (at, &word) in words.iter().enumerate() {
+        match word.split_once('=') {
+            Some(("amount", value)) => signal = signal.amount(number(value)?),
+            None if at == 0 => other = Some(word),
+            _ => return Err(format!("{word} is not amount=N").into()),
+        }
+    }
+    Ok((signal, other))
 }

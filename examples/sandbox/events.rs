@@ -54,6 +54,10 @@ pub fn plugin(app: &mut App) {
     print(app, |e: &PoolChanged| {
         format!("{} {:+} -> {}", e.id, e.amount, e.value)
     });
+    print(app, |e: &RuleFired| {
+        format!("{} fires x{}", e.rule, e.count)
+    });
+    print(app, |e: &Emitted| format!("{} emitted", e.id));
     print(app, |e: &PoolEmptied| format!("{} is empty", e.id));
     print(app, |e: &PoolFilled| format!("{} is full", e.id));
     print(app, |e: &CooldownReady| {

@@ -1,7 +1,7 @@
 //! Try definitions without a game. See `docs/sandbox.md` for the commands.
 //!
 //! ```sh
-//! cargo run --example sandbox -- [--fps N] [--json] FILE...
+//! cargo run --example sandbox -- [--fps N] [--seed N] [--json] FILE...
 //! ```
 
 mod command;
@@ -11,14 +11,16 @@ mod show;
 
 use std::{env, io, path::PathBuf, process::ExitCode, time::Duration};
 
+use bevy_buffs::RandomSeed;
 use command::Command;
 use sandbox::Sandbox;
 
-const USAGE: &str = "usage: sandbox [--fps N] [--json] FILE...
+const USAGE: &str = "usage: sandbox [--fps N] [--seed N] [--json] FILE...
 commands, on standard input:
   apply ACTOR EFFECT [SOURCE] [magnitude=M] [stacks=N] [duration=TIME]
+  signal ACTOR NAME [OTHER] [amount=N]
   base ACTOR STAT VALUE         remove ACTOR EFFECT   dispel ACTOR TAG
-  use ACTOR COOLDOWN            despawn ACTOR         speed ACTOR FACTOR
+  use ACTOR COOLDOWN [OTHER]    despawn ACTOR         speed ACTOR FACTOR
   spawn ACTOR KIND              gain ACTOR POOL N     drain ACTOR POOL N
   play TIME                     age ACTOR TIME        advance ACTOR TIME
   away TIME                     suspend TIME          show ACTOR
@@ -33,6 +35,7 @@ enum Format {
 struct Options {
     frame: Duration,
     format: Format,
+    seed: RandomSeed,
     files: Vec<PathBuf>,
 }
 
@@ -61,6 +64,7 @@ fn options() -> Result<Options, String> {
     let mut options = Options {
         frame: Duration::from_secs(1) / 60,
         format: Format::Table,
+        seed: RandomSeed::new(0),
         files: Vec::new(),
     };
     let mut arguments = env::args_os().skip(1);
@@ -74,6 +78,10 @@ fn options() -> Result<Options, String> {
                 let fps = fps.filter(|fps| (0.01..=1e6).contains(fps));
                 let fps = fps.ok_or("--fps takes a number from 0.01 to 1000000")?;
                 options.frame = Duration::from_secs_f64(fps.recip());
+            }
+            Some("--seed") => {
+                let seed = arguments.next().and_then(|n| n.to_str()?.parse().ok());
+                options.seed = RandomSeed::new(seed.ok_or("--seed takes a whole number, from 0")?);
             }
             Some(flag) if flag.starts_with("--") => return Err(format!("no option {flag}")),
             _ => options.files.push(argument.into()),

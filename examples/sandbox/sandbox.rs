@@ -53,9 +53,17 @@ impl Sandbox {
                 self.note_refusal(removed);
             }
             Command::Dispel(actor, tag) => _ = self.actor(actor).dispel(tag)?,
-            Command::Use(actor, id) => {
+            Command::Signal(actor, signal, other) => {
+                let other = other.map(|other| self.actor(other).id());
+                self.actor(actor).signal(signal.other(other))?;
+            }
+            Command::Use(actor, id, other) => {
+                let other = other.map(|other| self.actor(other).id());
                 let actor = self.actor(actor).id();
-                let try_use = move |mut cooldowns: CooldownsMut| cooldowns.try_use(actor, id);
+                let try_use = move |mut cooldowns: CooldownsMut| match other {
+                    Some(other) => cooldowns.try_use_on(actor, id, other),
+                    None => cooldowns.try_use(actor, id),
+                };
                 let used: std::result::Result<(), CooldownError> =
                     (self.app.world_mut().run_system_once(try_use)).map_err(|e| e.to_string())?;
                 self.note_refusal(used);
@@ -200,6 +208,7 @@ fn launch(options: &Options, now: WallTime, journal: Journal) -> Result<App> {
     app.add_plugins((MinimalPlugins, assets, buffs, events::plugin))
         .skip_unregistered_data()
         .insert_resource(journal)
+        .insert_resource(options.seed.clone())
         .insert_resource(WallClock::manual(now))
         .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));
     let world = app.world_mut();

@@ -105,11 +105,20 @@ where
     F: FnOnce(&mut World, Entity, Available) + Send + Sync + 'static,
 {
     let id = actor.id();
-    actor.commands_mut().queue(move |world: &mut World| {
-        if let Some(operation) = try_run(world, id, operation) {
-            wait(world, id, Box::new(operation));
-        }
-    });
+    actor
+        .commands_mut()
+        .queue(move |world: &mut World| run_or_wait(world, id, operation));
+}
+
+/// As [`submit_or_refuse`], without going through `Commands`.
+#[inline]
+pub(crate) fn run_or_wait<F>(world: &mut World, actor: Entity, operation: F)
+where
+    F: FnOnce(&mut World, Entity, Available) + Send + Sync + 'static,
+{
+    if let Some(operation) = try_run(world, actor, operation) {
+        wait(world, actor, Box::new(operation));
+    }
 }
 
 /// Hands the operation back if it has to wait.
@@ -251,7 +260,7 @@ pub(crate) fn work<T>(world: &mut World, task: impl FnOnce(&mut World) -> T) -> 
 
 /// Runs work that passes time, and sorts the reactions to it by when their causes happened.
 pub(crate) fn work_in_time_order<T>(world: &mut World, task: impl FnOnce(&mut World) -> T) -> T {
-    let start = world.resource::<ReactionQueue>().len();
+    let start = world.resource::<ReactionQueue>().lengths();
     let result = work(world, task);
     world.resource_mut::<ReactionQueue>().sort_from(start);
     result

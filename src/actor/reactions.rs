@@ -36,6 +36,8 @@ struct Job {
 #[derive(Resource)]
 pub(crate) struct ReactionQueue {
     jobs: VecDeque<Job>,
+    /// What one actor's rules do to another. It goes before any observer, and has a limit of its own.
+    first_jobs: VecDeque<(EventTime, Task)>,
     /// Jobs that wait until no other is left.
     last_jobs: VecDeque<Task>,
     /// Present while the queue is being run.
@@ -52,6 +54,7 @@ impl FromWorld for ReactionQueue {
     fn from_world(world: &mut World) -> Self {
         Self {
             jobs: VecDeque::new(),
+            first_jobs: VecDeque::new(),
             last_jobs: VecDeque::new(),
             guard: None,
             working: AtomicBool::new(false),
@@ -74,6 +77,15 @@ impl ReactionQueue {
         job: impl FnOnce(&mut World) + Send + Sync + 'static,
     ) {
         self.push(Task::Run(Box::new(job)), at);
+    }
+
+    /// Queues a job that completes the step, and so runs before the game hears of that.
+    pub(crate) fn run_first(
+        &mut self,
+        at: EventTime,
+        job: impl FnOnce(&mut World) + Send + Sync + 'static,
+    ) {
+        self.first_jobs.push_back((at, Task::Run(Box::new(job))));
     }
 
     pub(super) fn trigger(&mut self, at: EventTime, trigger: fn(&mut World, usize), index: usize) {
@@ -102,11 +114,15 @@ impl ReactionQueue {
         was
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.jobs.len()
+    pub(super) fn lengths(&self) -> [usize; 2] {
+        [self.first_jobs.len(), self.jobs.len()]
     }
 
-    pub(super) fn sort_from(&mut self, start: usize) {
+    /// Sorts what has been added since it had these lengths.
+    pub(super) fn sort_from(&mut self, [first, start]: [usize; 2]) {
+        if self.first_jobs.len() > first + 1 {
+            self.first_jobs.make_contiguous()[first..].sort_by_key(|&(time, _)| time);
+        }
         if self.jobs.len() - start < 2 {
             return;
         }
@@ -116,12 +132,16 @@ impl ReactionQueue {
 
     #[inline]
     pub(super) fn can_deliver(&self) -> bool {
-        let has_jobs = !self.jobs.is_empty() || !self.last_jobs.is_empty();
+        let has_jobs =
+            !self.jobs.is_empty() || !self.first_jobs.is_empty() || !self.last_jobs.is_empty();
         has_jobs && !self.is_working() && self.guard.is_none()
     }
 
     fn next_task(&mut self) -> Option<Task> {
         let guard = self.guard.as_mut()?;
+        if let Some((_, task)) = self.first_jobs.pop_front() {
+            return Some(task);
+        }
         let (task, depth) = match self.jobs.pop_front() {
             Some(job) => (job.task, job.depth),
             None => (self.last_jobs.pop_front()?, guard.next_depth()),
@@ -137,7 +157,9 @@ pub(crate) fn after_reactions(
     job: impl FnOnce(&mut World) + Send + Sync + 'static,
 ) {
     match world.get_resource_mut::<ReactionQueue>() {
-        Some(mut queue) if queue.is_working() || queue.guard.is_some() || queue.len() > 0 => {
+        Some(mut queue)
+            if queue.is_working() || queue.guard.is_some() || queue.lengths() != [0, 0] =>
+        {
             queue.last_jobs.push_back(Task::Run(Box::new(job)));
         }
         _ => job(world),

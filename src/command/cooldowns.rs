@@ -15,6 +15,9 @@ pub trait CooldownCommandsExt: Sealed {
     /// Spends a charge of the cooldown and of each that it shares, if it can be used.
     fn use_cooldown(&mut self, id: impl Into<CooldownId>) -> &mut Self;
 
+    /// As [`use_cooldown`](Self::use_cooldown), with a target for `ToOther`.
+    fn use_cooldown_on(&mut self, id: impl Into<CooldownId>, target: Entity) -> &mut Self;
+
     /// Starts a cooldown without a use, as [`CooldownsMut::start`](crate::CooldownsMut::start) does.
     fn start_cooldown(&mut self, id: impl Into<CooldownId>) -> &mut Self;
 
@@ -27,7 +30,12 @@ pub trait CooldownCommandsExt: Sealed {
 
 impl CooldownCommandsExt for EntityCommands<'_> {
     fn use_cooldown(&mut self, id: impl Into<CooldownId>) -> &mut Self {
-        queue(self, id.into(), CooldownOperation::Use);
+        queue(self, id.into(), CooldownOperation::Use(None));
+        self
+    }
+
+    fn use_cooldown_on(&mut self, id: impl Into<CooldownId>, target: Entity) -> &mut Self {
+        queue(self, id.into(), CooldownOperation::Use(Some(target)));
         self
     }
 
@@ -55,6 +63,17 @@ pub trait CooldownWorldExt: Sealed {
     ///
     /// With why not, and how long to wait.
     fn use_cooldown(&mut self, id: impl Into<CooldownId>) -> Result<(), CooldownError>;
+
+    /// As [`use_cooldown`](Self::use_cooldown), with a target for `ToOther`.
+    ///
+    /// # Errors
+    ///
+    /// With why not, and how long to wait.
+    fn use_cooldown_on(
+        &mut self,
+        id: impl Into<CooldownId>,
+        target: Entity,
+    ) -> Result<(), CooldownError>;
 
     /// Starts a cooldown without a use, as [`CooldownsMut::start`](crate::CooldownsMut::start) does.
     ///
@@ -85,7 +104,22 @@ pub trait CooldownWorldExt: Sealed {
 impl CooldownWorldExt for EntityWorldMut<'_> {
     fn use_cooldown(&mut self, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
         operate(self, |world, actor| {
-            change(world, actor, id.into(), CooldownOperation::Use)
+            change(world, actor, id.into(), CooldownOperation::Use(None))
+        })
+    }
+
+    fn use_cooldown_on(
+        &mut self,
+        id: impl Into<CooldownId>,
+        target: Entity,
+    ) -> Result<(), CooldownError> {
+        operate(self, |world, actor| {
+            change(
+                world,
+                actor,
+                id.into(),
+                CooldownOperation::Use(Some(target)),
+            )
         })
     }
 
@@ -131,8 +165,9 @@ fn change(
     let mut user =
         (entity.get_components_mut::<CooldownUser>()).or(Err(CooldownError::NoCooldowns))?;
     let ready = user.operate(actor, id, operation)?;
-    if user.has_paid() {
-        follow_edits(world, actor);
+    let consequence = user.consequence(id, operation);
+    if user.has_paid() || consequence.is_some() {
+        follow_edits(world, actor, consequence);
     }
     announce(world, EventTime::NOW, ready);
     Ok(())

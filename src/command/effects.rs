@@ -5,8 +5,8 @@ use crate::{
         EventTime, Unavailable, announce, log_error_once, operate, sealed::Sealed, submit,
         submit_or_refuse,
     },
-    definition::Tag,
-    effect::{Adjust, Applier, Apply, EffectContext, EffectError, EffectSelector},
+    definition::{Adjust, Tag},
+    effect::{Applier, Apply, EffectContext, EffectError, EffectSelector},
     timeline::edit_effects,
 };
 
@@ -27,6 +27,12 @@ pub trait EffectCommandsExt: Sealed {
 
     /// Ends the `count` newest effects that have this tag, suppressed ones included.
     fn dispel_newest(&mut self, tag: impl Into<Tag>, count: usize) -> &mut Self;
+
+    /// As [`remove_effect`](Self::remove_effect), and [`EffectEnded`](crate::EffectEnded) says who did it.
+    fn remove_effect_by(&mut self, which: impl Into<EffectSelector>, by: Entity) -> &mut Self;
+
+    /// As [`dispel_newest`](Self::dispel_newest), and [`EffectEnded`](crate::EffectEnded) says who did it.
+    fn dispel_newest_by(&mut self, tag: impl Into<Tag>, count: usize, by: Entity) -> &mut Self;
 
     /// Ends every effect that has this tag.
     fn dispel(&mut self, tag: impl Into<Tag>) -> &mut Self {
@@ -52,17 +58,29 @@ impl EffectCommandsExt for EntityCommands<'_> {
 
     fn remove_effect(&mut self, which: impl Into<EffectSelector>) -> &mut Self {
         let which = which.into();
-        submit_logged(self, move |context| context.remove(which))
+        submit_logged(self, move |context| context.remove(which, None))
     }
 
     fn adjust_effect(&mut self, which: impl Into<EffectSelector>, adjust: Adjust) -> &mut Self {
         let which = which.into();
-        submit_logged(self, move |context| context.adjust(which, adjust))
+        submit_logged(self, move |context| context.adjust(which, adjust, None))
+    }
+
+    fn remove_effect_by(&mut self, which: impl Into<EffectSelector>, by: Entity) -> &mut Self {
+        let which = which.into();
+        submit_logged(self, move |context| context.remove(which, Some(by)))
+    }
+
+    fn dispel_newest_by(&mut self, tag: impl Into<Tag>, count: usize, by: Entity) -> &mut Self {
+        let tag = tag.into();
+        submit_logged(self, move |context| {
+            Ok(context.dispel(tag, count, Some(by)))
+        })
     }
 
     fn dispel_newest(&mut self, tag: impl Into<Tag>, count: usize) -> &mut Self {
         let tag = tag.into();
-        submit_logged(self, move |context| Ok(context.dispel(tag, count)))
+        submit_logged(self, move |context| Ok(context.dispel(tag, count, None)))
     }
 }
 
@@ -114,6 +132,29 @@ pub trait EffectWorldExt: Sealed {
     /// If the actor is unavailable.
     fn dispel_newest(&mut self, tag: impl Into<Tag>, count: usize) -> Result<usize, EffectError>;
 
+    /// As [`remove_effect`](Self::remove_effect), and [`EffectEnded`](crate::EffectEnded) says who did it.
+    ///
+    /// # Errors
+    ///
+    /// As for that.
+    fn remove_effect_by(
+        &mut self,
+        which: impl Into<EffectSelector>,
+        by: Entity,
+    ) -> Result<usize, EffectError>;
+
+    /// As [`dispel_newest`](Self::dispel_newest), and [`EffectEnded`](crate::EffectEnded) says who did it.
+    ///
+    /// # Errors
+    ///
+    /// As for that.
+    fn dispel_newest_by(
+        &mut self,
+        tag: impl Into<Tag>,
+        count: usize,
+        by: Entity,
+    ) -> Result<usize, EffectError>;
+
     /// Ends every effect that has this tag, and returns how many there were.
     ///
     /// # Errors
@@ -130,7 +171,7 @@ impl EffectWorldExt for EntityWorldMut<'_> {
     }
 
     fn remove_effect(&mut self, which: impl Into<EffectSelector>) -> Result<usize, EffectError> {
-        at_once(self, |context| context.remove(which.into()))
+        at_once(self, |context| context.remove(which.into(), None))
     }
 
     fn adjust_effect(
@@ -138,11 +179,30 @@ impl EffectWorldExt for EntityWorldMut<'_> {
         which: impl Into<EffectSelector>,
         adjust: Adjust,
     ) -> Result<usize, EffectError> {
-        at_once(self, |context| context.adjust(which.into(), adjust))
+        at_once(self, |context| context.adjust(which.into(), adjust, None))
+    }
+
+    fn remove_effect_by(
+        &mut self,
+        which: impl Into<EffectSelector>,
+        by: Entity,
+    ) -> Result<usize, EffectError> {
+        at_once(self, |context| context.remove(which.into(), Some(by)))
+    }
+
+    fn dispel_newest_by(
+        &mut self,
+        tag: impl Into<Tag>,
+        count: usize,
+        by: Entity,
+    ) -> Result<usize, EffectError> {
+        at_once(self, |context| {
+            Ok(context.dispel(tag.into(), count, Some(by)))
+        })
     }
 
     fn dispel_newest(&mut self, tag: impl Into<Tag>, count: usize) -> Result<usize, EffectError> {
-        at_once(self, |context| Ok(context.dispel(tag.into(), count)))
+        at_once(self, |context| Ok(context.dispel(tag.into(), count, None)))
     }
 }
 

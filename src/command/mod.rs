@@ -5,6 +5,7 @@ mod cooldowns;
 mod effects;
 mod kinds;
 mod pools;
+mod signals;
 mod skip;
 
 pub use combat::Combat;
@@ -15,4 +16,5 @@ pub(crate) use kinds::follow_changed_kind;
 pub(crate) use kinds::restart_kind;
 pub(crate) use pools::remove_dropped_levels;
 pub use pools::{PoolCommandsExt, PoolWorldExt};
+pub use signals::{Signal, SignalCommandsExt, SignalError, SignalWorldExt};
 pub use skip::{SkipCommandsExt, SkipError, SkipWorldExt, TimeSkipped};

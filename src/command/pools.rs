@@ -160,7 +160,7 @@ fn change(
     let (pools, stats) = (entity.get_components_mut::<(&mut Pools, Option<&Stats>)>())
         .or(Err(PoolError::NoPools))?;
     let moved = Pools::operate(pools, stats, id, operation, transfer)?;
-    follow_edits(world, actor);
+    follow_edits(world, actor, None);
     Ok(moved)
 }
 
@@ -191,7 +191,7 @@ pub(crate) fn remove_dropped_levels(
                 .get(actor)
                 .is_some_and(|pools| Pools::level_effects(pools).any(|it| it == id))
             {
-                edit_effects(world, actor, |context| _ = context.remove(id.into()));
+                edit_effects(world, actor, |context| _ = context.remove(id.into(), None));
             }
         }
     });

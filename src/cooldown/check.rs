@@ -1,7 +1,7 @@
 //! Whether a cooldown can be used: its charges, then what blocks it, then its costs. Those of the
 //! cooldowns that it shares count too. Of several refusals of one sort, the longest is given.
 
-use std::{iter, time::Duration};
+use std::{iter, ptr, time::Duration};
 
 use smallvec::SmallVec;
 
@@ -15,11 +15,31 @@ use crate::{
 pub(super) type Costs = SmallVec<[(PoolId, PoolAmount); 2]>;
 
 impl Cooldowns {
-    /// Returns what the use would cost.
+    /// The cooldowns of which a use of these spends a charge, each once.
     #[inline]
-    pub(super) fn check(&self, id: CooldownId, inputs: Inputs) -> Result<Costs, CooldownError> {
-        let own = self.look_up(id)?;
-        let all = || iter::once(own).chain(own.shares.iter().filter_map(|&id| self.definition(id)));
+    pub(super) fn spent_by(
+        &self,
+        ids: &[CooldownId],
+    ) -> Result<SmallVec<[&CooldownDefinition; 4]>, CooldownError> {
+        let mut all = SmallVec::<[&CooldownDefinition; 4]>::new();
+        for &id in ids {
+            let own = self.look_up(id)?;
+            for spent in
+                iter::once(own).chain(own.shares.iter().filter_map(|&id| self.definition(id)))
+            {
+                if !all.iter().any(|&other| ptr::eq(other, spent)) {
+                    all.push(spent);
+                }
+            }
+        }
+        Ok(all)
+    }
+
+    /// Returns what using these together would cost.
+    #[inline]
+    pub(super) fn check(&self, ids: &[CooldownId], inputs: Inputs) -> Result<Costs, CooldownError> {
+        let spent = self.spent_by(ids)?;
+        let all = || spent.iter().copied();
         refuse_longest(all().filter_map(|it| self.cooling(it, inputs)))?;
         if inputs.effects.is_some() {
             refuse_longest(all().flat_map(|it| blocks(it, inputs)))?;

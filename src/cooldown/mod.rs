@@ -4,6 +4,7 @@ mod check;
 mod component;
 mod error;
 mod fast_pass;
+mod in_rules;
 mod inputs;
 mod param;
 mod recharge;

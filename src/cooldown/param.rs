@@ -15,6 +15,7 @@ use crate::{
     },
     definition::{CooldownId, Definitions},
     pool::{Pools, report_direct_change},
+    step::ConsequencesPending,
 };
 
 type Asked = (
@@ -71,7 +72,7 @@ fn check(
     if held {
         return Err(Unavailable::NotReady.into());
     }
-    cooldowns.check(id, inputs).map(drop)
+    cooldowns.check(&[id], inputs).map(drop)
 }
 
 type Actor = (CooldownUser, Has<Held>, Has<Replica>);
@@ -100,6 +101,7 @@ pub struct CooldownsMut<'w, 's> {
 
 impl CooldownsMut<'_, '_> {
     /// Spends a charge of the cooldown and of each that it shares, and pays their costs: all or nothing.
+    /// Its `do` and the `Used` rules follow when the system's commands are applied, before time passes.
     ///
     /// # Errors
     ///
@@ -109,7 +111,21 @@ impl CooldownsMut<'_, '_> {
         actor: Entity,
         id: impl Into<CooldownId>,
     ) -> Result<(), CooldownError> {
-        self.change(actor, id.into(), CooldownOperation::Use)
+        self.change(actor, id.into(), CooldownOperation::Use(None))
+    }
+
+    /// As [`try_use`](Self::try_use), with a target for the `ToOther` of its `do` and of `Used` rules.
+    ///
+    /// # Errors
+    ///
+    /// With why not, and how long to wait.
+    pub fn try_use_on(
+        &mut self,
+        actor: Entity,
+        id: impl Into<CooldownId>,
+        target: Entity,
+    ) -> Result<(), CooldownError> {
+        self.change(actor, id.into(), CooldownOperation::Use(Some(target)))
     }
 
     /// Whether [`try_use`](Self::try_use) would succeed.
@@ -185,7 +201,12 @@ impl CooldownsMut<'_, '_> {
             Ok((.., true)) => Err(Unavailable::Remote.into()),
             Ok((_, true, _)) => Err(Unavailable::NotReady.into()),
             Ok((mut user, ..)) => user.operate(actor, id, operation).inspect(|_| {
-                if user.has_paid() {
+                if let Some(consequence) = user.consequence(id, operation) {
+                    self.commands.trigger(ConsequencesPending {
+                        entity: actor,
+                        consequences: vec![consequence],
+                    });
+                } else if user.has_paid() {
                     (self.commands)
                         .queue(move |world: &mut World| report_direct_change(world, actor));
                 }

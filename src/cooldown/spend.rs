@@ -1,12 +1,11 @@
 //! Reading, spending and giving back an actor's charges.
 
-use std::{iter, time::Duration};
+use std::time::Duration;
 
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
     CooldownError, CooldownReady, CooldownStatus, Cooldowns,
-    check::Costs,
     inputs::{Inputs, rate},
     recharge::Recharge,
 };
@@ -15,13 +14,15 @@ use crate::{
     definition::{CooldownDefinition, CooldownId, Definitions, Direction, Readers},
     pool::{Movement, PoolCause, Pools},
     stat::Stats,
+    step::{Consequence, Use},
     time::{Cycle, Rate, Span},
 };
 use smallvec::SmallVec;
 
 #[derive(Clone, Copy)]
 pub(crate) enum CooldownOperation {
-    Use,
+    /// With its target.
+    Use(Option<Entity>),
     Start,
     Reset,
     Shorten(Duration),
@@ -38,7 +39,7 @@ pub(crate) struct CooldownUser {
 }
 
 impl CooldownUserItem<'_, '_> {
-    /// The one way in which the game changes a cooldown. It trips change detection only if
+    /// The one way in which a cooldown is changed. It trips change detection only if
     /// something has changed, and returns the event for charges that came back.
     #[inline]
     pub(crate) fn operate(
@@ -47,25 +48,48 @@ impl CooldownUserItem<'_, '_> {
         id: CooldownId,
         operation: CooldownOperation,
     ) -> Result<Option<CooldownReady>, CooldownError> {
-        let (quiet, stats) = (self.cooldowns.bypass_change_detection(), self.stats);
-        let may_be_stale = quiet.timer.is_due()
-            || stats.is_none_or(|it| it.has_changed_for(Readers::RECHARGE_RATES));
-        let rate_changed = may_be_stale && quiet.update_rates(stats);
-        (self.pools.iter_mut()).for_each(|it| Pools::follow_if_stale(it.reborrow(), stats));
-        let inputs = Inputs::from((stats, self.effects, self.pools.as_deref()));
-        let mut costs = Costs::new();
-        let result = match operation {
-            CooldownOperation::Use => quiet.check(id, inputs).and_then(|to_pay| {
-                costs = to_pay;
-                quiet.spend(id, inputs).map(|()| None)
-            }),
+        self.follow_stats();
+        let quiet = self.cooldowns.bypass_change_detection();
+        let inputs = Inputs::from((self.stats, self.effects, self.pools.as_deref()));
+        let ready = match operation {
+            CooldownOperation::Use(_) => self.use_together(&[id], EventTime::NOW).map(|()| None),
             CooldownOperation::Start => quiet.start(id, inputs).map(|()| None),
             CooldownOperation::Reset => quiet.shorten(actor, id, None, inputs),
             CooldownOperation::Shorten(by) => quiet.shorten(actor, id, Some(by.into()), inputs),
-        };
+        }?;
+        self.cooldowns.set_changed();
+        Ok(ready)
+    }
+
+    /// Reads the rates and the pools again, if the stats have changed since they were last settled.
+    #[inline]
+    pub(super) fn follow_stats(&mut self) {
+        let (quiet, stats) = (self.cooldowns.bypass_change_detection(), self.stats);
+        let may_be_stale = quiet.timer.is_due()
+            || stats.is_none_or(|it| it.has_changed_for(Readers::RECHARGE_RATES));
+        if may_be_stale && quiet.update_rates(stats) {
+            self.cooldowns.set_changed();
+        }
+        (self.pools.iter_mut()).for_each(|it| Pools::follow_if_stale(it.reborrow(), stats));
+    }
+
+    pub(super) fn inputs(&self) -> Inputs<'_> {
+        (self.stats, self.effects, self.pools.as_deref()).into()
+    }
+
+    /// Spends their charges and pays their costs, all or nothing. The costs go by the first.
+    #[inline]
+    pub(super) fn use_together(
+        &mut self,
+        ids: &[CooldownId],
+        at: EventTime,
+    ) -> Result<(), CooldownError> {
+        let inputs = Inputs::from((self.stats, self.effects, self.pools.as_deref()));
+        let costs = self.cooldowns.check(ids, inputs)?;
+        self.cooldowns.spend(ids, inputs)?;
         if let Some(pools) = &mut self.pools {
-            let (direction, cause, at) = (Direction::Down, PoolCause::Cost(id), EventTime::NOW);
             for (pool, amount) in costs {
+                let (direction, cause) = (Direction::Down, PoolCause::Cost(ids[0]));
                 pools.apply(Movement {
                     pool,
                     direction,
@@ -76,10 +100,22 @@ impl CooldownUserItem<'_, '_> {
                 });
             }
         }
-        if rate_changed || result.is_ok() {
-            self.cooldowns.set_changed();
-        }
-        result
+        Ok(())
+    }
+
+    /// What is left to do after an operation that has succeeded, if it was a use that has a `do` or
+    /// that a rule waits for.
+    #[inline]
+    pub(crate) fn consequence(
+        &self,
+        id: CooldownId,
+        operation: CooldownOperation,
+    ) -> Option<Consequence> {
+        let CooldownOperation::Use(target) = operation else {
+            return None;
+        };
+        (self.cooldowns.definition(id)?.has_consequences)
+            .then_some(Consequence::Used(Use { id, target }))
     }
 
     /// Whether a cost has been paid that the game has yet to hear of.
@@ -132,12 +168,14 @@ impl Cooldowns {
         (all.cooldown(id)).ok_or_else(|| all.unknown_cooldown(id).into())
     }
 
-    /// Spends a charge of a cooldown and of each that it shares.
-    pub(super) fn spend(&mut self, id: CooldownId, inputs: Inputs) -> Result<(), CooldownError> {
-        let shares = SmallVec::<[_; 4]>::from_slice(&self.look_up(id)?.shares);
-        iter::once(id)
-            .chain(shares)
-            .try_for_each(|id| self.start(id, inputs))
+    /// Spends a charge of each cooldown, and of each that they share.
+    pub(super) fn spend(
+        &mut self,
+        ids: &[CooldownId],
+        inputs: Inputs,
+    ) -> Result<(), CooldownError> {
+        let spent = SmallVec::<[_; 4]>::from_iter(self.spent_by(ids)?.iter().map(|it| it.id()));
+        spent.into_iter().try_for_each(|id| self.start(id, inputs))
     }
 
     /// Spends a charge, or with none left starts the recharge over.

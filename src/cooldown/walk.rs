@@ -24,12 +24,12 @@ use crate::{
 
 #[derive(Default)]
 pub(crate) struct CooldownWalk {
-    is_running: bool,
+    pub(super) is_running: bool,
     next_breakpoint: Option<Span>,
     /// Recharges that have reached zero, until their charges are regained.
     due: DueCharges,
     /// Those that then wait to read their scale.
-    restarting: DueCharges,
+    pub(super) restarting: DueCharges,
     /// The charges regained in the step.
     regained: SmallVec<[(CooldownId, u32); 2]>,
 }
@@ -220,9 +220,9 @@ impl CooldownWalk {
         self.next_breakpoint = soonest.map(|wait| step.before_end - wait);
     }
 
-    fn count(&mut self, id: CooldownId, charges: u32) {
+    pub(super) fn count(&mut self, id: CooldownId, charges: u32) {
         match self.regained.binary_search_by_key(&id, |&(id, _)| id) {
-            Ok(at) => self.regained[at].1 += charges,
+            Ok(at) => self.regained[at].1 = self.regained[at].1.saturating_add(charges),
             Err(at) => self.regained.insert(at, (id, charges)),
         }
     }

@@ -134,6 +134,10 @@ id! {
     PoolId, "pool"
 }
 id! {
+    /// Names a signal: one that the game sends to rules, or one that a rule emits.
+    SignalId, "signal"
+}
+id! {
     /// Names a kind of actor.
     KindId, "kind"
 }

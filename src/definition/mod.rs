@@ -2,6 +2,7 @@
 
 mod amount;
 mod check;
+mod describe;
 mod formula;
 mod id;
 mod load;
@@ -12,9 +13,9 @@ mod schema;
 pub use amount::PoolAmount;
 pub(crate) use amount::{Direction, mul_div};
 pub use check::error::{DefinitionError, Mistake, UnknownId};
-pub(crate) use formula::variable::{Scope, StatLink, Variable};
+pub(crate) use formula::variable::{CauseValue, Scope, StatLink, Variable};
 pub use formula::{error::FormulaError, written::Formula};
-pub use id::{CooldownId, DataName, EffectId, KindId, PoolId, StatId, Tag};
+pub use id::{CooldownId, DataName, EffectId, KindId, PoolId, SignalId, StatId, Tag};
 pub(crate) use id::{Id, StaticName, deserialize_name};
 pub use load::{
     asset_loader::DefinitionFile,
@@ -28,14 +29,16 @@ pub(crate) use load::{
     sources::{Layer, all_definitions_arrived},
     text::{decode, ron_options},
 };
-pub(crate) use number::{finite, round_finely, round_significant, without_noise};
+pub(crate) use number::{finite, for_display, round_finely, round_significant, without_noise};
 pub use registry::definitions::Definitions;
 pub(crate) use registry::{
     derived::{Suppression, WalkAtExpiry},
-    mask::{EffectFilter, EffectMask},
+    mask::{EffectFilter, EffectMask, Interests},
     stat_node::{Readers, StatIndex},
 };
 pub use schema::{
+    action::Action,
+    adjust::Adjust,
     cooldown::CooldownDefinition,
     effect::EffectDefinition,
     kind::KindDefinition,
@@ -43,6 +46,7 @@ pub use schema::{
     lifetime::Lifetime,
     modifier::{Modifier, Op},
     pool::{PoolDefinition, Resize},
+    rule::{Rule, RuleId, When},
     set::DefinitionSet,
     stacking::{Expiry, Stacking},
     stat::StatDefinition,

@@ -84,3 +84,13 @@ pub(super) fn rounded_sum(a: f64, b: f64) -> f64 {
         sum
     }
 }
+
+/// Rounds to two decimals, or below 1 to three digits.
+pub(crate) fn for_display(value: f64) -> f64 {
+    let text = if value.abs() < 1.0 {
+        format!("{value:.2e}")
+    } else {
+        format!("{value:.2}")
+    };
+    text.parse().unwrap_or(value)
+}

@@ -1,15 +1,16 @@
-use std::time::Duration;
-
 use bevy::prelude::*;
 
 use super::{
     Effect, EffectContext, EffectError, EndReason,
     context::{Access, Instances},
-    instance::{relationship::instances, state::EffectState},
+    instance::{
+        relationship::instances,
+        state::{EffectState, Status},
+    },
 };
 use crate::{
     actor::log_error_once,
-    definition::{Definitions, EffectFilter, EffectId, Lifetime, Tag},
+    definition::{Adjust, Definitions, EffectFilter, EffectId, Tag},
 };
 
 /// Which of an actor's effects an operation is for. An id, a `&str` or an entity converts into it.
@@ -65,24 +66,6 @@ impl From<Entity> for EffectSelector {
     }
 }
 
-/// A change to a live instance. One whose time reaches zero expires as usual.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Adjust {
-    /// Adds time. A permanent effect stays permanent.
-    Lengthen(Duration),
-    /// Takes time off, without the ticks in it. A permanent effect stays permanent.
-    Shorten(Duration),
-    /// Sets the remaining time.
-    SetRemaining(Lifetime),
-    /// Adds stacks, up to `max_stacks`. The time stays.
-    AddStacks(u32),
-    /// Takes stacks off. With none left, the instance is removed.
-    RemoveStacks(u32),
-    /// Sets the stacks, up to `max_stacks`. At zero, the instance is removed.
-    SetStacks(u32),
-}
-
 impl Adjust {
     /// Changes the time, and returns the stacks that it should have.
     fn apply_to(self, state: &mut EffectState) -> u32 {
@@ -100,6 +83,7 @@ impl Adjust {
 }
 
 impl EffectContext<'_> {
+    /// Rules do not see frozen instances, and nothing else runs while there are any.
     fn select(&self, selector: EffectSelector) -> Result<Instances, EffectError> {
         match selector {
             EffectSelector::Instance(instance) => {
@@ -110,9 +94,9 @@ impl EffectContext<'_> {
                 let definitions = self.world.resource::<Definitions>();
                 let definition = definitions.effect(id);
                 let filter = definition.map_or(EffectFilter::ANY, EffectFilter::same_id);
-                let found = self
-                    .effects(filter)
-                    .filter(|&(instance, effect)| selector.matches(instance, effect));
+                let found = self.effects(filter).filter(|&(instance, effect)| {
+                    selector.matches(instance, effect) && effect.state.status != Status::Frozen
+                });
                 let found = Instances::from_iter(found.map(|(instance, _)| instance));
                 if found.is_empty() && definition.is_none() {
                     return Err(definitions.unknown_effect(id).into());
@@ -122,16 +106,22 @@ impl EffectContext<'_> {
         }
     }
 
-    pub(crate) fn remove(&mut self, selector: EffectSelector) -> Result<usize, EffectError> {
+    pub(crate) fn remove(
+        &mut self,
+        selector: EffectSelector,
+        by: Option<Entity>,
+    ) -> Result<usize, EffectError> {
         let found = self.select(selector)?;
         for &instance in &found {
-            self.end(instance, EndReason::Removed);
+            self.end_by(instance, EndReason::Removed, by);
         }
         Ok(found.len())
     }
 
-    pub(crate) fn dispel(&mut self, tag: Tag, newest: usize) -> usize {
-        let found = self.find(EffectFilter::any_tag(&[tag]), |state| state.has_tag(tag));
+    pub(crate) fn dispel(&mut self, tag: Tag, newest: usize, by: Option<Entity>) -> usize {
+        let found = self.find(EffectFilter::any_tag(&[tag]), |state| {
+            state.has_tag(tag) && state.status != Status::Frozen
+        });
         if found.is_empty()
             && let Some(unknown) = self.world.resource::<Definitions>().unknown_tag(tag)
         {
@@ -139,7 +129,7 @@ impl EffectContext<'_> {
         }
         let chosen = &found[found.len().saturating_sub(newest)..];
         for &instance in chosen {
-            self.end(instance, EndReason::Dispelled);
+            self.end_by(instance, EndReason::Dispelled, by);
         }
         chosen.len()
     }
@@ -148,6 +138,7 @@ impl EffectContext<'_> {
         &mut self,
         selector: EffectSelector,
         adjust: Adjust,
+        by: Option<Entity>,
     ) -> Result<usize, EffectError> {
         let found = self.select(selector)?;
         for &instance in &found {
@@ -160,7 +151,7 @@ impl EffectContext<'_> {
                 wanted
             });
             match stacks {
-                Some(0) => self.end(instance, EndReason::Removed),
+                Some(0) => self.end_by(instance, EndReason::Removed, by),
                 _ => self.propagate(instance),
             }
         }

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use super::{Apply, Effect, EffectError, formulas::Inputs, instance::state::EffectState};
 use crate::{
-    definition::{Definitions, Modifier, PercentFloor, StatDefinition},
+    definition::{
+        CauseValue, Definitions, Modifier, PercentFloor, StatDefinition, Variable, for_display,
+    },
     stat::{CapturedStats, Stats},
     time::Span,
 };
@@ -25,6 +27,20 @@ impl Effect {
         modifiers.iter().map(describe).collect()
     }
 
+    /// Its rules as text for players, at its stacks and magnitude: "On turn start: lose 3 Health".
+    pub fn describe_rules(&self, definitions: &Definitions) -> Vec<String> {
+        let known = |variable: &Variable| match variable {
+            Variable::Cause(CauseValue::Stacks) => Some(self.stacks().into()),
+            Variable::Cause(CauseValue::Magnitude) => Some(self.magnitude()),
+            Variable::Source(stat) => Some(self.state.captured().value(stat)),
+            _ => None,
+        };
+        let rules = self.definition().into_iter().flat_map(|it| &it.on);
+        rules
+            .map(|rule| definitions.describe_rule_with(rule, &known))
+            .collect()
+    }
+
     /// Its ticks as text for players, as they are now: "60 every second". `None` if it has no `tick`.
     pub fn describe_tick(&self) -> Option<String> {
         let amount = for_display(self.tick_amount()?);
@@ -41,16 +57,6 @@ impl Effect {
             }
         })
     }
-}
-
-/// Rounds to two decimals, or below 1 to three digits.
-fn for_display(value: f64) -> f64 {
-    let text = if value.abs() < 1.0 {
-        format!("{value:.2e}")
-    } else {
-        format!("{value:.2}")
-    };
-    text.parse().unwrap_or(value)
 }
 
 impl Definitions {

@@ -110,6 +110,10 @@ pub struct EffectEnded {
     pub magnitude: f64,
     /// Why it ended.
     pub reason: EndReason,
+    /// Who ended it, if that is known: the source of the application that removed or displaced it, who
+    /// stands behind a rule, or whom the game has named.
+    #[entities]
+    pub ended_by: Option<Entity>,
 }
 
 /// Why an instance ended.
@@ -122,9 +126,9 @@ pub enum EndReason {
     Expired,
     /// Its time ran out while away, or in `age`.
     AgedOut,
-    /// The game removed it, or despawned its entity.
+    /// The game, a rule or a level removed it, or the game despawned its entity.
     Removed,
-    /// The game dispelled one of its tags, or another effect `removes` one.
+    /// The game or a rule dispelled one of its tags, or another effect `removes` one.
     Dispelled,
     /// It was replaced by a newer `Separate` instance, at `max_stacks`.
     Displaced,

@@ -43,11 +43,16 @@ impl Inputs<'_> {
 
     #[inline]
     fn value(&self, formula: &Formula) -> f64 {
-        formula.evaluate(|variable| match variable {
+        formula.evaluate(|variable| self.read(variable))
+    }
+
+    #[inline]
+    pub(super) fn read(&self, variable: &Variable) -> f64 {
+        match variable {
             Variable::Stat(stat) => stat_value(self.stats, stat),
             Variable::Source(stat) => self.captured.value(stat),
             _ => (self.actor).map_or(0.0, |(world, actor)| state_value(world, actor, variable)),
-        })
+        }
     }
 
     #[inline]
@@ -170,8 +175,8 @@ impl EffectContext<'_> {
         }
     }
 
-    /// Reads `if` and `magnitude`, and returns the stats of the source. A follow-up has those that
-    /// its cause captured.
+    /// Reads `if` and `magnitude`, and returns the stats of the source. A follow-up or a rule
+    /// brings those that were captured before.
     pub(super) fn read_application(
         &self,
         definition: &EffectDefinition,
@@ -181,7 +186,7 @@ impl EffectContext<'_> {
         let captures = &definition.derived.captures;
         let captured = match applier {
             _ if captures.is_empty() => CapturedStats::default(),
-            Applier::FollowUp(inherited) => inherited.clone(),
+            Applier::Captured(earlier) => earlier.clone(),
             Applier::Game | Applier::Level => {
                 CapturedStats::of(apply.source.and_then(|it| self.world.get(it)), captures)
             }

@@ -11,10 +11,11 @@ mod formulas;
 mod instance;
 mod load;
 mod query;
+mod rules;
 mod status;
 mod time;
 
-pub use adjust::{Adjust, EffectSelector};
+pub use adjust::EffectSelector;
 pub use apply::request::Apply;
 pub(crate) use apply::{
     new_instances::{EffectLimit, NewInstances},
@@ -32,7 +33,7 @@ pub use instance::{
 };
 pub(crate) use instance::{
     data::{DataComponents, reflect_effect_with_data},
-    state::LOST_SOURCE,
+    state::{LOST_SOURCE, known},
 };
 pub(crate) use load::{
     replaced_list::ReplacedLists,

@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 use super::{Movement, Pools};
 use crate::{
     actor::{EventTime, Replica, announce},
-    definition::{CooldownId, Direction, EffectId, PoolAmount, PoolId},
+    definition::{CooldownId, Direction, EffectId, PoolAmount, PoolId, RuleId},
 };
 
 /// Something has added to a pool or taken from it. Regeneration and a new `max` do not send it.
 ///
-/// The ticks of one instance within one step come as one event for each pool.
+/// Within one step, the ticks of one instance come as one event for each pool. So does what one rule
+/// does for one source.
 #[derive(
     Message, EntityEvent, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, MapEntities,
 )]
@@ -57,6 +58,8 @@ pub enum PoolCause {
         #[entities]
         instance: Entity,
     },
+    /// A rule, or the `do` of a cooldown.
+    Rule(RuleId),
 }
 
 /// A drain, a cost or regeneration has brought a pool to zero. A new `max` does not send it.
@@ -104,7 +107,7 @@ pub struct PoolFilled {
 pub(super) struct PoolLog {
     entries: Vec<Entry>,
     /// The places of the entries that sum repeats. Those of reaching an end have no cause.
-    sums: HashMap<(PoolId, Direction, Option<PoolCause>), usize>,
+    sums: HashMap<(PoolId, Direction, Option<PoolCause>, Option<Entity>), usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -156,11 +159,18 @@ impl PoolLog {
         cause: Option<PoolCause>,
     ) -> &mut Entry {
         let next = self.entries.len();
+        let mut sum = |source| {
+            *self
+                .sums
+                .entry((pool, direction, cause, source))
+                .or_insert(next)
+        };
         let place = match cause {
-            Some(PoolCause::Game | PoolCause::Cost(_)) => next,
-            None | Some(PoolCause::Tick { .. }) => {
-                *self.sums.entry((pool, direction, cause)).or_insert(next)
-            }
+            Some(PoolCause::Game) => next,
+            // The game's own uses are told one by one.
+            Some(PoolCause::Cost(_)) if at == EventTime::NOW => next,
+            None | Some(PoolCause::Cost(_) | PoolCause::Tick { .. }) => sum(None),
+            Some(PoolCause::Rule(_)) => sum(source),
         };
         if place == next {
             let [moved, excess, value] = [PoolAmount::ZERO; 3];

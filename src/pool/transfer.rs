@@ -124,7 +124,12 @@ impl Pools {
 
     pub(crate) fn check_holds(&self, id: PoolId, amount: PoolAmount) -> Result<(), PoolError> {
         let status = self.get(id)?;
-        let missing = amount - status.value;
+        let is_frozen = self.state(id).is_some_and(|it| it.pace == Pace::Frozen);
+        let missing = if is_frozen {
+            amount
+        } else {
+            amount - status.value
+        };
         if missing.is_zero() {
             return Ok(());
         }

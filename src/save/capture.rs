@@ -16,6 +16,7 @@ use crate::{
     effect::{Effect, Effects},
     offline::{OfflineDecay, Stamp, WallTime},
     pool::capture_pools,
+    rule::RandomStream,
     stat::Stats,
     timer::{Countdown, PeriodicSpawner, SpawnerPaused},
 };
@@ -84,6 +85,7 @@ impl<'w> Capture<'w> {
             effects,
             cooldowns: entity.get::<Cooldowns>().cloned().map(Into::into),
             pools: capture_pools(entity),
+            random: entity.get::<RandomStream>().cloned().map(Into::into),
             countdown: entity.get::<Countdown>().cloned().map(Into::into),
             spawner: entity.get::<PeriodicSpawner>().cloned().map(Into::into),
             spawner_paused: entity.contains::<SpawnerPaused>(),

@@ -23,6 +23,7 @@ impl ActorRecord {
             effects: Vec::new(),
             cooldowns: None,
             pools: v2::PoolRecords::default(),
+            random: None,
             countdown: None,
             spawner: None,
             spawner_paused: false,

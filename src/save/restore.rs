@@ -15,6 +15,7 @@ use crate::{
     effect::{Effects, LOST_SOURCE, bind_together, spawn_instance},
     offline::{OfflineDecay, Stamp},
     pool::restore_pools,
+    rule::RandomStream,
     stat::Stats,
     timeline::{edit_effects, rebuild_actor},
     timer::{Countdown, PeriodicSpawner, SpawnerPaused},
@@ -41,6 +42,10 @@ pub(super) fn restore_actor(world: &mut World, actor: Entity, record: &ActorReco
     if record.cooldowns.is_some() || world.get::<Cooldowns>(actor).is_some() {
         let cooldowns = Cooldowns::from(record.cooldowns.clone().unwrap_or_default());
         replace(world, actor, Some(cooldowns));
+    }
+    // A save from before any rule had a `chance` leaves the stream as it is.
+    if record.random.is_some() || stamp == Stamp::New {
+        replace(world, actor, record.random.map(RandomStream::from));
     }
     replace(world, actor, record.countdown.clone().map(Countdown::from));
     replace(

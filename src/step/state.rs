@@ -2,12 +2,11 @@ use std::collections::VecDeque;
 
 use bevy::prelude::*;
 
-use super::{Payout, Work};
+use super::{Consequence, Payout, Work};
 use crate::{
     actor::{EventTime, Phase},
     definition::{EffectId, round_significant},
-    stat::CapturedStats,
-    time::{Span, TimeMode},
+    time::{Offline, Span, TimeMode},
 };
 
 /// One actor's progress through a span of time: what all timed kinds share during a walk.
@@ -18,6 +17,11 @@ pub(crate) struct Step {
     pub(crate) before_end: Span,
     /// What the current instant has caused so far. It is empty before time moves on.
     pub(crate) consequences: VecDeque<Consequence>,
+    /// Whether a consequence has been carried out at the current instant.
+    pub(crate) is_in_queue: bool,
+    /// Whether the current instant follows from a restore or a `Drop` ending. Every effect then ages,
+    /// whatever its policy.
+    pub(crate) ages_all: bool,
     /// Whether the game has been sent something that it must not be sent twice.
     pub(crate) paid_out: bool,
     /// Whether effects have changed a pool, or a stat that the game can see through another kind.
@@ -28,22 +32,6 @@ pub(crate) struct Step {
     pub(crate) payouts: Vec<Payout>,
 }
 
-/// Something that the definitions say must happen at the instant of its cause.
-#[derive(Clone, Debug)]
-pub(crate) enum Consequence {
-    /// The `then` of an instance that has expired, with what that had.
-    FollowUp {
-        id: EffectId,
-        source: Option<Entity>,
-        magnitude: f64,
-        captured: CapturedStats,
-    },
-    /// A pool has entered a level that names this effect.
-    EnterLevel(EffectId),
-    /// The last level that names this effect has been left.
-    LeaveLevel(EffectId),
-}
-
 impl Step {
     #[inline]
     pub(crate) fn new(actor: Entity, mode: TimeMode, length: Span) -> Self {
@@ -52,6 +40,8 @@ impl Step {
             mode,
             before_end: length,
             consequences: VecDeque::new(),
+            is_in_queue: false,
+            ages_all: false,
             paid_out: false,
             affects_other_kinds: false,
             work: Work::default(),
@@ -63,6 +53,21 @@ impl Step {
     #[inline]
     pub(crate) fn instant(actor: Entity) -> Self {
         Self::new(actor, TimeMode::Played, Span::ZERO)
+    }
+
+    /// Whether an effect with this policy is played at the current instant, and not aged.
+    #[inline]
+    pub(crate) fn plays(&self, policy: Offline) -> bool {
+        self.mode.emits_ticks(policy) && !self.ages_all
+    }
+
+    /// Moves on to a later instant, or starts the first. Returns the time in between.
+    pub(crate) fn move_to(&mut self, before_end: Span) -> Span {
+        let span = self.before_end - before_end;
+        self.before_end = self.before_end - span;
+        self.is_in_queue = false;
+        self.work.start_instant();
+        span
     }
 
     pub(crate) fn note_ticks(&mut self, id: EffectId, count: u64, amount: f64) {

@@ -13,5 +13,7 @@ pub(crate) use rebuild::{
     FollowedDefinitions, follow_installed_definitions, forget_source, rebuild_actor,
     rebuild_stale_actors,
 };
-pub(crate) use settle::{announce_stats, follow_edited_actor, take_restored_changes};
+pub(crate) use settle::{
+    announce_stats, carry_out_pending, follow_edited_actor, take_restored_changes,
+};
 pub(crate) use walk::{edit_effects, follow_edits};

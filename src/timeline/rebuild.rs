@@ -87,8 +87,8 @@ pub(crate) fn rebuild_actor(world: &mut World, actor: Entity) {
             report_missing(world, MissingDefinition::Kind(id));
         }
         rebuild_stats(world, actor, &definitions);
-        at_instant(world, actor, |kinds, world, step| {
-            kinds.rebuild(world, step, &definitions);
+        at_instant(world, actor, |walk| {
+            walk.kinds.rebuild(walk.world, &mut walk.step, &definitions);
         });
     }
 }

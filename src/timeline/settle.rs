@@ -2,15 +2,17 @@
 //! edit.
 
 use bevy::prelude::*;
+use std::mem;
 
 use super::{follow_edits, rebuild::previews_saved_state, rebuild_actor, walk::AllKinds};
 use crate::{
     actor::{
-        ActorEdited, ChangedRows, EventTime, Held, ReactionQueue, Replica, announce, deliver, work,
+        ActorEdited, ChangedRows, EventTime, Held, ReactionQueue, Replica, announce, deliver,
+        submit, work,
     },
     definition::Readers,
     stat::{StatChanged, Stats, announce_changes, check_gear_sources},
-    step::{Step, TimedKind},
+    step::{ConsequencesPending, Step, TimedKind},
 };
 
 /// Sends `StatChanged` for the net change of each stat.
@@ -98,7 +100,7 @@ pub(super) fn settle(world: &mut World, actor: Entity) {
 
 pub(crate) fn follow_edited_actor(edited: On<ActorEdited>, mut commands: Commands) {
     fn follow(world: &mut World, actor: Entity) {
-        work(world, |world| follow_edits(world, actor));
+        work(world, |world| follow_edits(world, actor, None));
     }
     let actor = edited.entity;
     commands.queue(move |world: &mut World| {
@@ -110,5 +112,12 @@ pub(crate) fn follow_edited_actor(edited: On<ActorEdited>, mut commands: Command
             follow(world, actor);
             deliver(world);
         }
+    });
+}
+
+pub(crate) fn carry_out_pending(mut pending: On<ConsequencesPending>, mut commands: Commands) {
+    let consequences = mem::take(&mut pending.consequences);
+    submit(&mut commands.entity(pending.entity), |world, actor| {
+        follow_edits(world, actor, consequences)
     });
 }

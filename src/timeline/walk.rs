@@ -1,20 +1,21 @@
 //! The walk: one actor through one span of time, from breakpoint to breakpoint.
 //!
 //! Between two breakpoints no stat changes, so every kind advances in one calculation, however many
-//! ticks that is. At a breakpoint the phases are resolved in order, then the consequences, and then levels. The
-//! cost therefore grows with the number of changes, and not with the time. Played frames, skips and
-//! absences all take this walk, and a command is a walk of one instant.
+//! ticks that is. At a breakpoint the phases are resolved in order, then the consequences, and then
+//! levels. The cost therefore grows with the number of changes, and not with the time. Played frames,
+//! skips and absences all take this walk, and a command is a walk of one instant.
 
 use bevy::prelude::*;
 
 use crate::{
-    actor::{Phase, Replica},
+    actor::{Phase, ReactionQueue, Replica, run_or_wait},
     cooldown::CooldownWalk,
-    definition::Readers,
+    definition::{Definitions, Readers},
     effect::{EffectContext, EffectWalk},
     pool::PoolWalk,
-    step::{Both, Step, TimedKind},
-    time::TimeMode,
+    rule::{RemoteAction, RuleContext, RuleLog},
+    step::{Both, Consequence, Step, TimedKind, Work},
+    time::{Span, TimeMode},
     timer::{CountdownWalk, SpawnerWalk},
 };
 
@@ -23,79 +24,158 @@ use crate::{
 pub(crate) type AllKinds =
     Both<PoolWalk, Both<EffectWalk, Both<CooldownWalk, Both<SpawnerWalk, CountdownWalk>>>>;
 
+pub(super) struct Walk<'w> {
+    pub(super) world: &'w mut World,
+    pub(super) step: Step,
+    pub(super) kinds: AllKinds,
+    rule_log: RuleLog,
+}
+
 /// Returns the finished step.
-pub(super) fn walk(world: &mut World, mut step: Step) -> Step {
-    let mut kinds = AllKinds::default();
-    kinds.begin(world, &mut step);
-    if step.mode == TimeMode::Away {
-        kinds.freeze(world, &mut step);
+pub(super) fn walk(world: &mut World, step: Step) -> Step {
+    let mut walk = Walk::new(world, step);
+    walk.kinds.begin(walk.world, &mut walk.step);
+    if walk.step.mode == TimeMode::Away {
+        walk.kinds.freeze(walk.world, &mut walk.step);
     }
-    kinds.plan(world, &mut step);
+    walk.kinds.plan(walk.world, &mut walk.step);
+    // Only the ends of `Drop` effects can have caused anything so far.
+    if !walk.step.consequences.is_empty() {
+        walk.step.ages_all = true;
+        walk.go_to(walk.step.before_end);
+        walk.step.ages_all = false;
+    }
     loop {
-        let next = kinds.next_breakpoint().unwrap_or_default();
-        let span = step.before_end - next;
-        step.before_end = step.before_end - span;
-        step.work.at_instant = 0;
-        kinds.advance(world, &mut step, span);
-        resolve_instant(&mut kinds, world, &mut step);
-        if step.before_end.is_zero() {
+        walk.go_to(walk.kinds.next_breakpoint().unwrap_or_default());
+        if walk.step.before_end.is_zero() {
             break;
         }
     }
-    kinds.end(world, &mut step);
-    announce(&mut kinds, world, &mut step);
-    step
+    walk.kinds.end(walk.world, &mut walk.step);
+    walk.announce();
+    walk.step
 }
 
-fn announce(kinds: &mut AllKinds, world: &mut World, step: &mut Step) {
-    if step.affects_other_kinds {
-        kinds.follow_stats(world, step, Readers::ALL);
+impl<'w> Walk<'w> {
+    fn new(world: &'w mut World, step: Step) -> Self {
+        Self {
+            world,
+            step,
+            kinds: default(),
+            rule_log: default(),
+        }
     }
-    kinds.announce(world, step);
+
+    fn go_to(&mut self, before_end: Span) {
+        let span = self.step.move_to(before_end);
+        self.kinds.advance(self.world, &mut self.step, span);
+        self.resolve_instant();
+    }
+
+    fn resolve_instant(&mut self) {
+        loop {
+            let Self {
+                world, step, kinds, ..
+            } = self;
+            // What a consequence makes due, such as an end, goes before the next consequence.
+            for phase in Phase::DUE {
+                kinds.resolve(world, step, phase);
+            }
+            if step.consequences.is_empty() && kinds.1.next_breakpoint() < Some(step.before_end) {
+                kinds.resolve(world, step, Phase::Levels);
+            }
+            if let Some(consequence) = step.consequences.pop_front() {
+                self.carry_out(&consequence);
+            } else if kinds.next_breakpoint() < Some(step.before_end) {
+                break;
+            }
+        }
+        self.kinds
+            .resolve(self.world, &mut self.step, Phase::Restarts);
+        debug_assert!(self.step.consequences.is_empty());
+        debug_assert!(
+            self.kinds.next_breakpoint() < Some(self.step.before_end),
+            "the next breakpoint is later, so the walk ends"
+        );
+    }
+
+    fn carry_out(&mut self, consequence: &Consequence) {
+        self.step.is_in_queue = true;
+        let definitions = self.world.resource::<Definitions>().clone();
+        match *consequence {
+            Consequence::Rule(ref turn) => self.rules().take_turn(&definitions, turn),
+            Consequence::Used(used) => self.rules().queue_use(&definitions, used),
+            Consequence::Do(used) => self.rules().do_actions_of(&definitions, used),
+            Consequence::FollowUp { .. }
+            | Consequence::EnterLevel(_)
+            | Consequence::LeaveLevel(_) => {
+                self.kinds
+                    .carry_out(self.world, &mut self.step, consequence);
+            }
+        }
+    }
+
+    fn rules(&mut self) -> RuleContext<'_> {
+        let Both(pools, Both(effects, Both(cooldowns, _))) = &mut self.kinds;
+        RuleContext {
+            world: self.world,
+            step: &mut self.step,
+            pools,
+            effects,
+            cooldowns,
+            log: &mut self.rule_log,
+        }
+    }
+
+    fn announce(&mut self) {
+        if self.step.affects_other_kinds {
+            self.kinds
+                .follow_stats(self.world, &mut self.step, Readers::ALL);
+        }
+        self.kinds.announce(self.world, &mut self.step);
+        if !self.rule_log.is_empty() {
+            self.rule_log.announce(self.world, self.step.actor);
+            let mut queue = self.world.resource_mut::<ReactionQueue>();
+            for action in self.rule_log.remote.drain(..) {
+                queue.run_first(action.at, move |world| send(world, action));
+            }
+        }
+    }
 }
 
-fn resolve_instant(kinds: &mut AllKinds, world: &mut World, step: &mut Step) {
-    loop {
-        // What a consequence makes due, such as an end, goes before the next consequence.
-        for phase in Phase::DUE {
-            kinds.resolve(world, step, phase);
+/// Like a command, it waits for a target that is not ready.
+fn send(world: &mut World, action: RemoteAction) {
+    run_or_wait(world, action.target, move |world, target, available| {
+        if let Ok(definitions) = available {
+            at_instant(world, target, |walk| {
+                walk.step.work = Work::remote(action.work.clone());
+                walk.rules().receive(definitions, action);
+            });
         }
-        if step.consequences.is_empty() && kinds.1.next_breakpoint() < Some(step.before_end) {
-            kinds.resolve(world, step, Phase::Levels);
-        }
-        if let Some(consequence) = step.consequences.pop_front() {
-            kinds.carry_out(world, step, &consequence);
-        } else if kinds.next_breakpoint() < Some(step.before_end) {
-            break;
-        }
-    }
-    kinds.resolve(world, step, Phase::Restarts);
-    debug_assert!(step.consequences.is_empty());
-    debug_assert!(
-        kinds.next_breakpoint() < Some(step.before_end),
-        "the next breakpoint is later, so the walk ends"
-    );
+    });
 }
 
 /// Changes an actor with no time passing, and then does all that the change has made due.
-pub(super) fn at_instant(
-    world: &mut World,
-    actor: Entity,
-    change: impl FnOnce(&mut AllKinds, &mut World, &mut Step),
-) {
-    let (mut kinds, mut step) = (AllKinds::default(), Step::instant(actor));
-    change(&mut kinds, world, &mut step);
-    // On a client, only the server ends effects.
-    if world.get::<Replica>(actor).is_none() {
-        resolve_instant(&mut kinds, world, &mut step);
+pub(super) fn at_instant(world: &mut World, actor: Entity, change: impl FnOnce(&mut Walk)) {
+    let mut walk = Walk::new(world, Step::instant(actor));
+    change(&mut walk);
+    // On a client, only the server ends effects and fires rules.
+    if walk.world.get::<Replica>(actor).is_none() {
+        walk.resolve_instant();
     }
-    announce(&mut kinds, world, &mut step);
+    walk.announce();
 }
 
-/// Does all that a change to an actor's stats or pools has made due.
-pub(crate) fn follow_edits(world: &mut World, actor: Entity) {
-    at_instant(world, actor, |kinds, world, step| {
-        kinds.follow_stats(world, step, Readers::ALL)
+/// Does all that a change to an actor's stats or pools has made due, after what the change has caused.
+pub(crate) fn follow_edits(
+    world: &mut World,
+    actor: Entity,
+    caused: impl IntoIterator<Item = Consequence>,
+) {
+    at_instant(world, actor, |walk| {
+        walk.step.consequences.extend(caused);
+        walk.kinds
+            .follow_stats(walk.world, &mut walk.step, Readers::ALL);
     });
 }
 
@@ -116,8 +196,8 @@ pub(crate) fn edit_effects<R>(
             effects.announce(world, &mut step);
         }
     } else {
-        at_instant(world, actor, |kinds, _, own_step| {
-            (kinds.1.0, *own_step) = (effects, step);
+        at_instant(world, actor, |walk| {
+            (walk.kinds.1.0, walk.step) = (effects, step)
         });
     }
     result

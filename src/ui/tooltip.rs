@@ -36,13 +36,13 @@ pub struct BuffTooltip {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Subject {
-    /// The actor's oldest instance of an effect: its description, modifiers, ticks and time left.
+    /// The actor's oldest instance of an effect: its description, modifiers, ticks, rules and time left.
     Effect(EffectId),
     /// The instance on this entity.
     Instance(Entity),
     /// A stat's breakdown. Gear goes by the [`Name`] of its source.
     Stat(StatId),
-    /// A cooldown's description and length.
+    /// A cooldown's description, actions and length.
     Cooldown(CooldownId),
     /// The [`BuffTile`] or [`CooldownSlot`] under the pointer.
     Hovered,
@@ -115,6 +115,7 @@ impl Facts<'_, '_> {
         lines.extend(definition.description().map(str::to_owned));
         lines.extend(effect.describe(&self.definitions));
         lines.extend(effect.describe_tick());
+        lines.extend(effect.describe_rules(&self.definitions));
         let time = effect.remaining_at_rate().or(effect.remaining());
         let time = time.filter(|time| !time.is_zero()).map(TimeLabel::from);
         lines.extend(time.map(|time| format!("{time} {after_time}")));
@@ -126,6 +127,12 @@ impl Facts<'_, '_> {
         let definition = self.definitions.cooldown(id)?;
         let mut lines = vec![definition.name().to_owned()];
         lines.extend(definition.description().map(str::to_owned));
+        lines.extend(
+            definition
+                .actions()
+                .iter()
+                .map(|it| self.definitions.describe_action(it)),
+        );
         lines.push(format!("Cooldown {:?}", definition.duration()));
         Some(lines)
     }

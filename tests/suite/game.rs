@@ -353,6 +353,31 @@ impl Game {
         self.cooldowns(name, move |cooldowns, actor| cooldowns.try_use(actor, id))
     }
 
+    pub fn use_on(&mut self, name: &str, id: &str, target: &str) -> Result<(), CooldownError> {
+        let (id, target) = (CooldownId::from(id), self.id(target));
+        self.cooldowns(name, move |cooldowns, actor| {
+            cooldowns.try_use_on(actor, id, target)
+        })
+    }
+
+    #[track_caller]
+    pub fn signal(&mut self, name: &str, signal: impl Into<Signal>) {
+        self.actor(name).signal(signal).unwrap();
+    }
+
+    #[track_caller]
+    pub fn signal_about(&mut self, name: &str, id: &str, other: &str, amount: f64) {
+        let other = self.id(other);
+        self.signal(name, Signal::new(id).other(other).amount(amount));
+    }
+
+    pub fn emitted(&mut self) -> Vec<&'static str> {
+        self.take::<Emitted>()
+            .iter()
+            .map(|it| it.id.as_str())
+            .collect()
+    }
+
     pub fn status(&mut self, name: &str, id: &str) -> CooldownStatus {
         self.get::<Cooldowns>(name).status(id).unwrap()
     }
@@ -405,11 +430,13 @@ fn launch(build: &Build, listen: Listen, now: WallTime) -> App {
     watch::<EffectRefused>(&mut app, listen);
     watch::<EffectTicked>(&mut app, listen);
     observe::<Heal>(&mut app);
+    watch::<Emitted>(&mut app, listen);
     watch::<LoopStopped>(&mut app, listen);
     watch::<MissingDefinition>(&mut app, listen);
     watch::<PoolChanged>(&mut app, listen);
     watch::<PoolEmptied>(&mut app, listen);
     watch::<PoolFilled>(&mut app, listen);
+    watch::<RuleFired>(&mut app, listen);
     watch::<RunawayStopped>(&mut app, listen);
     watch::<SaveFileReport>(&mut app, listen);
     watch::<SpawnDue>(&mut app, listen);

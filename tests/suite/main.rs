@@ -15,6 +15,7 @@ mod formulas;
 mod game;
 mod gear;
 mod hot_reload;
+mod interplay;
 mod kinds;
 mod limits;
 mod log;
@@ -26,6 +27,7 @@ mod own_time;
 mod plugins;
 mod pools;
 mod properties;
+mod recipes;
 #[cfg(feature = "replicon")]
 mod replicon;
 mod rules;

@@ -4,6 +4,7 @@ pub(super) mod data;
 pub(super) mod error;
 pub(super) mod graph;
 pub(super) mod requirements;
+mod rules;
 mod suppression;
 mod tags;
 pub(super) mod validate;

@@ -45,6 +45,7 @@ impl Check<'_, EffectDefinition> {
             ),
             _ => {}
         }
+        self.rules(all);
         let Some(tick) = &effect.tick else { return };
 
         self.refers("tick: fills", tick.fills, &all.pools);
@@ -85,6 +86,7 @@ impl Check<'_, CooldownDefinition> {
         for &(pool, _) in &cooldown.cost.0 {
             self.refers("cost", pool, &all.pools);
         }
+        self.actions_of_use(all);
         self.distinct("shares", cooldown.shares.iter().copied());
         for &id in &cooldown.shares {
             let shared = self.refers("shares", id, &all.cooldowns);

@@ -1,6 +1,6 @@
 //! Tags that an entry names, and that no effect has.
 
-use crate::definition::{Definitions, Id, Tag, Variable, schema::entry::Entry};
+use crate::definition::{Action, Definitions, Id, Tag, Variable, When, schema::entry::Entry};
 
 impl Definitions {
     /// A line for each, with what follows from it.
@@ -14,14 +14,20 @@ impl Definitions {
             ];
             let listed = (lists.into_iter())
                 .flat_map(|(result, tags)| tags.iter().map(move |&tag| (result, tag)));
-            self.unused_in(effect, listed)
+            let awaited = effect.on.iter().filter_map(|rule| match rule.when {
+                When::Received(tag) | When::Lost(tag) => Some(("has a rule that never fires", tag)),
+                _ => None,
+            });
+            let dispelled = dispelled(effect.on.iter().flat_map(|rule| &rule.actions));
+            self.unused_in(effect, listed.chain(awaited).chain(dispelled))
         });
         of_effects.chain(self.cooldowns().flat_map(|it| {
             self.unused_in(
                 it,
                 it.blocked_by
                     .iter()
-                    .map(|&tag| ("is blocked by nothing", tag)),
+                    .map(|&tag| ("is blocked by nothing", tag))
+                    .chain(dispelled(&it.actions)),
             )
         }))
     }
@@ -44,4 +50,15 @@ impl Definitions {
             ))
         })
     }
+}
+
+fn dispelled<'a>(
+    actions: impl IntoIterator<Item = &'a Action>,
+) -> impl Iterator<Item = (&'static str, Tag)> {
+    actions
+        .into_iter()
+        .filter_map(|action| match action.innermost() {
+            Action::Dispel(tag) => Some(("dispels nothing", *tag)),
+            _ => None,
+        })
 }

@@ -1,10 +1,10 @@
-use std::fmt::Display;
+use std::{collections::BTreeSet, fmt::Display};
 
 use bevy::platform::collections::{HashMap, HashSet};
 
 use super::{error::unknown, suppression::order_suppression};
 use crate::definition::{
-    CooldownDefinition, DefinitionError, DefinitionSet, EffectDefinition, Formula, Id,
+    CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, EffectDefinition, Formula, Id,
     KindDefinition, Mistake, PoolDefinition, StatDefinition, Suppression, UnknownId, Variable,
     schema::{entry::Entry, lifetime::WrittenTime, set::Sections},
 };
@@ -17,8 +17,7 @@ const DETAILED_MISTAKES: usize = 100;
 pub(crate) struct Orders {
     /// Each stat comes after those that it is derived from.
     pub(crate) stats: Vec<usize>,
-    /// Each effect comes after its `then`.
-    pub(crate) effects: Vec<usize>,
+
     /// Each kind comes after the one that it extends.
     pub(crate) kinds: Vec<usize>,
     /// For each effect.
@@ -31,12 +30,16 @@ pub(super) struct AllListed<'a> {
     pub(super) cooldowns: Listed<'a, CooldownDefinition>,
     pub(super) pools: Listed<'a, PoolDefinition>,
     pub(super) kinds: Listed<'a, KindDefinition>,
+    /// The ids and the tags of cooldowns.
+    pub(super) cooldown_names: BTreeSet<CooldownId>,
 }
 
 /// Checks sets against each other. Their formulas must have been parsed.
 pub(crate) fn validate(sets: &[DefinitionSet]) -> Result<Orders, DefinitionError> {
     let mut mistakes = Vec::new();
+    let cooldowns = sets.iter().flat_map(|set| &set.sections.cooldowns);
     let all = AllListed {
+        cooldown_names: cooldowns.flat_map(CooldownDefinition::names).collect(),
         stats: Listed::new(sets, |sections| &sections.stats, &mut mistakes),
         effects: Listed::new(sets, |sections| &sections.effects, &mut mistakes),
         cooldowns: Listed::new(sets, |sections| &sections.cooldowns, &mut mistakes),
@@ -60,9 +63,11 @@ pub(crate) fn validate(sets: &[DefinitionSet]) -> Result<Orders, DefinitionError
         (Some(_), _) => "from and formula",
     };
     let follow_ups = |effect: &EffectDefinition| Vec::from_iter(effect.then);
+    let stats = all.stats.sort(inputs_field, inputs, &mut mistakes);
+    all.effects.sort(|_| "then", follow_ups, &mut mistakes);
     let orders = Orders {
-        stats: all.stats.sort(inputs_field, inputs, &mut mistakes),
-        effects: all.effects.sort(|_| "then", follow_ups, &mut mistakes),
+        stats,
+
         kinds: (all.kinds).sort(
             |_| "extends",
             |it| Vec::from_iter(it.extends),
@@ -182,7 +187,7 @@ impl<'a, E: Entry> Check<'a, E> {
         }
     }
 
-    fn is_detailed(&self) -> bool {
+    pub(super) fn is_detailed(&self) -> bool {
         self.mistakes.len() < DETAILED_MISTAKES
     }
 
@@ -247,7 +252,7 @@ impl<'a, E: Entry> Check<'a, E> {
                     Variable::Stacks(id) => {
                         (all.effects.find(id, detailed).err()).map(|it| it.to_string())
                     }
-                    Variable::Tag(_) | Variable::Argument(_) => None,
+                    Variable::Tag(_) | Variable::Cause(_) | Variable::Argument(_) => None,
                 };
                 count += usize::from(unknown.is_some());
                 unknown.map_or(Ok(()), Err)

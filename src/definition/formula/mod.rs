@@ -10,4 +10,5 @@ mod lexer;
 mod operator;
 mod parser;
 pub(super) mod variable;
+mod words;
 pub(super) mod written;

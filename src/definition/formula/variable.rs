@@ -13,8 +13,17 @@ pub(crate) enum Variable {
     Pool(PoolId),
     Stacks(EffectId),
     Tag(Tag),
+    Cause(CauseValue),
     /// One of the values that a game passes to a formula of its own.
     Argument(usize),
+}
+
+/// What a rule reads as it was at its cause.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum CauseValue {
+    Stacks,
+    Magnitude,
+    SignalAmount,
 }
 
 /// A stat as a formula reads it: by index, with its id for an actor that has other definitions.
@@ -45,14 +54,19 @@ impl StatLink {
 
 impl Variable {
     pub(super) fn with_prefix(prefix: &str, id: &str) -> Result<Self, String> {
-        match prefix {
-            "source" => Ok(Self::Source(StatLink::unlinked(id.into()))),
-            "pool" => Ok(Self::Pool(id.into())),
-            "stacks" => Ok(Self::Stacks(id.into())),
-            "tag" => Ok(Self::Tag(id.into())),
+        match (prefix, id) {
+            ("source", _) => Ok(Self::Source(StatLink::unlinked(id.into()))),
+            ("pool", _) => Ok(Self::Pool(id.into())),
+            ("stacks", _) => Ok(Self::Stacks(id.into())),
+            ("tag", _) => Ok(Self::Tag(id.into())),
+            ("this", "stacks") => Ok(Self::Cause(CauseValue::Stacks)),
+            ("this", "magnitude") => Ok(Self::Cause(CauseValue::Magnitude)),
+            ("signal", "amount") => Ok(Self::Cause(CauseValue::SignalAmount)),
+            ("this", _) => Err(format!("`this` has `stacks` and `magnitude`, not `{id}`")),
+            ("signal", _) => Err(format!("`signal` has `amount`, not `{id}`")),
             _ => Err(format!(
-                "a dot follows `source`, `pool`, `stacks` or `tag`, not `{prefix}`; an id that has a dot \
-                 goes in single quotes"
+                "a dot follows `source`, `pool`, `stacks`, `tag`, `this` or `signal`, not `{prefix}`; an \
+                 id that has a dot goes in single quotes"
             )),
         }
     }
@@ -61,7 +75,9 @@ impl Variable {
     pub(crate) fn default_value(&self) -> f64 {
         match self {
             Self::Stat(stat) | Self::Source(stat) => stat.default_value,
-            Self::Pool(_) | Self::Stacks(_) | Self::Tag(_) | Self::Argument(_) => 0.0,
+            Self::Pool(_) | Self::Stacks(_) | Self::Tag(_) | Self::Cause(_) | Self::Argument(_) => {
+                0.0
+            }
         }
     }
 
@@ -79,6 +95,9 @@ impl fmt::Display for Variable {
             Self::Pool(id) => write!(f, "pool.{id}"),
             Self::Stacks(id) => write!(f, "stacks.{id}"),
             Self::Tag(tag) => write!(f, "tag.{tag}"),
+            Self::Cause(CauseValue::Stacks) => f.write_str("this.stacks"),
+            Self::Cause(CauseValue::Magnitude) => f.write_str("this.magnitude"),
+            Self::Cause(CauseValue::SignalAmount) => f.write_str("signal.amount"),
             Self::Argument(index) => write!(f, "argument {index}"),
         }
     }
@@ -93,13 +112,20 @@ pub(crate) enum Scope {
     /// It is read at one instant.
     Once,
     OnceInEffect,
+    Rule,
+    /// The `do` of a cooldown.
+    Use,
     Game,
 }
 
 impl Scope {
     pub(crate) fn check(self, variable: &Variable) -> Result<(), String> {
         let why = match (self, variable) {
-            (Self::Live | Self::Once, Variable::Source(_)) => "only an effect has a source",
+            (Self::Rule, _) => return Ok(()),
+            (_, Variable::Cause(_)) => "only the rules of an effect have it",
+            (Self::Live | Self::Once | Self::Use, Variable::Source(_)) => {
+                "only an effect has a source"
+            }
             (Self::Live | Self::LiveInEffect, _) if variable.is_state() => {
                 "this field is live, and follows only stats; let an effect, or a level of a pool, modify a stat instead"
             }

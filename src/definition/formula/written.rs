@@ -122,7 +122,7 @@ impl Formula {
     }
 
     #[inline]
-    fn expression(&self) -> Option<&Expression> {
+    pub(super) fn expression(&self) -> Option<&Expression> {
         self.parsed.as_deref()?.as_ref().ok()
     }
 

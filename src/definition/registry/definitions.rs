@@ -178,6 +178,16 @@ impl Definitions {
         mistakes.into_iter().next().map_or(Ok(formula), Err)
     }
 
+    /// The cooldowns that have this id, or have it as a tag.
+    pub(crate) fn cooldowns_named(&self, name: CooldownId) -> &[CooldownId] {
+        self.0.rules.cooldowns.get(&name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether some rule has a `chance`.
+    pub(crate) fn has_chance(&self) -> bool {
+        self.0.rules.has_chance
+    }
+
     pub(crate) fn cooldown_scales_read_state(&self) -> bool {
         self.0.scales_read_state
     }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use bevy::platform::collections::{HashMap, HashSet};
+use bevy::platform::collections::HashSet;
 
+use super::{captures::find_captures, rule_index::RuleIndex};
 use crate::definition::{
-    CooldownDefinition, EffectDefinition, EffectMask, Expiry, HasFormulas, StatLink, Tag,
-    TickDefinition, Variable, check::validate::Orders,
+    CooldownDefinition, EffectDefinition, EffectMask, Expiry, HasFormulas, Interests, Scope,
+    StatLink, Tag, TickDefinition, Variable, When, check::validate::Orders,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -19,8 +20,14 @@ pub(crate) struct Derived {
     pub(crate) suppression: Suppression,
     /// Whether some cooldown depends on it, and so it is listed in the `EffectSummary`.
     pub(crate) is_summarized: bool,
-    /// Whether its ticks fill or drain a pool. Each of those needs the walk.
-    pub(crate) moves_pools: bool,
+    /// Whether its ticks move a pool or fire a rule. Each of those needs the walk.
+    pub(crate) walks_ticks: bool,
+    pub(crate) has_tick_rules: bool,
+    /// Whether a rule of its own, or of another effect, waits for its application.
+    pub(crate) causes_rules_on_apply: bool,
+    pub(crate) causes_rules_on_end: bool,
+    /// What its rules wait for on its actor.
+    pub(crate) interests: Interests,
     /// Whether some effect blocks one of its tags. Others need not look for a blocker.
     pub(crate) blockable: bool,
     pub(crate) mask: EffectMask,
@@ -52,12 +59,15 @@ pub(crate) enum WalkAtExpiry {
 pub(super) fn derive_all(
     effects: &mut [EffectDefinition],
     cooldowns: &[CooldownDefinition],
+    rules: &RuleIndex,
     orders: &Orders,
 ) {
     let blocked = HashSet::<_>::from_iter(effects.iter().flat_map(|it| &it.blocks).copied());
     let (mut read_tags, mut read_ids) = (HashSet::<Tag>::new(), HashSet::new());
     read_tags.extend(cooldowns.iter().flat_map(|it| &it.blocked_by));
     let formulas = cooldowns.iter().flat_map(HasFormulas::formulas);
+    // A `do` reads the effects themselves.
+    let formulas = formulas.filter(|&(_, scope, _)| scope != Scope::Use);
     for variable in formulas.flat_map(|(.., formula)| formula.variables()) {
         match *variable {
             Variable::Tag(tag) => _ = read_tags.insert(tag),
@@ -65,12 +75,16 @@ pub(super) fn derive_all(
             _ => {}
         }
     }
-    let mut captures = HashMap::<_, Arc<[StatLink]>>::new();
-    for &at in &orders.effects {
-        let effect = &mut effects[at];
-        let later = effect.then.and_then(|id| captures.get(&id));
-        let own_captures = captures_of(effect, later.cloned().unwrap_or_default());
-        captures.insert(effect.id(), own_captures.clone());
+    let captures = find_captures(effects);
+    for (at, (effect, captures)) in effects.iter_mut().zip(captures).enumerate() {
+        let is_awaited = |when: fn(Tag) -> When| {
+            effect
+                .tags
+                .iter()
+                .any(|&tag| rules.awaited.contains(&when(tag)))
+        };
+        let has_rule = |wanted: fn(When) -> bool| effect.on.iter().any(|rule| wanted(rule.when));
+        let has_tick_rules = has_rule(|when| when == When::Ticked);
         let has_any_tag = |tags: &HashSet<Tag>| effect.tags.iter().any(|it| tags.contains(it));
         let has_live_formulas = (effect.rate.as_ref().or(effect.tick_rate()))
             .or(effect.live_tick_amount())
@@ -79,34 +93,30 @@ pub(super) fn derive_all(
         effect.derived = Derived {
             has_formulas: has_live_formulas
                 || read_once.iter().any(|it| it.is_some())
-                || !own_captures.is_empty(),
+                || !captures.is_empty(),
             has_live_formulas,
-            captures: own_captures,
+            captures,
             suppression: orders.suppression[at],
             is_summarized: read_ids.contains(&effect.id()) || has_any_tag(&read_tags),
-            moves_pools: effect.tick.iter().any(|it| it.pools().next().is_some()),
+            walks_ticks: has_tick_rules || effect.tick.iter().any(|it| it.pools().next().is_some()),
+            has_tick_rules,
+            causes_rules_on_apply: has_rule(|when| when == When::Applied)
+                || is_awaited(When::Received),
+            causes_rules_on_end: has_rule(|when| matches!(when, When::Expired | When::Ended))
+                || is_awaited(When::Lost),
+            interests: Interests::of(
+                effect
+                    .on
+                    .iter()
+                    .map(|rule| rule.when)
+                    .filter(|when| !when.is_own()),
+            ),
             blockable: has_any_tag(&blocked),
             ..Derived::default()
         };
         effect.derived.mask = EffectMask::of(effect);
         effect.derived.walk_at_expiry = WalkAtExpiry::of(effect);
     }
-}
-
-/// Shares the list of its follow-up where it adds nothing to it.
-fn captures_of(effect: &EffectDefinition, later: Arc<[StatLink]>) -> Arc<[StatLink]> {
-    let variables = effect.formulas().flat_map(|(.., it)| it.variables());
-    let mut own = Vec::from_iter(variables.filter_map(|variable| match variable {
-        Variable::Source(stat) if !later.contains(stat) => Some(*stat),
-        _ => None,
-    }));
-    if own.is_empty() {
-        return later;
-    }
-    own.extend_from_slice(&later);
-    own.sort_by_key(|stat| stat.index);
-    own.dedup();
-    own.into()
 }
 
 impl WalkAtExpiry {
@@ -123,6 +133,8 @@ impl WalkAtExpiry {
             exclusive: _,
             suppresses: _,
             requires: _,
+            // In `derived.causes_rules_on_end` and `derived.walks_ticks`.
+            on: _,
             // The walk follows changes to it, and the timer runs at it.
             rate: _,
             // Read when an effect is applied.
@@ -155,7 +167,7 @@ impl WalkAtExpiry {
                 rate: _,
                 on_apply: _,
                 restart: _,
-                // In `derived.moves_pools`.
+                // In `derived.walks_ticks`.
                 fills: _,
                 drains: _,
             } = tick;
@@ -169,7 +181,8 @@ impl WalkAtExpiry {
             || then.is_some()
             || derived.suppression != Suppression::None
             || derived.is_summarized
-            || derived.moves_pools;
+            || derived.causes_rules_on_end
+            || derived.walks_ticks;
         if affects_others || starts_again || tick.as_ref().is_some_and(ticks_at_expiry) {
             Self::Always
         } else if tags.is_empty() {

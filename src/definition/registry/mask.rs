@@ -9,7 +9,7 @@ use std::hash::BuildHasher;
 
 use bevy::platform::hash::FixedHasher;
 
-use crate::definition::{EffectDefinition, EffectId, Suppression, Tag};
+use crate::definition::{EffectDefinition, EffectId, Suppression, Tag, When};
 
 /// A summary of an effect: its id, its tags and which features it uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,8 +30,9 @@ impl EffectFilter {
     pub(crate) const BLOCKS: Self = Self::with(1 << 2);
     pub(crate) const LIVE_FORMULAS: Self = Self::with(1 << 3);
     pub(crate) const SUMMARIZED: Self = Self::with(1 << 4);
-    pub(crate) const MOVES_POOLS: Self = Self::with(1 << 5);
-    const FIRST_TAG_BIT: u64 = 6;
+    pub(crate) const WALKS_TICKS: Self = Self::with(1 << 5);
+    pub(crate) const HAS_INTERESTS: Self = Self::with(1 << 6);
+    const FIRST_TAG_BIT: u64 = 7;
 
     const fn with(bits: u16) -> Self {
         Self(EffectMask { id: 0, bits })
@@ -68,7 +69,8 @@ impl EffectMask {
                 .has_live_formulas
                 .then_some(EffectFilter::LIVE_FORMULAS),
             derived.is_summarized.then_some(EffectFilter::SUMMARIZED),
-            derived.moves_pools.then_some(EffectFilter::MOVES_POOLS),
+            derived.walks_ticks.then_some(EffectFilter::WALKS_TICKS),
+            (derived.interests != Interests::default()).then_some(EffectFilter::HAS_INTERESTS),
         ];
         Self {
             id: EffectFilter::with_id(definition.id()).0.id,
@@ -90,5 +92,24 @@ impl Default for EffectMask {
     fn default() -> Self {
         let (id, bits) = (0, u16::MAX);
         Self { id, bits }
+    }
+}
+
+/// The signals, uses and tags that some rules wait for, each hashed to one bit.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Interests(u32);
+
+impl Interests {
+    pub(crate) fn of(causes: impl IntoIterator<Item = When>) -> Self {
+        let bit = |when| 1 << (FixedHasher.hash_one(when) % u64::from(u32::BITS));
+        Self(causes.into_iter().fold(0, |bits, when| bits | bit(when)))
+    }
+
+    pub(crate) fn add(&mut self, others: Self) {
+        self.0 |= others.0;
+    }
+
+    pub(crate) fn may_overlap(self, others: Self) -> bool {
+        self.0 & others.0 != 0
     }
 }

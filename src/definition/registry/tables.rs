@@ -8,7 +8,9 @@ use std::{
 
 use bevy::platform::collections::HashMap;
 
-use super::{derived::derive_all, link::Linker, stat_node::StatNode, table::Table};
+use super::{
+    derived::derive_all, link::Linker, rule_index::RuleIndex, stat_node::StatNode, table::Table,
+};
 use crate::definition::{
     CooldownDefinition, EffectDefinition, HasFormulas, KindDefinition, PoolDefinition, Readers,
     Scope, StatDefinition, Tag,
@@ -25,6 +27,7 @@ pub(super) struct Tables {
     pub(super) cooldowns: Table<CooldownDefinition>,
     pub(super) pools: Table<PoolDefinition>,
     pub(super) kinds: Table<KindDefinition>,
+    pub(super) rules: RuleIndex,
     /// Those that some effect has.
     pub(super) tags: BTreeSet<Tag>,
     pub(super) nearest_tags: NearestNames<Tag>,
@@ -82,8 +85,10 @@ impl Tables {
             let whole = parent.map(|it| it.whole.clone()).unwrap_or_default();
             kinds[at].extend(whole);
         }
-        derive_all(&mut effects, &cooldowns, orders);
+        let rules = RuleIndex::new(&mut effects, &mut cooldowns);
+        derive_all(&mut effects, &cooldowns, &rules, orders);
         Self {
+            rules,
             state,
             build: linker.build,
             nodes: linker.nodes,

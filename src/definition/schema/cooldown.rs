@@ -1,9 +1,10 @@
+use std::iter;
 use std::time::Duration;
 
 use super::{entry::entry, lifetime::WrittenTime, set::Pairs};
 use crate::{
     definition::{
-        CooldownId, Formula, HasFormulas, Lifetime, PoolId, Scope, StatId, Tag, Variable,
+        Action, CooldownId, Formula, HasFormulas, Lifetime, PoolId, Scope, StatId, Tag, Variable,
         round_significant,
     },
     time::{Offline, Span},
@@ -27,6 +28,11 @@ entry! {
         blocked_by: Vec<Tag>,
         #[serde(default)]
         cost: Pairs<PoolId, Formula>,
+        #[serde(rename = "do", default)]
+        actions: Vec<Action>,
+        /// Whether a use has a `do`, or some rule that waits for it.
+        #[serde(skip)]
+        has_consequences: bool,
     }
 }
 
@@ -91,7 +97,7 @@ impl CooldownDefinition {
         self
     }
 
-    /// Adds a tag.
+    /// Adds a tag. Where a rule names a cooldown, a tag stands for all that have it.
     #[must_use]
     pub fn with_tag(mut self, tag: impl Into<Tag>) -> Self {
         self.tags.push(tag.into());
@@ -110,6 +116,23 @@ impl CooldownDefinition {
     pub fn with_cost(mut self, pool: impl Into<PoolId>, cost: impl Into<Formula>) -> Self {
         self.cost.0.push((pool.into(), cost.into()));
         self
+    }
+
+    /// Adds an action that each use does.
+    #[must_use]
+    pub fn with_do(mut self, action: Action) -> Self {
+        self.actions.push(action);
+        self
+    }
+
+    /// What each use does: the RON field `do`.
+    pub fn actions(&self) -> &[Action] {
+        &self.actions
+    }
+
+    /// What rules may call it: its id, and its tags.
+    pub(crate) fn names(&self) -> impl Iterator<Item = CooldownId> {
+        iter::once(self.id()).chain(self.tags.iter().map(|tag| CooldownId::new(tag.as_str())))
     }
 
     /// Its tags.
@@ -204,6 +227,12 @@ impl HasFormulas for CooldownDefinition {
         (fields.into_iter())
             .filter_map(|(field, scope, it)| Some((field, scope, it.as_ref()?)))
             .chain(costs)
+            .chain(
+                self.actions
+                    .iter()
+                    .flat_map(Action::formulas)
+                    .map(|it| ("do", Scope::Use, it)),
+            )
     }
 
     fn formulas_mut(&mut self) -> impl Iterator<Item = &mut Formula> {
@@ -211,5 +240,6 @@ impl HasFormulas for CooldownDefinition {
             .into_iter()
             .flatten()
             .chain(self.cost.0.iter_mut().map(|(_, cost)| cost))
+            .chain(self.actions.iter_mut().flat_map(Action::formulas_mut))
     }
 }

@@ -5,8 +5,8 @@ use serde::Deserialize;
 use super::{entry::entry, lifetime::WrittenTime, stacking::WrittenStacking};
 use crate::{
     definition::{
-        EffectId, Expiry, Formula, HasFormulas, Lifetime, Modifier, Scope, Stacking, StatId, Tag,
-        TickDefinition, registry::derived::Derived,
+        EffectId, Expiry, Formula, HasFormulas, Lifetime, Modifier, Rule, Scope, Stacking, StatId,
+        Tag, TickDefinition, registry::derived::Derived,
     },
     time::{Offline, Span},
 };
@@ -45,6 +45,8 @@ entry! {
         requires: Vec<Tag>,
         exclusive: Option<Exclusive>,
         then: Option<EffectId>,
+        #[serde(default)]
+        on: Vec<Rule>,
         #[serde(default)]
         offline: Offline,
         #[serde(default)]
@@ -235,6 +237,13 @@ impl EffectDefinition {
         self
     }
 
+    /// Adds a rule to the RON field `on`.
+    #[must_use]
+    pub fn with_rule(mut self, rule: Rule) -> Self {
+        self.on.push(rule);
+        self
+    }
+
     /// Sets what happens to it while the game is closed.
     #[must_use]
     pub fn with_offline(mut self, offline: Offline) -> Self {
@@ -369,6 +378,11 @@ impl EffectDefinition {
         self.then
     }
 
+    /// Its rules: the RON field `on`.
+    pub fn rules(&self) -> &[Rule] {
+        &self.on
+    }
+
     pub(crate) fn is_separate(&self) -> bool {
         matches!(self.stacking, WrittenStacking::Separate)
     }
@@ -410,7 +424,9 @@ impl HasFormulas for EffectDefinition {
             ("tick: amount", Scope::LiveInEffect, amount),
             ("tick: rate", Scope::LiveInEffect, self.tick_rate()),
         ];
-        (fields.into_iter()).filter_map(|(field, scope, it)| Some((field, scope, it?)))
+        (fields.into_iter())
+            .filter_map(|(field, scope, it)| Some((field, scope, it?)))
+            .chain(self.on.iter().flat_map(Rule::formulas))
     }
 
     fn formulas_mut(&mut self) -> impl Iterator<Item = &mut Formula> {
@@ -422,6 +438,7 @@ impl HasFormulas for EffectDefinition {
         ];
         let of_tick =
             (self.tick.iter_mut()).flat_map(|it| iter::once(&mut it.amount).chain(&mut it.rate));
-        own.into_iter().flatten().chain(of_tick)
+        let of_rules = self.on.iter_mut().flat_map(Rule::formulas_mut);
+        own.into_iter().flatten().chain(of_tick).chain(of_rules)
     }
 }

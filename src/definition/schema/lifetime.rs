@@ -76,6 +76,20 @@ impl<'de> Deserialize<'de> for WrittenTime {
     }
 }
 
+/// For a time in a public enum, which has no room for a bad one. It stops the parser.
+pub(super) fn read_lifetime<'de, D: Deserializer<'de>>(input: D) -> Result<Lifetime, D::Error> {
+    let time = WrittenTime::deserialize(input)?;
+    time.fault()
+        .map_or(Ok(time.lifetime()), |fault| Err(de::Error::custom(fault)))
+}
+
+pub(super) fn read_duration<'de, D: Deserializer<'de>>(input: D) -> Result<Duration, D::Error> {
+    match read_lifetime(input)? {
+        Lifetime::Timed(duration) => Ok(duration),
+        Lifetime::Permanent => Err(de::Error::custom("this time cannot be \"permanent\"")),
+    }
+}
+
 struct TimeVisitor;
 
 impl de::Visitor<'_> for TimeVisitor {

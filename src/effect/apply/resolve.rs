@@ -17,7 +17,8 @@ use crate::{
     definition::{Definitions, EffectDefinition, EffectFilter, Stacking},
     effect::{
         Apply, Effect, EffectContext, EffectError, EffectLimit, Effects, EndReason, LOST_SOURCE,
-        NewInstances, instance::state::Status,
+        NewInstances,
+        instance::state::{Status, known},
     },
     stat::{CapturedStats, Stats},
     time::Span,
@@ -27,8 +28,8 @@ use crate::{
 #[derive(Clone, Copy)]
 pub(crate) enum Applier<'a> {
     Game,
-    /// An instance that has expired. What it captured stands in for the stats that its source has now.
-    FollowUp(&'a CapturedStats),
+    /// A follow-up or a rule. What was captured stands in for the stats that the source has now.
+    Captured(&'a CapturedStats),
     /// A level of a pool, which nothing `blocks`.
     Level,
 }
@@ -243,7 +244,7 @@ impl EffectContext<'_> {
         let mut duration = None;
         if definition.scale.is_some() {
             for (instance, reason) in to_end.extract_if(.., |it| it.1 != EndReason::Displaced) {
-                self.end(instance, reason);
+                self.end_by(instance, reason, known(apply.source));
             }
             let unscaled = apply
                 .unscaled_duration(definition)
@@ -256,7 +257,7 @@ impl EffectContext<'_> {
             }
         }
         for (instance, reason) in to_end {
-            self.end(instance, reason);
+            self.end_by(instance, reason, known(apply.source));
         }
         duration
     }

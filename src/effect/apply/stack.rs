@@ -63,6 +63,9 @@ impl EffectContext<'_> {
                 }
             }
             self.announce_reapplied(instance, apply, stacks);
+            if definition.derived.causes_rules_on_apply {
+                self.queue_applied(instance);
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::resolve::Accepted;
+use super::{resolve::Accepted, stack::is_scaled_to_zero};
 use crate::{
     actor::{Phase, announce, inherit_from, log_error_once},
     definition::{EffectDefinition, Lifetime, Stacking},
@@ -113,7 +113,8 @@ impl EffectContext<'_> {
             self.step.before_end
         };
         let on_apply = definition.tick.as_ref().is_some_and(|tick| tick.on_apply);
-        let ticks = (on_apply || instant) && self.step.mode.emits_ticks(policy);
+        let ticks = (on_apply || instant) && self.step.plays(policy);
+        let is_resisted = is_scaled_to_zero(unscaled, duration);
 
         let stacks = state.stacks;
 
@@ -138,6 +139,9 @@ impl EffectContext<'_> {
                 self.warn_without_stats();
             }
         }
+        if definition.derived.causes_rules_on_apply && !is_resisted {
+            self.queue_applied(instance);
+        }
         // After its modifiers, so that this tick's amount is read as later ones are.
         if ticks
             && let Some(ticked) =
@@ -145,10 +149,13 @@ impl EffectContext<'_> {
         {
             self.step.note_ticks(ticked.id, ticked.count, ticked.amount);
             self.move_pools_once(now, &ticked);
+            self.queue_ticked(instance, u64::from(!is_resisted));
             announce(self.world, now, [ticked]);
         }
-        if let Some(reason) = at_once {
-            self.end(instance, reason);
+        match at_once {
+            Some(reason) if is_resisted => _ = self.end_without_rules(instance, reason, None),
+            Some(reason) => self.end(instance, reason),
+            None => {}
         }
         instance
     }

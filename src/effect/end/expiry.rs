@@ -47,6 +47,7 @@ impl EffectContext<'_> {
             if let Some((serial, ticked)) = partial.flatten() {
                 let at = self.step.event_time(Phase::PartialTicks);
                 self.move_pools_once(at.with_serial(serial), &ticked);
+                self.queue_ticked(instance, 1);
                 self.gather_ticks(at.with_serial(serial), ticked);
             }
         }

@@ -9,7 +9,7 @@ use super::retire::{Undo, remove_from_actors, retire};
 use crate::{
     actor::{EventTime, ReactionQueue, Replica, deliver, is_alive, log_error_once, work},
     effect::{Effect, EffectOf, EffectWalk, EndReason, instance::relationship::detach},
-    step::{Step, TimedKind},
+    step::{ConsequencesPending, RuleOwner, Step, TimedKind},
 };
 
 /// The hook for the removal of an `Effect`, which includes its despawn.
@@ -77,6 +77,7 @@ fn end_removed_instance(mut world: DeferredWorld, actor: Entity, instance: Entit
     let Some(mut effect) = world.get_mut::<Effect>(instance) else {
         return;
     };
+    let owner = effect.state.before_end(instance).filter(|_| !is_replica);
     let mut ended = effect.state.end(actor, instance, EndReason::Removed);
     world.commands().queue(move |world: &mut World| {
         let undo = ended.undo;
@@ -85,7 +86,7 @@ fn end_removed_instance(mut world: DeferredWorld, actor: Entity, instance: Entit
         } else if let Some(mut queue) = world.get_resource_mut::<ReactionQueue>() {
             // Queued, because the actor may be in the middle of a walk.
             queue.run(EventTime::NOW, move |world| {
-                finish_removal(world, actor, undo)
+                finish_removal(world, actor, undo, owner)
             });
         }
         if is_replica {
@@ -97,10 +98,20 @@ fn end_removed_instance(mut world: DeferredWorld, actor: Entity, instance: Entit
     });
 }
 
-fn finish_removal(world: &mut World, actor: Entity, undo: Undo) {
+fn finish_removal(world: &mut World, entity: Entity, undo: Undo, owner: Option<RuleOwner>) {
+    let (mut walk, mut step) = (EffectWalk::default(), Step::instant(entity));
     work(world, |world| {
-        let (mut walk, mut step) = (EffectWalk::default(), Step::instant(actor));
-        walk.context(world, &mut step).after_end(undo);
+        let mut context = walk.context(world, &mut step);
+        context.after_end(undo);
+        owner
+            .iter()
+            .for_each(|it| context.queue_ended(it, EndReason::Removed));
         walk.announce(world, &mut step);
     });
+    if !step.consequences.is_empty() {
+        world.trigger(ConsequencesPending {
+            entity,
+            consequences: step.consequences.into(),
+        });
+    }
 }

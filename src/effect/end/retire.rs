@@ -20,7 +20,7 @@ use crate::{
         instance::state::{EffectState, Status},
     },
     stat::Stats,
-    step::{Consequence, TimedKind},
+    step::{Consequence, RuleOwner, TimedKind},
     time::{Offline, Span},
 };
 
@@ -62,6 +62,7 @@ impl EffectState {
             stacks: self.stacks,
             magnitude: self.magnitude,
             reason,
+            ended_by: None,
         };
         Ended { event, undo }
     }
@@ -109,12 +110,29 @@ where
 
 impl EffectContext<'_> {
     pub(crate) fn end(&mut self, instance: Entity, reason: EndReason) {
+        self.end_by(instance, reason, None);
+    }
+
+    pub(crate) fn end_by(&mut self, instance: Entity, reason: EndReason, by: Option<Entity>) {
+        if let Some(owner) = self.end_without_rules(instance, reason, by) {
+            self.queue_ended(&owner, reason);
+        }
+    }
+
+    /// Returns what the instance was, if some rule waits for its end.
+    pub(crate) fn end_without_rules(
+        &mut self,
+        instance: Entity,
+        reason: EndReason,
+        by: Option<Entity>,
+    ) -> Option<RuleOwner> {
         let (actor, expired) = (self.step.actor, reason == self.expired());
         let mut at = self.step.event_time(Phase::Consequences);
         let end_of_time = self.step.event_time(Phase::Ends);
+        let is_in_queue = self.step.is_in_queue;
         let ended = self.edit(instance, Access::Change, |state| {
-            // One that ends as it starts must not be reported before its own application.
-            if expired && !state.total.is_some_and(Span::is_zero) {
+            // One that ends as it starts, or by a consequence, must not be reported before its cause.
+            if expired && !is_in_queue && !state.total.is_some_and(Span::is_zero) {
                 at = end_of_time.with_serial(state.serial);
             }
             let then = state.definition().and_then(|found| found.then);
@@ -125,16 +143,23 @@ impl EffectContext<'_> {
                 captured: state.captured().clone(),
             });
             let pays_out = expired && state.offline == Offline::Run;
-            (state.end(actor, instance, reason), follow_up, pays_out)
+            let owner = state.before_end(instance);
+            (
+                state.end(actor, instance, reason),
+                follow_up,
+                pays_out,
+                owner,
+            )
         });
-        if let Some((ended, follow_up, pays_out)) = ended {
-            self.step.paid_out |= pays_out;
-            self.step.consequences.extend(follow_up);
-            self.send_ticks(instance);
-            let undo = ended.undo;
-            retire(self.world, at, [ended]);
-            self.after_end(undo);
-        }
+        let (mut ended, follow_up, pays_out, owner) = ended?;
+        ended.event.ended_by = by;
+        self.step.paid_out |= pays_out;
+        self.step.consequences.extend(follow_up);
+        self.send_ticks(instance);
+        let undo = ended.undo;
+        retire(self.world, at, [ended]);
+        self.after_end(undo);
+        owner
     }
 
     pub(crate) fn after_end(&mut self, undo: Undo) {

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use crate::{
     actor::BuiltAs,
-    definition::{EffectFilter, EffectMask},
+    definition::{EffectFilter, EffectMask, Interests},
 };
 
 /// Most actors have no more effects than this, and then the list needs no allocation.
@@ -23,13 +23,32 @@ pub struct EffectList {
     masks: SmallVec<[EffectMask; INLINE]>,
     /// The highest serial so far.
     pub(crate) newest: u64,
+    /// Those of every instance that it has had since it was last rebuilt.
+    pub(crate) interests: Interests,
     /// Set while the list is known to have all of its actor's instances.
     pub(crate) built: BuiltAs,
 }
 
+/// What the list keeps of an instance.
+#[derive(Default)]
+pub(crate) struct ListEntry {
+    pub(crate) mask: EffectMask,
+    pub(crate) serial: u64,
+    pub(crate) interests: Interests,
+}
+
 impl EffectList {
     #[inline]
-    pub(crate) fn push_instance(&mut self, instance: Entity, mask: EffectMask, serial: u64) {
+    pub(crate) fn push_instance(
+        &mut self,
+        instance: Entity,
+        ListEntry {
+            mask,
+            serial,
+            interests,
+        }: ListEntry,
+    ) {
+        self.interests.add(interests);
         self.instances.push(instance);
         self.masks.push(mask);
         debug_assert_eq!(self.instances.len(), self.masks.len());
@@ -66,7 +85,7 @@ impl RelationshipSourceCollection for EffectList {
     }
 
     fn add(&mut self, instance: Entity) -> bool {
-        self.push_instance(instance, EffectMask::default(), 0);
+        self.push_instance(instance, ListEntry::default());
         true
     }
 

@@ -123,9 +123,9 @@ fn push_instance(mut world: DeferredWorld, context: HookContext) {
         && let Some(&EffectOf(actor)) = instance.get()
         && let Some(effect) = effect
     {
-        let (mask, serial) = (effect.state.mask(), effect.state.serial);
+        let entry = effect.state.list_entry();
         if let Some(mut effects) = world.get_mut::<Effects>(actor) {
-            return effects.0.push_instance(context.entity, mask, serial);
+            return effects.0.push_instance(context.entity, entry);
         }
     }
     note_if_complete(&mut world, context.entity);

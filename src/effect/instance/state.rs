@@ -2,8 +2,9 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
+use super::list::ListEntry;
 use crate::{
-    definition::{EffectDefinition, EffectId, EffectMask, Tag, finite, round_significant},
+    definition::{EffectDefinition, EffectId, Tag, finite, round_significant},
     effect::EffectTicked,
     stat::{CapturedStats, ModifierOwner, Origin},
     time::{Carry, Cycle, Offline, Rate, Span, TimerLength},
@@ -185,11 +186,16 @@ impl EffectState {
     }
 
     #[inline]
-    pub(crate) fn mask(&self) -> EffectMask {
-        let definition = self.definition();
-        definition
-            .map(|found| found.derived.mask)
-            .unwrap_or_default()
+    pub(crate) fn list_entry(&self) -> ListEntry {
+        let derived = self
+            .definition()
+            .map(|it| (it.derived.mask, it.derived.interests));
+        let (mask, interests) = derived.unwrap_or_default();
+        ListEntry {
+            mask,
+            serial: self.serial,
+            interests,
+        }
     }
 
     pub(crate) fn known_source(&self) -> Option<Entity> {

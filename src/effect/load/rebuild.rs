@@ -71,7 +71,7 @@ impl EffectContext<'_> {
         let mut list = EffectList::default();
         for &instance in instances {
             if let Some(state) = self.state(instance).filter(|state| !state.is_ended()) {
-                list.push_instance(instance, state.mask(), state.serial);
+                list.push_instance(instance, state.list_entry());
             }
         }
         (self.world.resource::<NewInstances>()).note_serial(list.newest);

@@ -5,7 +5,10 @@ use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use crate::{
     actor::{CacheVersion, ChangedRows},
-    effect::{Effect, EffectOf, Effects, instance::relationship::instances},
+    effect::{
+        Effect, EffectOf, Effects,
+        instance::{relationship::instances, state::Status},
+    },
 };
 
 #[derive(FromWorld)]
@@ -42,6 +45,10 @@ impl ReplacedLists {
             Vec::from_iter(unlisted.map(|(it, effect, _)| (effect.state.serial, it)));
         unlisted.sort_by_key(|&(serial, _)| serial);
         for (_, instance) in unlisted {
+            // The load has undone it, so its end fires no rule.
+            if let Some(mut effect) = world.get_mut::<Effect>(instance) {
+                effect.state.status = Status::Unbound;
+            }
             _ = world.try_despawn(instance);
         }
         for &actor in &self.actors {

@@ -128,5 +128,5 @@ fn needs_walk(effect: &Effect, markers: Option<&Markers>) -> bool {
         WalkAtExpiry::IfMarked => markers.is_some_and(|markers| markers.follow(definition)),
         WalkAtExpiry::Always => true,
     };
-    definition.derived.moves_pools || effect.expiry().is_some() && expiry_needs_walk()
+    definition.derived.walks_ticks || effect.expiry().is_some() && expiry_needs_walk()
 }

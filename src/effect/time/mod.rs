@@ -2,5 +2,5 @@
 
 pub(super) mod fast_pass;
 pub(super) mod pending;
-pub(super) mod pool_ticks;
 pub(super) mod walk;
+pub(super) mod walked_ticks;

@@ -1,4 +1,5 @@
-//! Effects in the walk. Their breakpoints are their expiries, and some of the ticks that move pools.
+//! Effects in the walk. Their breakpoints are their expiries, ticks that fire rules, and some of the
+//! ticks that move pools.
 //!
 //! Other ticks need none: an instance counts the ticks in its pending time whenever it is edited, which
 //! is always before its stacks, magnitude, rate or status change.
@@ -7,9 +8,9 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
-use super::{fast_pass::EffectPass, pool_ticks::PoolTicks};
+use super::{fast_pass::EffectPass, walked_ticks::WalkedTicks};
 use crate::{
-    actor::{EventTime, Phase, Replica, announce},
+    actor::{EventTime, Held, Phase, Replica, announce},
     definition::{Definitions, EffectDefinition, EffectFilter, Readers, finite, round_significant},
     effect::{
         Apply, Effect, EffectContext, EffectTicked, Effects,
@@ -33,9 +34,9 @@ pub(crate) struct EffectWalk {
     ticks: EntityHashMap<(EventTime, EffectTicked)>,
     pub(crate) tags_changed: bool,
     pub(crate) summary_changed: bool,
-    /// Whether an instance whose ticks move pools has changed.
+    /// Whether an instance whose ticks are walked has changed.
     pub(crate) tickers_changed: bool,
-    pub(super) pool_ticks: Option<Box<PoolTicks>>,
+    pub(super) walked_ticks: Option<Box<WalkedTicks>>,
 }
 
 impl EffectWalk {
@@ -64,7 +65,7 @@ impl EffectWalk {
     #[inline]
     pub(crate) fn note_change(&mut self, definition: &EffectDefinition) {
         self.summary_changed |= definition.derived.is_summarized;
-        self.tickers_changed |= definition.derived.moves_pools;
+        self.tickers_changed |= definition.derived.walks_ticks;
     }
 
     pub(crate) fn schedule_expiry(&mut self, before_end: Span, serial: u64, instance: Entity) {
@@ -95,7 +96,7 @@ impl TimedKind for EffectWalk {
         };
         self.tickers_changed = list
             .0
-            .candidates(EffectFilter::MOVES_POOLS)
+            .candidates(EffectFilter::WALKS_TICKS)
             .next()
             .is_some();
         for &instance in list {
@@ -113,28 +114,28 @@ impl TimedKind for EffectWalk {
     }
 
     fn plan(&mut self, world: &mut World, step: &mut Step) {
-        self.context(world, step).plan_pool_ticks();
+        self.context(world, step).plan_walked_ticks();
     }
 
     #[inline]
     fn next_breakpoint(&self) -> Option<Span> {
-        let of_ticks = self.pool_ticks.as_ref().and_then(|it| it.next_breakpoint);
+        let of_ticks = self.walked_ticks.as_ref().and_then(|it| it.next_breakpoint);
         self.next_expiry().max(of_ticks)
     }
 
     fn advance(&mut self, _: &mut World, _: &mut Step, span: Span) {
-        self.pool_ticks.iter_mut().for_each(|it| it.advance(span));
+        self.walked_ticks.iter_mut().for_each(|it| it.advance(span));
     }
 
     #[inline]
     fn resolve(&mut self, world: &mut World, step: &mut Step, phase: Phase) {
         match phase {
             Phase::Ticks => {
-                self.context(world, step).move_pools();
+                self.context(world, step).resolve_ticks();
                 self.context(world, step).find_expiring();
             }
             Phase::Restarts if !step.before_end.is_zero() => {
-                self.context(world, step).plan_pool_ticks()
+                self.context(world, step).plan_walked_ticks()
             }
             Phase::PartialTicks => self.context(world, step).tick_expiring(),
             Phase::Ends => {
@@ -162,10 +163,11 @@ impl TimedKind for EffectWalk {
                     Apply::new(id)
                         .source(source)
                         .magnitude(if inherits { magnitude } else { 1.0 });
-                _ = context.apply(Applier::FollowUp(captured), apply);
+                _ = context.apply(Applier::Captured(captured), apply);
             }
             Consequence::EnterLevel(id) => _ = context.apply(Applier::Level, Apply::new(id)),
-            Consequence::LeaveLevel(id) => _ = context.remove(id.into()),
+            Consequence::LeaveLevel(id) => _ = context.remove(id.into(), None),
+            Consequence::Rule(_) | Consequence::Used(_) | Consequence::Do(_) => {}
         }
     }
 
@@ -206,6 +208,8 @@ impl TimedKind for EffectWalk {
 
     fn rebuild(&mut self, world: &mut World, step: &mut Step, definitions: &Definitions) {
         let is_replica = world.get::<Replica>(step.actor).is_some();
+        // A source that a restore cannot find was lost while the player was away.
+        step.ages_all = world.get::<Held>(step.actor).is_some();
         let mut context = self.context(world, step);
         context.rebuild(definitions);
         if !is_replica {

@@ -27,6 +27,7 @@ pub(crate) struct ActorRecord<Key> {
     pub(crate) effects: Vec<EffectRecord<SourceRecord<Key>>>,
     pub(crate) cooldowns: Option<Recharges>,
     pub(crate) pools: PoolRecords,
+    pub(crate) random: Option<RandomStream>,
     pub(crate) countdown: Option<Countdown>,
     pub(crate) spawner: Option<PeriodicSpawner>,
     pub(crate) spawner_paused: bool,
@@ -46,6 +47,7 @@ impl<Key> From<v1::ActorRecord<Key>> for ActorRecord<Key> {
             spawner: old.spawner,
             actions: old.actions,
             spawner_paused: false,
+            random: None,
             pools: PoolRecords::default(),
         }
     }
@@ -58,4 +60,12 @@ pub(crate) struct ActorKind {
     pub(crate) id: KindId,
     /// Whether the time for its effects has passed.
     pub(crate) started: bool,
+}
+
+/// The state of a PCG32 on its stream 0, in halves, since TOML has no 64-bit number without a sign.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RandomStream {
+    pub(crate) high: u32,
+    pub(crate) low: u32,
 }

@@ -9,7 +9,10 @@ use bevy_buffs::{
 };
 use proptest::{collection::vec, option, prelude::*, sample::select};
 
-use super::pools::{PoolFields, pools};
+use super::{
+    pools::{PoolFields, pools},
+    rules::{SIGNALS, actions_of, add_rules, gate, rules},
+};
 
 pub const STATS: [&str; 3] = ["s0", "s1", "s2"];
 pub const EFFECTS: [&str; 6] = ["e0", "e1", "e2", "e3", "e4", "e5"];
@@ -50,7 +53,7 @@ pub fn live() -> impl Strategy<Value = String> {
     (select(SHAPES), stat()).prop_map(|(shape, stat)| shape.replace('$', stat))
 }
 
-fn or_source(formula: impl Strategy<Value = String>) -> impl Strategy<Value = String> {
+pub fn or_source(formula: impl Strategy<Value = String>) -> impl Strategy<Value = String> {
     (formula, sometimes(stat())).prop_map(|(formula, stat)| match stat {
         Some(stat) => format!("({formula}) * source.{stat}"),
         None => formula,
@@ -58,7 +61,7 @@ fn or_source(formula: impl Strategy<Value = String>) -> impl Strategy<Value = St
 }
 
 /// A formula that is read once.
-fn once() -> impl Strategy<Value = String> {
+pub fn once() -> impl Strategy<Value = String> {
     prop_oneof![
         3 => live(),
         1 => select(&POOLS[..]).prop_map(|id| format!("min(2, pool.{id} / 8)")),
@@ -200,16 +203,39 @@ prop_compose! {
 }
 
 pub fn definitions(policies: &'static [Offline]) -> impl Strategy<Value = DefinitionSet> {
-    definitions_with(policies, PoolFields::All)
+    definitions_with(policies, PoolFields::All, Rules::Some)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rules {
+    None,
+    Some,
 }
 
 pub fn definitions_with(
     policies: &'static [Offline],
     fields: PoolFields,
+    with_rules: Rules,
 ) -> impl Strategy<Value = DefinitionSet> {
     // Boxed, or their trees overflow the stack of a debug build.
-    let effects = Vec::from_iter((0..EFFECTS.len()).map(|index| effect(index, policies).boxed()));
-    let cooldowns = COOLDOWNS.map(|id| cooldown(id, policies).boxed());
+    let effects = Vec::from_iter((0..EFFECTS.len()).map(|index| {
+        let effect = effect(index, policies).boxed();
+        match with_rules {
+            Rules::None => effect,
+            Rules::Some => (effect, rules(index))
+                .prop_map(|(effect, rules)| add_rules(effect, rules))
+                .boxed(),
+        }
+    }));
+    let cooldowns = COOLDOWNS.map(|id| {
+        let cooldown = cooldown(id, policies).boxed();
+        let add =
+            |(it, actions): (_, Vec<_>)| actions.into_iter().fold(it, CooldownDefinition::with_do);
+        match with_rules {
+            Rules::None => cooldown,
+            Rules::Some => (cooldown, actions_of(id)).prop_map(add).boxed(),
+        }
+    });
     (
         pools(policies, fields).boxed(),
         effects,
@@ -219,6 +245,7 @@ pub fn definitions_with(
         .prop_map(|(set, effects, cooldowns, min)| {
             let first = StatDefinition::new("s0", 1.0).with_max(5.0);
             let set = set
+                .with_cooldown(gate())
                 .with_stat(with(first, min, StatDefinition::with_min))
                 .with_stat(
                     StatDefinition::new("s1", 0.4)
@@ -249,7 +276,9 @@ pub enum Act {
     Remove(&'static str),
     Dispel(&'static str, usize),
     Base(&'static str, f64),
-    Use(&'static str),
+    /// With its target.
+    Use(&'static str, &'static str),
+    Signal(Signal, &'static str),
     Start(&'static str),
     Reset(&'static str),
     Shorten(&'static str, Duration),
@@ -271,7 +300,7 @@ fn lifetime() -> impl Strategy<Value = Lifetime> {
     prop_oneof![6 => span().prop_map(Lifetime::Timed), 1 => Just(Lifetime::Permanent)]
 }
 
-fn adjust() -> impl Strategy<Value = Adjust> {
+pub fn adjust() -> impl Strategy<Value = Adjust> {
     prop_oneof![
         span().prop_map(Adjust::Lengthen),
         span().prop_map(Adjust::Shorten),
@@ -325,7 +354,9 @@ pub fn script(policies: &'static [Offline]) -> impl Strategy<Value = Script> {
         2 => effect().prop_map(Act::Remove),
         2 => (tag(), 1..4_usize).prop_map(|(tag, newest)| Act::Dispel(tag, newest)),
         3 => (stat(), select(&[0.0, 0.5, 2.0][..])).prop_map(|(id, base)| Act::Base(id, base)),
-        10 => cooldown().prop_map(Act::Use),
+        10 => (cooldown(), select(&ACTORS[..])).prop_map(|(id, target)| Act::Use(id, target)),
+        6 => (select(&SIGNALS[..]), select(&[0.0, 1.5][..]), select(&ACTORS[..]))
+            .prop_map(|(id, amount, other)| Act::Signal(Signal::new(id).amount(amount), other)),
         2 => cooldown().prop_map(Act::Start),
         1 => cooldown().prop_map(Act::Reset),
         1 => (cooldown(), span()).prop_map(|(id, by)| Act::Shorten(id, by)),

@@ -3,13 +3,14 @@
 
 mod generate;
 mod pools;
+mod rules;
 mod run;
 
 use std::time::Duration;
 
 use bevy_buffs::prelude::*;
 use generate::{
-    ACTORS, ALL_POLICIES, Act, EFFECTS, LEVELS, POOLS, STATS, definitions, definitions_with,
+    ACTORS, ALL_POLICIES, Act, EFFECTS, LEVELS, POOLS, Rules, STATS, definitions, definitions_with,
     script, span,
 };
 use pools::PoolFields;
@@ -129,7 +130,7 @@ proptest! {
 
     #[test]
     fn with_no_gap_only_drop_effects_end(
-        set in definitions_with(ALL_POLICIES, PoolFields::Steady), script in script(NO_DROP),
+        set in definitions_with(ALL_POLICIES, PoolFields::Steady, Rules::None), script in script(NO_DROP),
     ) {
         let mut run = Run::of(&set, &script);
         let kept = |effect: &Effect| effect.definition().unwrap().offline() != Offline::Drop;
@@ -141,7 +142,7 @@ proptest! {
 
     #[test]
     fn two_absences_equal_their_sum(
-        set in definitions_with(ALL_POLICIES, PoolFields::Steady), script in script(ALL_POLICIES),
+        set in definitions_with(ALL_POLICIES, PoolFields::Steady, Rules::Some), script in script(ALL_POLICIES),
         a in span(), b in span(),
     ) {
         let [mut once, mut twice] = [(); 2].map(|()| Run::of(&set, &script));
@@ -189,7 +190,7 @@ proptest! {
 
     #[test]
     fn ageing_never_adds_time_or_ticks(
-        set in definitions(NO_RUN), script in script(NO_RUN), gap in span(), back: bool,
+        set in definitions_with(NO_RUN, PoolFields::All, Rules::None), script in script(NO_RUN), gap in span(), back: bool,
     ) {
         let mut game = Run::of(&set, &script).game;
         let ticks = |game: &mut Game| ACTORS.map(|name| EFFECTS.map(|id| game.ticks(name, id)));
@@ -206,7 +207,7 @@ proptest! {
 
     #[test]
     fn under_default_policies_no_absence_lowers_a_pool_whose_max_stays(
-        set in definitions_with(&[Offline::Age], PoolFields::Steady), script in script(&[Offline::Age]), gap in span(),
+        set in definitions_with(&[Offline::Age], PoolFields::Steady, Rules::Some), script in script(&[Offline::Age]), gap in span(),
     ) {
         let mut run = Run::of(&set, &script);
         let values = |run: &mut Run| POOLS.map(|id| run.game.pool_status("hero", id).exact_value());
@@ -231,7 +232,7 @@ proptest! {
 
     #[test]
     fn stats_return_bit_for_bit_and_each_instance_ends_once(
-        set in definitions(ALL_POLICIES), mut script in script(ALL_POLICIES),
+        set in definitions_with(ALL_POLICIES, PoolFields::All, Rules::None), mut script in script(ALL_POLICIES),
     ) {
         script.retain(|(_, act)| !matches!(act, Act::Base(..)));
         let mut game = Run::of(&set, &script).game;

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use bevy::prelude::*;
-use bevy_buffs::prelude::*;
+use bevy_buffs::{RandomStream, RunawayStopped, prelude::*};
 
 use super::generate::{ACTORS, Act, COOLDOWNS, EFFECTS, POOLS, STATS, Script, TAGS};
 use crate::game::{Game, Heal, Listen};
@@ -49,7 +49,8 @@ impl Run {
         let mut game = Game::listening(listen, move |app| {
             let buffs = BuffsPlugin::default().define(definitions.clone());
             let buffs = buffs.marker::<Marked>(TAGS[0]).marker::<Marked>(TAGS[1]);
-            app.add_plugins(buffs.delayed_action::<Heal>("heal"));
+            app.add_plugins(buffs.delayed_action::<Heal>("heal"))
+                .insert_resource(RandomSeed::new(1));
         })
         .with_all_pools();
         ACTORS.iter().for_each(|name| _ = game.id(name));
@@ -85,7 +86,11 @@ impl Run {
                 Act::Shorten(id, by) => {
                     game.cooldowns(name, move |c, it| c.shorten(it, id, by).unwrap());
                 }
-                Act::Use(id) => _ = game.try_use(name, id),
+                Act::Use(id, target) => _ = game.use_on(name, id, target),
+                Act::Signal(signal, other) => {
+                    let other = game.id(other);
+                    game.signal(name, signal.other(other));
+                }
                 Act::Gain(id, amount) => _ = game.gain(name, id, amount),
                 Act::Drain(id, amount) => _ = game.drain(name, id, amount),
                 Act::Set(id, value) => _ = game.actor(name).set_pool(id, value).unwrap(),
@@ -181,6 +186,13 @@ impl Run {
             );
             add(changed.entity, "excess", billionths(changed.excess));
         }
+        game.take::<Emitted>()
+            .iter()
+            .for_each(|e| add(e.entity, "emitted", 1));
+        game.take::<RuleFired>()
+            .iter()
+            .for_each(|e| add(e.entity, "fired", e.count));
+        assert_eq!(game.take::<RunawayStopped>(), []);
         game.take::<Heal>()
             .iter()
             .for_each(|e| add(e.entity, "heals", 1));
@@ -228,7 +240,8 @@ impl Run {
             let actor = game.actor(name);
             assert_eq!(actor.contains::<Marked>(), marked);
             facts.push(format!(
-                "{:?} {:?}",
+                "{:?} {:?} {:?}",
+                actor.get::<RandomStream>(),
                 actor.get::<Countdown>(),
                 actor.get::<PeriodicSpawner>()
             ));

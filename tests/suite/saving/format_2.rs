@@ -10,7 +10,7 @@ use bevy::{
         serde::{DynamicWorldSerializer, WorldDeserializer},
     },
 };
-use bevy_buffs::prelude::*;
+use bevy_buffs::{RandomStream, prelude::*};
 use serde::de::DeserializeSeed;
 
 use crate::game::{Game, START, plugin, time};
@@ -45,6 +45,8 @@ fn played() -> Game {
     game.drain("hero", "mana", 5.0);
     game.actor("mage")
         .insert((PeriodicSpawner::every(time("5")).unwrap(), SpawnerPaused));
+    game.actor("hero").insert(RandomStream::new(7));
+    game.signal("hero", "rub");
     game.play("1.5");
     game.set_base("hero", "power", 10.0);
     game
@@ -129,6 +131,8 @@ fn assert_whole(encoding: &str, bytes: &[u8]) {
     game.play("0.5");
     assert_eq!(game.remaining("hero", "crop"), time("56") + time("4ns"));
 
+    let mut unsaved = played();
+    assert_eq!(game.get::<RandomStream>("hero"), unsaved.get("hero"));
     let mut undefined = open("()", encoding, bytes);
     assert_eq!(undefined.remaining("hero", "meal"), time("58.5"));
 }

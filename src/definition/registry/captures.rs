@@ -1,0 +1,76 @@
+//! Which stats of its source an application captures: those that the effect reads, and those of every
+//! effect to which it can hand them on.
+//!
+//! Rules can lead back to an earlier effect, so the lists grow until none changes. Starting from the
+//! ends of the chains, each effect outside a cycle is visited once.
+
+use std::{collections::VecDeque, sync::Arc};
+
+use bevy::platform::collections::HashMap;
+
+use crate::definition::{
+    Action, EffectDefinition, EffectId, HasFormulas, StatLink, Variable, check::graph::sort,
+};
+
+/// Sorted by index.
+type Captures = Arc<[StatLink]>;
+
+/// The formulas must have been linked.
+pub(super) fn find_captures(effects: &[EffectDefinition]) -> Vec<Captures> {
+    let places = HashMap::<_, usize>::from_iter(effects.iter().map(EffectDefinition::id).zip(0..));
+    let leads_to = |effect| Vec::from_iter(heirs(effect).filter_map(|id| places.get(&id).copied()));
+    let later = Vec::from_iter(effects.iter().map(leads_to));
+    let mut earlier = vec![Vec::new(); effects.len()];
+    for (at, heirs) in later.iter().enumerate() {
+        heirs.iter().for_each(|&heir| earlier[heir].push(at));
+    }
+
+    let mut captures = Vec::from_iter(effects.iter().map(read_by));
+    let mut waiting = VecDeque::from(sort(&later).order);
+    let mut is_waiting = vec![true; effects.len()];
+    while let Some(at) = waiting.pop_front() {
+        is_waiting[at] = false;
+        for &cause in &earlier[at] {
+            if let Some(more) = add_missing(&captures[cause], &captures[at]) {
+                captures[cause] = more;
+                if !std::mem::replace(&mut is_waiting[cause], true) {
+                    waiting.push_back(cause);
+                }
+            }
+        }
+    }
+    captures
+}
+
+/// The effects that get this one's captured stats.
+fn heirs(effect: &EffectDefinition) -> impl Iterator<Item = EffectId> {
+    let own = effect.on.iter().filter(|rule| rule.when.is_own());
+    let applied = own
+        .flat_map(|rule| &rule.actions)
+        .filter_map(Action::applied);
+    applied.chain(effect.then)
+}
+
+fn read_by(effect: &EffectDefinition) -> Captures {
+    let variables = effect.formulas().flat_map(|(.., it)| it.variables());
+    sorted(variables.filter_map(|variable| match variable {
+        Variable::Source(stat) => Some(stat),
+        _ => None,
+    }))
+}
+
+/// `None` if `own` has them all. It shares the other list where it adds nothing to that.
+fn add_missing(own: &Captures, other: &Captures) -> Option<Captures> {
+    match sorted(own.iter().chain(other.iter())) {
+        both if both.len() == own.len() => None,
+        both if both.len() == other.len() => Some(other.clone()),
+        both => Some(both),
+    }
+}
+
+fn sorted<'a>(stats: impl Iterator<Item = &'a StatLink>) -> Captures {
+    let mut stats = Vec::from_iter(stats.copied());
+    stats.sort_by_key(|stat| stat.index);
+    stats.dedup();
+    stats.into()
+}

@@ -1,0 +1,172 @@
+use std::fmt;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::definition::{Action, CooldownId, EffectId, Formula, HasFormulas, Scope, SignalId, Tag};
+
+/// When this happens to an effect or its actor, do that. Each `with_` method sets the RON field of the
+/// same name.
+///
+/// A rule checks its `if`, then that its `cooldown` could be used, and then rolls its `chance`. If all
+/// pass, it uses the cooldown and does its actions in order.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    pub(crate) when: When,
+    #[serde(rename = "if")]
+    pub(crate) condition: Option<Formula>,
+    pub(crate) cooldown: Option<CooldownId>,
+    pub(crate) chance: Option<Formula>,
+    #[serde(rename = "do", default)]
+    pub(crate) actions: Vec<Action>,
+    /// Whether one of its actions or its cooldown keeps it from firing while its effect ages.
+    #[serde(skip)]
+    pub(crate) needs_play: bool,
+}
+
+/// What a [`Rule`] waits for. The last four need its instance to be acting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[non_exhaustive]
+pub enum When {
+    /// Each application of its effect that takes hold, new or again.
+    Applied,
+    /// Each tick of its effect that is not dropped.
+    Ticked,
+    /// The time of its effect runs out.
+    Expired,
+    /// Its effect ends, unless a snapshot replaces it or its actor is despawned.
+    Ended,
+    /// The game sends the actor this [`Signal`](crate::Signal).
+    Signal(SignalId),
+    /// The actor uses this cooldown, or one with this tag. Sharing it does not count.
+    Used(CooldownId),
+    /// Another instance with this tag is applied to the actor.
+    Received(Tag),
+    /// Another instance with this tag ends.
+    Lost(Tag),
+}
+
+/// Names a rule, or the `do` of a cooldown. It prints as `rule 2 of "chill"`.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect, Serialize, Deserialize,
+)]
+#[reflect(opaque, Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+#[non_exhaustive]
+pub enum RuleId {
+    /// A rule of an effect.
+    #[non_exhaustive]
+    Effect {
+        /// The effect.
+        id: EffectId,
+        /// Its place in [`EffectDefinition::rules`](crate::EffectDefinition::rules), from 0.
+        index: usize,
+    },
+    /// The `do` of this cooldown.
+    Cooldown(CooldownId),
+}
+
+impl Rule {
+    /// A rule that always fires, and does nothing.
+    pub fn new(when: When) -> Self {
+        Self {
+            when,
+            condition: None,
+            cooldown: None,
+            chance: None,
+            actions: Vec::new(),
+            needs_play: false,
+        }
+    }
+
+    /// Lets it fire only if this formula is true.
+    #[must_use]
+    pub fn with_if(mut self, condition: impl Into<Formula>) -> Self {
+        self.condition = Some(condition.into());
+        self
+    }
+
+    /// Lets it fire only if this cooldown can be used, and makes it use that.
+    #[must_use]
+    pub fn with_cooldown(mut self, cooldown: impl Into<CooldownId>) -> Self {
+        self.cooldown = Some(cooldown.into());
+        self
+    }
+
+    /// Sets how likely it is to fire, from 0 to 1.
+    #[must_use]
+    pub fn with_chance(mut self, chance: impl Into<Formula>) -> Self {
+        self.chance = Some(chance.into());
+        self
+    }
+
+    /// Adds an action.
+    #[must_use]
+    pub fn with_do(mut self, action: Action) -> Self {
+        self.actions.push(action);
+        self
+    }
+
+    /// What it waits for.
+    pub fn when(&self) -> When {
+        self.when
+    }
+
+    /// What must be true for it to fire: the RON field `if`.
+    pub fn condition(&self) -> Option<&Formula> {
+        self.condition.as_ref()
+    }
+
+    /// The cooldown that it uses.
+    pub fn cooldown(&self) -> Option<CooldownId> {
+        self.cooldown
+    }
+
+    /// How likely it is to fire.
+    pub fn chance(&self) -> Option<&Formula> {
+        self.chance.as_ref()
+    }
+
+    /// What it does: the RON field `do`.
+    pub fn actions(&self) -> &[Action] {
+        &self.actions
+    }
+}
+
+impl When {
+    /// Whether it happens to the rule's own instance, whose source then stands behind the actions.
+    pub(crate) fn is_own(self) -> bool {
+        match self {
+            Self::Applied | Self::Ticked | Self::Expired | Self::Ended => true,
+            Self::Signal(_) | Self::Used(_) | Self::Received(_) | Self::Lost(_) => false,
+        }
+    }
+}
+
+impl HasFormulas for Rule {
+    fn formulas(&self) -> impl Iterator<Item = (&'static str, Scope, &Formula)> {
+        let actions = self.actions.iter().flat_map(Action::formulas);
+        (self.condition.iter().map(|it| ("on: if", it)))
+            .chain(self.chance.iter().map(|it| ("on: chance", it)))
+            .chain(actions.map(|it| ("on: do", it)))
+            .map(|(field, formula)| (field, Scope::Rule, formula))
+    }
+
+    fn formulas_mut(&mut self) -> impl Iterator<Item = &mut Formula> {
+        let actions = self.actions.iter_mut().flat_map(Action::formulas_mut);
+        self.condition
+            .iter_mut()
+            .chain(&mut self.chance)
+            .chain(actions)
+    }
+}
+
+impl fmt::Display for RuleId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Effect { id, index } => write!(f, "rule {} of \"{id}\"", index + 1),
+            Self::Cooldown(id) => write!(f, "the `do` of \"{id}\""),
+        }
+    }
+}

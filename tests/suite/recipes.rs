@@ -1,0 +1,241 @@
+//! Each recipe in the docs does what it says.
+
+use bevy_buffs::prelude::*;
+
+use crate::{
+    docs::{read, ron_blocks},
+    game::{Game, plugin, time},
+};
+
+fn recipe(heading: &str) -> Game {
+    let page = read("docs/recipes.md");
+    let (_, section) = page.split_once(&format!("## {heading}")).unwrap();
+    let definitions = ron_blocks(section).next().unwrap().to_owned();
+    Game::custom(move |app| {
+        _ = app
+            .add_plugins(plugin(&definitions))
+            .insert_resource(RandomSeed::new(1))
+    })
+}
+
+#[test]
+fn the_poison_recipe_stacks_and_is_cured() {
+    let mut game = recipe("Poison");
+    (0..6).for_each(|_| _ = game.apply("hero", "poison"));
+    game.play("1");
+    game.apply("hero", "antidote");
+    assert!(game.actor("hero").apply_effect("poison").is_err());
+    assert_eq!(
+        (game.ticks("hero", "poison").1, game.ids("hero")),
+        (25.0, vec!["antidote"])
+    );
+}
+
+#[test]
+fn the_stun_recipe_cannot_be_chained() {
+    let mut game = recipe("A stun");
+    game.apply("hero", "stun");
+    for speed in [0.0, 100.0, 100.0] {
+        assert!(game.actor("hero").apply_effect("stun").is_err());
+        assert_eq!(game.stat("hero", "speed"), speed);
+        game.play("2");
+    }
+    game.apply("hero", "stun");
+}
+
+#[test]
+fn the_health_recipe_stays_dead_until_it_is_revived() {
+    let mut game = recipe("Health and death").with_all_pools();
+    game.apply("hero", "mend");
+    game.drain("hero", "health", 150.0);
+    assert!(game.actor("hero").apply_effect("mend").is_err());
+    game.away("1h");
+    assert_eq!(
+        (game.pool("hero", "health"), game.ids("hero")),
+        (0.0, vec!["dead"])
+    );
+    game.gain("hero", "health", 10.0);
+    game.play("1");
+    assert_eq!(
+        (game.pool("hero", "health"), game.ids("hero")),
+        (11.0, vec![])
+    );
+}
+
+#[test]
+fn the_mana_recipe_says_how_long_to_wait() {
+    let mut game = recipe("Mana").with_all_pools();
+    game.try_use("hero", "fireball").unwrap();
+    game.apply("hero", "silence");
+    for wait in ["1", "2", "1"].map(time) {
+        assert_eq!(
+            game.try_use("hero", "fireball").unwrap_err().wait(),
+            Some(wait)
+        );
+        game.play_for(wait);
+    }
+    game.try_use("hero", "fireball").unwrap();
+}
+
+#[test]
+fn the_energy_recipe_is_full_when_it_said_it_would_be() {
+    let mut game = recipe("Mobile energy").with_all_pools();
+    game.try_use("hero", "level").unwrap();
+    game.play("3");
+    let wait = game
+        .pool_status("hero", "energy")
+        .time_until_full()
+        .unwrap();
+    game.away_until(game.now() + wait - time("1ns"));
+    assert_eq!(game.pool("hero", "energy").floor(), 19.0);
+    game.away("1ns");
+    assert_eq!(game.pool("hero", "energy"), 20.0);
+}
+
+#[test]
+fn the_hunger_recipe_starves_from_the_fifth_hour() {
+    let mut game = recipe("Hunger").with_all_pools();
+    game.id("pet");
+    game.away("8h");
+    assert_eq!(game.pool("pet", "health"), 40.0);
+}
+
+#[test]
+fn the_shield_recipe_absorbs_until_it_is_used_up_or_over() {
+    let mut game = recipe("A shield").with_all_pools();
+    for (hits, wait, health) in [(2, "1", 90.0), (1, "1", 90.0), (1, "15", 65.0)] {
+        game.apply("hero", "ward");
+        game.play(wait);
+        (0..hits).for_each(|_| _ = game.drain("hero", "shield", 25.0));
+        assert_eq!(game.pool("hero", "health"), health);
+    }
+}
+
+#[test]
+fn the_food_recipe_is_one_meal_at_a_time() {
+    let mut game = recipe("Food");
+    for meal in ["salad", "stew", "stew"] {
+        game.apply("hero", meal);
+    }
+    game.away("8h");
+    assert_eq!(
+        (game.ids("hero"), game.remaining("hero", "stew")),
+        (vec!["stew"], time("1h"))
+    );
+}
+
+#[test]
+fn the_combo_recipe_falls_off_one_by_one() {
+    let mut game = recipe("A combo");
+    (0..3).for_each(|_| _ = game.apply("hero", "combo"));
+    for damage in [13.0, 12.0, 11.0, 10.0] {
+        assert_eq!(game.stat("hero", "damage"), damage);
+        game.play("2");
+    }
+}
+
+#[test]
+fn the_cursed_item_recipe_lasts_as_long_as_the_item() {
+    let mut game = recipe("A cursed item");
+    game.apply_from("hero", "cursed_blade", "blade");
+    game.away("1d");
+    assert!(game.actor("hero").apply_effect("heal").is_err());
+    game.despawn("blade");
+    game.apply("hero", "heal");
+    assert_eq!(game.stat("hero", "strength"), 20.0);
+}
+
+#[test]
+fn the_proc_recipe_burns_by_the_hit_and_at_most_every_three_seconds() {
+    let mut game = recipe("A proc");
+    game.apply("hero", "kindling");
+    for _ in 0..6 {
+        (0..60).for_each(|_| game.signal_about("hero", "hit", "foe", 50.0));
+        game.play("1");
+    }
+    assert_eq!(game.ticks("foe", "burn"), (4, 20.0));
+}
+
+#[test]
+fn the_bad_luck_recipe_never_misses_ten_times_in_a_row() {
+    let mut game = recipe("Bad-luck protection");
+    game.apply("hero", "keen");
+    let hits = Vec::from_iter((0..2000).map(|_| {
+        game.signal("hero", "hit");
+        game.emitted().is_empty()
+    }));
+    let longest = hits.split(|&missed| !missed).map(<[_]>::len).max().unwrap();
+    assert!((6..10).contains(&longest), "{longest}");
+}
+
+#[test]
+fn the_diminishing_returns_recipe_counts_from_the_end_of_the_last_stun() {
+    let mut game = recipe("Diminishing returns");
+    game.apply("hero", "resolve");
+    for (length, wait) in [("10", "23"), ("5", "5"), ("2.5", "0")] {
+        game.apply("hero", "stun");
+        assert_eq!(game.remaining("hero", "stun"), time(length));
+        game.play(wait);
+    }
+    game.actor("hero").dispel("stun").unwrap();
+    game.play("14");
+    assert_eq!(
+        game.actor("hero").apply_effect("stun"),
+        Err(EffectError::ConditionFalse)
+    );
+    game.play("1");
+    game.apply("hero", "stun");
+    assert_eq!(game.remaining("hero", "stun"), time("10"));
+}
+
+#[test]
+fn the_cheat_death_recipe_saves_once_a_minute_before_the_game_sees_a_marker() {
+    #[derive(bevy::prelude::Component, Default)]
+    struct Down;
+    let mut game = recipe("Cheat death").with_all_pools();
+    game.app.register_marker::<Down>("down");
+    game.apply("hero", "angel");
+    for (wait, health, down) in [("0", 50.0, 0), ("60", 50.0, 0), ("59", 0.0, 1)] {
+        game.play(wait);
+        game.drain("hero", "health", 999.0);
+        assert_eq!(
+            (game.pool("hero", "health"), game.count::<Down>()),
+            (health, down)
+        );
+    }
+}
+
+#[test]
+fn the_aura_recipe_lingers_and_only_the_strongest_acts() {
+    let mut game = recipe("An aura");
+    game.apply("squire", "devotion");
+    game.apply("paladin", Apply::new("devotion").magnitude(3.0));
+    game.signal_about("paladin", "ally_near", "hero", 0.0);
+    for armor in [30.0, 30.0, 30.0, 10.0] {
+        game.signal_about("squire", "ally_near", "hero", 0.0);
+        assert_eq!(game.stat("hero", "armor"), armor);
+        game.play("1");
+    }
+    game.play("2");
+    assert_eq!(game.stat("hero", "armor"), 0.0);
+}
+
+#[test]
+fn the_turn_recipe_acts_only_in_its_phases() {
+    let mut game = recipe("Turn phases").with_all_pools();
+    game.apply("hero", Apply::new("poison").stacks(2));
+    game.apply("hero", Apply::new("plating").stacks(3));
+    game.signal("hero", "turn_start");
+    assert_eq!(
+        ["health", "block"].map(|id| game.pool("hero", id)),
+        [48.0, 0.0]
+    );
+    game.signal("hero", "turn_end");
+    game.drain("hero", "block", 5.0);
+    game.away("1h");
+    (0..2).for_each(|_| game.signal("hero", "turn_start"));
+    assert_eq!(
+        (game.pool("hero", "health"), game.ids("hero")),
+        (45.0, vec!["plating"])
+    );
+}
