@@ -22,7 +22,9 @@ mod timer;
 #[cfg(feature = "ui")]
 pub mod ui;
 
-pub use actor::{ActorKind, IsReady, LoopStopped, MissingDefinition, TimeScale, Unavailable};
+pub use actor::{
+    ActorKind, IsReady, LoopStopped, MissingDefinition, OnWallClock, TimeScale, Unavailable,
+};
 pub use app_ext::BuffsAppExt;
 pub use command::{
     Combat, CooldownCommandsExt, CooldownWorldExt, EffectCommandsExt, EffectWorldExt,
@@ -31,21 +33,21 @@ pub use command::{
 };
 pub use cooldown::{
     CooldownError, CooldownReady, CooldownStatus, Cooldowns, CooldownsMut, CooldownsRef,
-    cooldown_ready,
+    HeldCooldownUsed, LatestReset, cooldown_ready,
 };
 pub use definition::{
     Action, Adjust, CooldownDefinition, CooldownId, DataName, DefinitionError, DefinitionFile,
     DefinitionSet, DefinitionSource, DefinitionSources, Definitions, DefinitionsChanged,
     DefinitionsExt, DefinitionsRefused, EffectDefinition, EffectId, Expiry, Formula, FormulaError,
     KindDefinition, KindId, Lifetime, Mistake, Modifier, Op, PoolAmount, PoolDefinition, PoolId,
-    PoolLevel, Resize, Rule, RuleId, SignalId, Stacking, StatDefinition, StatId, Tag,
-    TickDefinition, UnknownId, When, definitions_in_force,
+    PoolLevel, Resets, Resize, Rule, RuleId, SignalId, Stacking, StatDefinition, StatId, Tag,
+    TickDefinition, UnknownId, Weekday, When, definitions_in_force,
 };
 pub use effect::{
     Apply, Effect, EffectApplied, EffectEnded, EffectError, EffectOf, EffectRefused,
     EffectSelector, EffectTicked, Effects, EffectsRef, EndReason, any_with_effect, any_with_tag,
 };
-pub use offline::{ActorReady, AwayReport, OfflineDecay, WallClock, WallTime};
+pub use offline::{ActorReady, AwayReport, CountedUntil, OfflineDecay, WallClock, WallTime};
 pub use plugin::BuffsPlugin;
 pub use pool::{
     PoolCause, PoolChanged, PoolEmptied, PoolError, PoolFilled, PoolStatus, Pools, PoolsMut,
@@ -68,27 +70,28 @@ pub use step::{Outcome, Payout, PoolReport, RunawayCause, RunawayStopped, TimeCh
 pub use time::{BuffSystems, Offline, ParseDurationError, ZeroPeriod, parse_duration};
 pub use timeline::definitions_loaded;
 pub use timer::{
-    Countdown, CountdownFinished, DelayedAction, DelayedActionOf, DelayedActions, Payload,
-    PeriodicSpawner, SpawnDue, SpawnerPaused, Spawns, countdown_finished,
+    ActionLateness, Countdown, CountdownFinished, DelayedAction, DelayedActionOf, DelayedActions,
+    Payload, PeriodicSpawner, SpawnDue, SpawnerPaused, Spawns, countdown_finished,
 };
 
 /// What most games need. It collides with nothing in Bevy's prelude.
 pub mod prelude {
     pub use crate::{
-        ActorKind, ActorReady, Adjust, Apply, AwayReport, BuffSystems, BuffsAppExt, BuffsPlugin,
-        Combat, CooldownCommandsExt, CooldownError, CooldownId, CooldownReady, CooldownWorldExt,
-        Cooldowns, CooldownsMut, CooldownsRef, Countdown, CountdownFinished, DefinitionSet,
-        Definitions, DefinitionsChanged, DefinitionsExt, DefinitionsRefused, DelayedAction,
-        DelayedActionOf, DelayedActions, Effect, EffectApplied, EffectCommandsExt, EffectEnded,
-        EffectError, EffectId, EffectOf, EffectRefused, EffectSelector, EffectTicked,
-        EffectWorldExt, Effects, EffectsRef, Emitted, EndReason, IsReady, KeepOnDespawn, KindId,
-        Lifetime, Modifier, Offline, OfflineDecay, Op, Outcome, PeriodicSpawner, PoolChanged,
-        PoolCommandsExt, PoolEmptied, PoolError, PoolFilled, PoolId, PoolWorldExt, Pools, PoolsMut,
-        RandomSeed, Restore, RuleFired, SaveError, SaveKey, Signal, SignalCommandsExt, SignalId,
-        SignalWorldExt, SkipCommandsExt, SkipWorldExt, Snapshot, SpawnDue, SpawnerPaused, Spawns,
-        StatChanged, StatCommandsExt, StatError, StatId, Stats, Tag, TimeChange, TimeScale,
-        TimeSkipped, Timed, Transfer, WallClock, WallTime, any_with_effect, any_with_tag,
-        cooldown_ready, countdown_finished, definitions_in_force, definitions_loaded,
+        ActionLateness, ActorKind, ActorReady, Adjust, Apply, AwayReport, BuffSystems, BuffsAppExt,
+        BuffsPlugin, Combat, CooldownCommandsExt, CooldownError, CooldownId, CooldownReady,
+        CooldownWorldExt, Cooldowns, CooldownsMut, CooldownsRef, Countdown, CountdownFinished,
+        DefinitionSet, Definitions, DefinitionsChanged, DefinitionsExt, DefinitionsRefused,
+        DelayedAction, DelayedActionOf, DelayedActions, Effect, EffectApplied, EffectCommandsExt,
+        EffectEnded, EffectError, EffectId, EffectOf, EffectRefused, EffectSelector, EffectTicked,
+        EffectWorldExt, Effects, EffectsRef, Emitted, EndReason, HeldCooldownUsed, IsReady,
+        KeepOnDespawn, KindId, Lifetime, Modifier, Offline, OfflineDecay, OnWallClock, Op, Outcome,
+        PeriodicSpawner, PoolChanged, PoolCommandsExt, PoolEmptied, PoolError, PoolFilled, PoolId,
+        PoolWorldExt, Pools, PoolsMut, RandomSeed, Restore, RuleFired, SaveError, SaveKey, Signal,
+        SignalCommandsExt, SignalId, SignalWorldExt, SkipCommandsExt, SkipWorldExt, Snapshot,
+        SpawnDue, SpawnerPaused, Spawns, StatChanged, StatCommandsExt, StatError, StatId, Stats,
+        Tag, TimeChange, TimeScale, TimeSkipped, Timed, Transfer, WallClock, WallTime,
+        any_with_effect, any_with_tag, cooldown_ready, countdown_finished, definitions_in_force,
+        definitions_loaded,
     };
     #[cfg(not(target_family = "wasm"))]
     pub use crate::{
@@ -110,6 +113,8 @@ mod manual {
     mod offline_time {}
     #[doc = include_str!("../docs/pools.md")]
     mod pools {}
+    #[doc = include_str!("../docs/real-time.md")]
+    mod real_time {}
     #[doc = include_str!("../docs/recipes.md")]
     mod recipes {}
     #[doc = include_str!("../docs/ron-format.md")]

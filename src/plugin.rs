@@ -12,15 +12,18 @@ use crate::{
     command::{follow_changed_kind, remove_dropped_levels},
     definition::{Layer, edit_sources, load_definitions, register_loaders},
     effect::{EffectLimit, NewInstances, Unbound, reflect_effect_with_data},
-    offline::{AgeingState, RecentAbsences, age_actors, release_actors},
+    offline::{
+        AgeingState, ClockReader, CountsTimeOnce, RecentAbsences, age_actors, release_actors,
+    },
     save::{
         ActionKinds, AwaitingEffects, Departures, KeyIndex, Restoring, claim_state,
         finish_restoring, follow_keys, give_random_streams, preview_inserted_stats,
     },
     step::StepLimit,
     timeline::{
-        AlreadyAged, FollowedDefinitions, announce_stats, carry_out_pending, follow_edited_actor,
-        follow_installed_definitions, forget_source, rebuild_stale_actors, tick,
+        AlreadyAged, FollowedDefinitions, WallSpans, announce_stats, carry_out_pending,
+        follow_edited_actor, follow_installed_definitions, forget_source, rebuild_stale_actors,
+        tick, tick_wall_clock,
     },
     *,
 };
@@ -87,10 +90,18 @@ impl BuffsPlugin {
     }
 
     /// Sets how long a gap between two frames must be to count as an absence: a suspended app, a
-    /// hidden tab. The default is 2 minutes, so that a slow level load is none. `None` turns it off.
+    /// hidden tab. The default is 2 minutes, so that a slow level load is none. A suspension that Bevy
+    /// announces is one however short it is. `None` turns both off.
     pub fn absence_threshold(mut self, threshold: impl Into<Option<Duration>>) -> Self {
         self.absence_threshold = threshold.into();
         self
+    }
+
+    /// Never counts the same wall time twice for an actor, so that moving the clock on and back pays only
+    /// once. The price: after a clock has been wrong by a year, its honest owner gets no time away for a
+    /// year, unless the game removes [`CountedUntil`].
+    pub fn count_time_once(self) -> Self {
+        self.with(|app| _ = app.insert_resource(CountsTimeOnce))
     }
 
     /// See [`BuffsAppExt::register_marker`].
@@ -115,10 +126,10 @@ impl BuffsPlugin {
     }
 
     fn add_systems(&self, app: &mut App) {
-        use BuffSystems::{Age, Ready, Reap, Restore, Tick};
+        use BuffSystems::{Age, Ready, Reap, Restore, Tick, TickWallClock};
 
         // Bevy's delayed commands are the game's reactions, and so come at the end of the step.
-        let sets = (Restore, Age, Tick, Reap).chain();
+        let sets = (Restore, Age, TickWallClock, Tick, Reap).chain();
         app.configure_sets(PreUpdate, sets.before(check_delayed_command_queues))
             .add_systems(
                 PreUpdate,
@@ -136,6 +147,7 @@ impl BuffsPlugin {
                 PreUpdate,
                 (age_actors, finish_restoring).chain().in_set(Age),
             )
+            .add_systems(PreUpdate, tick_wall_clock.in_set(TickWallClock))
             .add_systems(self.schedule, tick.in_set(Tick))
             .add_systems(
                 self.schedule,
@@ -158,7 +170,10 @@ impl BuffsPlugin {
             // Not in `Reap`, which cannot be both before and after `Tick`.
             app.add_systems(
                 PreUpdate,
-                release_actors.in_set(Ready).after(Age).before(Tick),
+                release_actors
+                    .in_set(Ready)
+                    .after(TickWallClock)
+                    .before(Tick),
             );
         } else {
             app.configure_sets(self.schedule, (Tick, Reap).chain())
@@ -185,16 +200,20 @@ impl Plugin for BuffsPlugin {
             .init_resource::<WallClock>()
             .insert_resource(self.step_limit)
             .insert_resource(NewInstances::new(self.limit))
-            .insert_resource(AgeingState::new(self.absence_threshold));
+            .init_resource::<AgeingState>()
+            .init_resource::<WallSpans>()
+            .init_resource::<ActionLateness>()
+            .insert_resource(ClockReader::new(self.absence_threshold));
         // With this an actor does not move to another table with its first effect. It fails only if
         // the game has already spawned `Stats`, which costs only that move.
         _ = app.try_register_required_components::<Stats, Effects>();
-        // Here, since `ActorKind` is in a layer below these.
+        // Here, since each is in a layer below what it requires.
         let required = (app.try_register_required_components::<ActorKind, Stats>())
             .and(app.try_register_required_components::<ActorKind, Cooldowns>())
-            .and(app.try_register_required_components::<ActorKind, Pools>());
+            .and(app.try_register_required_components::<ActorKind, Pools>())
+            .and(app.try_register_required_components::<OnWallClock, OfflineDecay>());
         if let Err(error) = required {
-            error!("add `BuffsPlugin` before any `ActorKind` is spawned: {error}");
+            error!("add `BuffsPlugin` before any `ActorKind` or `OnWallClock` is spawned: {error}");
         }
         add_events(app);
         register_types(app);
@@ -233,6 +252,7 @@ fn add_events(app: &mut App) {
     add_event::<EffectRefused>(app);
     add_event::<EffectTicked>(app);
     add_event::<Emitted>(app);
+    add_event::<HeldCooldownUsed>(app);
     add_event::<LoopStopped>(app);
     add_event::<MissingDefinition>(app);
     add_event::<PoolChanged>(app);
@@ -249,13 +269,16 @@ fn register_types(app: &mut App) {
     app.register_type::<ActorKind>()
         .register_type::<Cooldowns>()
         .register_type::<Countdown>()
+        .register_type::<CountedUntil>()
         .register_type::<DelayedActionOf>()
         .register_type::<DelayedActions>()
         .register_type::<Effect>()
         .register_type::<EffectOf>()
         .register_type::<Effects>()
         .register_type::<KeepOnDespawn>()
+        .register_type::<LatestReset>()
         .register_type::<OfflineDecay>()
+        .register_type::<OnWallClock>()
         .register_type::<PeriodicSpawner>()
         .register_type::<Pools>()
         .register_type::<RandomStream>()

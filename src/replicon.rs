@@ -19,8 +19,8 @@ use crate::{
     timeline::rebuild_actor,
 };
 
-/// Replicates the effects, stats, cooldowns, pools, kind and [`TimeScale`] of each actor that has
-/// `Replicated`.
+/// Replicates the effects, stats, cooldowns, pools, kind, [`TimeScale`] and [`OnWallClock`] of each
+/// actor that has `Replicated`.
 ///
 /// Add it on the server and on every client, after `RepliconPlugins`, and give them the same
 /// definitions. A client counts down by itself, so data is sent only when something changes. It
@@ -47,6 +47,8 @@ impl Plugin for BuffsRepliconPlugin {
             .replicate::<Pools>()
             .replicate::<ActorKind>()
             .replicate::<TimeScale>()
+            .replicate::<OnWallClock>()
+            .replicate::<LatestReset>()
             .replicate_with(RuleFns::<Stats>::default().with_in_place(update_stats))
             .add_systems(
                 PreUpdate,

@@ -16,7 +16,9 @@ pub enum Command<'a> {
     Spawn(SaveKey, KindId),
     Despawn(SaveKey),
     Speed(SaveKey, TimeScale),
+    Wall(SaveKey),
     Play(Duration),
+    Pause(Duration),
     Age(SaveKey, Duration),
     Advance(SaveKey, Duration),
     Away(Shift),
@@ -82,6 +84,8 @@ impl<'a> Command<'a> {
             ["spawn", actor, id] => Self::Spawn(key(actor), id.into()),
             ["despawn", actor] => Self::Despawn(key(actor)),
             ["speed", actor, factor] => Self::Speed(key(actor), TimeScale::new(number(factor)?)),
+            ["wall", actor] => Self::Wall(key(actor)),
+            ["pause", _, ..] => Self::Pause(parse_duration(rest)?),
             ["play", _, ..] => Self::Play(parse_duration(rest)?),
             ["age", actor, _, ..] => Self::Age(key(actor), parse_duration(&words[2..].join(" "))?),
             ["advance", actor, _, ..] => {

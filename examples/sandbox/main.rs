@@ -24,7 +24,8 @@ commands, on standard input:
   spawn ACTOR KIND              gain ACTOR POOL N     drain ACTOR POOL N
   play TIME                     age ACTOR TIME        advance ACTOR TIME
   away TIME                     suspend TIME          show ACTOR
-  save FILE                     load FILE";
+  save FILE                     load FILE
+  pause TIME                    wall ACTOR";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Format {

@@ -86,7 +86,16 @@ impl Sandbox {
                 self.actors.remove(&actor);
             }
             Command::Speed(actor, scale) => _ = self.actor(actor).insert(scale),
+            Command::Wall(actor) => _ = self.actor(actor).insert(OnWallClock),
             Command::Play(time) => self.play(time),
+            Command::Pause(time) => {
+                self.app.world_mut().resource_mut::<Time<Virtual>>().pause();
+                self.play(time);
+                self.app
+                    .world_mut()
+                    .resource_mut::<Time<Virtual>>()
+                    .unpause();
+            }
             Command::Age(actor, time) => _ = self.actor(actor).age(time)?,
             Command::Advance(actor, time) => _ = self.actor(actor).advance(time)?,
             Command::Away(shift) => self.away(shift)?,
@@ -153,19 +162,23 @@ impl Sandbox {
         let saved = Snapshot::capture(self.app.world())?.to_ron()?;
         let world = self.app.world();
         let journal = world.resource::<Journal>().clone();
-        // An actor's kind and speed are the game's to keep, so a snapshot does not have them.
+        // An actor's kind, speed and clock are the game's to keep, so a snapshot does not have them.
         let kept = Vec::from_iter(self.actors.iter().map(|(key, &actor)| {
             (
                 key.clone(),
                 world.get(actor).map(ActorKind::id),
                 world.get::<TimeScale>(actor).cloned(),
+                world.get::<OnWallClock>(actor).is_some(),
             )
         }));
 
         self.app = launch(&self.options, shift.from(self.now), journal)?;
         self.now = shift.from(self.now);
-        for (key, kind, speed) in kept {
+        for (key, kind, speed, is_on_wall_clock) in kept {
             let actor = self.spawn(key, kind);
+            if is_on_wall_clock {
+                self.app.world_mut().entity_mut(actor).insert(OnWallClock);
+            }
             if let Some(speed) = speed {
                 self.app.world_mut().entity_mut(actor).insert(speed);
             }

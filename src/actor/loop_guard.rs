@@ -42,6 +42,7 @@ pub(super) struct LoopGuard {
     depth: Depth,
     shallow: usize,
     deep: usize,
+    caught_up: usize,
     reached: EntityHashSet,
     /// The entities that existed at the start. A loop that spawns actors gets no credit for more.
     most_reached: usize,
@@ -53,12 +54,14 @@ impl LoopGuard {
     const ALLOWANCE: usize = 10_000;
     const PER_SHALLOW_REACTION: usize = 16;
     const PER_ACTOR: usize = 128;
+    const MOST_CAUGHT_UP: usize = 100_000;
 
     pub(super) fn new(entities: usize) -> Self {
         Self {
             depth: Depth::First,
             shallow: 0,
             deep: 0,
+            caught_up: 0,
             reached: EntityHashSet::new(),
             most_reached: entities,
             stopped: None,
@@ -86,6 +89,11 @@ impl LoopGuard {
             Depth::Second => Depth::Third,
             Depth::Third | Depth::Deep | Depth::AfterStop => Depth::Deep,
         }
+    }
+
+    pub(super) fn allows_catching_up(&mut self) -> bool {
+        self.caught_up += 1;
+        self.caught_up <= Self::MOST_CAUGHT_UP && self.stopped.is_none()
     }
 
     pub(super) fn allows_observers(&self) -> bool {

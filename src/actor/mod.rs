@@ -17,6 +17,7 @@ mod spawn_order;
 mod summary;
 mod time_scale;
 mod waiting;
+mod wall_clock;
 
 pub(crate) use cache_version::{BuiltAs, CacheVersion};
 pub(crate) use changed::ChangedRows;
@@ -42,6 +43,7 @@ pub(crate) use spawn_order::{SpawnOrder, sort_by_spawn_order};
 pub(crate) use summary::{EffectSummary, SummarizedEffect};
 pub use time_scale::TimeScale;
 pub(crate) use waiting::{cancel_waiting, release_waiting};
+pub use wall_clock::OnWallClock;
 
 /// Keeps the extension traits to this crate, so that they can gain methods.
 pub(crate) mod sealed {

@@ -24,6 +24,8 @@ pub(crate) enum Phase {
     Consequences,
     /// With the queue empty, a pool enters or leaves a level. That starts the phases again.
     Levels,
+    /// With no level to cross, a cooldown that the game holds down is used. That too starts them again.
+    Holds,
     /// What starts again reads its scale, and rates are read, now that the stats have settled.
     Restarts,
 }

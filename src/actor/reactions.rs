@@ -79,6 +79,22 @@ impl ReactionQueue {
         self.push(Task::Run(Box::new(job)), at);
     }
 
+    /// As [`visit`](Self::visit), for a timer that makes up for time. A long chain of those is no loop, so
+    /// each counts as a first cause. Past a limit it queues nothing, and the rest is left to later steps.
+    pub(crate) fn catch_up(&mut self, entity: Entity, visit: fn(&mut World, Entity)) {
+        if self
+            .guard
+            .as_mut()
+            .is_none_or(LoopGuard::allows_catching_up)
+        {
+            self.visit(entity, EventTime::NOW, visit);
+            self.jobs
+                .back_mut()
+                .into_iter()
+                .for_each(|job| job.depth = Depth::First);
+        }
+    }
+
     /// Queues a job that completes the step, and so runs before the game hears of that.
     pub(crate) fn run_first(
         &mut self,

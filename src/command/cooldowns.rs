@@ -4,9 +4,12 @@ use bevy::prelude::*;
 
 use crate::{
     actor::{EventTime, announce, operate, sealed::Sealed, submit},
-    cooldown::{CooldownError, CooldownOperation, CooldownUser, log_cooldown_mistake},
+    cooldown::{
+        CooldownError, CooldownOperation, CooldownUser, hold, log_cooldown_mistake, release,
+    },
     definition::CooldownId,
-    timeline::follow_edits,
+    step::Use,
+    timeline::{follow_edits, use_held},
 };
 
 /// Operations on an actor's cooldowns, as commands. They wait until the actor is ready, and
@@ -17,6 +20,20 @@ pub trait CooldownCommandsExt: Sealed {
 
     /// As [`use_cooldown`](Self::use_cooldown), with a target for `ToOther`.
     fn use_cooldown_on(&mut self, id: impl Into<CooldownId>, target: Entity) -> &mut Self;
+
+    /// Holds a cooldown down, as a player holds a button. From now on it is used at each instant at which
+    /// it can be, with its costs and rules, and each use sends [`HeldCooldownUsed`](crate::HeldCooldownUsed).
+    /// The count is the same at any frame rate. Holding it again changes only the target.
+    ///
+    /// A hold is not saved, and uses nothing in an absence or in `age`.
+    fn hold_cooldown(
+        &mut self,
+        id: impl Into<CooldownId>,
+        target: impl Into<Option<Entity>>,
+    ) -> &mut Self;
+
+    /// Ends a hold, if there is one.
+    fn release_cooldown(&mut self, id: impl Into<CooldownId>) -> &mut Self;
 
     /// Starts a cooldown without a use, as [`CooldownsMut::start`](crate::CooldownsMut::start) does.
     fn start_cooldown(&mut self, id: impl Into<CooldownId>) -> &mut Self;
@@ -36,6 +53,29 @@ impl CooldownCommandsExt for EntityCommands<'_> {
 
     fn use_cooldown_on(&mut self, id: impl Into<CooldownId>, target: Entity) -> &mut Self {
         queue(self, id.into(), CooldownOperation::Use(Some(target)));
+        self
+    }
+
+    fn hold_cooldown(
+        &mut self,
+        id: impl Into<CooldownId>,
+        target: impl Into<Option<Entity>>,
+    ) -> &mut Self {
+        let held = Use {
+            id: id.into(),
+            target: target.into(),
+        };
+        submit(self, move |world, actor| {
+            if let Err(error) = press(world, actor, held) {
+                log_cooldown_mistake(world, actor, error);
+            }
+        });
+        self
+    }
+
+    fn release_cooldown(&mut self, id: impl Into<CooldownId>) -> &mut Self {
+        let id = id.into();
+        submit(self, move |world, actor| release(world, actor, id));
         self
     }
 
@@ -74,6 +114,24 @@ pub trait CooldownWorldExt: Sealed {
         id: impl Into<CooldownId>,
         target: Entity,
     ) -> Result<(), CooldownError>;
+
+    /// Does [`CooldownCommandsExt::hold_cooldown`].
+    ///
+    /// # Errors
+    ///
+    /// If the cooldown is not defined, or the actor is unavailable or has no `Cooldowns`.
+    fn hold_cooldown(
+        &mut self,
+        id: impl Into<CooldownId>,
+        target: impl Into<Option<Entity>>,
+    ) -> Result<(), CooldownError>;
+
+    /// Ends a hold, if there is one.
+    ///
+    /// # Errors
+    ///
+    /// If the actor is unavailable.
+    fn release_cooldown(&mut self, id: impl Into<CooldownId>) -> Result<(), CooldownError>;
 
     /// Starts a cooldown without a use, as [`CooldownsMut::start`](crate::CooldownsMut::start) does.
     ///
@@ -120,6 +178,25 @@ impl CooldownWorldExt for EntityWorldMut<'_> {
                 id.into(),
                 CooldownOperation::Use(Some(target)),
             )
+        })
+    }
+
+    fn hold_cooldown(
+        &mut self,
+        id: impl Into<CooldownId>,
+        target: impl Into<Option<Entity>>,
+    ) -> Result<(), CooldownError> {
+        let held = Use {
+            id: id.into(),
+            target: target.into(),
+        };
+        operate(self, |world, actor| press(world, actor, held))
+    }
+
+    fn release_cooldown(&mut self, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
+        operate(self, |world, actor| {
+            release(world, actor, id.into());
+            Ok(())
         })
     }
 
@@ -171,4 +248,8 @@ fn change(
     }
     announce(world, EventTime::NOW, ready);
     Ok(())
+}
+
+fn press(world: &mut World, actor: Entity, held: Use) -> Result<(), CooldownError> {
+    hold(world, actor, held).map(|()| use_held(world, actor))
 }

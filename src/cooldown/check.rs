@@ -77,8 +77,10 @@ impl Cooldowns {
         let surplus = recharge
             .spent
             .checked_sub(self.max_charges(definition, inputs))?;
-        let mut cycle = recharge.cycle.after(self.pending_time());
-        cycle.left = cycle.left + recharge.total * surplus;
+        let mut cycle = self.cycle_now(recharge, definition);
+        if definition.schedule.is_none() {
+            cycle.left = cycle.left + recharge.total * surplus;
+        }
         let wait = cycle.until_due().map(Duration::from);
         Some(CooldownError::Cooling { id, wait })
     }

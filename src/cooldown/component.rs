@@ -11,13 +11,14 @@ use smallvec::SmallVec;
 use super::{
     inputs::{Inputs, rate},
     recharge::Recharge,
+    resets::ResetClock,
 };
 use crate::{
     actor::{MissingDefinition, SpawnOrder, report_missing},
     definition::{CooldownDefinition, CooldownId, Definitions, Readers},
     format::v1,
     stat::{CapturedStats, Stats},
-    time::{DueTimer, Rate, Span, TimeMode, TimerLength},
+    time::{Cycle, DueTimer, Rate, Span, TimeMode, TimerLength},
 };
 
 /// Gives an actor every cooldown that is defined. Use them through
@@ -39,6 +40,8 @@ pub struct Cooldowns {
     pub(super) definitions: Option<Definitions>,
     /// The stats that `charges` and `cost` read, for those who have no access to `Stats`.
     pub(super) stats: CapturedStats,
+    /// Present if some cooldown has `resets`, once the wall clock is known.
+    pub(super) reset_clock: Option<Box<ResetClock>>,
 }
 
 /// A cooldown has regained charges. Those of one step come as one event.
@@ -87,9 +90,18 @@ impl Cooldowns {
         result
     }
 
+    pub(super) fn waits_for_reset(&self, recharge: &Recharge) -> bool {
+        self.definition(recharge.id)
+            .is_some_and(|it| it.schedule.is_some())
+    }
+
     pub(super) fn reschedule(&mut self) {
         self.running.retain(|recharge| recharge.spent > 0);
-        let soonest = self.running.iter().filter_map(|r| r.cycle.until_due());
+        let moving = self
+            .running
+            .iter()
+            .filter(|it| it.cycle.rate != Rate::ZERO || !self.waits_for_reset(it));
+        let soonest = moving.filter_map(|it| it.cycle.until_due());
         (self.timer, self.timer_length) = DueTimer::start(soonest.min());
     }
 
@@ -101,6 +113,12 @@ impl Cooldowns {
             let definition = || self.definitions.as_ref()?.cooldown(recharge.id);
             let frozen = mode.is_jump() && definition().is_some_and(|it| mode.freezes(it.offline));
             let passed = if frozen { pending } else { pending + span };
+            // One that waits for a reset may show zero, and still only the wall clock ends it.
+            if recharge.cycle.rate == Rate::ZERO
+                && definition().is_some_and(|it| it.schedule.is_some())
+            {
+                continue;
+            }
             due.extend((recharge.cycle.run_down(passed)).map(|overrun| (recharge.id, overrun)));
         }
         (self.timer, self.timer_length) = Default::default();
@@ -144,6 +162,15 @@ impl Cooldowns {
     /// Regains the charge of a recharge that has reached zero.
     pub(super) fn regain_one(&mut self, id: CooldownId) -> u32 {
         (self.recharge_mut(id)).map_or(0, |recharge| recharge.regain(1, recharge.total))
+    }
+
+    /// A recharge as it is now. One that waits for a reset runs with the wall clock, if that is known.
+    #[inline]
+    pub(super) fn cycle_now(&self, recharge: &Recharge, of: &CooldownDefinition) -> Cycle {
+        match of.schedule.and(self.reset_clock.as_ref()) {
+            Some(_) => Cycle::new(recharge.cycle.left, Rate::ONE),
+            None => recharge.cycle.after(self.pending_time()),
+        }
     }
 
     /// The event for `count` regained charges, if the cooldown is defined.
@@ -209,6 +236,7 @@ impl Cooldowns {
             running.dedup_by_key(|recharge| recharge.id);
         });
         self.definitions = Some(definitions.clone());
+        self.reset_clock.iter_mut().for_each(|clock| clock.next = 0);
         self.update_rates(stats);
         self.copy_stats(stats);
         missing
@@ -245,6 +273,7 @@ impl Clone for Cooldowns {
             running: self.running.iter().map(caught_up).collect(),
             definitions: self.definitions.clone(),
             stats: self.stats.clone(),
+            reset_clock: self.reset_clock.clone(),
             ..default()
         }
     }

@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use super::{
     CooldownReady, Cooldowns,
     component::DueCharges,
+    hold::Holds,
     inputs::{InputData, Inputs},
 };
 use crate::{
@@ -25,6 +26,7 @@ type Actor = (
 pub(crate) struct CooldownPass {
     timers: QueryState<(Entity, &'static mut Cooldowns)>,
     actors: QueryState<Actor>,
+    holding: QueryState<(Entity, &'static SpawnOrder), (With<Holds>, Without<Replica>)>,
     /// The actors whose timers would run out in this frame. It has not been charged to them.
     due: Vec<Entity>,
     ready: Vec<(Option<SpawnOrder>, CooldownReady)>,
@@ -32,8 +34,11 @@ pub(crate) struct CooldownPass {
 }
 
 impl FastPass for CooldownPass {
-    /// A scale that reads more than stats must be read at its own instant.
     fn find_walks(&mut self, world: &mut World, frame: &mut Frame) {
+        for (actor, order) in self.holding.iter(world) {
+            frame.request_walk(actor, SpawnOrder::walk_order(Some(order)));
+        }
+        // A scale that reads more than stats must be read at its own instant.
         if !world.resource::<Definitions>().cooldown_scales_read_state() {
             return;
         }

@@ -72,7 +72,7 @@ impl CooldownWalk {
     }
 
     /// `None` if the actor has no cooldowns.
-    fn with_user<R>(
+    pub(super) fn with_user<R>(
         &mut self,
         world: &mut World,
         step: &Step,

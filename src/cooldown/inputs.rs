@@ -77,5 +77,6 @@ impl Cooldowns {
 
 #[inline]
 pub(super) fn rate(of: &CooldownDefinition, stats: Option<&Stats>) -> Rate {
-    (of.rate.as_ref()).map_or(Rate::ONE, |rate| Rate::new(live_value(rate, stats)))
+    let usual = of.schedule.map_or(Rate::ONE, |_| Rate::ZERO);
+    (of.rate.as_ref()).map_or(usual, |rate| Rate::new(live_value(rate, stats)))
 }

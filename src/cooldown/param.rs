@@ -176,7 +176,8 @@ impl CooldownsMut<'_, '_> {
         self.change(actor, id.into(), CooldownOperation::Reset)
     }
 
-    /// Takes time off, before the rate. A surplus carries into the next charge.
+    /// Takes time off, before the rate. A surplus carries into the next charge. It does nothing to one
+    /// that has `resets`.
     ///
     /// # Errors
     ///

@@ -142,11 +142,12 @@ impl Cooldowns {
         id: CooldownId,
         stats: Option<&Stats>,
     ) -> Result<CooldownStatus, CooldownError> {
-        let max_charges = self.max_charges(self.look_up(id)?, Inputs { stats, ..default() });
+        let definition = self.look_up(id)?;
+        let max_charges = self.max_charges(definition, Inputs { stats, ..default() });
         let recharge = self.recharge(id);
         let full = Cycle::new(Span::ZERO, Rate::ONE);
         Ok(CooldownStatus {
-            cycle: recharge.map_or(full, |recharge| recharge.cycle.after(self.pending_time())),
+            cycle: recharge.map_or(full, |recharge| self.cycle_now(recharge, definition)),
             total: recharge.map_or(Span::ZERO, |recharge| recharge.total),
             charges: max_charges.saturating_sub(recharge.map_or(0, |recharge| recharge.spent)),
             max_charges,
@@ -182,8 +183,13 @@ impl Cooldowns {
     pub(super) fn start(&mut self, id: CooldownId, inputs: Inputs) -> Result<(), CooldownError> {
         let definition = self.look_up(id)?;
         let charges = self.max_charges(definition, inputs);
-        let total = self.duration(definition, inputs);
-        let cycle = Cycle::new(total, rate(definition, inputs.stats));
+        let (total, cycle) = match definition.schedule {
+            Some(schedule) => (schedule.period().into(), self.until_reset(schedule)),
+            None => {
+                let total = self.duration(definition, inputs);
+                (total, Cycle::new(total, rate(definition, inputs.stats)))
+            }
+        };
         self.edit(|running| match running.iter_mut().find(|r| r.id == id) {
             Some(recharge) if recharge.spent < charges => recharge.spent += 1,
             _ if total.is_zero() => {}
@@ -214,6 +220,9 @@ impl Cooldowns {
     ) -> Result<Option<CooldownReady>, CooldownError> {
         let definition = self.look_up(id)?;
         let charges = self.max_charges(definition, inputs);
+        if by.is_some() && definition.schedule.is_some() {
+            return Ok(None);
+        }
         let next = self.duration(definition, inputs);
         Ok(self.edit(|running| {
             let recharge = running.iter_mut().find(|recharge| recharge.id == id)?;

@@ -11,6 +11,7 @@ use super::{
     Cooldowns,
     component::{DueCharges, bind_cooldowns},
     fast_pass::CooldownPass,
+    hold::Holds,
     inputs::{InputData, Inputs},
     recharge::Recharge,
 };
@@ -25,7 +26,11 @@ use crate::{
 #[derive(Default)]
 pub(crate) struct CooldownWalk {
     pub(super) is_running: bool,
-    next_breakpoint: Option<Span>,
+    /// Whether the step is an absence, and the cooldowns follow the wall clock through it.
+    has_resets: bool,
+    /// Whether the game holds some down, and they are to be used in this step.
+    pub(crate) has_holds: bool,
+    pub(super) next_breakpoint: Option<Span>,
     /// Recharges that have reached zero, until their charges are regained.
     due: DueCharges,
     /// Those that then wait to read their scale.
@@ -44,6 +49,11 @@ impl TimedKind for CooldownWalk {
             return;
         };
         self.is_running = cooldowns.is_running();
+        self.has_resets = step.mode == TimeMode::Away && cooldowns.reset_clock.is_some();
+        self.has_holds = matches!(step.mode, TimeMode::Played | TimeMode::Advanced)
+            && world.get::<Holds>(step.actor).is_some();
+        // A tick may bring what a use costs.
+        step.walks_all_ticks = self.has_holds;
         if !cooldowns.is_bound() {
             self.is_running &= world.resource::<Definitions>().is_loaded();
             bind_cooldowns(world, step.actor);
@@ -58,6 +68,9 @@ impl TimedKind for CooldownWalk {
         {
             self.find_breakpoint(cooldowns, step);
         }
+        if self.has_holds {
+            self.next_breakpoint = Some(step.before_end);
+        }
     }
 
     fn next_breakpoint(&self) -> Option<Span> {
@@ -66,6 +79,13 @@ impl TimedKind for CooldownWalk {
 
     fn advance(&mut self, world: &mut World, step: &mut Step, span: Span) {
         self.next_breakpoint = None;
+        if self.has_resets
+            && let Some(mut cooldowns) = world.get_mut::<Cooldowns>(step.actor)
+        {
+            for (id, count) in cooldowns.advance_resets(span) {
+                self.count(id, count);
+            }
+        }
         if self.is_running
             && let Some(mut cooldowns) = world.get_mut::<Cooldowns>(step.actor)
         {
@@ -80,7 +100,13 @@ impl TimedKind for CooldownWalk {
     fn resolve(&mut self, world: &mut World, step: &mut Step, phase: Phase) {
         match phase {
             Phase::Charges if !self.due.is_empty() => self.regain(world, step),
-            Phase::Restarts => self.restart(world, step),
+            Phase::Holds if self.has_holds => self.use_held(world, step),
+            Phase::Restarts => {
+                self.restart(world, step);
+                if self.has_holds {
+                    self.plan_holds(world, step);
+                }
+            }
             _ => {}
         }
     }
@@ -141,7 +167,12 @@ impl TimedKind for CooldownWalk {
                 total,
                 cycle,
             } = *recharge;
-            let left = cycle.after(cooldowns.pending_time()).left + total * spent.saturating_sub(1);
+            let later = if cooldowns.waits_for_reset(recharge) {
+                0
+            } else {
+                spent.saturating_sub(1)
+            };
+            let left = cycle.after(cooldowns.pending_time()).left + total * later;
             let offline = cooldowns.definition(id).map(|found| found.offline);
             let what = Timed::Cooldown { id };
             TimerState {

@@ -78,7 +78,7 @@ impl Writer<'_> {
             [only] => only.clone(),
             [first @ .., last] => format!("{} and {last}", first.join(", ")),
         };
-        text.extend(wait.map(|wait| format!(" (every {} at most)", time(wait))));
+        text.extend(wait.map(|wait| format!(" (every {} at most)", describe_time(wait))));
         text
     }
 
@@ -122,7 +122,7 @@ impl Writer<'_> {
             Action::Start(id) => (format!("put {} on cooldown", self.cooldown(*id)), "for"),
             Action::Reset(id) => (format!("reset {}", self.cooldown(*id)), "for"),
             Action::Shorten(id, by) => (
-                format!("take {} off {}", time(*by), self.cooldown(*id)),
+                format!("take {} off {}", describe_time(*by), self.cooldown(*id)),
                 "for",
             ),
             Action::Emit(id) => (format!("cause {}", spaced(id)), "on"),
@@ -181,9 +181,11 @@ impl Writer<'_> {
 fn adjustment(effect: &str, adjust: Adjust) -> String {
     let stacks = |count| format!("{count} {}", if count == 1 { "stack" } else { "stacks" });
     match adjust {
-        Adjust::Lengthen(by) => format!("lengthen {effect} by {}", time(by)),
-        Adjust::Shorten(by) => format!("shorten {effect} by {}", time(by)),
-        Adjust::SetRemaining(Lifetime::Timed(left)) => format!("make {effect} last {}", time(left)),
+        Adjust::Lengthen(by) => format!("lengthen {effect} by {}", describe_time(by)),
+        Adjust::Shorten(by) => format!("shorten {effect} by {}", describe_time(by)),
+        Adjust::SetRemaining(Lifetime::Timed(left)) => {
+            format!("make {effect} last {}", describe_time(left))
+        }
         Adjust::SetRemaining(Lifetime::Permanent) => format!("make {effect} permanent"),
         Adjust::AddStacks(count) => format!("add {} of {effect}", stacks(count)),
         Adjust::RemoveStacks(count) => format!("remove {} of {effect}", stacks(count)),
@@ -191,7 +193,7 @@ fn adjustment(effect: &str, adjust: Adjust) -> String {
     }
 }
 
-fn time(duration: Duration) -> String {
+pub(crate) fn describe_time(duration: Duration) -> String {
     match duration.as_secs() {
         ..60 => format!("{}s", for_display(duration.as_secs_f64())),
         whole => humantime::format_duration(Duration::from_secs(whole)).to_string(),

@@ -13,6 +13,8 @@ mod schema;
 pub use amount::PoolAmount;
 pub(crate) use amount::{Direction, mul_div};
 pub use check::error::{DefinitionError, Mistake, UnknownId};
+#[cfg(feature = "ui")]
+pub(crate) use describe::describe_time;
 pub(crate) use formula::variable::{CauseValue, Scope, StatLink, Variable};
 pub use formula::{error::FormulaError, written::Formula};
 pub use id::{CooldownId, DataName, EffectId, KindId, PoolId, SignalId, StatId, Tag};
@@ -46,6 +48,7 @@ pub use schema::{
     lifetime::Lifetime,
     modifier::{Modifier, Op},
     pool::{PoolDefinition, Resize},
+    resets::{Resets, Weekday},
     rule::{Rule, RuleId, When},
     set::DefinitionSet,
     stacking::{Expiry, Stacking},
@@ -56,4 +59,5 @@ pub(crate) use schema::{
     entry::HasFormulas,
     level::{Level, Side},
     modifier::{OpKind, PercentFloor},
+    resets::ResetSchedule,
 };

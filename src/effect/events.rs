@@ -1,6 +1,7 @@
 use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
+use std::time::Duration;
 
 use super::EffectError;
 use crate::definition::EffectId;
@@ -114,6 +115,8 @@ pub struct EffectEnded {
     /// stands behind a rule, or whom the game has named.
     #[entities]
     pub ended_by: Option<Entity>,
+    /// How long ago it ended, in the actor's time: the rest of the frame, the skip or the absence.
+    pub late: Duration,
 }
 
 /// Why an instance ended.

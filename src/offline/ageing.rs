@@ -2,7 +2,7 @@
 //!
 //! Each frame, every running actor is stamped with the wall-clock time. An actor is aged when it is
 //! held for ageing, when its stamp is not that of the last frame (a load has overwritten it), or
-//! when the gap between two frames is over the threshold. The absence is the time since its stamp,
+//! when the gap between two frames is an absence. The absence is the time since its stamp,
 //! less what this frame plays. The stamp moves only together with the state, so no time is counted
 //! twice.
 
@@ -11,15 +11,19 @@ use std::{mem, time::Duration};
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use super::{
-    ActorReady, AwayReport, OfflineDecay, Stamp, WallClock, WallTime,
+    ActorReady, AwayReport, CountedUntil, OfflineDecay, Stamp,
+    counted::Rewinds,
     decay::Cloned,
     late_frames::{discount_late_time, note_absence},
+    reading::{ClockReader, ClockReading},
+    wall_actors::WallActors,
 };
 use crate::{
     actor::{
-        EventTime, Held, QueryAll, Replica, announce, deliver, is_disabled, release_waiting,
-        sort_by_spawn_order, work, work_in_time_order,
+        EventTime, Held, OnWallClock, QueryAll, Replica, WithDisabled, announce, deliver,
+        is_disabled, release_waiting, sort_by_spawn_order, work, work_in_time_order,
     },
+    cooldown::{ResetPass, rewind_resets},
     definition::all_definitions_arrived,
     format::v1::Mode,
     stat::{StatChanged, Stats},
@@ -28,79 +32,12 @@ use crate::{
     timer::cancel_unlisted_actions,
 };
 
-#[derive(Resource)]
+/// What the game is told once the actors have been aged.
+#[derive(Resource, Default)]
 pub(crate) struct AgeingState {
-    /// A longer gap between two frames is an absence.
-    threshold: Option<Duration>,
-    /// What running actors were stamped with in the last frame.
-    previous: Option<WallTime>,
     reports: Vec<AwayReport>,
     ready: Vec<ActorReady>,
     restored_stats: Vec<StatChanged>,
-}
-
-impl AgeingState {
-    pub(crate) fn new(threshold: Option<Duration>) -> Self {
-        Self {
-            threshold,
-            previous: None,
-            reports: Vec::new(),
-            ready: Vec::new(),
-            restored_stats: Vec::new(),
-        }
-    }
-
-    fn is_absence(&self, gap: Duration) -> bool {
-        self.threshold.is_some_and(|threshold| gap > threshold)
-    }
-}
-
-/// This frame's view of the wall clock.
-struct ClockReading {
-    known: Option<WallTime>,
-    /// The stamp that a running actor has from the last frame, and the one for this frame.
-    old_stamp: Stamp,
-    new_stamp: Stamp,
-    suspended: bool,
-    /// The wall time that this frame's tick accounts for.
-    played: Duration,
-    /// How much more that is than the wall clock has moved.
-    surplus: Duration,
-}
-
-impl ClockReading {
-    fn take(world: &mut World) -> Self {
-        let known = world.resource::<WallClock>().now();
-        let played = world.get_resource().map_or(Duration::ZERO, played);
-        let real = world.get_resource::<Time<Real>>().map(Time::delta);
-        let mut state = world.resource_mut::<AgeingState>();
-        // While the clock is unknown, stamps advance by real time. Otherwise the time played
-        // meanwhile would count again as an absence.
-        let ran = real
-            .filter(|&real| !state.is_absence(real))
-            .unwrap_or(played);
-        let now = known.or(state.previous.map(|previous| previous + ran));
-        let previous = mem::replace(&mut state.previous, now);
-        let gap = |(now, then): (WallTime, WallTime)| now.to_unix().abs_diff(then.to_unix());
-        let gap = known.zip(previous).map(gap);
-        Self {
-            known,
-            old_stamp: previous.map_or(Stamp::Unknown, Stamp::At),
-            new_stamp: now.map_or(Stamp::Unknown, Stamp::At),
-            suspended: gap.is_some_and(|gap| state.is_absence(gap)),
-            played,
-            surplus: played.saturating_sub(gap.unwrap_or(played)),
-        }
-    }
-}
-
-fn played(time: &Time<Virtual>) -> Duration {
-    // Not the effective speed, which in Bevy 0.20 counts a long frame that was cut short as slow.
-    let speed = time.relative_speed_f64();
-    if speed == 1.0 {
-        return time.delta();
-    }
-    Duration::try_from_secs_f64(time.delta_secs_f64() / speed).unwrap_or_default()
 }
 
 enum Arrival {
@@ -114,8 +51,16 @@ enum Arrival {
 type Stamped = (Entity, &'static mut OfflineDecay, Option<&'static Held>);
 
 /// The system of `BuffSystems::Age`.
-pub(crate) fn age_actors(world: &mut World, mut actors: QueryAll<Stamped, Without<Replica>>) {
-    let reading = ClockReading::take(world);
+pub(crate) fn age_actors(
+    world: &mut World,
+    mut actors: QueryAll<Stamped, Without<Replica>>,
+    mut wall_actors: Local<WallActors>,
+    mut rewinds: Local<WithDisabled<Rewinds>>,
+    mut resets: Local<WithDisabled<ResetPass>>,
+) {
+    let reading = world.resource_scope(|world, mut reader: Mut<ClockReader>| reader.read(world));
+    rewinds.note(world, &reading);
+    wall_actors.find_spans(world, &reading);
     discount_late_time(world, reading.surplus);
     let loaded = all_definitions_arrived(world);
     let mut arrivals = Vec::new();
@@ -151,6 +96,9 @@ pub(crate) fn age_actors(world: &mut World, mut actors: QueryAll<Stamped, Withou
                 receive(world, actor, arrival, &reading);
             }
         });
+    }
+    if let Some(now) = reading.known {
+        work(world, |world| resets.run(world, now.to_unix()));
     }
 }
 
@@ -221,13 +169,26 @@ fn age(
 ) -> AwayReport {
     let gap = (reading.known.zip(decay.last_seen())).map(|(now, stamp)| now.since(stamp));
     let clock_went_back = gap == Some(None);
-    let away = (gap.flatten().unwrap_or_default()).saturating_sub(reading.played);
+    let played = world
+        .get::<OnWallClock>(entity)
+        .map_or(reading.played, |_| Duration::ZERO);
+    let away = (gap.flatten().unwrap_or_default()).saturating_sub(played);
+    let new =
+        CountedUntil::limit(world, entity, reading.known, away + played).saturating_sub(played);
     let still = decay.mode == Mode::Off || is_disabled(world, entity);
     let applied = if still {
         Duration::ZERO
     } else {
-        away.min(decay.cap().unwrap_or(away))
+        new.min(decay.cap().unwrap_or(new))
     };
+    if let Some((now, last_seen)) = reading.known.zip(decay.last_seen()) {
+        rewind_resets(
+            world,
+            entity,
+            last_seen.to_unix(),
+            (now - applied - played).to_unix(),
+        );
+    }
     // Even with no time to apply, a restore ends what has `offline: Drop`.
     let mode = (!still && (restored || !clock_went_back)).then_some(TimeMode::Away);
     let Jump {
@@ -248,7 +209,7 @@ fn age(
         entity,
         away,
         applied,
-        capped: !still && applied < away,
+        capped: !still && applied < new,
         clock_went_back,
         changes,
         pools,

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::WallTime;
 use crate::{
-    actor::{Held, SpawnOrder},
+    actor::{Held, Replica, SpawnOrder},
     format::v1::{self, Mode},
 };
 
@@ -144,7 +144,10 @@ fn clone_decay(source: &SourceComponent, context: &mut ComponentCloneCtx) {
 /// A hook cannot tell a new entity from one that is partly loaded, so both wait for
 /// `BuffSystems::Age`.
 fn hold(mut world: DeferredWorld, context: HookContext) {
-    (world.commands().entity(context.entity)).try_insert_if_new(Held::ForAgeing);
+    // A client ages nothing.
+    if world.get::<Replica>(context.entity).is_none() {
+        (world.commands().entity(context.entity)).try_insert_if_new(Held::ForAgeing);
+    }
 }
 
 fn release(mut world: DeferredWorld, context: HookContext) {

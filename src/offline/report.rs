@@ -30,7 +30,8 @@ pub struct AwayReport {
     pub entity: Entity,
     /// The time away by the wall clock, less what the first frame back plays.
     pub away: Duration,
-    /// How much of that it was aged by.
+    /// How much of that it was aged by: less after its cap, or if some had been
+    /// [counted before](crate::BuffsPlugin::count_time_once).
     pub applied: Duration,
     /// Whether its cap cut the absence short.
     pub capped: bool,

@@ -12,9 +12,9 @@ use super::{
 };
 use crate::{
     actor::{Held, TimeScale, log_error_once},
-    cooldown::Cooldowns,
+    cooldown::{Cooldowns, LatestReset},
     effect::{Effect, Effects},
-    offline::{OfflineDecay, Stamp, WallTime},
+    offline::{CountedUntil, OfflineDecay, Stamp, WallTime},
     pool::capture_pools,
     rule::RandomStream,
     stat::Stats,
@@ -85,6 +85,8 @@ impl<'w> Capture<'w> {
             effects,
             cooldowns: entity.get::<Cooldowns>().cloned().map(Into::into),
             pools: capture_pools(entity),
+            latest_reset: entity.get::<LatestReset>().copied().map(Into::into),
+            counted_until: entity.get::<CountedUntil>().copied().map(Into::into),
             random: entity.get::<RandomStream>().cloned().map(Into::into),
             countdown: entity.get::<Countdown>().cloned().map(Into::into),
             spawner: entity.get::<PeriodicSpawner>().cloned().map(Into::into),

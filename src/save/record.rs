@@ -24,6 +24,8 @@ impl ActorRecord {
             cooldowns: None,
             pools: v2::PoolRecords::default(),
             random: None,
+            latest_reset: None,
+            counted_until: None,
             countdown: None,
             spawner: None,
             spawner_paused: false,

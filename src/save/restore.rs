@@ -10,10 +10,10 @@ use super::{
 };
 use crate::{
     actor::{TimeScale, is_alive},
-    cooldown::Cooldowns,
+    cooldown::{Cooldowns, LatestReset},
     definition::Definitions,
     effect::{Effects, LOST_SOURCE, bind_together, spawn_instance},
-    offline::{OfflineDecay, Stamp},
+    offline::{CountedUntil, OfflineDecay, Stamp},
     pool::restore_pools,
     rule::RandomStream,
     stat::Stats,
@@ -43,6 +43,8 @@ pub(super) fn restore_actor(world: &mut World, actor: Entity, record: &ActorReco
         let cooldowns = Cooldowns::from(record.cooldowns.clone().unwrap_or_default());
         replace(world, actor, Some(cooldowns));
     }
+    replace(world, actor, record.latest_reset.map(LatestReset::from));
+    replace(world, actor, record.counted_until.map(CountedUntil::from));
     // A save from before any rule had a `chance` leaves the stream as it is.
     if record.random.is_some() || stamp == Stamp::New {
         replace(world, actor, record.random.map(RandomStream::from));

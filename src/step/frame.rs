@@ -6,7 +6,8 @@ use crate::time::Span;
 #[derive(Default)]
 pub(crate) struct Frame {
     length: Span,
-    /// Only the actors that do not play the whole frame in the fast pass.
+    /// That of every actor that is no exception.
+    usual: ActorTime,
     exceptions: EntityHashMap<ActorTime>,
     /// A bit for each entity index in `exceptions`, which spares most actors the hash look-up.
     excepted: Vec<u64>,
@@ -14,9 +15,10 @@ pub(crate) struct Frame {
     walks: Vec<(u64, Entity)>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) enum ActorTime {
-    /// Held or disabled.
+    /// Held, disabled, or on the other clock.
+    #[default]
     Stopped,
     Plays(Span),
     /// It has a breakpoint in the frame, so the fast pass leaves it to the walk.
@@ -33,8 +35,8 @@ impl ActorTime {
 }
 
 impl Frame {
-    pub(crate) fn begin(&mut self, length: Span) {
-        self.length = length;
+    pub(crate) fn begin(&mut self, usual: ActorTime) {
+        (self.length, self.usual) = (usual.span().unwrap_or_default(), usual);
         self.exceptions.clear();
         self.excepted.clear();
     }
@@ -45,10 +47,14 @@ impl Frame {
 
     #[inline]
     pub(crate) fn time_of(&self, actor: Entity) -> ActorTime {
+        self.own_time_of(actor).unwrap_or(self.usual)
+    }
+
+    #[inline]
+    pub(crate) fn own_time_of(&self, actor: Entity) -> Option<ActorTime> {
         let (word, bit) = bit_of(actor);
         let excepted = self.excepted.get(word).filter(|&bits| bits & bit != 0);
-        let own = excepted.and_then(|_| self.exceptions.get(&actor).copied());
-        own.unwrap_or(ActorTime::Plays(self.length))
+        excepted.and_then(|_| self.exceptions.get(&actor).copied())
     }
 
     pub(crate) fn set_time(&mut self, actor: Entity, time: ActorTime) {

@@ -22,6 +22,8 @@ pub(crate) struct Step {
     /// Whether the current instant follows from a restore or a `Drop` ending. Every effect then ages,
     /// whatever its policy.
     pub(crate) ages_all: bool,
+    /// Whether no ticks into pools may be summed.
+    pub(crate) walks_all_ticks: bool,
     /// Whether the game has been sent something that it must not be sent twice.
     pub(crate) paid_out: bool,
     /// Whether effects have changed a pool, or a stat that the game can see through another kind.
@@ -42,6 +44,7 @@ impl Step {
             consequences: VecDeque::new(),
             is_in_queue: false,
             ages_all: false,
+            walks_all_ticks: false,
             paid_out: false,
             affects_other_kinds: false,
             work: Work::default(),

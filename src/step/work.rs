@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::Step;
 use crate::{
     actor::{Phase, announce, log_error_once},
-    definition::{EffectId, PoolId, RuleId},
+    definition::{CooldownId, EffectId, PoolId, RuleId},
 };
 
 /// An actor had too much to do at one instant or in one step. Its rules and levels rested and its
@@ -53,6 +53,8 @@ pub enum RunawayCause {
     Ticks(EffectId),
     /// Setting off this rule.
     Rule(RuleId),
+    /// Using this cooldown, which the game held down. It has been released.
+    Hold(CooldownId),
 }
 
 #[derive(Resource, Clone, Copy)]
@@ -156,6 +158,7 @@ pub(crate) fn count_work(world: &mut World, step: &mut Step, cause: RunawayCause
         RunawayCause::Ticks(effect) => {
             format!("\"{effect}\" has too many ticks that cannot be summed")
         }
+        RunawayCause::Hold(id) => format!("\"{id}\" is held, and can be used without end"),
         RunawayCause::Rule(rule) => format!("{rule} keeps being set off"),
     };
     log_error_once(

@@ -10,7 +10,7 @@ use bevy::prelude::*;
 pub enum BuffSystems {
     /// Takes in new definitions and saved state, and rebuilds what is derived from them.
     Restore,
-    /// Ages restored and suspended actors by the wall clock.
+    /// Ages restored and suspended actors by the wall clock, and grants `resets`.
     Age,
     /// Counts down by `Res<Time>`, writes ticks, and marks what has ended.
     Tick,
@@ -33,4 +33,7 @@ pub enum BuffSystems {
     OpenSlot,
     /// In the schedule `SaveGame`, the last of the frame: saves, if a save is due.
     Save,
+    /// In `PreUpdate`, between `Age` and `Ready`: plays the actors that are
+    /// [`OnWallClock`](crate::OnWallClock). A game that pauses `Tick` does not pause this.
+    TickWallClock,
 }

@@ -11,7 +11,8 @@ use super::{
 };
 use crate::{
     actor::{
-        ChangedRows, Held, TimeScale, WithDisabled, disables, log_error_once, work_in_time_order,
+        ChangedRows, Held, OnWallClock, TimeScale, WithDisabled, disables, log_error_once,
+        work_in_time_order,
     },
     cooldown::Cooldowns,
     effect::Effects,
@@ -19,13 +20,17 @@ use crate::{
     stat::Stats,
     step::{ActorTime, FastPass, Frame, Step, TimedKind},
     time::{Span, TimeMode},
-    timer::{Countdown, DelayedActions, PeriodicSpawner},
+    timer::{Countdown, DelayedActionOf, DelayedActions, PeriodicSpawner},
 };
 
 /// For each actor, time that `Time` is reporting late, and that ageing has counted already. The
 /// next steps leave it out.
 #[derive(Resource, Default)]
 pub(crate) struct AlreadyAged(pub(crate) EntityHashMap<Span>);
+
+/// What each actor on the wall clock has to play in this frame.
+#[derive(Resource, Default)]
+pub(crate) struct WallSpans(pub(crate) Vec<(Entity, Span)>);
 
 type IsTimed = Or<(
     With<Effects>,
@@ -51,34 +56,58 @@ pub(crate) fn tick(world: &mut World, mut state: Local<WithDisabled<FrameState>>
         let fix = "no time passes: add `TimePlugin` or `MinimalPlugins`";
         return log_error_once(world, fix);
     };
-    let state = &mut **state;
-    work_in_time_order(world, |world| {
-        settle_stats(world, &mut state.changed_stats, |_, _| {});
-        state.frame.begin(length.into());
-        state.assign_actor_times(world);
-        state.fast_pass.find_walks(world, &mut state.frame);
-        state.fast_pass.play(world, &state.frame);
-        for (actor, span) in state.frame.take_walks() {
-            walk(world, Step::new(actor, TimeMode::Played, span));
-        }
+    let frame = &mut state.frame;
+    frame.begin(ActorTime::Plays(length.into()));
+    (world.resource_mut::<AlreadyAged>().0).retain(|&actor, aged| {
+        frame.set_time(actor, ActorTime::Plays(frame.length() - *aged));
+        *aged = *aged - frame.length();
+        !aged.is_zero()
     });
+    state.play(world, Clock::Game);
+}
+
+/// The system of `BuffSystems::TickWallClock`. It is a frame in which all other actors stand still.
+pub(crate) fn tick_wall_clock(world: &mut World, mut state: Local<WithDisabled<FrameState>>) {
+    if !world.resource::<WallSpans>().0.is_empty() {
+        state.frame.begin(ActorTime::Stopped);
+        for (actor, span) in world.resource_mut::<WallSpans>().0.drain(..) {
+            state.frame.set_time(actor, ActorTime::Plays(span));
+        }
+        state.play(world, Clock::Wall);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Clock {
+    Game,
+    Wall,
 }
 
 impl FrameState {
-    fn assign_actor_times(&mut self, world: &mut World) {
+    fn play(&mut self, world: &mut World, clock: Clock) {
+        work_in_time_order(world, |world| {
+            settle_stats(world, &mut self.changed_stats, |_, _| {});
+            self.stop_and_scale(world, clock);
+            self.fast_pass.find_walks(world, &mut self.frame);
+            self.fast_pass.play(world, &self.frame);
+            for (actor, span) in self.frame.take_walks() {
+                walk(world, Step::new(actor, TimeMode::Played, span));
+            }
+        });
+    }
+
+    fn stop_and_scale(&mut self, world: &mut World, clock: Clock) {
         let frame = &mut self.frame;
-        world
-            .resource_mut::<AlreadyAged>()
-            .0
-            .retain(|&actor, aged| {
-                frame.set_time(actor, ActorTime::Plays(frame.length() - *aged));
-                *aged = *aged - frame.length();
-                !aged.is_zero()
-            });
         self.timed.update_archetypes(world);
         let held = world.component_id::<Held>();
+        let (on_wall_clock, owned) = (
+            world.component_id::<OnWallClock>(),
+            world.component_id::<DelayedActionOf>(),
+        );
         for archetype in (self.timed.matched_archetypes()).map(|id| &world.archetypes()[id]) {
-            if held.is_some_and(|held| archetype.contains(held)) || disables(world, archetype) {
+            let has = |component: Option<_>| component.is_some_and(|id| archetype.contains(id));
+            let is_on_other_clock = clock == Clock::Game && has(on_wall_clock) && !has(owned);
+            if has(held) || is_on_other_clock || disables(world, archetype) {
                 for entity in archetype.entities() {
                     frame.set_time(entity.id(), ActorTime::Stopped);
                 }

@@ -6,7 +6,7 @@ mod rebuild;
 mod settle;
 mod walk;
 
-pub(crate) use frame::{AlreadyAged, tick};
+pub(crate) use frame::{AlreadyAged, WallSpans, tick, tick_wall_clock};
 pub(crate) use jump::{Jump, jump};
 pub use rebuild::definitions_loaded;
 pub(crate) use rebuild::{
@@ -16,4 +16,4 @@ pub(crate) use rebuild::{
 pub(crate) use settle::{
     announce_stats, carry_out_pending, follow_edited_actor, take_restored_changes,
 };
-pub(crate) use walk::{edit_effects, follow_edits};
+pub(crate) use walk::{edit_effects, follow_edits, use_held};

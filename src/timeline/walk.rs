@@ -84,6 +84,9 @@ impl<'w> Walk<'w> {
             if step.consequences.is_empty() && kinds.1.next_breakpoint() < Some(step.before_end) {
                 kinds.resolve(world, step, Phase::Levels);
             }
+            if step.consequences.is_empty() && kinds.next_breakpoint() < Some(step.before_end) {
+                kinds.resolve(world, step, Phase::Holds);
+            }
             if let Some(consequence) = step.consequences.pop_front() {
                 self.carry_out(&consequence);
             } else if kinds.next_breakpoint() < Some(step.before_end) {
@@ -177,6 +180,11 @@ pub(crate) fn follow_edits(
         walk.kinds
             .follow_stats(walk.world, &mut walk.step, Readers::ALL);
     });
+}
+
+/// Uses each cooldown that the game holds down, as often as it can be used now.
+pub(crate) fn use_held(world: &mut World, actor: Entity) {
+    at_instant(world, actor, |walk| walk.rules().cooldowns.has_holds = true);
 }
 
 /// As [`at_instant`], for effects alone. Most commands make nothing due, and skip the other kinds.

@@ -4,7 +4,9 @@ mod action;
 mod countdown;
 mod spawner;
 
-pub use action::component::{DelayedAction, DelayedActionOf, DelayedActions, Payload};
+pub use action::component::{
+    ActionLateness, DelayedAction, DelayedActionOf, DelayedActions, Payload,
+};
 pub(crate) use action::{component::cancel_unlisted_actions, kind::ActionKind};
 pub use countdown::component::{Countdown, CountdownFinished, countdown_finished};
 pub(crate) use countdown::time::CountdownWalk;

@@ -5,6 +5,8 @@ use std::{fmt, time::Duration};
 pub(super) enum TimeLabel {
     Tenths(u128),
     Whole(u128, char),
+    /// Hours and minutes, or days and hours.
+    Two([(u128, char); 2]),
 }
 
 /// Rounds up, so that what is still running never reads as zero.
@@ -14,6 +16,16 @@ impl From<Duration> for TimeLabel {
         let tenths = time.as_nanos().div_ceil(100_000_000);
         if tenths < 30 {
             return Self::Tenths(tenths);
+        }
+        // Two units fit a tile while the first has one digit.
+        match (in_units(60), in_units(3600)) {
+            (minutes @ 100..600, _) if minutes % 60 != 0 => {
+                return Self::Two([(minutes / 60, 'h'), (minutes % 60, 'm')]);
+            }
+            (_, hours @ 48..240) if hours % 24 != 0 => {
+                return Self::Two([(hours / 24, 'd'), (hours % 24, 'h')]);
+            }
+            _ => {}
         }
         let units = [(1, 's', 60), (60, 'm', 100), (3600, 'h', 48)];
         let fitting = units.iter().find(|&&(unit, _, most)| in_units(unit) < most);
@@ -27,6 +39,9 @@ impl fmt::Display for TimeLabel {
         match self {
             Self::Tenths(tenths) => write!(f, "{}.{}", tenths / 10, tenths % 10),
             Self::Whole(count, sign) => write!(f, "{count}{sign}"),
+            Self::Two(parts) => parts
+                .iter()
+                .try_for_each(|(count, sign)| write!(f, "{count}{sign}")),
         }
     }
 }

@@ -7,6 +7,7 @@ use bevy::{
 
 use super::{BuffTile, CooldownSlot, label::TimeLabel};
 use crate::{
+    definition::describe_time,
     definition::{CooldownId, Definitions, EffectId, StatId},
     effect::{Effect, EffectsRef},
     stat::{Origin, StatInput, Stats},
@@ -133,7 +134,10 @@ impl Facts<'_, '_> {
                 .iter()
                 .map(|it| self.definitions.describe_action(it)),
         );
-        lines.push(format!("Cooldown {:?}", definition.duration()));
+        lines.push(match definition.resets() {
+            Some(resets) => format!("Resets {resets}"),
+            None => format!("Cooldown {}", describe_time(definition.duration())),
+        });
         Some(lines)
     }
 

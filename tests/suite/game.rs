@@ -162,6 +162,13 @@ impl Game {
         panic!("never saw {what}");
     }
 
+    /// Frames in which `Time<Virtual>` is paused, and the wall clock goes on.
+    pub fn pause(&mut self, text: &str) {
+        self.world().resource_mut::<Time<Virtual>>().pause();
+        self.play(text);
+        self.world().resource_mut::<Time<Virtual>>().unpause();
+    }
+
     pub fn suspend(&mut self, text: &str) {
         self.world().resource_mut::<WallClock>().advance(time(text));
         self.update();
@@ -431,6 +438,7 @@ fn launch(build: &Build, listen: Listen, now: WallTime) -> App {
     watch::<EffectTicked>(&mut app, listen);
     observe::<Heal>(&mut app);
     watch::<Emitted>(&mut app, listen);
+    watch::<HeldCooldownUsed>(&mut app, listen);
     watch::<LoopStopped>(&mut app, listen);
     watch::<MissingDefinition>(&mut app, listen);
     watch::<PoolChanged>(&mut app, listen);

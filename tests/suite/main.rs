@@ -27,6 +27,7 @@ mod own_time;
 mod plugins;
 mod pools;
 mod properties;
+mod real_time;
 mod recipes;
 #[cfg(feature = "replicon")]
 mod replicon;

@@ -239,3 +239,46 @@ fn the_turn_recipe_acts_only_in_its_phases() {
         (45.0, vec!["plating"])
     );
 }
+
+fn with_account(game: Game) -> Game {
+    let pools = Pools::new(game.definitions().pools().map(|it| it.id()));
+    game.outfitted((pools, OnWallClock, OfflineDecay::uncapped()))
+}
+
+#[test]
+fn the_daily_reward_recipe_pays_once_a_day_and_more_for_a_streak() {
+    let mut game = with_account(recipe("A daily reward"));
+    game.id("account");
+    for (away, gems) in [
+        ("0", 10.0),
+        ("19h", 10.0),
+        ("1h", 30.0),
+        ("1d", 60.0),
+        ("3d", 70.0),
+    ] {
+        game.away(away);
+        _ = game.try_use("account", "gift");
+        assert_eq!(game.pool("account", "gems"), gems);
+    }
+}
+
+#[test]
+fn the_pass_recipe_lasts_a_week_while_earnings_stop_after_eight_hours() {
+    let mut game = with_account(recipe("A week's pass"));
+    game.apply("account", "pass");
+    game.away("6d 21h");
+    assert_eq!(
+        (
+            game.pool("account", "gold"),
+            game.remaining("account", "pass")
+        ),
+        (960.0, time("3h"))
+    );
+    game.frame = time("1m");
+    game.pause("1h");
+    game.away("1d");
+    assert_eq!(
+        (game.pool("account", "gold"), game.ids("account")),
+        (960.0 + 360.0 + 360.0, vec![])
+    );
+}

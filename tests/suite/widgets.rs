@@ -16,6 +16,7 @@ const SHOWN: &str = r#"(
     },
     cooldowns: {
         "global": (duration: 1),
+        "raid": (resets: Weekly(Tue, "15:00")),
         "dash": (duration: 20, charges: 2, rate: "haste", shares: ["global"]),
     },
 )"#;
@@ -211,4 +212,30 @@ fn a_hidden_effect_has_no_tile_and_tooltips_give_real_numbers() {
         game.update();
         assert_eq!(game.world().get::<Text>(tooltip).unwrap().0, text);
     }
+}
+
+#[test]
+fn a_slot_shows_days_and_hours_until_a_reset() {
+    let (mut game, hero) = game();
+    let slot = game.world().spawn(CooldownSlot::new(hero, "raid")).id();
+    let tooltip = game
+        .world()
+        .spawn(BuffTooltip::new(hero, Subject::Cooldown("raid".into())))
+        .id();
+    game.try_use("hero", "raid").unwrap();
+    for (wait, label) in [
+        ("0", "4d7h"),
+        ("7h", "4d"),
+        ("2d 1h", "47h"),
+        ("43h 1m", "3h59m"),
+        ("59m", "3h"),
+        ("2h", "60m"),
+    ] {
+        game.suspend(wait);
+        assert_eq!(reads(&mut game, slot), format!("R|{label}|"));
+    }
+    assert_eq!(
+        game.world().get::<Text>(tooltip).unwrap().0,
+        "raid\nResets each Tue at 15:00 UTC"
+    );
 }

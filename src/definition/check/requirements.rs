@@ -87,6 +87,21 @@ impl Check<'_, CooldownDefinition> {
             self.refers("cost", pool, &all.pools);
         }
         self.actions_of_use(all);
+        if let Some(resets) = &cooldown.resets {
+            if let Err(problem) = resets.schedule() {
+                self.fail(format_args!("resets: {problem}"));
+            }
+            let others = [
+                ("duration", !cooldown.span().is_zero()),
+                ("scale", cooldown.scale.is_some()),
+                ("rate", cooldown.rate.is_some()),
+            ];
+            for (field, _) in others.iter().filter(|(_, is_given)| *is_given) {
+                self.fail(format_args!(
+                    "resets: the wall clock gives the charges back, so leave out `{field}`"
+                ));
+            }
+        }
         self.distinct("shares", cooldown.shares.iter().copied());
         for &id in &cooldown.shares {
             let shared = self.refers("shares", id, &all.cooldowns);

@@ -9,8 +9,8 @@ use super::{
 };
 use crate::definition::{
     CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, EffectDefinition, EffectId,
-    Formula, FormulaError, KindDefinition, KindId, Modifier, Op, PoolDefinition, PoolId, Scope,
-    StatDefinition, StatId, StatIndex, StatLink, Tag, UnknownId, Variable,
+    Formula, FormulaError, KindDefinition, KindId, Modifier, Op, PoolDefinition, PoolId,
+    ResetSchedule, Scope, StatDefinition, StatId, StatIndex, StatLink, Tag, UnknownId, Variable,
     check::validate::validate, schema::set::Sections,
 };
 
@@ -181,6 +181,10 @@ impl Definitions {
     /// The cooldowns that have this id, or have it as a tag.
     pub(crate) fn cooldowns_named(&self, name: CooldownId) -> &[CooldownId] {
         self.0.rules.cooldowns.get(&name).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn reset_schedules(&self) -> &[ResetSchedule] {
+        &self.0.reset_schedules
     }
 
     /// Whether some rule has a `chance`.

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::definition::{
     CooldownDefinition, EffectDefinition, HasFormulas, KindDefinition, PoolDefinition, Readers,
-    Scope, StatDefinition, Tag,
+    ResetSchedule, Scope, StatDefinition, Tag,
     check::{error::NearestNames, validate::Orders},
     schema::set::Sections,
 };
@@ -28,6 +28,7 @@ pub(super) struct Tables {
     pub(super) pools: Table<PoolDefinition>,
     pub(super) kinds: Table<KindDefinition>,
     pub(super) rules: RuleIndex,
+    pub(super) reset_schedules: Vec<ResetSchedule>,
     /// Those that some effect has.
     pub(super) tags: BTreeSet<Tag>,
     pub(super) nearest_tags: NearestNames<Tag>,
@@ -66,6 +67,7 @@ impl Tables {
         }
         for cooldown in &mut cooldowns {
             linker.link(cooldown);
+            cooldown.schedule = cooldown.resets.as_ref().and_then(|it| it.schedule().ok());
             linker.add_readers(Readers::RECHARGE_RATES, &cooldown.rate);
             linker.add_readers(Readers::COOLDOWN_COPY, &cooldown.charges);
             linker.add_readers(
@@ -89,6 +91,7 @@ impl Tables {
         derive_all(&mut effects, &cooldowns, &rules, orders);
         Self {
             rules,
+            reset_schedules: cooldowns.iter().filter_map(|it| it.schedule).collect(),
             state,
             build: linker.build,
             nodes: linker.nodes,

@@ -4,8 +4,8 @@ use std::time::Duration;
 use super::{entry::entry, lifetime::WrittenTime, set::Pairs};
 use crate::{
     definition::{
-        Action, CooldownId, Formula, HasFormulas, Lifetime, PoolId, Scope, StatId, Tag, Variable,
-        round_significant,
+        Action, CooldownId, Formula, HasFormulas, Lifetime, PoolId, ResetSchedule, Resets, Scope,
+        StatId, Tag, Variable, round_significant,
     },
     time::{Offline, Span},
 };
@@ -28,6 +28,9 @@ entry! {
         blocked_by: Vec<Tag>,
         #[serde(default)]
         cost: Pairs<PoolId, Formula>,
+        resets: Option<Resets>,
+        #[serde(skip)]
+        schedule: Option<ResetSchedule>,
         #[serde(rename = "do", default)]
         actions: Vec<Action>,
         /// Whether a use has a `do`, or some rule that waits for it.
@@ -116,6 +119,18 @@ impl CooldownDefinition {
     pub fn with_cost(mut self, pool: impl Into<PoolId>, cost: impl Into<Formula>) -> Self {
         self.cost.0.push((pool.into(), cost.into()));
         self
+    }
+
+    /// Gives all its charges back at instants of the wall clock. Its duration must be zero.
+    #[must_use]
+    pub fn with_resets(mut self, resets: Resets) -> Self {
+        self.resets = Some(resets);
+        self
+    }
+
+    /// When the wall clock gives its charges back.
+    pub fn resets(&self) -> Option<&Resets> {
+        self.resets.as_ref()
     }
 
     /// Adds an action that each use does.

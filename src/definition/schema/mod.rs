@@ -11,6 +11,7 @@ pub(super) mod level;
 pub(super) mod lifetime;
 pub(super) mod modifier;
 pub(super) mod pool;
+pub(super) mod resets;
 pub(super) mod rule;
 pub(super) mod set;
 pub(super) mod stacking;

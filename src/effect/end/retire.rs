@@ -9,6 +9,7 @@ use bevy::{
     log::{Level, tracing::enabled},
     prelude::*,
 };
+use std::time::Duration;
 
 use super::reaper::reap;
 use crate::{
@@ -63,6 +64,7 @@ impl EffectState {
             magnitude: self.magnitude,
             reason,
             ended_by: None,
+            late: Duration::ZERO,
         };
         Ended { event, undo }
     }
@@ -152,7 +154,7 @@ impl EffectContext<'_> {
             )
         });
         let (mut ended, follow_up, pays_out, owner) = ended?;
-        ended.event.ended_by = by;
+        (ended.event.ended_by, ended.event.late) = (by, self.step.before_end.into());
         self.step.paid_out |= pays_out;
         self.step.consequences.extend(follow_up);
         self.send_ticks(instance);

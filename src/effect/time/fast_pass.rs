@@ -89,7 +89,11 @@ impl FastPass for EffectPass {
                 let quiet = effect.bypass_change_detection();
                 let (ticked, end) = quiet.catch_up(Span::ZERO, |state, ticks| {
                     let ticked = ticks.and_then(|ticks| ticks.event(state, actor, instance));
-                    let end = |at| (at, serial, state.end(actor, instance, EndReason::Expired));
+                    let end = |at: Span| {
+                        let mut ended = state.end(actor, instance, EndReason::Expired);
+                        ended.event.late = at.into();
+                        (at, serial, ended)
+                    };
                     (ticked, expiry.map(end))
                 });
                 self.ticks.extend(ticked);

@@ -78,9 +78,8 @@ impl EffectContext<'_> {
                 .flows
                 .iter()
                 .filter_map(|flow| summable.as_ref()?.of(flow));
-            let summed_for = of_pools
-                .chain(ticker.has_rules.then_some(Span::ZERO))
-                .min()?;
+            let each_counts = ticker.has_rules || self.step.walks_all_ticks;
+            let summed_for = of_pools.chain(each_counts.then_some(Span::ZERO)).min()?;
             Some(summed_for.max(ticker.cycle.until_due()?))
         });
         let soonest = waits.min().filter(|&wait| wait <= self.step.before_end);

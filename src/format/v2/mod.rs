@@ -28,6 +28,8 @@ pub(crate) struct ActorRecord<Key> {
     pub(crate) cooldowns: Option<Recharges>,
     pub(crate) pools: PoolRecords,
     pub(crate) random: Option<RandomStream>,
+    pub(crate) latest_reset: Option<LatestReset>,
+    pub(crate) counted_until: Option<CountedUntil>,
     pub(crate) countdown: Option<Countdown>,
     pub(crate) spawner: Option<PeriodicSpawner>,
     pub(crate) spawner_paused: bool,
@@ -48,6 +50,8 @@ impl<Key> From<v1::ActorRecord<Key>> for ActorRecord<Key> {
             actions: old.actions,
             spawner_paused: false,
             random: None,
+            latest_reset: None,
+            counted_until: None,
             pools: PoolRecords::default(),
         }
     }
@@ -68,4 +72,18 @@ pub(crate) struct ActorKind {
 pub(crate) struct RandomStream {
     pub(crate) high: u32,
     pub(crate) low: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct LatestReset {
+    /// Since the Unix epoch.
+    pub(crate) seconds: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct CountedUntil {
+    /// Since the Unix epoch.
+    pub(crate) time: Duration,
 }

@@ -39,6 +39,7 @@ pub(super) fn note_spawned_state(
                 effects: Vec::new(),
                 cooldowns: None,
                 pools: default(),
+                latest_reset: None,
                 ..capture.components(key, actor)
             };
             if !record.is_blank() {

@@ -79,13 +79,13 @@ pub struct DelayedAction<E: Payload> {
     #[entities]
     pub(crate) event: E,
     /// Only to start the `Countdown` from, which is what gets saved.
-    start: (Duration, Offline),
+    start: Countdown,
 }
 
 impl<E: Payload> DelayedAction<E> {
     /// With a delay of zero, it fires in the next step.
     pub fn new(delay: Duration, event: E) -> Self {
-        let start = (delay, Offline::Age);
+        let start = Countdown::once(delay);
         Self { event, start }
     }
 
@@ -93,7 +93,14 @@ impl<E: Payload> DelayedAction<E> {
     /// fires once after the load. `Drop` cancels it.
     #[must_use]
     pub fn with_offline(mut self, offline: Offline) -> Self {
-        self.start.1 = offline;
+        self.start.offline = offline;
+        self
+    }
+
+    /// Starts it this far into its delay, as [`Countdown::with_elapsed`] does. See [`ActionLateness`].
+    #[must_use]
+    pub fn with_elapsed(mut self, elapsed: Duration) -> Self {
+        self.start = self.start.with_elapsed(elapsed);
         self
     }
 
@@ -112,6 +119,18 @@ impl<E: Payload> From<DelayedAction<E>> for v1::DelayedAction<E> {
 impl<E: Payload> From<v1::DelayedAction<E>> for DelayedAction<E> {
     fn from(saved: v1::DelayedAction<E>) -> Self {
         Self::new(Duration::ZERO, saved.event)
+    }
+}
+
+/// Tells the observers of a [`DelayedAction`]'s event how long ago it came due, in its own time: the rest
+/// of the frame, the skip or the absence. At any other time it is zero.
+#[derive(Resource, Debug, Default)]
+pub struct ActionLateness(pub(crate) Duration);
+
+impl ActionLateness {
+    /// Give it to [`DelayedAction::with_elapsed`] of the action that follows.
+    pub fn get(&self) -> Duration {
+        self.0
     }
 }
 
@@ -146,12 +165,8 @@ impl Deref for DelayedActions {
 }
 
 fn start_countdown<E: Payload>(mut world: DeferredWorld, context: HookContext) {
-    if let Some(&DelayedAction::<E> {
-        start: (delay, offline),
-        ..
-    }) = world.get(context.entity)
-    {
-        let countdown = Countdown::once(delay).with_offline(offline);
+    if let Some(action) = world.get::<DelayedAction<E>>(context.entity) {
+        let countdown = action.start.clone();
         (world.commands().entity(context.entity)).try_insert_if_new(countdown);
     }
 }

@@ -1,10 +1,11 @@
+use std::mem;
 use std::time::Duration;
 
 use bevy::ecs::entity::MapEntities;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::finish::Finish;
+use super::finish::{Finish, finish_if_overdue};
 use crate::{
     actor::SpawnOrder,
     format::v1::{self, Length, RunState},
@@ -27,12 +28,15 @@ use crate::{
 #[type_path = "bevy_buffs"]
 #[serde(from = "v1::Countdown", into = "v1::Countdown")]
 #[require(SpawnOrder)]
+#[component(on_insert = finish_if_overdue)]
 pub struct Countdown {
     length: Length,
     cycle: Cycle,
     state: RunState,
     despawn: bool,
     pub(crate) offline: Offline,
+    /// What `with_elapsed` has given beyond its finish. The next step passes it.
+    overdue: Span,
 }
 
 /// A [`Countdown`] has run out.
@@ -48,6 +52,9 @@ pub struct CountdownFinished {
     pub entity: Entity,
     /// How many times it wrapped in this step: 1 for a one-shot, 0 if [`Offline::Drop`] ended it.
     pub count: u64,
+    /// How long ago it finished or last wrapped, in its own time: the rest of the frame, the skip or the
+    /// absence. Give that to [`Countdown::with_elapsed`] of the one that follows.
+    pub late: Duration,
 }
 
 impl Countdown {
@@ -72,6 +79,7 @@ impl Countdown {
             cycle: Cycle::new(span, Rate::ONE),
             state: RunState::Running,
             despawn: false,
+            overdue: Span::ZERO,
             offline: Offline::Age,
         }
     }
@@ -88,6 +96,17 @@ impl Countdown {
     #[must_use]
     pub fn with_offline(mut self, offline: Offline) -> Self {
         self.offline = offline;
+        self
+    }
+
+    /// Starts it this far into its run, so that a chain of timers loses no time between two steps. If that
+    /// is its whole length or more, it finishes as soon as it is inserted, and tells how late that is.
+    #[must_use]
+    pub fn with_elapsed(mut self, elapsed: Duration) -> Self {
+        let elapsed = Span::from(elapsed);
+        let within = elapsed.min(self.cycle.left - Span::NANOSECOND);
+        self.cycle.left = self.cycle.left - within;
+        self.overdue = self.overdue + (elapsed - within);
         self
     }
 
@@ -147,7 +166,7 @@ impl Countdown {
 
     /// Runs it again from the start, even if it was paused or finished.
     pub fn restart(&mut self) {
-        self.cycle.left = self.span();
+        (self.cycle.left, self.overdue) = (self.span(), Span::ZERO);
         self.state = RunState::Running;
     }
 
@@ -158,6 +177,7 @@ impl Countdown {
             *length = Span::from(remaining).max(*length);
         }
         self.cycle.left = Span::from(remaining).min(self.span());
+        self.overdue = Span::ZERO;
         if self.is_finished() {
             self.state = RunState::Running;
         }
@@ -169,6 +189,11 @@ impl Countdown {
             self.state = RunState::Running;
         }
         self
+    }
+
+    /// One with no length waits for the next step, or a chain of them would never end.
+    pub(super) fn is_overdue(&self) -> bool {
+        !self.overdue.is_zero() && !self.span().is_zero()
     }
 
     /// Whether it has finished, and takes its entity with it.
@@ -191,7 +216,7 @@ impl Countdown {
         if self.state != RunState::Running || mode.freezes(self.offline) {
             return None;
         }
-        let left = self.cycle.left;
+        let (left, span) = (self.cycle.left, span + mem::take(&mut self.overdue));
         match self.length {
             Length::Once(_) if self.cycle.run(span, Span::ZERO) > 0 => {
                 self.state = RunState::Finished;
@@ -227,6 +252,7 @@ impl From<v1::Countdown> for Countdown {
             state: saved.state,
             despawn: saved.despawn,
             offline: saved.offline,
+            overdue: Span::ZERO,
         }
     }
 }

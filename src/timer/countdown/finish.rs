@@ -1,11 +1,17 @@
 //! What follows when a countdown runs out.
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+use std::time::Duration;
 
 use crate::{
-    actor::{EventTime, Phase, ReactionQueue, announce},
-    time::Span,
-    timer::{ActionKind, Countdown, CountdownFinished, DelayedActionOf, DelayedActions},
+    actor::{EventTime, Phase, ReactionQueue, announce, deliver},
+    time::{Span, TimeMode},
+    timer::{
+        ActionKind, ActionLateness, Countdown, CountdownFinished, DelayedActionOf, DelayedActions,
+    },
 };
 
 #[derive(Clone, Copy)]
@@ -20,12 +26,28 @@ pub(crate) fn finish(world: &mut World, entity: Entity, Finish { count, before_e
     if let Some(&ActionKind { fire, .. }) = world.get(entity) {
         let at = EventTime::new(before_end, Phase::Actions)
             .with_serial(place_among_siblings(world, entity));
-        let end = if count > 0 { fire } else { despawn };
-        world.resource_mut::<ReactionQueue>().visit(entity, at, end);
+        let mut queue = world.resource_mut::<ReactionQueue>();
+        if count == 0 {
+            return queue.visit(entity, at, despawn);
+        }
+        queue.run(at, move |world| {
+            world.resource_mut::<ActionLateness>().0 = before_end.into();
+            fire(world, entity);
+            world.flush();
+            world.resource_mut::<ActionLateness>().0 = Duration::ZERO;
+        });
         return;
     }
     let at = EventTime::new(before_end, Phase::Timers);
-    announce(world, at, [CountdownFinished { entity, count }]);
+    announce(
+        world,
+        at,
+        [CountdownFinished {
+            entity,
+            count,
+            late: before_end.into(),
+        }],
+    );
     if wants_despawn(world, entity) {
         world
             .resource_mut::<ReactionQueue>()
@@ -35,6 +57,27 @@ pub(crate) fn finish(world: &mut World, entity: Entity, Finish { count, before_e
                     despawn(world, entity);
                 }
             });
+    }
+}
+
+/// The hook for the insertion of a `Countdown`.
+pub(super) fn finish_if_overdue(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    if world.get(entity).is_some_and(Countdown::is_overdue) {
+        world.commands().queue(move |world: &mut World| {
+            if let Some(mut queue) = world.get_resource_mut::<ReactionQueue>() {
+                queue.catch_up(entity, pass_overdue_time);
+            }
+            deliver(world);
+        });
+    }
+}
+
+fn pass_overdue_time(world: &mut World, entity: Entity) {
+    let countdown = world
+        .get_mut::<Countdown>(entity)
+        .filter(|it| it.is_overdue());
+    if let Some(finished) = countdown.and_then(|mut it| it.pass(Span::ZERO, TimeMode::Played)) {
+        finish(world, entity, finished);
     }
 }
 

@@ -88,9 +88,9 @@ pub(crate) struct CountdownPass {
 impl FastPass for CountdownPass {
     fn play(&mut self, world: &mut World, frame: &Frame) {
         for (entity, countdown, of) in self.countdowns.iter_mut(world) {
-            let time = match (frame.time_of(entity), of) {
-                (ActorTime::Plays(_), Some(of)) => frame.time_of(of.owner()),
-                (own, _) => own,
+            let time = match (frame.own_time_of(entity), of) {
+                (None | Some(ActorTime::Plays(_)), Some(of)) => frame.time_of(of.owner()),
+                _ => frame.time_of(entity),
             };
             if let ActorTime::Plays(span) = time {
                 let finished = run(countdown, span, TimeMode::Played);

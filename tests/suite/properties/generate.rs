@@ -373,3 +373,31 @@ pub fn script(policies: &'static [Offline]) -> impl Strategy<Value = Script> {
         4..32,
     )
 }
+
+/// A cooldown to hold down. It always takes time, and its cost is a number.
+pub fn held_cooldown() -> impl Strategy<Value = CooldownDefinition> {
+    let cost = option::of((select(&POOLS[..]), select(&[0.3, 2.0][..])));
+    (
+        period(),
+        1..3_u32,
+        option::of(once()),
+        option::of(live()),
+        cost,
+        sometimes(select(&TAGS[..])),
+    )
+        .prop_map(|(duration, charges, scale, rate, cost, blocked_by)| {
+            type C = CooldownDefinition;
+            let held = with(
+                C::new("held", duration).with_charges(charges),
+                rate,
+                C::with_rate_formula,
+            );
+            let held = with(
+                held,
+                scale.map(|it| format!("max(0.5, {it})")),
+                C::with_scale_formula,
+            );
+            let held = with(held, cost, |it, (pool, cost)| it.with_cost(pool, cost));
+            with(held, blocked_by, C::with_blocked_by)
+        })
+}

@@ -11,7 +11,7 @@ use std::time::Duration;
 use bevy_buffs::prelude::*;
 use generate::{
     ACTORS, ALL_POLICIES, Act, EFFECTS, LEVELS, POOLS, Rules, STATS, definitions, definitions_with,
-    script, span,
+    held_cooldown, script, span,
 };
 use pools::PoolFields;
 use proptest::{
@@ -113,6 +113,21 @@ proptest! {
         whole.play(time("6"));
         cut.play(time("6"));
         prop_assert_eq!(whole.outcome(), cut.outcome());
+    }
+
+    #[test]
+    fn a_held_cooldown_is_used_at_the_same_instants_in_any_frames(
+        set in definitions(ALL_POLICIES), held in held_cooldown(), script in script(ALL_POLICIES), frames in frames(),
+    ) {
+        let set = set.with_cooldown(held);
+        let [whole, cut] = [vec![Duration::MAX], frames].map(|frames| {
+            let mut run = Run::new(&set, frames, Listen::Observers);
+            run.game.actor("hero").hold_cooldown("held", None).unwrap();
+            run.follow(&script);
+            run.play(time("6"));
+            (run.outcome(), run.game.status("hero", "held"))
+        });
+        prop_assert_eq!(whole, cut);
     }
 
     #[test]

@@ -192,6 +192,9 @@ impl Run {
         game.take::<RuleFired>()
             .iter()
             .for_each(|e| add(e.entity, "fired", e.count));
+        game.take::<HeldCooldownUsed>()
+            .iter()
+            .for_each(|e| add(e.entity, "held", 1));
         assert_eq!(game.take::<RunawayStopped>(), []);
         game.take::<Heal>()
             .iter()

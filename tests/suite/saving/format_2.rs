@@ -10,7 +10,7 @@ use bevy::{
         serde::{DynamicWorldSerializer, WorldDeserializer},
     },
 };
-use bevy_buffs::{RandomStream, prelude::*};
+use bevy_buffs::{CountedUntil, LatestReset, RandomStream, prelude::*};
 use serde::de::DeserializeSeed;
 
 use crate::game::{Game, START, plugin, time};
@@ -26,8 +26,13 @@ const ENCODINGS: [&str; 6] = [
 ];
 
 fn game(definitions: &'static str) -> Game {
-    Game::custom(|app| _ = app.add_plugins((AssetPlugin::default(), plugin(definitions))))
-        .outfitted((ActorKind::new("knight"), Pools::new(["gold"])))
+    Game::custom(|app| {
+        _ = app.add_plugins((
+            AssetPlugin::default(),
+            plugin(definitions).count_time_once(),
+        ))
+    })
+    .outfitted((ActorKind::new("knight"), Pools::new(["gold"])))
 }
 
 /// The state of the fixtures, 1.5 s after `START`.
@@ -49,6 +54,19 @@ fn played() -> Game {
     game.signal("hero", "rub");
     game.play("1.5");
     game.set_base("hero", "power", 10.0);
+    // The clock has been a day ahead for one actor, which has had that day's reset.
+    let [now, ahead] = [game.now(), game.now() + time("1d")];
+    let mut cheat = self::game(DEFINITIONS);
+    cheat.relaunch(ahead);
+    cheat.try_use("cheat", "gift").unwrap();
+    cheat.away_until(now);
+    let cheat = (
+        cheat.get::<CountedUntil>("cheat"),
+        cheat.get::<LatestReset>("cheat"),
+    );
+    game.actor("cheat")
+        .insert((cheat, Cooldowns::default(), OnWallClock));
+    game.try_use("cheat", "gift").unwrap();
     game
 }
 
@@ -85,6 +103,7 @@ fn open(definitions: &'static str, encoding: &str, bytes: &[u8]) -> Game {
     snapshot.restore(game.world(), Restore::Aged).unwrap();
     game.spawn("hero", ());
     game.spawn("mage", ());
+    game.spawn("cheat", OnWallClock);
     game.update();
     game
 }
@@ -131,6 +150,15 @@ fn assert_whole(encoding: &str, bytes: &[u8]) {
     game.play("0.5");
     assert_eq!(game.remaining("hero", "crop"), time("56") + time("4ns"));
 
+    assert_eq!(
+        game.get::<CountedUntil>("cheat").get(),
+        START + time("1d 1.5s")
+    );
+    assert_eq!(
+        game.status("cheat", "gift").remaining(),
+        time("44h") - time("12")
+    );
+    assert!(game.actor("cheat").contains::<OnWallClock>());
     let mut unsaved = played();
     assert_eq!(game.get::<RandomStream>("hero"), unsaved.get("hero"));
     let mut undefined = open("()", encoding, bytes);
