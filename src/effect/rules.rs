@@ -118,17 +118,22 @@ impl EffectContext<'_> {
                     index,
                     payload,
                 };
-                let count_effects = || {
-                    self.world
-                        .get::<Effects>(self.step.actor)
-                        .map_or(0, |list| list.len())
-                };
-                self.step.work.effects = self.step.work.effects.or_else(|| Some(count_effects()));
+                self.count_effects_once();
                 if count_work(self.world, self.step, RunawayCause::Rule(turn.id())) {
                     self.step.consequences.push_back(Consequence::Rule(turn));
                 }
             }
         }
+    }
+
+    /// Each effect that the actor has before the first rule of an instant allows one more.
+    pub(super) fn count_effects_once(&mut self) {
+        let count = || {
+            self.world
+                .get::<Effects>(self.step.actor)
+                .map_or(0, |list| list.len())
+        };
+        self.step.work.effects.get_or_insert_with(count);
     }
 
     pub(crate) fn is_acting(&self, instance: Entity) -> bool {

@@ -154,7 +154,7 @@ impl RuleContext<'_> {
         for action in actions {
             let (target, origin) = self.direct(action, rule, turn, other);
             let Some((target, operation)) =
-                target.and_then(|it| Some((it, self.read_action(definitions, action, turn)?)))
+                target.and_then(|it| Some((it, self.read_action(definitions, action, it, turn)?)))
             else {
                 continue;
             };

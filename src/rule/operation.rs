@@ -10,10 +10,10 @@ use crate::{
         Action, Adjust, CooldownId, Definitions, Direction, EffectId, PoolId, RuleId, SignalId,
         Tag, round_finely, round_significant,
     },
-    effect::{Applier, Apply, EffectSelector, known},
+    effect::{Applier, Apply, EffectError, EffectSelector, known},
     pool::{Movement, PoolCause, edit_pools},
     stat::CapturedStats,
-    step::RuleTurn,
+    step::{RuleTurn, RunawayCause, stop_work},
 };
 
 /// An action whose formulas have been read.
@@ -42,10 +42,10 @@ impl RuleContext<'_> {
         &mut self,
         definitions: &Definitions,
         action: &Action,
+        target: Entity,
         turn: Option<&RuleTurn>,
     ) -> Option<Operation> {
-        // With `ToOther` or `ToSource` the actor acts, and not its instance.
-        let own_turn = turn.filter(|_| !matches!(action, Action::ToOther(_) | Action::ToSource(_)));
+        let own_turn = turn.filter(|_| target == self.step.actor);
         let select = |id: EffectId| match own_turn.filter(|it| it.owner.definition.id() == id) {
             Some(turn) => turn.owner.instance.into(),
             None => id.into(),
@@ -84,7 +84,9 @@ impl RuleContext<'_> {
             Action::Emit(id) => return Some(Operation::Emit(id)),
             Action::ToOther(_) | Action::ToSource(_) => return None,
         };
-        let captured = match own_turn.filter(|it| it.rule().when.is_own()) {
+        // With `ToOther` or `ToSource` the actor is the source, and not that of its instance.
+        let captured = match turn.filter(|it| it.rule().when.is_own() && action.applied().is_some())
+        {
             Some(turn) => turn.owner.captured.clone(),
             None => CapturedStats::of(
                 self.world.get(self.step.actor),
@@ -107,11 +109,15 @@ impl RuleContext<'_> {
         let at = self.step.event_time(Phase::Consequences);
         match operation {
             Operation::Apply(apply, captured) => {
-                _ = self.effect_context().apply_with(
+                let applied = self.effect_context().apply_with(
                     definitions,
                     Applier::Captured(&captured),
                     apply.source(origin.source),
                 );
+                // Effects that multiply would otherwise go on, at the limit, for all of an absence.
+                if let Err(EffectError::TooMany { .. }) = applied {
+                    stop_work(self.world, self.step, RunawayCause::Rule(rule));
+                }
             }
             Operation::Remove(which) => _ = self.effect_context().remove(which, source),
             Operation::Dispel(tag) => _ = self.effect_context().dispel(tag, usize::MAX, source),

@@ -16,4 +16,4 @@ pub(crate) use report::TimerState;
 pub use report::{Outcome, Payout, PoolReport, TimeChange, Timed};
 pub(crate) use state::Step;
 pub use work::{RunawayCause, RunawayStopped};
-pub(crate) use work::{SharedWork, StepLimit, Work, count_work};
+pub(crate) use work::{SharedWork, StepLimit, Work, count_work, stop_work};

@@ -3,6 +3,7 @@
 //! Past a limit, the actor's rules and levels rest and its ticks are summed until the step ends. That
 //! is the one case in which its outcome depends on the steps.
 
+use std::mem;
 use std::sync::{
     Arc,
     atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
@@ -140,14 +141,19 @@ impl Work {
 
 /// Counts one piece of work, and returns whether it may be done.
 pub(crate) fn count_work(world: &mut World, step: &mut Step, cause: RunawayCause) -> bool {
+    if !step.work.is_stopped && !step.work.add_one(cause, *world.resource()) {
+        stop_work(world, step, cause);
+    }
+    !step.work.is_stopped
+}
+
+/// Rests the actor's rules and levels until the step ends, and tells the game once.
+#[cold]
+pub(crate) fn stop_work(world: &mut World, step: &mut Step, cause: RunawayCause) {
     let work = &mut step.work;
-    if work.is_stopped {
-        return false;
+    if mem::replace(&mut work.is_stopped, true) {
+        return;
     }
-    if work.add_one(cause, *world.resource()) {
-        return true;
-    }
-    work.is_stopped = true;
     work.shared
         .iter()
         .for_each(|it| it.0.is_stopped.store(true, Relaxed));
@@ -170,5 +176,4 @@ pub(crate) fn count_work(world: &mut World, step: &mut Step, cause: RunawayCause
         cause,
     };
     announce(world, step.event_time(Phase::Consequences), [stopped]);
-    false
 }

@@ -10,6 +10,7 @@ use crate::{
     definition::{EffectDefinition, Lifetime, Stacking},
     effect::{
         Apply, Effect, EffectApplied, EffectContext, Effects, EndReason,
+        end::retire::AfterEnd,
         formulas::Inputs,
         instance::{
             data::spawn_with_data,
@@ -114,7 +115,9 @@ impl EffectContext<'_> {
         };
         let on_apply = definition.tick.as_ref().is_some_and(|tick| tick.on_apply);
         let ticks = (on_apply || instant) && self.step.plays(policy);
-        let is_resisted = is_scaled_to_zero(unscaled, duration);
+        // One that is resisted, or dropped as it starts, fires no rules.
+        let takes_hold =
+            !is_scaled_to_zero(unscaled, duration) && at_once != Some(EndReason::Dropped);
 
         let stacks = state.stacks;
 
@@ -139,7 +142,7 @@ impl EffectContext<'_> {
                 self.warn_without_stats();
             }
         }
-        if definition.derived.causes_rules_on_apply && !is_resisted {
+        if definition.derived.causes_rules_on_apply && takes_hold {
             self.queue_applied(instance);
         }
         // After its modifiers, so that this tick's amount is read as later ones are.
@@ -149,13 +152,15 @@ impl EffectContext<'_> {
         {
             self.step.note_ticks(ticked.id, ticked.count, ticked.amount);
             self.move_pools_once(now, &ticked);
-            self.queue_ticked(instance, u64::from(!is_resisted));
+            self.queue_ticked(instance, u64::from(takes_hold));
             announce(self.world, now, [ticked]);
         }
-        match at_once {
-            Some(reason) if is_resisted => _ = self.end_without_rules(instance, reason, None),
-            Some(reason) => self.end(instance, reason),
-            None => {}
+        if let Some(reason) = at_once {
+            let after = self.end_unqueued(instance, reason, None);
+            self.queue_after_end(AfterEnd {
+                owner: after.owner.filter(|_| takes_hold),
+                ..after
+            });
         }
         instance
     }

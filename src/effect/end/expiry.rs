@@ -3,6 +3,7 @@
 //! All of them tick before any ends. An end can let a suppressed instance act, which must not then
 //! get a tick for time in which it was suppressed.
 
+use smallvec::SmallVec;
 use std::mem;
 
 use bevy::prelude::*;
@@ -66,8 +67,16 @@ impl EffectContext<'_> {
             self.edit(instance, Access::Change, |state| state.stacks -= 1);
             self.propagate(instance);
         }
-        for instance in ending {
-            self.end(instance, self.expired());
+        if ending.len() > 1 {
+            self.count_effects_once();
+        }
+        // Who is acting, and so hears of an end, is decided when all have ended.
+        let ends = ending
+            .into_iter()
+            .map(|it| self.end_unqueued(it, self.expired(), None));
+        let ends = ends.filter(|after| after.follow_up.is_some() || after.owner.is_some());
+        for after in SmallVec::<[_; 1]>::from_iter(ends) {
+            self.queue_after_end(after);
         }
         // Last, so that they read their scale without what has ended.
         for instance in losing_stack {

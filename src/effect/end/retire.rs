@@ -41,6 +41,14 @@ pub(crate) struct Undo {
     summary: bool,
 }
 
+/// What an end has yet to add to the queue of consequences.
+pub(crate) struct AfterEnd {
+    pub(crate) follow_up: Option<Consequence>,
+    /// What the instance was, if some rule waits for its end.
+    pub(crate) owner: Option<RuleOwner>,
+    pub(crate) reason: EndReason,
+}
+
 impl EffectState {
     #[inline(always)]
     pub(crate) fn end(&mut self, actor: Entity, instance: Entity, reason: EndReason) -> Ended {
@@ -116,18 +124,31 @@ impl EffectContext<'_> {
     }
 
     pub(crate) fn end_by(&mut self, instance: Entity, reason: EndReason, by: Option<Entity>) {
-        if let Some(owner) = self.end_without_rules(instance, reason, by) {
-            self.queue_ended(&owner, reason);
-        }
+        let after = self.end_unqueued(instance, reason, by);
+        self.queue_after_end(after);
     }
 
-    /// Returns what the instance was, if some rule waits for its end.
-    pub(crate) fn end_without_rules(
+    #[inline]
+    pub(crate) fn queue_after_end(
+        &mut self,
+        AfterEnd {
+            follow_up,
+            owner,
+            reason,
+        }: AfterEnd,
+    ) {
+        self.step.consequences.extend(follow_up);
+        owner
+            .iter()
+            .for_each(|owner| self.queue_ended(owner, reason));
+    }
+
+    pub(crate) fn end_unqueued(
         &mut self,
         instance: Entity,
         reason: EndReason,
         by: Option<Entity>,
-    ) -> Option<RuleOwner> {
+    ) -> AfterEnd {
         let (actor, expired) = (self.step.actor, reason == self.expired());
         let mut at = self.step.event_time(Phase::Consequences);
         let end_of_time = self.step.event_time(Phase::Ends);
@@ -153,15 +174,24 @@ impl EffectContext<'_> {
                 owner,
             )
         });
-        let (mut ended, follow_up, pays_out, owner) = ended?;
+        let Some((mut ended, follow_up, pays_out, owner)) = ended else {
+            return AfterEnd {
+                follow_up: None,
+                owner: None,
+                reason,
+            };
+        };
         (ended.event.ended_by, ended.event.late) = (by, self.step.before_end.into());
         self.step.paid_out |= pays_out;
-        self.step.consequences.extend(follow_up);
         self.send_ticks(instance);
         let undo = ended.undo;
         retire(self.world, at, [ended]);
         self.after_end(undo);
-        owner
+        AfterEnd {
+            follow_up,
+            owner,
+            reason,
+        }
     }
 
     pub(crate) fn after_end(&mut self, undo: Undo) {

@@ -133,3 +133,20 @@ fn the_do_of_a_use_has_run_for_the_next_system() {
     game.update();
     assert_eq!(game.pool("hero", "mana"), 10.0);
 }
+
+#[test]
+fn a_rules_own_effect_is_one_instance_on_its_actor_and_all_of_them_on_another() {
+    let mut game = Game::new(
+        r#"(effects: {
+        "link": (duration: 9, stacking: Separate, on: [(when: Signal("cut"), if: "this.magnitude == 2", do: [ToOther(Remove("link"))])]),
+    })"#,
+    );
+    for name in ["hero", "foe"] {
+        [1.0, 2.0]
+            .iter()
+            .for_each(|&it| _ = game.apply(name, Apply::new("link").magnitude(it)));
+    }
+    game.signal_about("hero", "cut", "foe", 0.0);
+    game.signal_about("hero", "cut", "hero", 0.0);
+    assert_eq!((game.ids("hero"), game.ids("foe")), (vec!["link"], vec![]));
+}

@@ -128,3 +128,26 @@ fn a_source_that_a_restore_cannot_find_does_no_harm() {
         (100.0, vec!["deaf"])
     );
 }
+
+#[test]
+fn an_effect_that_is_dropped_as_it_starts_fires_no_rule() {
+    let mut game = Game::new(
+        r#"(
+        pools: {"gold": ()},
+        effects: {
+            "stance": (duration: 9, offline: Drop, on: [(when: Ended, do: [Apply("stance")])]),
+            "job": (duration: 2, offline: Run, on: [(when: Expired, do: [Gain("gold", 5)])]),
+        },
+    )"#,
+    )
+    .with_all_pools();
+    game.apply_all("hero", &["stance", "job"]);
+    game.away("3");
+    assert_eq!(
+        (
+            game.pool("hero", "gold"),
+            game.take::<EffectApplied>().len()
+        ),
+        (5.0, 1)
+    );
+}

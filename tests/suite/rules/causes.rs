@@ -298,3 +298,18 @@ fn each_action_sees_what_the_last_has_done_and_an_end_follows_its_application() 
         (16.0, 10.0, vec![])
     );
 }
+
+#[test]
+fn who_hears_of_an_end_is_decided_when_all_of_that_instant_have_ended() {
+    let mut game = Game::new(
+        r#"(effects: {
+        "curse": (duration: 2, tags: ["curse"]),
+        "silence": (duration: 2, suppresses: ["passive"]),
+        "relief": (duration: "permanent", tags: ["passive"], on: [(when: Lost("curse"), do: [Emit("relief")])]),
+    })"#,
+    );
+    game.apply_all("hero", &["relief", "curse", "silence"]);
+    game.apply_all("foe", &["relief", "silence", "curse"]);
+    game.play("3");
+    assert_eq!(game.emitted(), ["relief"; 2]);
+}

@@ -105,3 +105,12 @@ fn past_the_limit_of_a_step_ticks_are_summed_and_fire_no_rules() {
     );
     assert_eq!(game.ticks("serf", "tithe").0, time("1y").as_secs());
 }
+
+#[test]
+fn effects_that_multiply_are_stopped_at_the_actors_limit() {
+    const HYDRA: &str = r#"(effects: {"head": (duration: 1, stacking: Separate, on: [(when: Expired, do: [Apply("head"), Apply("head")])])})"#;
+    let mut game = Game::with(HYDRA, |plugin| plugin.max_effects(100));
+    game.apply("hero", "head");
+    game.away("1d");
+    assert!(game.take::<RunawayStopped>().len() == 1 && game.take::<EffectApplied>().len() < 500);
+}
