@@ -7,6 +7,7 @@ mod cooldown;
 mod definition;
 mod effect;
 mod format;
+mod inspect;
 mod offline;
 mod plugin;
 mod pool;
@@ -47,6 +48,7 @@ pub use effect::{
     Apply, Effect, EffectApplied, EffectEnded, EffectError, EffectOf, EffectRefused,
     EffectSelector, EffectTicked, Effects, EffectsRef, EndReason, any_with_effect, any_with_tag,
 };
+pub use inspect::{Readout, ReadoutPlugin};
 pub use offline::{ActorReady, AwayReport, CountedUntil, OfflineDecay, WallClock, WallTime};
 pub use plugin::BuffsPlugin;
 pub use pool::{

@@ -282,6 +282,7 @@ fn register_types(app: &mut App) {
         .register_type::<PeriodicSpawner>()
         .register_type::<Pools>()
         .register_type::<RandomStream>()
+        .register_type::<Readout>()
         .register_type::<SaveKey>()
         .register_type::<Stats>()
         .register_type::<SpawnerPaused>()

@@ -4,6 +4,32 @@ use bevy_buffs::{parse_duration, prelude::*};
 
 pub type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
+pub const COMMANDS: &str = "  apply ACTOR EFFECT [SOURCE] [magnitude=M] [stacks=N] [duration=TIME]
+  remove ACTOR EFFECT         end an effect
+  dispel ACTOR TAG            end all effects with a tag
+  use ACTOR COOLDOWN [OTHER]  use a cooldown, on a target
+  signal ACTOR NAME [OTHER] [amount=N]
+  gain ACTOR POOL N           add to a pool
+  drain ACTOR POOL N          take from a pool
+  base ACTOR STAT VALUE       give an actor a base of its own
+  spawn ACTOR KIND            make an actor of a kind
+  despawn ACTOR
+  speed ACTOR FACTOR          scale an actor's played time
+  wall ACTOR                  put an actor on the wall clock
+  play TIME                   run frames
+  pause TIME                  run frames in a paused game
+  advance ACTOR TIME          skip an actor's time, with ticks
+  age ACTOR TIME              skip it without
+  away TIME                   save, quit, and come back later
+  suspend TIME                move the clock between two frames
+  save FILE
+  load FILE
+  show ACTOR                  print an actor's state
+  why ACTOR STAT              print how a stat comes to its value
+  report                      print the totals of the run so far
+  chart FILE.svg              draw the run so far
+  help";
+
 pub enum Command<'a> {
     Apply(SaveKey, Apply, Option<SaveKey>),
     Base(SaveKey, StatId, f64),
@@ -26,6 +52,10 @@ pub enum Command<'a> {
     Save(&'a Path),
     Load(&'a Path),
     Show(SaveKey),
+    Why(SaveKey, StatId),
+    Report,
+    Chart(&'a Path),
+    Help,
 }
 
 /// A move of the wall clock.
@@ -41,6 +71,13 @@ impl Shift {
             Some(back) => Self::Back(parse_duration(back)?),
             None => Self::Forward(parse_duration(text)?),
         })
+    }
+
+    pub fn forward(self) -> Duration {
+        match self {
+            Self::Forward(by) => by,
+            Self::Back(_) => Duration::ZERO,
+        }
     }
 
     pub fn from(self, now: WallTime) -> WallTime {
@@ -96,7 +133,19 @@ impl<'a> Command<'a> {
             ["save", _, ..] => Self::Save(Path::new(rest)),
             ["load", _, ..] => Self::Load(Path::new(rest)),
             ["show", actor] => Self::Show(key(actor)),
-            _ => return Err(format!("\"{line}\" is not a command: see --help").into()),
+            ["why", actor, id] => Self::Why(key(actor), id.into()),
+            ["report"] => Self::Report,
+            ["chart", _, ..] => Self::Chart(Path::new(rest)),
+            ["help"] => Self::Help,
+            [name, ..] => {
+                let usage = COMMANDS
+                    .lines()
+                    .find(|usage| usage.split_whitespace().next() == Some(name));
+                let fix = usage
+                    .and_then(|it| it.trim().split("  ").next())
+                    .map_or("try `help`".into(), |it| format!("write `{it}`"));
+                return Err(format!("\"{line}\" is not a command: {fix}").into());
+            }
         }))
     }
 }

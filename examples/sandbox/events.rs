@@ -1,68 +1,56 @@
-//! Prints events as they happen, and sums the ticks.
+//! Prints events as they happen, and keeps those that the history needs.
 
-use std::{collections::BTreeMap, fmt::Display};
+use std::time::Duration;
 
 use bevy::prelude::*;
 use bevy_buffs::{PoolReport, prelude::*};
-use serde::Serialize;
 
-use crate::Format;
+use crate::options::Format;
 
-#[derive(Resource, Clone)]
+#[derive(Resource)]
 pub struct Journal {
     format: Format,
-    pub ticks: BTreeMap<SaveKey, BTreeMap<EffectId, Tally>>,
+    pub happenings: Vec<(SaveKey, Happening)>,
 }
 
-#[derive(Clone, Copy, Default, Serialize)]
-pub struct Tally {
-    pub count: u64,
-    pub total: f64,
+pub enum Happening {
+    Applied(EffectApplied),
+    Ticked(EffectTicked),
+    Ended(EffectEnded),
+    Moved(PoolChanged),
+    Fired(RuleFired),
+    /// With the time that was applied.
+    Away(Duration),
 }
 
 impl Journal {
     pub fn new(format: Format) -> Self {
-        let ticks = BTreeMap::new();
-        Self { format, ticks }
-    }
-
-    pub fn say(&self, line: impl Display) {
-        match self.format {
-            Format::Table => println!("{line}"),
-            Format::Json => eprintln!("{line}"),
+        Self {
+            format,
+            happenings: Vec::new(),
         }
     }
 }
 
 pub fn plugin(app: &mut App) {
-    app.add_observer(tally);
-    print(app, |e: &EffectApplied| {
-        format!("{} applied, stacks {}", e.id, e.stacks)
-    });
-    print(app, |e: &EffectRefused| {
-        format!("{} refused: {}", e.id, e.error)
-    });
-    print(app, |e: &EffectTicked| {
-        format!("{} ticks x{} for {}", e.id, e.count, e.amount)
-    });
-    print(app, |e: &EffectEnded| {
-        format!("{} ended: {:?}", e.id, e.reason)
-    });
-    print(app, |e: &StatChanged| {
-        format!("{} {} -> {}", e.id, e.old, e.new)
-    });
-    print(app, |e: &PoolChanged| {
-        format!("{} {:+} -> {}", e.id, e.amount, e.value)
-    });
-    print(app, |e: &RuleFired| {
-        format!("{} fires x{}", e.rule, e.count)
-    });
-    print(app, |e: &Emitted| format!("{} emitted", e.id));
-    print(app, |e: &PoolEmptied| format!("{} is empty", e.id));
-    print(app, |e: &PoolFilled| format!("{} is full", e.id));
-    print(app, |e: &CooldownReady| {
-        format!("{} ready, charges {}", e.id, e.charges)
-    });
+    keep(app, Happening::Applied);
+    keep(app, Happening::Ticked);
+    keep(app, Happening::Ended);
+    keep(app, Happening::Moved);
+    keep(app, Happening::Fired);
+    keep(app, |report: AwayReport| Happening::Away(report.applied));
+    print(app, EffectApplied::to_string);
+    print(app, EffectRefused::to_string);
+    print(app, EffectTicked::to_string);
+    print(app, EffectEnded::to_string);
+    print(app, StatChanged::to_string);
+    print(app, PoolChanged::to_string);
+    print(app, PoolEmptied::to_string);
+    print(app, PoolFilled::to_string);
+    print(app, RuleFired::to_string);
+    print(app, Emitted::to_string);
+    print(app, CooldownReady::to_string);
+
     print(app, |e: &TimeSkipped| {
         format!("skipped {:?}{}", e.duration, list(&e.changes, &e.pools))
     });
@@ -81,13 +69,25 @@ pub fn plugin(app: &mut App) {
     });
 }
 
+fn keep<E: EntityEvent + Clone>(app: &mut App, wrap: fn(E) -> Happening) {
+    app.add_observer(
+        move |event: On<E>, keys: Query<&SaveKey>, mut journal: ResMut<Journal>| {
+            if let Ok(key) = keys.get(event.event_target()) {
+                journal.happenings.push((key.clone(), wrap(event.clone())));
+            }
+        },
+    );
+}
+
 fn print<E: EntityEvent>(app: &mut App, describe: fn(&E) -> String) {
     app.add_observer(
         move |event: On<E>, keys: Query<&SaveKey>, journal: Res<Journal>| {
             let actor = keys
                 .get(event.event_target())
                 .map_or("(gone)", SaveKey::as_str);
-            journal.say(format_args!("{actor}: {}", describe(&event)));
+            journal
+                .format
+                .say(format_args!("{actor}: {}", describe(&event)));
         },
     );
 }
@@ -100,13 +100,4 @@ fn list(changes: &[TimeChange], pools: &[PoolReport]) -> String {
         .map(|change| format!("\n  {change}"))
         .chain(pools)
         .collect()
-}
-
-fn tally(tick: On<EffectTicked>, keys: Query<&SaveKey>, mut journal: ResMut<Journal>) {
-    if let Ok(key) = keys.get(tick.entity) {
-        let of_actor = journal.ticks.entry(key.clone()).or_default();
-        let tally = of_actor.entry(tick.id).or_default();
-        tally.count = tally.count.saturating_add(tick.count);
-        tally.total = (tally.total + tick.amount).clamp(f64::MIN, f64::MAX);
-    }
 }

@@ -1,19 +1,21 @@
-use std::{collections::BTreeMap, path, sync::Once, thread, time::Duration};
+//! Carrying out commands.
 
-use bevy::{
-    asset::{AssetPath, UnapprovedPathMode},
-    ecs::{schedule::SingleThreadedExecutor, system::RunSystemOnce},
-    log::LogPlugin,
-    prelude::*,
-    time::TimeUpdateStrategy,
-};
-use bevy_buffs::prelude::*;
+use std::{fmt, mem, time::Duration};
+
+use bevy::{ecs::system::RunSystemOnce, prelude::*};
+use bevy_buffs::{Mistake, prelude::*};
+use serde::Serialize;
 
 use crate::{
-    Options,
-    command::{Command, Result, Shift},
-    events::{self, Journal},
-    show::show,
+    chart,
+    command::{COMMANDS, Command, Result, Shift},
+    game::{Game, Outfit},
+    history::{Gap, History},
+    options::{Format, Options},
+    replay::{Jump, JumpKind, replay_all},
+    report::Report,
+    show::Shown,
+    why::Why,
 };
 
 /// 2026-01-01, 00:00 UTC.
@@ -21,22 +23,41 @@ const START: WallTime = WallTime::from_unix(Duration::from_secs(1_767_225_600));
 
 pub struct Sandbox {
     options: Options,
-    app: App,
-    now: WallTime,
-    actors: BTreeMap<SaveKey, Entity>,
+    game: Game,
+    history: History,
+    /// Those that have yet to be replayed. Only a chart needs that.
+    jumps: Vec<Jump>,
+}
+
+/// What a command has asked for.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Answer {
+    Shown(Shown),
+    Why(Why),
+    Report(Report),
 }
 
 impl Sandbox {
     pub fn start(options: Options) -> Result<Self> {
         Ok(Self {
-            app: launch(&options, START, Journal::new(options.format))?,
+            game: Game::launch(&options, START)?,
             options,
-            now: START,
-            actors: BTreeMap::new(),
+            history: default(),
+            jumps: Vec::new(),
         })
     }
 
-    pub fn run(&mut self, command: Command) -> Result {
+    pub fn format(&self) -> Format {
+        self.options.format
+    }
+
+    pub fn warnings(&self) -> &[Mistake] {
+        self.game.definitions().warnings()
+    }
+
+    pub fn run(&mut self, command: Command) -> Result<Option<Answer>> {
+        let mut answer = None;
         match command {
             Command::Apply(actor, apply, source) => {
                 let source = source.map(|source| self.actor(source).id());
@@ -50,197 +71,194 @@ impl Sandbox {
             }
             Command::Remove(actor, id) => {
                 let removed = self.actor(actor).remove_effect(id);
-                self.note_refusal(removed);
+                self.note_refusal(removed.err());
             }
             Command::Dispel(actor, tag) => _ = self.actor(actor).dispel(tag)?,
             Command::Signal(actor, signal, other) => {
                 let other = other.map(|other| self.actor(other).id());
                 self.actor(actor).signal(signal.other(other))?;
             }
-            Command::Use(actor, id, other) => {
-                let other = other.map(|other| self.actor(other).id());
-                let actor = self.actor(actor).id();
-                let try_use = move |mut cooldowns: CooldownsMut| match other {
-                    Some(other) => cooldowns.try_use_on(actor, id, other),
-                    None => cooldowns.try_use(actor, id),
-                };
-                let used: std::result::Result<(), CooldownError> =
-                    (self.app.world_mut().run_system_once(try_use)).map_err(|e| e.to_string())?;
-                self.note_refusal(used);
-            }
+            Command::Use(actor, id, other) => self.use_cooldown(actor, id, other)?,
             Command::Gain(actor, id, amount) => _ = self.actor(actor).gain_pool(id, amount)?,
             Command::Drain(actor, id, amount) => _ = self.actor(actor).drain_pool(id, amount)?,
-            Command::Spawn(actor, _) if self.actors.contains_key(&actor) => {
-                return Err(format!("{actor} exists already: despawn it first").into());
-            }
-            Command::Spawn(actor, kind) => {
-                let definitions = self.app.world().resource::<Definitions>();
-                if definitions.kind(kind).is_none() {
-                    let known = Vec::from_iter(definitions.kinds().map(|it| it.id()));
-                    return Err(format!("\"{kind}\" is none of the kinds {known:?}").into());
-                }
-                self.spawn(actor, Some(kind));
-            }
+            Command::Spawn(actor, kind) => self.spawn(actor, kind)?,
             Command::Despawn(actor) => {
                 self.actor(actor.clone()).despawn();
-                self.actors.remove(&actor);
+                self.game.actors.remove(&actor);
             }
             Command::Speed(actor, scale) => _ = self.actor(actor).insert(scale),
             Command::Wall(actor) => _ = self.actor(actor).insert(OnWallClock),
-            Command::Play(time) => self.play(time),
+            Command::Play(time) => self.play(time, None),
             Command::Pause(time) => {
-                self.app.world_mut().resource_mut::<Time<Virtual>>().pause();
-                self.play(time);
-                self.app
+                self.game
+                    .app
+                    .world_mut()
+                    .resource_mut::<Time<Virtual>>()
+                    .pause();
+                self.play(time, Some(Gap::Pause));
+                self.game
+                    .app
                     .world_mut()
                     .resource_mut::<Time<Virtual>>()
                     .unpause();
             }
-            Command::Age(actor, time) => _ = self.actor(actor).age(time)?,
-            Command::Advance(actor, time) => _ = self.actor(actor).advance(time)?,
+            Command::Age(actor, time) => self.skip(actor, time, JumpKind::Age)?,
+            Command::Advance(actor, time) => self.skip(actor, time, JumpKind::Advance)?,
             Command::Away(shift) => self.away(shift)?,
-            Command::Suspend(shift) => self.now = shift.from(self.now),
-            Command::Save(path) => Snapshot::capture(self.app.world())?.write_file(path)?,
-            Command::Load(path) => self.restore(&Snapshot::read_file(path)?)?,
+            Command::Suspend(shift) => self.suspend(shift)?,
+            Command::Save(path) => Snapshot::capture(self.game.app.world())?.write_file(path)?,
+            Command::Load(path) => self
+                .game
+                .restore(&Snapshot::read_file(path)?, &Vec::new())?,
             Command::Show(key) => {
                 let actor = self.actor(key.clone()).id();
-                show(self.app.world(), &key, actor, self.options.format)?;
+                answer = Some(Answer::Shown(Shown::new(
+                    self.game.app.world(),
+                    actor,
+                    &self.history.actors[&key],
+                    key,
+                )));
             }
+            Command::Why(key, stat) => {
+                let actor = self.actor(key).id();
+                answer = Some(Answer::Why(Why::new(self.game.app.world(), actor, stat)?));
+            }
+            Command::Report => {
+                answer = Some(Answer::Report(Report::new(
+                    &self.history,
+                    self.game.definitions(),
+                )))
+            }
+            Command::Chart(path) => {
+                replay_all(
+                    &mem::take(&mut self.jumps),
+                    &self.options,
+                    &mut self.history,
+                )?;
+                let svg = chart::draw(&self.history, self.game.definitions())?;
+                std::fs::write(path, svg)
+                    .map_err(|why| format!("{} cannot be written: {why}", path.display()))?;
+            }
+            Command::Help => self.options.format.say(COMMANDS),
         }
-        self.frame(Duration::ZERO);
-        Ok(())
+        self.frame(Duration::ZERO, None);
+        Ok(answer)
     }
 
     /// An actor exists once it is named.
     fn actor(&mut self, key: SaveKey) -> EntityWorldMut<'_> {
-        if !self.actors.contains_key(&key) {
-            self.spawn(key.clone(), None);
-            self.frame(Duration::ZERO);
+        if !self.game.actors.contains_key(&key) {
+            self.game.spawn(key.clone(), Outfit::default());
+            self.frame(Duration::ZERO, None);
         }
-        self.app.world_mut().entity_mut(self.actors[&key])
+        self.game.app.world_mut().entity_mut(self.game.actors[&key])
     }
 
-    /// An actor of no kind has every pool.
-    fn spawn(&mut self, key: SaveKey, kind: Option<KindId>) -> Entity {
-        let world = self.app.world_mut();
-        let actor = match kind {
-            Some(kind) => world.spawn((key.clone(), ActorKind::new(kind))).id(),
-            None => {
-                let pools = Pools::new(world.resource::<Definitions>().pools().map(|it| it.id()));
-                world
-                    .spawn((key.clone(), Stats::default(), Cooldowns::default(), pools))
-                    .id()
-            }
+    fn spawn(&mut self, key: SaveKey, kind: KindId) -> Result {
+        if self.game.actors.contains_key(&key) {
+            return Err(format!("{key} exists already: despawn it first").into());
+        }
+        if self.game.definitions().kind(kind).is_none() {
+            let known = Vec::from_iter(self.game.definitions().kinds().map(|it| it.id()));
+            return Err(format!("\"{kind}\" is none of the kinds {known:?}").into());
+        }
+        self.game.spawn(key, Outfit::of_kind(kind));
+        Ok(())
+    }
+
+    fn use_cooldown(&mut self, actor: SaveKey, id: CooldownId, other: Option<SaveKey>) -> Result {
+        let other = other.map(|other| self.actor(other).id());
+        let actor = self.actor(actor).id();
+        let try_use = move |mut cooldowns: CooldownsMut| match other {
+            Some(other) => cooldowns.try_use_on(actor, id, other).err(),
+            None => cooldowns.try_use(actor, id).err(),
         };
-        self.actors.insert(key, actor);
-        actor
+        let refusal: Option<CooldownError> = self
+            .game
+            .app
+            .world_mut()
+            .run_system_once(try_use)
+            .map_err(|it| it.to_string())?;
+        self.note_refusal(refusal);
+        Ok(())
     }
 
-    fn note_refusal<T>(&self, result: std::result::Result<T, impl std::fmt::Display>) {
-        if let Err(why) = result {
-            (self.app.world().resource::<Journal>()).say(format_args!("refused: {why}"));
-        }
+    fn note_refusal(&self, why: Option<impl fmt::Display>) {
+        why.iter()
+            .for_each(|why| self.options.format.say(format_args!("refused: {why}")));
     }
 
-    fn frame(&mut self, length: Duration) {
-        self.now = self.now + length;
-        self.app.insert_resource(WallClock::manual(self.now));
-        self.app
-            .insert_resource(TimeUpdateStrategy::ManualDuration(length));
-        self.app.update();
+    fn frame(&mut self, length: Duration, gap: Option<Gap>) {
+        self.game.frame(length);
+        self.history.record(&mut self.game, length, gap, None);
     }
 
-    fn play(&mut self, mut time: Duration) {
+    fn play(&mut self, mut time: Duration, gap: Option<Gap>) {
         while !time.is_zero() {
             let length = time.min(self.options.frame);
-            self.frame(length);
+            self.frame(length, gap);
             time -= length;
         }
     }
 
-    fn away(&mut self, shift: Shift) -> Result {
-        let saved = Snapshot::capture(self.app.world())?.to_ron()?;
-        let world = self.app.world();
-        let journal = world.resource::<Journal>().clone();
-        // An actor's kind, speed and clock are the game's to keep, so a snapshot does not have them.
-        let kept = Vec::from_iter(self.actors.iter().map(|(key, &actor)| {
-            (
-                key.clone(),
-                world.get(actor).map(ActorKind::id),
-                world.get::<TimeScale>(actor).cloned(),
-                world.get::<OnWallClock>(actor).is_some(),
-            )
-        }));
-
-        self.app = launch(&self.options, shift.from(self.now), journal)?;
-        self.now = shift.from(self.now);
-        for (key, kind, speed, is_on_wall_clock) in kept {
-            let actor = self.spawn(key, kind);
-            if is_on_wall_clock {
-                self.app.world_mut().entity_mut(actor).insert(OnWallClock);
-            }
-            if let Some(speed) = speed {
-                self.app.world_mut().entity_mut(actor).insert(speed);
-            }
-        }
-        self.restore(&Snapshot::from_ron(&saved)?)
+    fn skip(&mut self, key: SaveKey, time: Duration, kind: fn(SaveKey) -> JumpKind) -> Result {
+        self.actor(key.clone());
+        let kind = kind(key.clone());
+        self.jumps
+            .push(Jump::new(kind.clone(), time, &self.game, &self.history)?);
+        match kind {
+            JumpKind::Age(_) => self.actor(key.clone()).age(time)?,
+            _ => self.actor(key.clone()).advance(time)?,
+        };
+        self.history
+            .record(&mut self.game, time, Some(Gap::Skip), Some(&key));
+        Ok(())
     }
 
-    fn restore(&mut self, snapshot: &Snapshot) -> Result {
-        snapshot.restore(self.app.world_mut(), Restore::Aged)?;
-        for key in snapshot.keys() {
-            if !self.actors.contains_key(key) {
-                self.spawn(key.clone(), None);
-            }
-        }
+    fn away(&mut self, shift: Shift) -> Result {
+        let jump = Jump::new(
+            JumpKind::Absence,
+            shift.forward(),
+            &self.game,
+            &self.history,
+        )?;
+        let (saved, outfits) = (
+            Snapshot::capture(self.game.app.world())?.to_ron()?,
+            self.game.outfits(),
+        );
+        self.game = Game::launch(&self.options, shift.from(self.game.now))?;
+        self.game.restore(&Snapshot::from_ron(&saved)?, &outfits)?;
+        self.come_back(shift, jump);
         Ok(())
+    }
+
+    fn suspend(&mut self, shift: Shift) -> Result {
+        let jump = Jump::new(
+            JumpKind::Absence,
+            shift.forward(),
+            &self.game,
+            &self.history,
+        )?;
+        self.game.now = shift.from(self.game.now);
+        self.come_back(shift, jump);
+        Ok(())
+    }
+
+    fn come_back(&mut self, shift: Shift, jump: Jump) {
+        self.game.frame(Duration::ZERO);
+        // A short suspension is no absence.
+        self.jumps.extend(self.game.has_been_away().then_some(jump));
+        self.history
+            .record(&mut self.game, shift.forward(), Some(Gap::Away), None);
     }
 }
 
-/// A headless app that has loaded the definitions.
-fn launch(options: &Options, now: WallTime, journal: Journal) -> Result<App> {
-    let mut buffs = BuffsPlugin::default();
-    for file in &options.files {
-        buffs = buffs.load(AssetPath::from_path_buf(path::absolute(file)?));
-    }
-    let assets = AssetPlugin {
-        unapproved_path_mode: UnapprovedPathMode::Allow,
-        watch_for_changes_override: Some(false),
-        ..default()
-    };
-    let mut app = App::new();
-    // A process has one logger. Mistakes in the definitions are printed plainly, by `main`.
-    static LOGGER: Once = Once::new();
-    LOGGER.call_once(|| {
-        let filter = "bevy_asset=off,bevy_buffs::definition=off".into();
-        app.add_plugins(LogPlugin {
-            filter,
-            ..default()
-        });
-    });
-    app.add_plugins((MinimalPlugins, assets, buffs, events::plugin))
-        .skip_unregistered_data()
-        .insert_resource(journal)
-        .insert_resource(options.seed.clone())
-        .insert_resource(WallClock::manual(now))
-        .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));
-    let world = app.world_mut();
-    world
-        .resource_mut::<Time<Virtual>>()
-        .set_max_delta(Duration::MAX);
-    // Frames this small are several times faster without threads.
-    for (_, schedule) in world.resource_mut::<Schedules>().iter_mut() {
-        schedule.set_executor(SingleThreadedExecutor::new());
-    }
-
-    while !app.world().resource::<Definitions>().is_loaded() {
-        app.update();
-        let refusals = app.world().resource::<Messages<DefinitionsRefused>>();
-        if let Some(refusal) = refusals.get_cursor().read(refusals).next() {
-            return Err(refusal.error.clone().into());
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Shown(shown) => shown.fmt(f),
+            Self::Why(why) => why.fmt(f),
+            Self::Report(report) => report.fmt(f),
         }
-        thread::sleep(Duration::from_millis(1));
     }
-    app.update();
-    Ok(app)
 }

@@ -1,3 +1,5 @@
+//! The answer to `show`.
+
 use std::{collections::BTreeMap, fmt};
 
 use bevy::prelude::*;
@@ -5,14 +7,15 @@ use bevy_buffs::prelude::*;
 use serde::Serialize;
 
 use crate::{
-    Format,
-    command::Result,
-    events::{Journal, Tally},
+    game::effects_of,
+    history::{Life, Tally},
 };
 
 #[derive(Serialize)]
-struct Shown<'a> {
-    effects: Vec<ShownEffect<'a>>,
+pub struct Shown {
+    #[serde(skip)]
+    pub key: SaveKey,
+    effects: Vec<ShownEffect>,
     stats: BTreeMap<StatId, f64>,
     cooldowns: BTreeMap<CooldownId, ShownCooldown>,
     pools: BTreeMap<PoolId, f64>,
@@ -20,13 +23,13 @@ struct Shown<'a> {
 }
 
 #[derive(Serialize)]
-struct ShownEffect<'a> {
+struct ShownEffect {
     id: EffectId,
     remaining: Option<f64>,
     stacks: u32,
     magnitude: f64,
     suppressed: bool,
-    source: Option<&'a SaveKey>,
+    source: Option<SaveKey>,
 }
 
 #[derive(Serialize)]
@@ -35,45 +38,43 @@ struct ShownCooldown {
     charges: u32,
 }
 
-pub fn show(world: &World, key: &SaveKey, actor: Entity, format: Format) -> Result {
-    let instances = world.get::<Effects>(actor).into_iter().flatten();
-    let effects = instances.filter_map(|&instance| world.get::<Effect>(instance));
-    let effects = effects.map(|effect| ShownEffect {
-        id: effect.id(),
-        remaining: effect.remaining().map(|left| left.as_secs_f64()),
-        stacks: effect.stacks(),
-        magnitude: effect.magnitude(),
-        suppressed: effect.is_suppressed(),
-        source: effect.source().and_then(|source| world.get(source)),
-    });
-    let cooldowns = world.resource::<Definitions>().cooldowns();
-    let cooldowns = cooldowns.filter_map(|definition| {
-        let status = world
-            .get::<Cooldowns>(actor)?
-            .status(definition.id())
-            .ok()?;
-        let (remaining, charges) = (status.remaining().as_secs_f64(), status.charges());
-        Some((definition.id(), ShownCooldown { remaining, charges }))
-    });
-    let ticks = world.resource::<Journal>().ticks.get(key);
-    let shown = Shown {
-        effects: effects.collect(),
-        stats: world.get(actor).into_iter().flat_map(Stats::iter).collect(),
-        cooldowns: cooldowns.collect(),
-        pools: (world.get(actor).into_iter().flat_map(Pools::iter))
-            .map(|(id, pool)| (id, pool.value()))
-            .collect(),
-        ticks: ticks.cloned().unwrap_or_default(),
-    };
-    match format {
-        Format::Json => println!("{}", serde_json::to_string(&shown)?),
-        Format::Table => print!("{key}\n{shown}"),
+impl Shown {
+    pub fn new(world: &World, actor: Entity, life: &Life, key: SaveKey) -> Self {
+        let effects = effects_of(world, actor).map(|effect| ShownEffect {
+            id: effect.id(),
+            remaining: effect.remaining().map(|left| left.as_secs_f64()),
+            stacks: effect.stacks(),
+            magnitude: effect.magnitude(),
+            suppressed: effect.is_suppressed(),
+            source: effect
+                .source()
+                .and_then(|source| world.get(source).cloned()),
+        });
+        let cooldowns =
+            world
+                .get(actor)
+                .into_iter()
+                .flat_map(Cooldowns::iter)
+                .map(|(id, status)| {
+                    let (remaining, charges) = (status.remaining().as_secs_f64(), status.charges());
+                    (id, ShownCooldown { remaining, charges })
+                });
+        let pools = world.get(actor).into_iter().flat_map(Pools::iter);
+        let ticks = life.effects.iter().map(|(&id, effect)| (id, effect.ticks));
+        Self {
+            key,
+            effects: effects.collect(),
+            stats: world.get(actor).into_iter().flat_map(Stats::iter).collect(),
+            cooldowns: cooldowns.collect(),
+            pools: pools.map(|(id, pool)| (id, pool.value())).collect(),
+            ticks: ticks.filter(|(_, ticks)| ticks.count > 0).collect(),
+        }
     }
-    Ok(())
 }
 
-impl fmt::Display for Shown<'_> {
+impl fmt::Display for Shown {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(f, "{}", self.key)?;
         for effect in &self.effects {
             let left = (effect.remaining).map_or("permanent".into(), |left| format!("{left}s"));
             write!(
@@ -84,7 +85,7 @@ impl fmt::Display for Shown<'_> {
             if effect.magnitude != 1.0 {
                 write!(f, "  magnitude {}", effect.magnitude)?;
             }
-            if let Some(source) = effect.source {
+            if let Some(source) = &effect.source {
                 write!(f, "  from {source}")?;
             }
             writeln!(

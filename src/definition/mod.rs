@@ -9,11 +9,12 @@ mod load;
 mod number;
 mod registry;
 mod schema;
+mod syntax;
 
 pub use amount::PoolAmount;
 pub(crate) use amount::{Direction, mul_div};
 pub use check::error::{DefinitionError, Mistake, UnknownId};
-#[cfg(feature = "ui")]
+pub(crate) use check::warnings::log_new_warnings;
 pub(crate) use describe::describe_time;
 pub(crate) use formula::variable::{CauseValue, Scope, StatLink, Variable};
 pub use formula::{error::FormulaError, written::Formula};

@@ -31,6 +31,8 @@ pub struct EffectApplied {
     pub magnitude: f64,
     /// Whether the instance was there already.
     pub reapplied: bool,
+    /// How long ago that was, in the actor's time, if a follow-up, a level or a rule applied it within a step.
+    pub late: Duration,
 }
 
 /// An application was refused, and changed nothing.

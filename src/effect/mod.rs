@@ -40,5 +40,5 @@ pub(crate) use load::{
     unbound::{Unbound, adopt_unbound, bind_together, preview_loaded, preview_stats},
 };
 pub use query::{EffectsRef, any_with_effect, any_with_tag};
-pub(crate) use status::marker::Markers;
+pub(crate) use status::{marker::Markers, suppression::why_suppressed};
 pub(crate) use time::walk::EffectWalk;

@@ -36,4 +36,6 @@ pub enum BuffSystems {
     /// In `PreUpdate`, between `Age` and `Ready`: plays the actors that are
     /// [`OnWallClock`](crate::OnWallClock). A game that pauses `Tick` does not pause this.
     TickWallClock,
+    /// In `PostUpdate`, after `AnnounceStats`: writes each [`Readout`](crate::Readout).
+    Readouts,
 }

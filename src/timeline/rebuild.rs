@@ -9,7 +9,7 @@ use crate::{
         announce, deliver, log_error_once, report_missing, sort_by_spawn_order, work,
     },
     cooldown::Cooldowns,
-    definition::{Definitions, DefinitionsChanged, DefinitionsInstalled},
+    definition::{Definitions, DefinitionsChanged, DefinitionsInstalled, log_new_warnings},
     effect::{Effects, Markers, ReplacedLists, adopt_unbound},
     pool::Pools,
     stat::{Stats, check_gear_sources, rebuild_stats},
@@ -55,8 +55,10 @@ pub(crate) fn follow_installed_definitions(_: On<DefinitionsInstalled>, mut comm
 fn rebuild_actors(world: &mut World, mut stale: Vec<Entity>) {
     let definitions = world.resource::<Definitions>().clone();
     let mut followed = world.resource_mut::<FollowedDefinitions>();
-    if !(followed.0.replace(definitions.clone())).is_some_and(|old| old.is(&definitions)) {
-        warn_of_unused_tags(world, &definitions);
+    let old = followed.0.replace(definitions.clone());
+    if !old.as_ref().is_some_and(|old| old.is(&definitions)) {
+        log_new_warnings(old.as_ref(), &definitions);
+        warn_of_unused_markers(world, &definitions);
         announce(world, EventTime::NOW, [DefinitionsChanged]);
         let mut actors = WithDisabled::<QueryState<Entity, IsActor>>::from_world(world);
         stale = actors.iter(world).collect();
@@ -106,7 +108,7 @@ pub(crate) fn forget_source(gone: On<SourceGone>, mut commands: Commands) {
 }
 
 /// Not an error, since a file with the tag may be added later, but most often a misspelling.
-fn warn_of_unused_tags(world: &mut World, definitions: &Definitions) {
+fn warn_of_unused_markers(world: &mut World, definitions: &Definitions) {
     /// Finding the nearest tag reads them all.
     const MOST: usize = 20;
     let markers = world.get_resource::<Markers>().into_iter();
@@ -116,7 +118,7 @@ fn warn_of_unused_tags(world: &mut World, definitions: &Definitions) {
             definitions.unknown_tag(tag)?
         ))
     });
-    for line in Vec::from_iter(of_markers.chain(definitions.unused_tags()).take(MOST)) {
+    for line in Vec::from_iter(of_markers.take(MOST)) {
         log_error_once(world, line);
     }
 }

@@ -13,6 +13,7 @@
 //! ```
 
 mod bar;
+mod inspector;
 mod label;
 mod slot;
 mod style;
@@ -25,6 +26,7 @@ use bevy::{
     prelude::*,
     ui::UiSystems,
 };
+pub use inspector::{Inspector, InspectorPlugin};
 pub use slot::CooldownSlot;
 pub use style::WidgetStyle;
 pub use tooltip::{BuffTooltip, Subject};

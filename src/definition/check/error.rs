@@ -1,11 +1,15 @@
 use std::{error::Error, fmt, sync::RwLock};
 
+use annotate_snippets::{Group, Level, Renderer};
 use bevy::platform::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::definition::{Id, StaticName, deserialize_name};
+use crate::definition::{Id, StaticName, deserialize_name, syntax::excerpt::Excerpt};
 
-/// One mistake in the definitions. It prints as `file:line:column: entry: what is wrong`.
+/// One mistake in the definitions, or one of their [warnings](crate::Definitions::warnings).
+///
+/// It prints as `file:line:column: entry: what is wrong`. With `{:#}` it also shows that line with a
+/// caret, and any further help.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Mistake {
@@ -15,6 +19,8 @@ pub struct Mistake {
     pub position: Option<(usize, usize)>,
     /// What is wrong, starting with the entry where there is one.
     pub message: String,
+    pub(crate) excerpt: Option<Excerpt>,
+    pub(crate) help: Option<String>,
 }
 
 impl Mistake {
@@ -23,6 +29,8 @@ impl Mistake {
             file: file.to_owned(),
             position,
             message: why.to_string(),
+            excerpt: None,
+            help: None,
         }
     }
 }
@@ -33,11 +41,26 @@ impl fmt::Display for Mistake {
         if let Some((line, column)) = self.position {
             write!(f, ":{line}:{column}")?;
         }
-        write!(f, ": {}", self.message)
+        write!(f, ": {}", self.message)?;
+        if !f.alternate() {
+            return Ok(());
+        }
+        if let Some(excerpt) = &self.excerpt {
+            let group = Group::with_level(Level::ERROR).element(excerpt.snippet());
+            write!(
+                f,
+                "\n{}",
+                Renderer::plain().term_width(120).render(&[group])
+            )?;
+        }
+        self.help
+            .iter()
+            .try_for_each(|help| write!(f, "\n  = help: {help}"))
     }
 }
 
-/// Why definitions were refused. It prints every mistake, one to a line.
+/// Why definitions were refused. It prints every mistake, one to a line, or with `{:#}` each with its
+/// line of the file.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DefinitionError(pub(crate) Vec<Mistake>);
 
@@ -56,15 +79,22 @@ impl From<Mistake> for DefinitionError {
 
 impl fmt::Display for DefinitionError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let lines: Vec<_> = self.0.iter().map(Mistake::to_string).collect();
+        let print = |it: &Mistake| {
+            if f.alternate() {
+                format!("{it:#}")
+            } else {
+                it.to_string()
+            }
+        };
+        let lines = Vec::from_iter(self.0.iter().map(print));
         f.write_str(&lines.join("\n"))
     }
 }
 
-/// The same as `Display`, so that `unwrap` and `?` in `main` are readable.
+/// As with `{:#}`, so that `unwrap` and `?` in `main` are readable.
 impl fmt::Debug for DefinitionError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Display::fmt(self, f)
+        write!(f, "{self:#}")
     }
 }
 

@@ -6,5 +6,5 @@ pub(super) mod graph;
 pub(super) mod requirements;
 mod rules;
 mod suppression;
-mod tags;
 pub(super) mod validate;
+pub(super) mod warnings;

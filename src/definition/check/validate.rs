@@ -7,6 +7,10 @@ use crate::definition::{
     CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, EffectDefinition, Formula, Id,
     KindDefinition, Mistake, PoolDefinition, StatDefinition, Suppression, UnknownId, Variable,
     schema::{entry::Entry, lifetime::WrittenTime, set::Sections},
+    syntax::{
+        excerpt::{Excerpt, position_of},
+        file_text::Subject,
+    },
 };
 
 /// Finding a line or a nearest name reads everything, so only this many mistakes get them.
@@ -191,12 +195,26 @@ impl<'a, E: Entry> Check<'a, E> {
         self.mistakes.len() < DETAILED_MISTAKES
     }
 
+    /// The problem starts with the path of its field, if it has one.
     pub(crate) fn fail(&mut self, problem: impl Display) {
-        let id = self.entry.id();
-        let position = self.is_detailed().then(|| self.set.locate(id)).flatten();
-        let message = format!("{} \"{id}\": {problem}", E::Id::KIND);
-        self.mistakes
-            .push(Mistake::new(&self.set.name, position, message));
+        self.fail_at(Subject::Named, problem, None);
+    }
+
+    fn fail_at(&mut self, subject: Subject, problem: impl Display, help: Option<&str>) {
+        let (id, problem) = (self.entry.id(), problem.to_string());
+        let mut mistake = Mistake::new(
+            &self.set.name,
+            None,
+            format_args!("{} \"{id}\": {problem}", E::Id::KIND),
+        );
+        if let Some(file) = self.set.text.as_deref().filter(|_| self.is_detailed())
+            && let Some((entry, span)) = file.locate(id, &problem, subject)
+        {
+            mistake.position = Some(position_of(&file.text, entry));
+            mistake.excerpt = Some(Excerpt::new(&file.text, span));
+        }
+        mistake.help = help.map(str::to_owned);
+        self.mistakes.push(mistake);
     }
 
     pub(crate) fn require(&mut self, holds: bool, problem: &str) {
@@ -211,16 +229,24 @@ impl<'a, E: Entry> Check<'a, E> {
         }
     }
 
+    /// A time that may be permanent.
     pub(crate) fn time(&mut self, field: &str, time: &WrittenTime) {
         if let Some(fault) = time.fault() {
-            self.fail(format_args!("{field}: {fault}"));
+            self.fail_at(
+                Subject::Named,
+                format_args!("{field}: {fault}"),
+                Some(r#"for no end, write "permanent""#),
+            );
         }
     }
 
     pub(crate) fn timed(&mut self, field: &str, time: &WrittenTime) {
-        self.time(field, time);
-        if time.fault().is_none() && time.span().is_none() {
-            self.fail(format_args!("{field}: it cannot be \"permanent\""));
+        let permanent = time
+            .span()
+            .is_none()
+            .then_some("it cannot be \"permanent\"");
+        if let Some(fault) = time.fault().or(permanent) {
+            self.fail(format_args!("{field}: {fault}"));
         }
     }
 
@@ -258,7 +284,10 @@ impl<'a, E: Entry> Check<'a, E> {
                 unknown.map_or(Ok(()), Err)
             };
             for mistake in formula.mistakes(check) {
-                self.fail(format_args!("{field}: {mistake}"));
+                let subject = formula.as_text().map_or(Subject::Named, |text| {
+                    Subject::Formula(text, mistake.position())
+                });
+                self.fail_at(subject, format_args!("{field}: {mistake}"), None);
             }
         }
     }

@@ -235,11 +235,15 @@ impl<'de> Deserialize<'de> for Formula {
 
 struct FormulaVisitor;
 
-impl de::Visitor<'_> for FormulaVisitor {
+impl<'de> de::Visitor<'de> for FormulaVisitor {
     type Value = Formula;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(r#"a number, or a formula in quotes such as "2 * strength""#)
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, inner: D) -> Result<Formula, D::Error> {
+        Formula::deserialize(inner)
     }
 
     fn visit_u64<E: de::Error>(self, number: u64) -> Result<Formula, E> {

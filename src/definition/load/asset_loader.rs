@@ -2,16 +2,17 @@ use std::convert::Infallible;
 
 use bevy::{
     asset::{
-        AssetLoadError, AssetLoader, AssetPath, AsyncReadExt, LoadContext, LoadDirectError,
+        AssetLoader, AssetPath, AsyncReadExt, LoadContext, LoadDirectError,
         io::{Reader, VecReader},
     },
     prelude::*,
 };
-use bevy_common_assets::ron::{RonAssetError, RonAssetPlugin};
+use bevy_common_assets::ron::RonAssetPlugin;
 
 use crate::definition::{
     DefinitionSet, Mistake, decode,
     schema::set::{MAX_FILE_SIZE, Sections, TOO_LARGE},
+    syntax::{file_text::FileText, repair::parse_sections},
 };
 
 /// The extension under which `bevy_common_assets` parses the decoded text.
@@ -73,34 +74,17 @@ async fn parse(
         .load_builder()
         .load_value_from_reader::<Sections>(AssetPath::from_path_buf(inner), &mut reader)
         .await
-        .map_err(|error| unwrap_error(&name, &error))?;
+        .map_err(|error| explain(&name, &text, &error))?;
     Ok(DefinitionSet {
         name,
-        text: Some(text.into()),
+        text: Some(FileText::new(text).into()),
         sections: sections.take(),
     })
 }
 
-fn unwrap_error(file: &str, error: &LoadDirectError) -> Mistake {
-    let mistake = match error {
-        LoadDirectError::LoadError { error, .. } => ron_mistake(file, error),
-        _ => None,
-    };
-    mistake.unwrap_or_else(|| Mistake::new(file, None, error))
-}
-
-fn ron_mistake(file: &str, error: &AssetLoadError) -> Option<Mistake> {
-    if let AssetLoadError::AssetLoaderError(error) = error
-        && let RonAssetError::RonDeError(error) = error.error().downcast_ref()?
-    {
-        let start = error.span.start;
-        return Some(Mistake::new(
-            file,
-            Some((start.line, start.col)),
-            &error.code,
-        ));
-    }
-    None
+/// Our own reading of the text says more than the loader's error does.
+fn explain(file: &str, text: &str, error: &LoadDirectError) -> Mistake {
+    parse_sections(file, text).map_or_else(|mistake| *mistake, |_| Mistake::new(file, None, error))
 }
 
 /// Does nothing without an asset server, or a second time.

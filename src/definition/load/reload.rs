@@ -87,7 +87,7 @@ pub(crate) fn load_definitions(world: &mut World) {
         error
     });
     if let Some(error) = refusal {
-        error!("the definitions were not loaded:\n{error}");
+        error!("the definitions were not loaded:\n{error:#}");
         let refusal = DefinitionsRefused { error };
         world.write_message(refusal.clone());
         world.trigger(refusal);

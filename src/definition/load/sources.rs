@@ -5,8 +5,6 @@
 //! each other. If that has mistakes, as many as possible are taken without those that have them.
 //! What is refused stays wanted, and is tried again with the next change.
 
-use std::sync::Arc;
-
 use bevy::prelude::*;
 
 use crate::definition::{
@@ -254,8 +252,13 @@ pub(crate) fn all_definitions_arrived(world: &World) -> bool {
 
 type Latest = Option<Result<DefinitionSet, Mistake>>;
 
-fn contents(latest: &Latest) -> Option<Result<&Option<Arc<str>>, &Mistake>> {
-    Some(latest.as_ref()?.as_ref().map(|set| &set.text))
+fn contents(latest: &Latest) -> Option<Result<Option<&str>, &Mistake>> {
+    Some(
+        latest
+            .as_ref()?
+            .as_ref()
+            .map(|set| Some(&*set.text.as_ref()?.text)),
+    )
 }
 
 pub(super) fn entries_of_inserted(definitions: &Definitions) -> DefinitionSet {

@@ -1,3 +1,4 @@
+use std::mem;
 use std::{fmt, sync::Arc};
 
 use bevy::prelude::*;
@@ -9,9 +10,10 @@ use super::{
 };
 use crate::definition::{
     CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, EffectDefinition, EffectId,
-    Formula, FormulaError, KindDefinition, KindId, Modifier, Op, PoolDefinition, PoolId,
+    Formula, FormulaError, KindDefinition, KindId, Mistake, Modifier, Op, PoolDefinition, PoolId,
     ResetSchedule, Scope, StatDefinition, StatId, StatIndex, StatLink, Tag, UnknownId, Variable,
-    check::validate::validate, schema::set::Sections,
+    check::{validate::validate, warnings::find_warnings},
+    schema::set::Sections,
 };
 
 /// Every stat, effect, cooldown, pool and kind that the game knows, checked against each other.
@@ -34,8 +36,18 @@ impl Definitions {
         parse_formulas(&mut sets);
         let orders = validate(&sets)?;
         let mut all = Sections::default();
-        sets.into_iter().for_each(|set| all.append(set.sections));
-        Ok(Self(Arc::new(Tables::new(all, &orders, LoadState::Loaded))))
+        let empty = |mut set: DefinitionSet| {
+            let counts = [set.sections.effects.len(), set.sections.cooldowns.len()];
+            all.append(mem::take(&mut set.sections));
+            (set, counts)
+        };
+        let sets = Vec::from_iter(sets.into_iter().map(empty));
+        let built = Self(Arc::new(Tables::new(all, &orders, LoadState::Loaded)));
+        built
+            .0
+            .warnings
+            .get_or_init(|| find_warnings(&built, &sets));
+        Ok(built)
     }
 
     /// Parses and checks the text of one file, with no asset server.
@@ -60,6 +72,12 @@ impl Definitions {
     #[inline]
     pub fn is_loaded(&self) -> bool {
         self.0.state == LoadState::Loaded
+    }
+
+    /// What is legal but surely not meant, such as `PercentAdd(20)` for 20%, each with its likely fix. The
+    /// plugin logs them too. There are at most 100.
+    pub fn warnings(&self) -> &[Mistake] {
+        self.0.warnings.get().map_or(&[], Vec::as_slice)
     }
 
     /// The stat with this id.

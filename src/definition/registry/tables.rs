@@ -3,7 +3,10 @@
 use std::{
     collections::BTreeSet,
     num::NonZeroU32,
-    sync::atomic::{AtomicU32, Ordering},
+    sync::{
+        OnceLock,
+        atomic::{AtomicU32, Ordering},
+    },
 };
 
 use bevy::platform::collections::HashMap;
@@ -12,8 +15,8 @@ use super::{
     derived::derive_all, link::Linker, rule_index::RuleIndex, stat_node::StatNode, table::Table,
 };
 use crate::definition::{
-    CooldownDefinition, EffectDefinition, HasFormulas, KindDefinition, PoolDefinition, Readers,
-    ResetSchedule, Scope, StatDefinition, Tag,
+    CooldownDefinition, EffectDefinition, HasFormulas, KindDefinition, Mistake, PoolDefinition,
+    Readers, ResetSchedule, Scope, StatDefinition, Tag,
     check::{error::NearestNames, validate::Orders},
     schema::set::Sections,
 };
@@ -28,6 +31,8 @@ pub(super) struct Tables {
     pub(super) pools: Table<PoolDefinition>,
     pub(super) kinds: Table<KindDefinition>,
     pub(super) rules: RuleIndex,
+    /// They are found last, from the finished definitions.
+    pub(super) warnings: OnceLock<Vec<Mistake>>,
     pub(super) reset_schedules: Vec<ResetSchedule>,
     /// Those that some effect has.
     pub(super) tags: BTreeSet<Tag>,
@@ -91,6 +96,7 @@ impl Tables {
         derive_all(&mut effects, &cooldowns, &rules, orders);
         Self {
             rules,
+            warnings: OnceLock::new(),
             reset_schedules: cooldowns.iter().filter_map(|it| it.schedule).collect(),
             state,
             build: linker.build,

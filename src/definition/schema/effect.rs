@@ -5,8 +5,8 @@ use serde::Deserialize;
 use super::{entry::entry, lifetime::WrittenTime, stacking::WrittenStacking};
 use crate::{
     definition::{
-        EffectId, Expiry, Formula, HasFormulas, Lifetime, Modifier, Rule, Scope, Stacking, StatId,
-        Tag, TickDefinition, registry::derived::Derived,
+        EffectId, Expiry, Formula, HasFormulas, Lifetime, Modifier, Rule, RuleId, Scope, Stacking,
+        StatId, Tag, TickDefinition, registry::derived::Derived,
     },
     time::{Offline, Span},
 };
@@ -381,6 +381,14 @@ impl EffectDefinition {
     /// Its rules: the RON field `on`.
     pub fn rules(&self) -> &[Rule] {
         &self.on
+    }
+
+    /// The ids by which events name its rules, in the same order.
+    pub fn rule_ids(&self) -> impl Iterator<Item = RuleId> {
+        (0..self.on.len()).map(|index| RuleId::Effect {
+            id: self.id(),
+            index,
+        })
     }
 
     pub(crate) fn is_separate(&self) -> bool {

@@ -92,11 +92,15 @@ pub(super) fn read_duration<'de, D: Deserializer<'de>>(input: D) -> Result<Durat
 
 struct TimeVisitor;
 
-impl de::Visitor<'_> for TimeVisitor {
+impl<'de> de::Visitor<'de> for TimeVisitor {
     type Value = WrittenTime;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(r#"seconds, or a time in quotes such as "1h 30m" or "permanent""#)
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, inner: D) -> Result<WrittenTime, D::Error> {
+        WrittenTime::deserialize(inner)
     }
 
     fn visit_u64<E: de::Error>(self, seconds: u64) -> Result<WrittenTime, E> {

@@ -6,7 +6,8 @@ use serde::{Deserialize, Deserializer, de};
 use super::entry::Entry;
 use crate::definition::{
     CooldownDefinition, DefinitionError, EffectDefinition, Formula, HasFormulas, Id,
-    KindDefinition, Mistake, PoolDefinition, StatDefinition, ron_options,
+    KindDefinition, Mistake, PoolDefinition, StatDefinition,
+    syntax::{file_text::FileText, repair::parse_sections},
 };
 
 /// The largest definition file, in bytes.
@@ -19,7 +20,7 @@ pub(crate) const TOO_LARGE: &str = "it is over the limit of 16 MiB: split it int
 pub struct DefinitionSet {
     pub(crate) name: String,
     /// The RON that it was read from, to find an entry's line in.
-    pub(crate) text: Option<Arc<str>>,
+    pub(crate) text: Option<Arc<FileText>>,
     pub(crate) sections: Sections,
 }
 
@@ -80,13 +81,10 @@ impl DefinitionSet {
             return Err(Mistake::new(&name, None, TOO_LARGE).into());
         }
         let text = text.trim_start_matches('\u{FEFF}');
-        let sections = ron_options().from_str(text).map_err(|error| {
-            let start = error.span.start;
-            Mistake::new(&name, Some((start.line, start.col)), error.code)
-        })?;
+        let sections = parse_sections(&name, text).map_err(|mistake| *mistake)?;
         Ok(Self {
             name,
-            text: Some(text.into()),
+            text: Some(FileText::new(text).into()),
             sections,
         })
     }
@@ -152,23 +150,6 @@ impl DefinitionSet {
             || pools.iter().any(|it| !it.data.0.is_empty())
             || kinds.iter().any(|it| !it.data.0.is_empty())
             || cooldowns.iter().any(|it| !it.data.0.is_empty())
-    }
-
-    /// Where an entry starts. RON keeps no positions for values, so this looks for `"id": (`
-    /// after the name of the section.
-    pub(crate) fn locate<I: Id>(&self, id: I) -> Option<(usize, usize)> {
-        let text = self.text.as_deref()?;
-        let find = |from: usize, key: &str, opening: char| {
-            let mut places = text[from..].match_indices(key).map(|(at, _)| from + at);
-            places.find(|at| {
-                let value = text[at + key.len()..].trim_start().strip_prefix(':');
-                value.is_some_and(|value| value.trim_start().starts_with(opening))
-            })
-        };
-        let section = find(0, &format!("{}s", I::KIND), '{')?;
-        let before = &text[..find(section, &format!("\"{id}\""), '(')?];
-        let column = before.rsplit('\n').next()?.chars().count() + 1;
-        Some((before.split('\n').count(), column))
     }
 }
 

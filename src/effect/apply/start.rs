@@ -174,6 +174,7 @@ impl EffectContext<'_> {
             stacks,
             magnitude: apply.magnitude,
             reapplied: false,
+            late: self.step.before_end.into(),
         }
     }
 

@@ -92,6 +92,40 @@ pub(crate) fn decide_statuses(candidates: &[Candidate]) -> Vec<Status> {
     statuses
 }
 
+/// In words, given the effects that act on its actor.
+pub(crate) fn why_suppressed<'a>(
+    definition: &EffectDefinition,
+    acting: impl Iterator<Item = &'a EffectDefinition>,
+) -> String {
+    let acting = Vec::from_iter(acting);
+    let suppressor = acting.iter().find_map(|by| {
+        Some((
+            by.id(),
+            by.suppresses
+                .iter()
+                .find(|tag| definition.tags.contains(tag))?,
+        ))
+    });
+    let missing = definition
+        .requires
+        .iter()
+        .find(|tag| acting.iter().all(|it| !it.tags.contains(tag)));
+    let group = definition.exclusive_group();
+    match (
+        suppressor,
+        missing,
+        acting
+            .iter()
+            .find(|it| it.exclusive_group() == group)
+            .zip(group),
+    ) {
+        (Some((by, tag)), ..) => format!("\"{by}\" suppresses the tag \"{tag}\""),
+        (_, Some(tag), _) => format!("it requires the tag \"{tag}\""),
+        (.., Some((by, group))) => format!("\"{}\" outranks it in \"{group}\"", by.id()),
+        _ => String::new(),
+    }
+}
+
 impl EffectContext<'_> {
     fn candidates(&self) -> impl DoubleEndedIterator<Item = (Entity, Status, Candidate<'_>)> {
         self.effects(EffectFilter::SUPPRESSION)
@@ -123,7 +157,12 @@ impl EffectContext<'_> {
                 "{}: \"{}\" is suppressed: {}",
                 self.step.actor,
                 definition.id(),
-                self.why_suppressed(definition)
+                why_suppressed(
+                    definition,
+                    self.candidates()
+                        .filter(|it| it.1 == Status::Acting)
+                        .map(|it| it.2.definition)
+                )
             );
         }
         if !is_instant {
@@ -154,24 +193,6 @@ impl EffectContext<'_> {
             .filter(|(old, new)| old.1 != **new);
         let own = statuses.get(live.len()).copied().unwrap_or(Status::Acting);
         (own, changed.map(|(old, _)| old.0).collect())
-    }
-
-    fn why_suppressed(&self, definition: &EffectDefinition) -> String {
-        let acting = || self.candidates().filter(|it| it.1 == Status::Acting);
-        let suppresses = |it: &Candidate| {
-            (it.definition.suppresses.iter()).any(|tag| definition.tags.contains(tag))
-        };
-        let is_missing = |tag: &&Tag| acting().all(|it| !it.2.definition.tags.contains(tag));
-        let group = definition.exclusive_group();
-        if let Some((by, ..)) = acting().find(|it| suppresses(&it.2)) {
-            format!("{by} suppresses one of its tags")
-        } else if let Some(tag) = definition.requires.iter().find(is_missing) {
-            format!("it requires the tag \"{tag}\"")
-        } else {
-            let by = acting().find(|it| it.2.place().1 == group).zip(group);
-            by.map(|((by, ..), group)| format!("{by} outranks it in \"{group}\""))
-                .unwrap_or_default()
-        }
     }
 
     /// Decides every status again.

@@ -123,7 +123,7 @@ fn a_tag_that_nothing_has_is_only_logged() {
     )"#;
     let lines = complaints(|| drop(Game::new(text)));
     for tag in ["wett", "damp", "dry", "soaked"] {
-        let line = format!(r#"no tag "{tag}" is defined; the nearest is "wet""#);
+        let line = format!(r#"no effect has the tag "{tag}"; the nearest is "wet""#);
         assert_eq!(
             lines.iter().filter(|it| it.contains(&line)).count(),
             1,

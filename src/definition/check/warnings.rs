@@ -1,0 +1,222 @@
+//! What is legal, but surely not meant.
+
+use bevy::prelude::*;
+
+use super::validate::Check;
+use crate::{
+    definition::{
+        Action, CauseValue, CooldownDefinition, DefinitionSet, Definitions, EffectDefinition,
+        Expiry, Formula, HasFormulas, Mistake, Op, Stacking, Tag, Variable, When,
+        describe::describe_time, round_significant, schema::entry::Entry,
+    },
+    time::Span,
+};
+
+/// Finding a nearest tag reads them all.
+const MOST_WARNINGS: usize = 100;
+
+/// Each set comes with how many effects and cooldowns it had.
+pub(crate) fn find_warnings(
+    all: &Definitions,
+    sets: &[(DefinitionSet, [usize; 2])],
+) -> Vec<Mistake> {
+    let (mut effects, mut cooldowns, mut found) = (all.effects(), all.cooldowns(), Vec::new());
+    for (set, [own_effects, own_cooldowns]) in sets {
+        for effect in effects.by_ref().take(*own_effects) {
+            if found.len() < MOST_WARNINGS {
+                Check::new(set, effect, &mut found).warn_of_effect(all);
+            }
+        }
+        for cooldown in cooldowns.by_ref().take(*own_cooldowns) {
+            if found.len() < MOST_WARNINGS {
+                Check::new(set, cooldown, &mut found).warn_of_cooldown(all);
+            }
+        }
+    }
+    found.truncate(MOST_WARNINGS);
+    found
+}
+
+pub(crate) fn log_new_warnings(old: Option<&Definitions>, new: &Definitions) {
+    let is_known = |it: &Mistake| {
+        old.iter()
+            .flat_map(|old| old.warnings())
+            .any(|known| (&known.file, &known.message) == (&it.file, &it.message))
+    };
+    new.warnings()
+        .iter()
+        .filter(|it| !is_known(it))
+        .for_each(|warning| warn!("{warning:#}"));
+}
+
+impl Check<'_, EffectDefinition> {
+    fn warn_of_effect(&mut self, all: &Definitions) {
+        let effect = self.entry;
+        let duration = effect.duration.span();
+        for (number, modifier) in (1..).zip(&effect.modifiers) {
+            if let op @ (Op::PercentAdd(value) | Op::PercentMult(value)) = modifier.op
+                && value.abs() >= 10.0
+            {
+                self.fail(format_args!(
+                    "modifiers: modifier {number}: op: this is {op}: {}",
+                    as_percent(value)
+                ));
+            }
+        }
+        self.require(
+            effect.modifiers.is_empty() || duration != Some(Span::ZERO),
+            "modifiers: they never act, since the effect is instant: give it a `duration`",
+        );
+        match effect.stacking() {
+            Stacking::Pandemic(share) if share > 1.0 => {
+                self.fail(format_args!("stacking: Pandemic takes a share of the duration: {}", as_percent(share)));
+            }
+            Stacking::Extend(max) if max < effect.duration() => self.fail(
+                "stacking: Extend takes the longest total, and this is below the duration, so applying it again adds little or nothing: raise it",
+            ),
+            _ => {}
+        }
+        self.warn_of_tick();
+        self.warn_of_scale(effect.scale.as_ref());
+        for (field, tags) in [
+            ("blocks", &effect.blocks),
+            ("removes", &effect.removes),
+            ("suppresses", &effect.suppresses),
+            ("requires", &effect.requires),
+        ] {
+            self.warn_of_tags(all, field, tags.iter().copied());
+        }
+        self.warn_of_rules(all);
+        self.warn_of_tags_in_formulas(all);
+    }
+
+    fn warn_of_tick(&mut self) {
+        let effect = self.entry;
+        let Some(tick) = effect
+            .tick
+            .as_ref()
+            .filter(|it| !it.on_apply && !it.partial)
+        else {
+            return;
+        };
+        let stacks_lengthen =
+            effect.stacking() == Stacking::PerStack || effect.expiry == Expiry::OneStack;
+        let longest = match (effect.duration.span(), effect.stacking()) {
+            (Some(Span::ZERO), _) => return,
+            (Some(duration), Stacking::Extend(max)) => max.span().map(|max| max.max(duration)),
+            (duration, Stacking::Pandemic(share)) => duration.map(|it| it.scaled(1.0 + share)),
+            (duration, _) => duration.map(|it| {
+                it * if stacks_lengthen {
+                    effect.max_stacks()
+                } else {
+                    1
+                }
+            }),
+        };
+        let has_other_pace = tick.rate.is_some() || effect.rate.is_some() || effect.scale.is_some();
+        if (tick.rate.as_ref().and_then(Formula::as_number)).is_some_and(|rate| rate <= 0.0) {
+            self.fail("tick: rate: at this rate no tick ever comes: leave it out");
+        } else if let Some((longest, every)) = longest
+            .zip(tick.span())
+            .filter(|(longest, every)| every > longest && !has_other_pace)
+        {
+            let [longest, every] = [longest, every].map(|it| describe_time(it.into()));
+            self.fail(format_args!(
+                "tick: every: the effect is over after {longest}, and its first tick is after {every}: a number is seconds, so write a unit as in \"500ms\", or set `on_apply`"
+            ));
+        }
+    }
+
+    fn warn_of_rules(&mut self, all: &Definitions) {
+        for (number, rule) in (1..).zip(&self.entry.on) {
+            let field = |name: &str| format!("on: rule {number}: {name}");
+            if let When::Received(tag) | When::Lost(tag) = rule.when {
+                self.warn_of_tags(all, &field("when"), [tag]);
+            }
+            self.warn_of_tags(all, &field("do"), dispelled(&rule.actions));
+            let is_signal = matches!(rule.when, When::Signal(_));
+            let has_other = is_signal || matches!(rule.when, When::Used(_));
+            if !has_other
+                && rule
+                    .actions
+                    .iter()
+                    .any(|it| matches!(it, Action::ToOther(_)))
+            {
+                self.fail(field("do: only a signal or a use has another entity, so `ToOther` does nothing: `ToSource` reaches who applied the effect"));
+            }
+            let mut variables = rule.formulas().flat_map(|(.., it)| it.variables());
+            if !is_signal && variables.any(|it| *it == Variable::Cause(CauseValue::SignalAmount)) {
+                self.fail(field("when: this is no signal, so `signal.amount` is 0: `this.magnitude` is that of the effect"));
+            }
+        }
+    }
+}
+
+impl Check<'_, CooldownDefinition> {
+    fn warn_of_cooldown(&mut self, all: &Definitions) {
+        self.warn_of_scale(self.entry.scale.as_ref());
+        self.warn_of_tags(all, "blocked_by", self.entry.blocked_by.iter().copied());
+        self.warn_of_tags(all, "do", dispelled(&self.entry.actions));
+        self.warn_of_tags_in_formulas(all);
+    }
+}
+
+impl<E: Entry> Check<'_, E> {
+    /// One that reads a pool, stacks or a tag is meant to vary.
+    fn warn_of_scale(&mut self, scale: Option<&Formula>) {
+        if let Some(scale) =
+            scale.filter(|it| !it.variables().any(Variable::is_state) && it.default_value() <= 0.0)
+        {
+            self.fail(format_args!(
+                "scale: \"{scale}\" is zero by default, which leaves no time at all: a scale multiplies, so give its stat `base: 1`, or write \"1 + ...\""
+            ));
+        }
+    }
+
+    /// It is no mistake, since a file with the tag may be added later.
+    fn warn_of_tags(
+        &mut self,
+        all: &Definitions,
+        field: &str,
+        tags: impl IntoIterator<Item = Tag>,
+    ) {
+        for unknown in tags
+            .into_iter()
+            .filter_map(|tag| all.unknown_tag(tag))
+            .take(MOST_WARNINGS)
+        {
+            let fix = unknown
+                .nearest
+                .map_or("add it to the `tags` of one".into(), |it| {
+                    format!("the nearest is \"{it}\"")
+                });
+            self.fail(format_args!(
+                "{field}: no effect has the tag \"{}\"; {fix}",
+                unknown.id
+            ));
+        }
+    }
+
+    fn warn_of_tags_in_formulas(&mut self, all: &Definitions) {
+        for (field, _, formula) in self.entry.formulas() {
+            let tags = formula.variables().filter_map(|variable| match *variable {
+                Variable::Tag(tag) => Some(tag),
+                _ => None,
+            });
+            self.warn_of_tags(all, field, tags);
+        }
+    }
+}
+
+fn as_percent(value: f64) -> String {
+    format!("for {value}%, write {}", round_significant(value / 100.0))
+}
+
+fn dispelled(actions: &[Action]) -> impl Iterator<Item = Tag> {
+    actions
+        .iter()
+        .filter_map(|action| match action.innermost() {
+            Action::Dispel(tag) => Some(*tag),
+            _ => None,
+        })
+}

@@ -1,0 +1,154 @@
+use std::{fs, path::Path};
+
+use bevy_buffs::prelude::*;
+
+use super::marked;
+use crate::{game::Game, log::complaints};
+
+fn with_tea(fields: &str) -> String {
+    format!(
+        r#"(stats: {{"str": (base: 10), "zero": ()}}, effects: {{"tea": (
+        {fields},
+    ), "cake": (duration: 1, tags: ["sweet"])}})"#
+    )
+}
+
+fn warnings(text: &str) -> Vec<String> {
+    Definitions::from_ron(text)
+        .unwrap()
+        .warnings()
+        .iter()
+        .map(|it| format!("{it:#}"))
+        .collect()
+}
+
+#[test]
+fn what_is_surely_not_meant_loads_with_its_likely_fix() {
+    for (fields, mark, advice) in [
+        (
+            r#"duration: 1, modifiers: [(stat: "str", op: PercentAdd(20))]"#,
+            "op: PercentAdd(20)",
+            "+2000%: for 20%, write 0.2",
+        ),
+        (
+            r#"duration: 1, modifiers: [(stat: "str", op: Flat(50)), (stat: "str", op: PercentMult(-10))]"#,
+            "op: PercentMult(-10)",
+            "write -0.1",
+        ),
+        (
+            "duration: 1, stacking: Pandemic(30)",
+            "stacking: Pandemic(30)",
+            "write 0.3",
+        ),
+        (
+            "duration: 60, stacking: Extend(30)",
+            "stacking: Extend(30)",
+            "raise it",
+        ),
+        (
+            "duration: 5, tick: (every: 1000)",
+            "every: 1000",
+            "after 5s, and its first tick is after 16m 40s",
+        ),
+        (
+            "duration: 5, tick: (every: 1, rate: 0)",
+            "rate: 0",
+            "no tick ever comes",
+        ),
+        (
+            r#"duration: 0, modifiers: [(stat: "str", op: Flat(1))]"#,
+            r#"modifiers: [(stat: "str", op: Flat(1))]"#,
+            "give it a `duration`",
+        ),
+        (r#"duration: 5, scale: "zero""#, r#""zero""#, "`base: 1`"),
+        (
+            r#"duration: 5, blocks: ["sweet", "swete"]"#,
+            r#""swete""#,
+            r#"the nearest is "sweet""#,
+        ),
+        (
+            r#"duration: 5, if: "tag.sour""#,
+            r#"if: "tag.sour""#,
+            r#"no effect has the tag "sour""#,
+        ),
+        (
+            r#"duration: 5, on: [(when: Ended, do: [ToOther(Apply("cake"))])]"#,
+            r#"do: [ToOther(Apply("cake"))]"#,
+            "`ToSource`",
+        ),
+        (
+            r#"duration: 5, on: [(when: Ended, if: "signal.amount")]"#,
+            "when: Ended",
+            "is 0",
+        ),
+    ] {
+        let found = warnings(&with_tea(fields));
+        let [only] = &found[..] else {
+            panic!("{fields}: {found:?}")
+        };
+        assert!(
+            only.starts_with(r#"definitions:1:52: effect "tea": "#)
+                && only.contains(advice)
+                && marked(only) == mark,
+            "{only}"
+        );
+    }
+    assert_eq!(warnings(r#"(stats: {"zero": ()}, cooldowns: {"sip": (duration: 1, scale: "zero", blocked_by: ["x"])})"#).len(), 2);
+}
+
+#[test]
+fn what_may_well_be_meant_gives_none() {
+    for fields in [
+        r#"duration: 1, modifiers: [(stat: "str", op: PercentAdd(9))], stacking: Pandemic(1)"#,
+        "duration: 5, tick: (every: 5), stacking: Extend(5)",
+        "duration: 5, tick: (every: 9), stacking: Extend(9)",
+        "duration: 5, tick: (every: 9), stacking: PerStack, max_stacks: 2",
+        "duration: 5, tick: (every: 9, on_apply: true)",
+        r#"duration: 5, tick: (every: 9, rate: "str")"#,
+        "duration: 0, tick: (every: 9)",
+        r#"duration: 5, scale: "stacks.cake""#,
+    ] {
+        assert_eq!(warnings(&with_tea(fields)), [""; 0]);
+    }
+}
+
+#[test]
+fn a_warning_is_logged_once_and_not_again_by_a_reload() {
+    let text = with_tea("duration: 1, stacking: Pandemic(30)");
+    let log = complaints(|| {
+        let mut game = Game::new(&text);
+        game.play("1");
+        let again = DefinitionSet::from_ron("test", &format!("\n{text}")).unwrap();
+        game.world()
+            .remove_definitions("test")
+            .add_definitions(again);
+        game.play("1");
+        assert_eq!(game.take::<DefinitionsChanged>().len(), 2);
+    });
+    assert!(
+        log.len() == 1 && log[0].starts_with("WARN") && log[0].contains("test:1:52"),
+        "{log:?}"
+    );
+}
+
+#[test]
+fn the_projects_own_assets_give_none() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets");
+    let read = |name: &str| {
+        DefinitionSet::from_ron(name, &fs::read_to_string(folder.join(name)).unwrap()).unwrap()
+    };
+    let names = fs::read_dir(&folder)
+        .unwrap()
+        .map(|it| it.unwrap().file_name().into_string().unwrap());
+    let names = Vec::from_iter(names.filter(|name| name.ends_with(".buffs.ron")));
+    assert!(names.len() >= 6);
+    for name in names {
+        let base = (name == "arena.buffs.ron").then(|| read("rpg.buffs.ron"));
+        assert_eq!(
+            Definitions::new(base.into_iter().chain([read(&name)]))
+                .unwrap()
+                .warnings(),
+            []
+        );
+    }
+}
