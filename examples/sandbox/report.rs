@@ -20,7 +20,7 @@ struct ActorReport {
 
 #[derive(Serialize)]
 struct EffectReport {
-    /// The share of the actor's time in which an instance was acting.
+    /// The share of the run since the actor appeared in which an instance was acting.
     uptime: f64,
     applications: usize,
     ticks: u64,

@@ -1,6 +1,6 @@
 //! Carrying out commands.
 
-use std::{fmt, mem, time::Duration};
+use std::{collections::BTreeMap, fmt, mem, time::Duration};
 
 use bevy::{ecs::system::RunSystemOnce, prelude::*};
 use bevy_buffs::{Mistake, prelude::*};
@@ -21,12 +21,17 @@ use crate::{
 /// 2026-01-01, 00:00 UTC.
 const START: WallTime = WallTime::from_unix(Duration::from_secs(1_767_225_600));
 
+/// Ten minutes at the default rate.
+const MANY_FRAMES: f64 = 36_001.0;
+
 pub struct Sandbox {
     options: Options,
     game: Game,
     history: History,
     /// Those that have yet to be replayed. Only a chart needs that.
     jumps: Vec<Jump>,
+    /// A `load` gives these back to the actors that it brings back.
+    despawned: BTreeMap<SaveKey, Outfit>,
 }
 
 /// What a command has asked for.
@@ -45,6 +50,7 @@ impl Sandbox {
             options,
             history: default(),
             jumps: Vec::new(),
+            despawned: default(),
         })
     }
 
@@ -83,6 +89,12 @@ impl Sandbox {
             Command::Drain(actor, id, amount) => _ = self.actor(actor).drain_pool(id, amount)?,
             Command::Spawn(actor, kind) => self.spawn(actor, kind)?,
             Command::Despawn(actor) => {
+                self.despawned.extend(
+                    self.game
+                        .outfits()
+                        .into_iter()
+                        .filter(|(key, _)| *key == actor),
+                );
                 self.actor(actor.clone()).despawn();
                 self.game.actors.remove(&actor);
             }
@@ -107,9 +119,13 @@ impl Sandbox {
             Command::Away(shift) => self.away(shift)?,
             Command::Suspend(shift) => self.suspend(shift)?,
             Command::Save(path) => Snapshot::capture(self.game.app.world())?.write_file(path)?,
-            Command::Load(path) => self
-                .game
-                .restore(&Snapshot::read_file(path)?, &Vec::new())?,
+            Command::Load(path) => {
+                let save = Snapshot::read_file(path)?;
+                let outfits = save
+                    .keys()
+                    .filter_map(|key| Some((key.clone(), self.despawned.get(key)?.clone())));
+                self.game.restore(&save, &outfits.collect())?;
+            }
             Command::Show(key) => {
                 let actor = self.actor(key.clone()).id();
                 answer = Some(Answer::Shown(Shown::new(
@@ -194,6 +210,12 @@ impl Sandbox {
     }
 
     fn play(&mut self, mut time: Duration, gap: Option<Gap>) {
+        let frames = time.div_duration_f64(self.options.frame);
+        if frames > MANY_FRAMES {
+            eprintln!(
+                "note: this is {frames:.0} frames; `advance`, `away` or a low `--fps` is much faster"
+            );
+        }
         while !time.is_zero() {
             let length = time.min(self.options.frame);
             self.frame(length, gap);

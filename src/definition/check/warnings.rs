@@ -71,7 +71,7 @@ impl Check<'_, EffectDefinition> {
             Stacking::Pandemic(share) if share > 1.0 => {
                 self.fail(format_args!("stacking: Pandemic takes a share of the duration: {}", as_percent(share)));
             }
-            Stacking::Extend(max) if max < effect.duration() => self.fail(
+            Stacking::Extend(max) if effect.scale.is_none() && max < effect.duration() => self.fail(
                 "stacking: Extend takes the longest total, and this is below the duration, so applying it again adds little or nothing: raise it",
             ),
             _ => {}
@@ -113,7 +113,18 @@ impl Check<'_, EffectDefinition> {
                 }
             }),
         };
-        let has_other_pace = tick.rate.is_some() || effect.rate.is_some() || effect.scale.is_some();
+        let scale = effect
+            .scale
+            .as_ref()
+            .map_or(Some(1.0), Formula::as_number)
+            .filter(|&scale| scale > 0.0);
+        // The limit of `Extend` is not scaled.
+        let scale = scale
+            .filter(|&scale| scale == 1.0 || !matches!(effect.stacking(), Stacking::Extend(_)));
+        let longest = longest
+            .zip(scale)
+            .map(|(longest, scale)| longest.scaled(scale));
+        let has_other_pace = tick.rate.is_some() || effect.rate.is_some();
         if (tick.rate.as_ref().and_then(Formula::as_number)).is_some_and(|rate| rate <= 0.0) {
             self.fail("tick: rate: at this rate no tick ever comes: leave it out");
         } else if let Some((longest, every)) = longest
@@ -155,6 +166,9 @@ impl Check<'_, EffectDefinition> {
 impl Check<'_, CooldownDefinition> {
     fn warn_of_cooldown(&mut self, all: &Definitions) {
         self.warn_of_scale(self.entry.scale.as_ref());
+        if let Some(rate) = self.entry.rate.as_ref().filter(|it| is_zero_by_default(it)) {
+            self.fail(format_args!("rate: \"{rate}\" is zero by default, so it never recharges: a rate multiplies, so give its stat `base: 1`, or write \"1 + ...\""));
+        }
         self.warn_of_tags(all, "blocked_by", self.entry.blocked_by.iter().copied());
         self.warn_of_tags(all, "do", dispelled(&self.entry.actions));
         self.warn_of_tags_in_formulas(all);
@@ -162,11 +176,8 @@ impl Check<'_, CooldownDefinition> {
 }
 
 impl<E: Entry> Check<'_, E> {
-    /// One that reads a pool, stacks or a tag is meant to vary.
     fn warn_of_scale(&mut self, scale: Option<&Formula>) {
-        if let Some(scale) =
-            scale.filter(|it| !it.variables().any(Variable::is_state) && it.default_value() <= 0.0)
-        {
+        if let Some(scale) = scale.filter(|it| is_zero_by_default(it)) {
             self.fail(format_args!(
                 "scale: \"{scale}\" is zero by default, which leaves no time at all: a scale multiplies, so give its stat `base: 1`, or write \"1 + ...\""
             ));
@@ -206,6 +217,11 @@ impl<E: Entry> Check<'_, E> {
             self.warn_of_tags(all, field, tags);
         }
     }
+}
+
+/// One that reads a pool, stacks or a tag is meant to vary.
+fn is_zero_by_default(formula: &Formula) -> bool {
+    !formula.variables().any(Variable::is_state) && formula.default_value() <= 0.0
 }
 
 fn as_percent(value: f64) -> String {

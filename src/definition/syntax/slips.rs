@@ -24,17 +24,22 @@ struct Place<'a> {
 
 /// Where two edits do equally well, the earlier kind wins.
 const SLIPS: &[fn(&Place) -> Vec<Edit>] = &[
-    comma_in_number,
     percent_sign,
+    comma_in_number,
+    space_in_number,
+    clock_time,
+    unescaped_text,
     foreign_sign,
     foreign_quotes,
     foreign_word,
     misspelt_name,
     needless_quotes,
+    colon_for_brackets,
     missing_separator,
     missing_list,
     wrong_brackets,
     missing_quotes,
+    missing_shape,
 ];
 
 pub(super) fn propose_edits(file: &str, all: &[Token], failed_at: usize, said: &str) -> Vec<Edit> {
@@ -75,6 +80,29 @@ impl Place<'_> {
         (self.token.kind == Kind::Word).then_some(self.token.text)
     }
 
+    /// The name of the field or the variant whose value starts here.
+    fn owner(&self) -> &str {
+        let before = self.file[..self.token.start]
+            .trim_end()
+            .trim_end_matches([':', '('])
+            .trim_end();
+        before
+            .rsplit(|it: char| !it.is_alphanumeric() && it != '_')
+            .next()
+            .unwrap_or_default()
+    }
+
+    /// From here, as long as the characters are digits or one of these.
+    fn digits_with(&self, signs: &str) -> &str {
+        let mut runs = self.file[self.token.start..]
+            .split(|it: char| !it.is_ascii_digit() && !signs.contains(it));
+        runs.next().unwrap_or_default().trim_end_matches([',', ' '])
+    }
+
+    fn first_bytes(&self, text: &str) -> Range<usize> {
+        self.token.start..self.token.start + text.len()
+    }
+
     /// The value or the key that starts here.
     fn phrase(&self) -> Option<(Range<usize>, &str)> {
         let starts = self
@@ -94,22 +122,14 @@ impl Place<'_> {
 
 /// `1,5` and `10,000`.
 fn comma_in_number(place: &Place) -> Vec<Edit> {
-    let rest = &place.file[place.token.start..];
-    let number = rest
-        .split(|it: char| !it.is_ascii_digit() && !"-,".contains(it))
-        .next()
-        .unwrap_or_default()
-        .trim_end_matches(',');
+    let number = place.digits_with("-,");
     let Some((_, decimals)) = number
         .split_once(',')
         .filter(|(whole, _)| whole.parse::<i64>().is_ok())
     else {
         return Vec::new();
     };
-    let (bytes, decimal) = (
-        place.token.start..place.token.start + number.len(),
-        number.replace(',', "."),
-    );
+    let (bytes, decimal) = (place.first_bytes(number), number.replace(',', "."));
     if decimals.split(',').any(|group| group.len() != 3) {
         return vec![write(bytes, decimal, "a decimal has a point")];
     }
@@ -119,25 +139,154 @@ fn comma_in_number(place: &Place) -> Vec<Edit> {
     vec![edit]
 }
 
-fn percent_sign(place: &Place) -> Vec<Edit> {
-    let percent = place.phrase().and_then(|(bytes, text)| {
-        Some((
-            bytes,
-            text.trim_matches('"')
-                .strip_suffix('%')?
-                .trim()
-                .parse::<f64>()
-                .ok()?,
-        ))
-    });
-    let fraction = |(bytes, percent): (_, f64)| {
+fn space_in_number(place: &Place) -> Vec<Edit> {
+    let number = place.digits_with("- ");
+    let mut groups = number.split(' ').skip(1).peekable();
+    let is_grouped = groups.peek().is_some() && groups.all(|group| group.len() == 3);
+    Vec::from_iter(is_grouped.then(|| {
         write(
-            bytes,
-            round_significant(percent / 100.0).to_string(),
-            "a percentage is a fraction",
+            place.first_bytes(number),
+            number.replace(' ', ""),
+            "a number has no space",
+        )
+    }))
+}
+
+fn percent_sign(place: &Place) -> Vec<Edit> {
+    const SHARES: [&str; 8] = [
+        "PercentAdd",
+        "PercentMult",
+        "Pandemic",
+        "chance",
+        "at_least",
+        "at_most",
+        "scale",
+        "rate",
+    ];
+    let text = place
+        .token
+        .value()
+        .map_or(place.digits_with("-+.,% "), |_| place.token.text);
+    let number = text.trim_matches('"').strip_suffix('%');
+    let Some(percent) = number.and_then(|it| it.trim().replace(',', ".").parse::<f64>().ok())
+    else {
+        return Vec::new();
+    };
+    let share = round_significant(percent / 100.0);
+    let mut edit = write(
+        place.first_bytes(text),
+        share.to_string(),
+        "a percentage is a fraction",
+    );
+    match place.owner() {
+        "Flat" => {
+            edit.advice =
+                format!("`Flat` adds an amount: for a percentage write `PercentAdd({share})`")
+        }
+        owner if SHARES.contains(&owner) => {}
+        _ => {
+            edit.advice +=
+                &format!(", or for a share of a stat a formula such as `\"{share} * max_health\"`")
+        }
+    }
+    vec![edit]
+}
+
+/// `Daily(04:00)`, `Daily(4)` and `duration: 1:30`.
+fn clock_time(place: &Place) -> Vec<Edit> {
+    let text = place.digits_with(":");
+    let (large, small) = text.split_once(':').unwrap_or((text, "0"));
+    let (Ok(large), Ok(small)) = (large.parse::<u8>(), small.parse::<u8>()) else {
+        return Vec::new();
+    };
+    let field = place.file[..place.token.start]
+        .rsplit(':')
+        .next()
+        .unwrap_or_default();
+    if field.contains("Daily") || field.contains("Weekly") {
+        let time = format!("\"{large:02}:{small:02}\"");
+        return vec![write(
+            place.first_bytes(text),
+            time,
+            "a time of day is text",
+        )];
+    }
+    let mut edit = write(
+        place.first_bytes(text),
+        format!("\"{large}m {small}s\""),
+        "a time has units",
+    );
+    edit.advice += &format!(", or `\"{large}h {small}m\"`");
+    Vec::from_iter(text.contains(':').then_some(edit))
+}
+
+/// A Windows path, and quotes inside a text.
+fn unescaped_text(place: &Place) -> Vec<Edit> {
+    let Token { text, start, .. } = *place.token;
+    if !text.starts_with('"') {
+        return Vec::new();
+    }
+    if text.contains('\\') {
+        return vec![write(
+            place.token.span(),
+            text.replace('\\', "/"),
+            "a backslash starts an escape",
+        )];
+    }
+    let is_joined = |pair: &&[Token]| pair[0].kind != Kind::Text || pair[0].end() == pair[1].start;
+    let value = &place.rest[..end_of_value(place.rest, 0)];
+    let whole = span_of(value).map(|bytes| &place.file[bytes]);
+    let whole = whole
+        .filter(|it| !it.contains('\n') && value.windows(2).next().filter(is_joined).is_some());
+    let inside = whole.and_then(|it| it.strip_prefix('"')?.strip_suffix('"'));
+    let escape = |inside: &str| {
+        write(
+            start..start + inside.len() + 2,
+            format!("{inside:?}"),
+            "a quote inside a text has a backslash",
         )
     };
-    percent.map(fraction).into_iter().collect()
+    Vec::from_iter(inside.map(escape))
+}
+
+/// `Flat: 1`.
+fn colon_for_brackets(place: &Place) -> Vec<Edit> {
+    let [name, colon, ..] = place.rest else {
+        return Vec::new();
+    };
+    let is_variant = name.text.starts_with(char::is_uppercase) && colon.kind == Kind::Colon;
+    let value = span_of(&place.rest[2..end_of_value(place.rest, 2)]).filter(|_| is_variant);
+    let edit = |value: Range<usize>| {
+        write(
+            name.start..value.end,
+            format!("{}({})", name.text, &place.file[value]),
+            "its value goes in brackets",
+        )
+    };
+    Vec::from_iter(value.map(edit))
+}
+
+/// A bare value where more is needed.
+fn missing_shape(place: &Place) -> Vec<Edit> {
+    let Some((bytes, value)) = place
+        .phrase()
+        .filter(|_| place.before.is_some_and(|it| it.kind == Kind::Colon))
+    else {
+        return Vec::new();
+    };
+    let shapes = match place.owner() {
+        "resets" if value.to_lowercase().contains("week") => vec![r#"Weekly(Mon, "04:00")"#.into()],
+        "resets" => vec![r#"Daily("04:00")"#.into()],
+        _ => {
+            let fields =
+                ["base", "duration", "every", "max"].map(|field| format!("({field}: {value})"));
+            [&fields[..], &[format!(r#"{{"some_id": {value}}}"#)]].concat()
+        }
+    };
+    shapes
+        .into_iter()
+        .map(|shape| write(bytes.clone(), shape, "this takes more than a value"))
+        .collect()
 }
 
 /// The punctuation of other languages.

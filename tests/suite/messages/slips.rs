@@ -45,6 +45,38 @@ fn each_kind_of_slip_gets_its_fix_in_any_field() {
             r#"write `"hit"`"#,
         ),
         ("duration: 1,5", "1,5", "write `1.5`"),
+        ("duration: 1 000", "1 000", "write `1000`"),
+        (
+            "duration: 1:30",
+            "1:30",
+            r#"write `"1m 30s"`, or `"1h 30m"`"#,
+        ),
+        ("duration: 1, tick: 2", "2", "write `(every: 2)`"),
+        (
+            r#"duration: 1, icon: "icons\potion.png""#,
+            r#""icons\potion.png""#,
+            "icons/potion.png",
+        ),
+        (
+            r#"duration: 1, name: "a "big" tea""#,
+            r#""a "big" tea""#,
+            r#"`"a \"big\" tea"`"#,
+        ),
+        (
+            r#"duration: 1, modifiers: [(stat: "s", op: PercentAdd(7,5%))]"#,
+            "7,5%",
+            "write `0.075`",
+        ),
+        (
+            r#"duration: 1, modifiers: [(stat: "s", op: Flat(20%))]"#,
+            "20%",
+            "write `PercentAdd(0.2)`",
+        ),
+        (
+            r#"duration: 1, modifiers: [(stat: "s", op: Flat: 1)]"#,
+            "Flat: 1",
+            "write `Flat(1)`",
+        ),
         (
             r#"duration: 1, modifiers: [(stat: "s", op: Flat(-0,25))]"#,
             "-0,25",
@@ -151,6 +183,31 @@ fn each_kind_of_slip_gets_its_fix_in_any_field() {
 fn slips_between_the_entries_get_their_fixes_also_through_the_asset_server() {
     for (text, advice) in [
         ("(effects: {tea: (duration: 1)})", r#"write `"tea"`"#),
+        (r#"(stats: {"luck": 10})"#, "write `(base: 10)`"),
+        (
+            r#"(cooldowns: {"dash": (cost: 30)})"#,
+            r#"write `{"some_id": 30}`"#,
+        ),
+        (
+            r#"(cooldowns: {"dash": (cost: {"mana": 20%})})"#,
+            "a share of a stat",
+        ),
+        (
+            r#"(cooldowns: {"gift": (resets: Daily(04:00))})"#,
+            r#"write `"04:00"`"#,
+        ),
+        (
+            r#"(cooldowns: {"gift": (resets: Weekly(Tue, 4))})"#,
+            r#"write `"04:00"`"#,
+        ),
+        (
+            r#"(cooldowns: {"gift": (resets: Daily)})"#,
+            r#"write `Daily("04:00")`"#,
+        ),
+        (
+            r#"(cooldowns: {"gift": (resets: "weekly")})"#,
+            r#"write `Weekly(Mon, "04:00")`"#,
+        ),
         (
             "(effects: {green tea: (duration: 1)})",
             r#"write `"green tea"`"#,
