@@ -5,7 +5,7 @@ use crate::{
     actor::sealed::Sealed,
     definition::{DataName, Tag, edit_sources},
     effect::{DataComponents, Markers},
-    save::{ActionKinds, inherit, inherit_disabled},
+    save::{ActionKinds, OnLoss, inherit, inherit_disabled},
     timer::{DelayedAction, Payload},
 };
 
@@ -20,8 +20,8 @@ pub trait BuffsAppExt: Sealed {
     /// of the game. If `E` is given several names, the first is written and all are read.
     fn register_delayed_action<E: Payload>(&mut self, name: &'static str) -> &mut Self;
 
-    /// Copies an actor's component `C` to the entities of its effects and delayed actions. Save
-    /// and network crates pick entities by such a marker. Those entities are then also `Disabled`
+    /// Copies an actor's component `C` to the entities of its effects and delayed actions, and again
+    /// when it changes. Save and network crates pick entities by such a marker. Those entities are then also `Disabled`
     /// while their actor is, so that such a crate sees all of an actor or none of it.
     fn register_inherited<C: Component + Clone>(&mut self) -> &mut Self;
 
@@ -54,7 +54,7 @@ impl BuffsAppExt for App {
     }
 
     fn register_inherited<C: Component + Clone>(&mut self) -> &mut Self {
-        inherit::<C>(self);
+        inherit::<C>(self, OnLoss::Remove);
         inherit_disabled(self);
         self
     }

@@ -56,13 +56,11 @@ pub use pool::{
     Transfer,
 };
 #[cfg(feature = "replicon")]
-pub use replicon::BuffsRepliconPlugin;
+pub use replicon::{BuffsRepliconPlugin, Forward};
 pub use rule::{Emitted, RandomSeed, RandomStream, RuleFired};
-pub use save::{KeepOnDespawn, Restore, SaveError, SaveKey, Snapshot, Unclaimed};
-#[cfg(not(target_family = "wasm"))]
 pub use save::{
-    SaveFilePlugin, SaveFileReport, SaveGame, SaveRequest, SaveSlot, SaveSlots, SaveSlotsExt,
-    WriteMode,
+    KeepOnDespawn, Restore, SaveError, SaveFilePlugin, SaveFileReport, SaveGame, SaveKey,
+    SaveRequest, SaveSlot, SaveSlots, SaveSlotsExt, Snapshot, Unclaimed, WriteMode,
 };
 pub use stat::{
     Breakdown, CompiledFormula, Contribution, Origin, StatChanged, StatCommandsExt, StatError,
@@ -88,16 +86,13 @@ pub mod prelude {
         EffectWorldExt, Effects, EffectsRef, Emitted, EndReason, HeldCooldownUsed, IsReady,
         KeepOnDespawn, KindId, Lifetime, Modifier, Offline, OfflineDecay, OnWallClock, Op, Outcome,
         PeriodicSpawner, PoolChanged, PoolCommandsExt, PoolEmptied, PoolError, PoolFilled, PoolId,
-        PoolWorldExt, Pools, PoolsMut, RandomSeed, Restore, RuleFired, SaveError, SaveKey, Signal,
+        PoolWorldExt, Pools, PoolsMut, RandomSeed, Restore, RuleFired, SaveError, SaveFilePlugin,
+        SaveFileReport, SaveKey, SaveRequest, SaveSlot, SaveSlots, SaveSlotsExt, Signal,
         SignalCommandsExt, SignalId, SignalWorldExt, SkipCommandsExt, SkipWorldExt, Snapshot,
         SpawnDue, SpawnerPaused, Spawns, StatChanged, StatCommandsExt, StatError, StatId, Stats,
         Tag, TimeChange, TimeScale, TimeSkipped, Timed, Transfer, WallClock, WallTime,
         any_with_effect, any_with_tag, cooldown_ready, countdown_finished, definitions_in_force,
         definitions_loaded,
-    };
-    #[cfg(not(target_family = "wasm"))]
-    pub use crate::{
-        SaveFilePlugin, SaveFileReport, SaveRequest, SaveSlot, SaveSlots, SaveSlotsExt,
     };
 }
 

@@ -1,4 +1,4 @@
-//! What the keys do. The cooldowns say when; this file says what.
+//! The keys, and what flies through the air. The definitions say what it does when it lands.
 
 use std::time::Duration;
 
@@ -7,8 +7,8 @@ use bevy_buffs::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    IN_GAME,
     field::{Layer, sprite},
-    health::Hurt,
     hero::Hero,
     playing,
     slimes::Slime,
@@ -19,51 +19,12 @@ const FUSE: Duration = Duration::from_secs(1);
 const BLAST_RADIUS: f32 = 110.0;
 const DART_SPEED: f32 = 700.0;
 
-#[derive(Clone, Copy)]
-enum Act {
-    Dart,
-    Grenade,
-    Buff(EffectId),
-}
-
-pub struct Ability {
-    pub label: &'static str,
-    pub cooldown: CooldownId,
-    key: KeyCode,
-    act: Act,
-}
-
-const fn ability(label: &'static str, key: KeyCode, cooldown: &'static str, act: Act) -> Ability {
-    let cooldown = CooldownId::new(cooldown);
-    Ability {
-        label,
-        cooldown,
-        key,
-        act,
-    }
-}
-
-pub const ABILITIES: [Ability; 5] = [
-    ability("1", KeyCode::Digit1, "dart", Act::Dart),
-    ability("2", KeyCode::Digit2, "grenade", Act::Grenade),
-    ability(
-        "3",
-        KeyCode::Digit3,
-        "frenzy",
-        Act::Buff(EffectId::new("frenzy")),
-    ),
-    ability(
-        "4",
-        KeyCode::Digit4,
-        "regrowth",
-        Act::Buff(EffectId::new("regrowth")),
-    ),
-    ability(
-        "Space",
-        KeyCode::Space,
-        "dash",
-        Act::Buff(EffectId::new("sprint")),
-    ),
+pub const ABILITIES: [(&str, KeyCode, CooldownId); 5] = [
+    ("1", KeyCode::Digit1, CooldownId::new("dart")),
+    ("2", KeyCode::Digit2, CooldownId::new("grenade")),
+    ("3", KeyCode::Digit3, CooldownId::new("frenzy")),
+    ("4", KeyCode::Digit4, CooldownId::new("regrowth")),
+    ("Space", KeyCode::Space, CooldownId::new("dash")),
 ];
 
 #[derive(EntityEvent, Clone, MapEntities, Serialize, Deserialize, TypePath)]
@@ -79,6 +40,7 @@ struct Dart(Entity);
 
 pub fn plugin(app: &mut App) {
     app.add_systems(Update, (cast, fly).run_if(playing))
+        .add_observer(launch)
         .add_observer(explode);
 }
 
@@ -86,100 +48,108 @@ fn cast(
     hero: Single<(Entity, &Transform), With<Hero>>,
     slimes: Query<(Entity, &Transform), With<Slime>>,
     keys: Res<ButtonInput<KeyCode>>,
-    server: Res<AssetServer>,
     mut cooldowns: CooldownsMut,
+) {
+    let (hero, here) = *hero;
+    let nearest = slimes
+        .iter()
+        .min_by_key(|(_, at)| at.translation.distance(here.translation) as u32);
+    for (_, key, ability) in ABILITIES {
+        if keys.pressed(key) && ability == "dart" || keys.just_pressed(key) {
+            // The slot shows why a use is refused.
+            _ = cooldowns.try_use_on(hero, ability, nearest.map_or(hero, |(slime, _)| slime));
+        }
+    }
+}
+
+fn launch(
+    emitted: On<Emitted>,
+    bodies: Query<&Transform>,
+    server: Res<AssetServer>,
     mut commands: Commands,
 ) {
-    let (hero, here) = (hero.0, hero.1.translation.xy());
-    let slimes = slimes
-        .iter()
-        .map(|(slime, at)| (slime, at.translation.xy()));
-    let nearest = slimes.min_by_key(|(_, at)| at.distance(here) as u32);
-    for ability in &ABILITIES {
-        let pressed = keys.pressed(ability.key) && matches!(ability.act, Act::Dart);
-        let aimless = nearest.is_none() && !matches!(ability.act, Act::Buff(_));
-        if aimless
-            || !(pressed || keys.just_pressed(ability.key))
-            || cooldowns.try_use(hero, ability.cooldown).is_err()
-        {
-            continue;
+    let (hero, target) = (emitted.entity, emitted.other.unwrap_or(emitted.entity));
+    let Ok([here, there]) = bodies
+        .get_many([hero, target])
+        .map(|both| both.map(|it| it.translation.xy()))
+    else {
+        return;
+    };
+    match emitted.id.as_str() {
+        "dart" => {
+            _ = commands.spawn((
+                Dart(target),
+                IN_GAME,
+                sprite(&server, "dart", 26.0),
+                Layer::Air.at(here),
+            ))
         }
-        match (ability.act, nearest) {
-            (Act::Buff(effect), _) => _ = commands.entity(hero).apply_effect(effect),
-            (Act::Dart, Some((slime, _))) => {
-                commands.spawn((
-                    Dart(slime),
-                    sprite(&server, "dart", 26.0),
-                    Layer::Air.at(here),
-                ));
-            }
-            (Act::Grenade, Some((_, there))) => {
-                let at = there.move_towards(here, 50.0);
-                let fuse = Countdown::once(FUSE).with_despawn();
-                commands.spawn((fuse, sprite(&server, "bomb", 34.0), Layer::Air.at(at)));
-                let blast = DelayedAction::new(FUSE, Explode { thrower: hero, at });
-                commands.spawn((blast, DelayedActionOf(hero)));
-            }
-            (_, None) => {}
+        "spark" => _ = commands.spawn(flash(&server, there, 44.0, Color::srgb(0.6, 0.9, 1.0))),
+        "grenade" => {
+            let at = there.move_towards(here, 50.0);
+            let fuse = Countdown::once(FUSE).with_despawn();
+            commands.spawn((
+                fuse,
+                IN_GAME,
+                sprite(&server, "bomb", 34.0),
+                Layer::Air.at(at),
+            ));
+            commands.spawn((
+                DelayedAction::new(FUSE, Explode { thrower: hero, at }),
+                DelayedActionOf(hero),
+            ));
         }
+        _ => {}
     }
 }
 
 fn fly(
     darts: Query<(Entity, &Dart, &mut Transform), Without<Slime>>,
     slimes: Query<&Transform, With<Slime>>,
-    hero: Single<(Entity, &Stats), With<Hero>>,
+    hero: Single<Entity, With<Hero>>,
     time: Res<Time>,
     mut commands: Commands,
-) -> Result {
+) {
+    let step = DART_SPEED * time.delta_secs();
     for (dart, &Dart(slime), mut transform) in darts {
-        let way = slimes
+        match slimes
             .get(slime)
-            .map(|to| (to.translation - transform.translation).xy());
-        let step = DART_SPEED * time.delta_secs();
-        match way {
+            .map(|to| (to.translation - transform.translation).xy())
+        {
             Ok(way) if way.length() > step => {
                 transform.translation += (way.normalize() * step).extend(0.0);
                 // The icon points up and to the right.
                 transform.rotation = Quat::from_rotation_z(Vec2::ONE.angle_to(way));
+                continue;
             }
-            _ => {
-                let venom = Apply::new("venom")
-                    .source(hero.0)
-                    .magnitude(hero.1.get("strength")? / 20.0);
-                if let Ok(mut slime) = commands.get_entity(slime) {
-                    slime.apply_effect(venom);
-                }
-                commands.entity(dart).despawn();
+            Ok(_) => {
+                _ = commands
+                    .entity(*hero)
+                    .signal(Signal::new("hit").other(slime))
             }
+            Err(_) => {}
         }
+        commands.entity(dart).despawn();
     }
-    Ok(())
 }
 
 fn explode(
     blast: On<Explode>,
-    stats: Query<&Stats>,
     slimes: Query<(Entity, &Transform), With<Slime>>,
     server: Res<AssetServer>,
     mut commands: Commands,
-) -> Result {
-    let amount = stats.get(blast.thrower)?.get("strength")? * 0.7;
+) {
     commands.spawn(flash(
         &server,
         blast.at,
         BLAST_RADIUS,
         Color::srgb(1.0, 0.65, 0.2),
     ));
-    for (entity, transform) in slimes {
+    for (slime, transform) in slimes {
         if transform.translation.xy().distance(blast.at) < BLAST_RADIUS {
-            commands.entity(entity).apply_effect("stun");
-            commands.trigger(Hurt {
-                entity,
-                amount,
-                color: Color::srgb(1.0, 0.75, 0.3),
-            });
+            commands
+                .entity(blast.thrower)
+                .signal(Signal::new("blast").other(slime));
         }
     }
-    Ok(())
 }

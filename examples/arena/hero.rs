@@ -2,11 +2,10 @@ use bevy::prelude::*;
 use bevy_buffs::prelude::*;
 
 use crate::{
-    field::{Layer, sprite, walk},
-    health::{Died, Health},
+    IN_GAME, Screen,
+    field::{Layer, walk},
     playing,
     slimes::Slime,
-    sparks::Shout,
 };
 
 #[derive(Component, Default)]
@@ -15,15 +14,24 @@ pub struct Hero {
 }
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Startup, spawn)
+    app.add_systems(OnEnter(Screen::Playing), spawn)
         .add_systems(Update, run.run_if(playing));
 }
 
-fn spawn(mut commands: Commands, server: Res<AssetServer>) {
-    let body = (sprite(&server, "hero", 52.0), Layer::Bodies.at(Vec2::ZERO));
-    let actor = (SaveKey::new("hero"), Stats::default(), Cooldowns::default());
+pub fn spawn(mut commands: Commands) {
+    let actor = (
+        ActorKind::new("hero"),
+        Name::new("Hero"),
+        SaveKey::new("hero"),
+        KeepOnDespawn,
+    );
     let hero = commands
-        .spawn((Hero::default(), Health::default(), body, actor))
+        .spawn((
+            Hero::default(),
+            IN_GAME,
+            Layer::Bodies.at(Vec2::ZERO),
+            actor,
+        ))
         .observe(begin)
         .observe(fall)
         .id();
@@ -65,19 +73,16 @@ fn run(
 }
 
 fn fall(
-    died: On<Died>,
+    emptied: On<PoolEmptied>,
     mut hero: Single<&mut Hero>,
     slimes: Query<Entity, With<Slime>>,
     mut commands: Commands,
 ) {
-    let text = format!("Down after {} kills. Again!", hero.kills);
-    commands.trigger(Shout::new(died.entity, text, Color::WHITE));
-    hero.kills = 0;
-    commands
-        .entity(died.entity)
-        .dispel("debuff")
-        .insert(Health::default());
-    slimes
-        .iter()
-        .for_each(|slime| commands.entity(slime).despawn());
+    if emptied.id == "health" {
+        hero.kills = 0;
+        commands.entity(emptied.entity).apply_effect("revival");
+        slimes
+            .iter()
+            .for_each(|slime| commands.entity(slime).try_despawn());
+    }
 }

@@ -3,14 +3,19 @@
 use bevy::prelude::*;
 use bevy_buffs::{
     prelude::*,
-    ui::{BuffBar, BuffTooltip, CooldownSlot, Subject, WidgetStyle},
+    ui::{BuffBar, BuffTooltip, CooldownSlot, Inspector, PoolBar, Subject, WidgetStyle},
 };
 
-use crate::{abilities::ABILITIES, health::Health, hero::Hero};
+use crate::{
+    IN_GAME, Screen,
+    abilities::ABILITIES,
+    hero::{self, Hero},
+};
 
 pub const GOLD: Color = Color::srgb(1.0, 0.85, 0.45);
 pub const GREY: Color = Color::srgb(0.66, 0.7, 0.78);
-const KEYS: &str = "WASD  move\nP     pause\nH     an hour away\nEsc   save and quit";
+const KEYS: &str =
+    "WASD  move\nP     pause\nH     an hour away\nF3    inspector\nEsc   save and leave";
 const PANEL_STATS: [&str; 4] = ["strength", "max_health", "speed", "haste"];
 
 #[derive(Component)]
@@ -21,9 +26,8 @@ struct StatRow(StatId);
 struct Score;
 
 pub fn plugin(app: &mut App) {
-    let update = (show_stats, show_score, point_tooltip).run_if(definitions_loaded);
-    app.add_systems(PostStartup, spawn)
-        .add_systems(Update, update);
+    app.add_systems(OnEnter(Screen::Playing), spawn.after(hero::spawn))
+        .add_systems(Update, (show_stats, show_score, point_tooltip));
 }
 
 pub fn label(text: impl Into<String>, size: f32, color: Color) -> impl Bundle {
@@ -54,8 +58,20 @@ fn pinned(
     }
 }
 
-fn spawn(hero: Single<Entity, With<Hero>>, mut commands: Commands) {
+fn spawn(
+    hero: Single<Entity, With<Hero>>,
+    mut inspector: ResMut<Inspector>,
+    mut commands: Commands,
+) {
     let (hero, auto) = (*hero, Val::Auto);
+    inspector.actor = Some(hero);
+    let screen = Node {
+        position_type: PositionType::Absolute,
+        width: percent(100),
+        height: percent(100),
+        ..default()
+    };
+    let hud = ChildOf(commands.spawn((IN_GAME, screen)).id());
     let bar = |tag, border| {
         let style = WidgetStyle::default().with_size(54.0).with_border(border);
         (BuffBar::new(hero).with_tag(tag), style)
@@ -65,23 +81,38 @@ fn spawn(hero: Single<Entity, With<Hero>>, mut commands: Commands) {
     commands.spawn((
         pinned(UiRect::new(px(44), auto, px(50), auto)),
         children![buffs],
+        hud.clone(),
     ));
     commands.spawn((
         pinned(UiRect::new(auto, px(44), px(50), auto)),
         children![debuffs],
+        hud.clone(),
     ));
     commands.spawn((
         Score,
         label("", 20.0, GOLD),
-        pinned(UiRect::new(px(44), auto, px(18), auto)),
+        pinned(UiRect::new(auto, px(44), px(16), auto)),
+        hud.clone(),
     ));
     commands.spawn((
         label(KEYS, 14.0, GREY),
-        pinned(UiRect::new(auto, px(44), auto, px(30))),
+        pinned(UiRect::new(auto, px(44), auto, px(20))),
+        hud.clone(),
+    ));
+    let pools = Node {
+        flex_direction: FlexDirection::Row,
+        column_gap: px(10),
+        ..pinned(UiRect::new(px(44), auto, px(16), auto))
+    };
+    let health = PoolBar::new(hero, "health").with_fill(Color::srgb(0.72, 0.2, 0.25));
+    commands.spawn((
+        pools,
+        hud.clone(),
+        children![health, PoolBar::new(hero, "mana")],
     ));
 
     let panel = commands
-        .spawn(pinned(UiRect::new(px(44), auto, auto, px(30))))
+        .spawn((pinned(UiRect::new(px(44), auto, auto, px(30))), hud.clone()))
         .id();
     for stat in PANEL_STATS {
         commands.spawn((StatRow(stat.into()), label("", 14.0, GREY), ChildOf(panel)));
@@ -93,8 +124,8 @@ fn spawn(hero: Single<Entity, With<Hero>>, mut commands: Commands) {
         column_gap: px(10),
         ..pinned(UiRect::new(percent(30), percent(30), auto, px(16)))
     };
-    let row = commands.spawn(row).id();
-    for ability in &ABILITIES {
+    let row = commands.spawn((row, hud)).id();
+    for (key, _, ability) in ABILITIES {
         let column = Node {
             flex_direction: FlexDirection::Column,
             align_items: AlignItems::Center,
@@ -102,17 +133,21 @@ fn spawn(hero: Single<Entity, With<Hero>>, mut commands: Commands) {
             ..default()
         };
         let slot = (
-            CooldownSlot::new(hero, ability.cooldown),
+            CooldownSlot::new(hero, ability),
             WidgetStyle::default().with_size(66.0),
         );
         commands.spawn((
             column,
             ChildOf(row),
-            children![slot, label(ability.label, 14.0, GOLD)],
+            children![slot, label(key, 14.0, GOLD)],
         ));
     }
 
-    commands.spawn((BuffTooltip::new(hero, Subject::Hovered), GlobalZIndex(1)));
+    commands.spawn((
+        BuffTooltip::new(hero, Subject::Hovered),
+        IN_GAME,
+        GlobalZIndex(1),
+    ));
 }
 
 fn show_stats(
@@ -133,16 +168,8 @@ fn show_stats(
     Ok(())
 }
 
-fn show_score(
-    mut score: Single<&mut Text, With<Score>>,
-    hero: Single<(&Hero, &Health, &Stats)>,
-) -> Result {
-    let (left, most) = hero.1.of(hero.2)?;
-    score.set_if_neq(Text(format!(
-        "Health {left:.0}/{most:.0}   Kills {}",
-        hero.0.kills
-    )));
-    Ok(())
+fn show_score(mut score: Single<&mut Text, With<Score>>, hero: Single<&Hero>) {
+    score.set_if_neq(Text(format!("Kills {}", hero.kills)));
 }
 
 fn point_tooltip(

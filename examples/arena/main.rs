@@ -1,4 +1,4 @@
-//! A small game on the public API of `bevy_buffs`. Edit `assets/*.buffs.ron` while it runs, or close it and
+//! A small game on the public API of `bevy_buffs`. Edit `assets/arena.buffs.ron` while it runs, or close it and
 //! come back later.
 //!
 //! ```sh
@@ -6,11 +6,12 @@
 //! ```
 
 mod abilities;
-mod away;
 mod field;
-mod health;
 mod hero;
 mod hud;
+mod looks;
+mod menu;
+mod pause;
 mod potions;
 mod slimes;
 mod sparks;
@@ -18,7 +19,20 @@ mod sparks;
 use std::{env, path::PathBuf};
 
 use bevy::prelude::*;
-use bevy_buffs::{prelude::*, ui::BuffsUiPlugin};
+use bevy_buffs::{
+    prelude::*,
+    ui::{BuffsUiPlugin, InspectorPlugin},
+};
+
+#[derive(States, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+enum Screen {
+    #[default]
+    Menu,
+    Playing,
+}
+
+/// For what the menu must not show.
+const IN_GAME: DespawnOnExit<Screen> = DespawnOnExit(Screen::Playing);
 
 fn main() -> AppExit {
     let save = env::args_os()
@@ -30,9 +44,7 @@ fn main() -> AppExit {
         ..default()
     };
     let buffs = BuffsPlugin::default()
-        .load("rpg.buffs.ron")
         .load("arena.buffs.ron")
-        .marker::<slimes::Stunned>("stun")
         .delayed_action::<abilities::Explode>("explode");
     App::new()
         .add_plugins(DefaultPlugins.set(WindowPlugin {
@@ -42,20 +54,23 @@ fn main() -> AppExit {
         .add_plugins((
             buffs,
             BuffsUiPlugin::new(),
-            SaveFilePlugin::in_folder(".").open(save),
+            InspectorPlugin::default(),
+            SaveFilePlugin::in_folder("."),
         ))
+        .init_state::<Screen>()
+        .insert_resource(menu::Slot(save.into()))
         .add_plugins((
             field::plugin,
             hero::plugin,
             abilities::plugin,
             slimes::plugin,
         ))
-        .add_plugins((potions::plugin, health::plugin, sparks::plugin))
-        .add_plugins((hud::plugin, away::plugin))
+        .add_plugins((potions::plugin, looks::plugin, sparks::plugin))
+        .add_plugins((hud::plugin, menu::plugin, pause::plugin))
         .run()
 }
 
-/// A run condition: stats can be read, and this frame is not paused.
-fn playing(time: Res<Time<Virtual>>, definitions: Res<Definitions>) -> bool {
-    definitions.is_loaded() && !time.was_paused()
+/// A run condition: a game is on, and this frame is not paused.
+fn playing(screen: Res<State<Screen>>, time: Res<Time<Virtual>>) -> bool {
+    *screen == Screen::Playing && !time.was_paused()
 }

@@ -6,10 +6,10 @@ use bevy::prelude::*;
 use bevy_buffs::prelude::*;
 
 use crate::{
+    IN_GAME, Screen,
     field::{Layer, REACH, sprite},
     hero::Hero,
     playing,
-    sparks::Shout,
 };
 
 const STOCK: [(&str, &str); 3] = [
@@ -22,13 +22,13 @@ const STOCK: [(&str, &str); 3] = [
 struct Potion(EffectId);
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Startup, open_shop)
+    app.add_systems(OnEnter(Screen::Playing), open_shop)
         .add_systems(Update, drink.run_if(playing));
 }
 
 fn open_shop(mut commands: Commands) -> Result {
     commands
-        .spawn(PeriodicSpawner::every(Duration::from_secs(6))?)
+        .spawn((IN_GAME, PeriodicSpawner::every(Duration::from_secs(6))?))
         .observe(restock);
     Ok(())
 }
@@ -47,6 +47,7 @@ fn restock(
     halo.color = Color::srgba(1.0, 0.95, 0.7, 0.25);
     commands.spawn((
         Potion(effect.into()),
+        IN_GAME,
         Countdown::once(Duration::from_secs(15)).with_despawn(),
         sprite(&server, icon, 34.0),
         Layer::Ground.at(at),
@@ -57,15 +58,13 @@ fn restock(
 fn drink(
     potions: Query<(Entity, &Potion, &Transform)>,
     hero: Single<(Entity, &Transform), With<Hero>>,
-    definitions: Res<Definitions>,
+
     mut commands: Commands,
 ) {
     for (entity, &Potion(effect), transform) in potions {
         if transform.translation.xy().distance(hero.1.translation.xy()) < 38.0 {
             commands.entity(entity).despawn();
             commands.entity(hero.0).apply_effect(effect);
-            let name = definitions.effect(effect).map_or("?", |found| found.name());
-            commands.trigger(Shout::new(hero.0, name, Color::srgb(1.0, 0.9, 0.5)));
         }
     }
 }

@@ -2,46 +2,49 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use bevy_buffs::prelude::*;
+use serde::Deserialize;
 
 use crate::{
-    field::{Layer, REACH, sprite, walk},
-    health::{Died, Health},
+    IN_GAME, Screen,
+    field::{Layer, REACH, walk},
     hero::Hero,
     playing,
     sparks::flash,
 };
 
-const MOST_SLIMES: usize = 14;
-const BODY: f32 = 36.0;
+const MOST_SLIMES: usize = 12;
+const BODY: f32 = 46.0;
 
 #[derive(Component)]
 pub struct Slime;
 
-/// `bevy_buffs` keeps this on whoever has an effect with the tag "stun".
+/// What a kind of slime uses on the hero.
+#[derive(Deserialize)]
+struct Attack(CooldownId);
+
+/// The kinds that a nest hatches, in turn.
+#[derive(Deserialize)]
+struct Brood(Vec<KindId>);
+
 #[derive(Component, Default)]
-pub struct Stunned;
-
-#[derive(Component)]
-struct Nest;
-
-pub fn plugin(app: &mut App) {
-    app.add_systems(Startup, dig_nests)
-        .add_systems(Update, (chase, tint).run_if(playing))
-        .add_observer(burst);
+struct Nest {
+    hatched: usize,
 }
 
-fn dig_nests(mut commands: Commands, server: Res<AssetServer>) -> Result {
-    for (name, side, seconds) in [
-        ("west nest", Vec2::new(-1.0, -1.0), 3),
-        ("east nest", Vec2::ONE, 4),
-    ] {
+pub fn plugin(app: &mut App) {
+    app.register_data::<Attack>("attack")
+        .register_data::<Brood>("brood")
+        .add_systems(OnEnter(Screen::Playing), dig_nests)
+        .add_systems(Update, chase.run_if(playing));
+}
+
+fn dig_nests(mut commands: Commands) -> Result {
+    for (name, side, seconds) in [("west nest", Vec2::NEG_ONE, 3), ("east nest", Vec2::ONE, 4)] {
         let spawner = PeriodicSpawner::every(Duration::from_secs(seconds))?.with_rate("spawn_rate");
-        let body = (
-            sprite(&server, "nest", 84.0),
-            Layer::Ground.at(side * (REACH - 60.0)),
-        );
+        let actor = (ActorKind::new("nest"), SaveKey::new(name), KeepOnDespawn);
+        let at = Layer::Ground.at(side * (REACH - 60.0));
         commands
-            .spawn((Nest, SaveKey::new(name), Stats::default(), spawner, body))
+            .spawn((Nest::default(), IN_GAME, actor, spawner, at))
             .observe(hatch);
     }
     Ok(())
@@ -49,33 +52,53 @@ fn dig_nests(mut commands: Commands, server: Res<AssetServer>) -> Result {
 
 fn hatch(
     due: On<SpawnDue>,
-    nests: Query<&Transform>,
+    mut nests: Query<(&mut Nest, &ActorKind, &Transform)>,
     slimes: Query<(), With<Slime>>,
-    server: Res<AssetServer>,
+    definitions: Res<Definitions>,
     mut commands: Commands,
 ) -> Result {
-    let at = Layer::Bodies.at(nests.get(due.entity)?.translation.xy());
-    for _ in (slimes.count()..MOST_SLIMES).take(due.count as usize) {
-        let stats = Stats::default()
-            .with_base("speed", 85.0)
-            .with_base("strength", 0.0);
-        let body = (sprite(&server, "slime", 44.0), at);
+    let (mut nest, kind, transform) = nests.get_mut(due.entity)?;
+    let brood = definitions
+        .kind(kind.id())
+        .and_then(|it| it.data::<Brood>());
+    let room = MOST_SLIMES
+        .saturating_sub(slimes.count())
+        .min(due.count as usize);
+    for &kind in brood
+        .map_or(&[][..], |brood| &brood.0)
+        .iter()
+        .cycle()
+        .skip(nest.hatched)
+        .take(room)
+    {
+        nest.hatched += 1;
         // Slimes are not saved, but they do age with the rest when the game is suspended.
-        let actor = (stats, Cooldowns::default(), OfflineDecay::default());
-        commands.spawn((Slime, Health::default(), actor, body));
+        let actor = (
+            ActorKind::new(kind),
+            Name::new(kind.as_str()),
+            OfflineDecay::default(),
+        );
+        commands
+            .spawn((
+                Slime,
+                IN_GAME,
+                actor,
+                Layer::Bodies.at(transform.translation.xy()),
+            ))
+            .observe(burst);
     }
     Ok(())
 }
 
 fn chase(
-    mut slimes: Query<(Entity, &mut Transform, &Stats, Has<Stunned>), With<Slime>>,
+    mut slimes: Query<(Entity, &mut Transform, &Stats, &ActorKind), With<Slime>>,
     hero: Single<(Entity, &Transform), (With<Hero>, Without<Slime>)>,
+    definitions: Res<Definitions>,
     time: Res<Time>,
     mut cooldowns: CooldownsMut,
-    mut commands: Commands,
 ) -> Result {
     let crowd = Vec::from_iter(slimes.iter().map(|(_, at, ..)| at.translation.xy()));
-    for (slime, mut transform, stats, stunned) in &mut slimes {
+    for (slime, mut transform, stats, kind) in &mut slimes {
         let here = transform.translation.xy();
         let way = hero.1.translation.xy() - here;
         let jostling = crowd.iter().filter(|other| other.distance(here) < BODY);
@@ -84,54 +107,37 @@ fn chase(
             .sum();
         if way.length() > BODY {
             heading += way.normalize();
-        } else if !stunned && cooldowns.try_use(slime, "bite").is_ok() {
-            commands
-                .entity(hero.0)
-                .apply_effect(Apply::new("poison").source(slime));
+        } else if way.length() < BODY * 0.8 {
+            heading -= 2.0 * way.normalize_or_zero();
+        } else if let Some(&Attack(attack)) = definitions.kind(kind.id()).and_then(|it| it.data()) {
+            _ = cooldowns.try_use_on(slime, attack, hero.0);
         }
-        let distance = stats.get("speed")? as f32 * time.delta_secs();
-        walk(&mut transform, heading.clamp_length_max(1.0) * distance);
-        let wobble = if stunned {
-            0.0
-        } else {
-            0.07 * (time.elapsed_secs() * 8.0 + here.x * 0.02).sin()
-        };
+        let speed = stats.get("speed")? as f32;
+        walk(
+            &mut transform,
+            heading.clamp_length_max(1.0) * speed * time.delta_secs(),
+        );
+        let wobble = speed / 1200.0 * (time.elapsed_secs() * 8.0 + here.x * 0.02).sin();
         transform.scale = Vec3::new(1.0 + wobble, 1.0 - wobble, 1.0);
     }
     Ok(())
 }
 
-fn tint(slimes: Query<(Entity, &mut Sprite, Has<Stunned>), With<Slime>>, effects: EffectsRef) {
-    for (slime, mut sprite, stunned) in slimes {
-        sprite.color = match (stunned, effects.has_effect(slime, "venom")) {
-            (true, _) => Color::srgb(1.9, 1.0, 0.5),
-            (_, true) => Color::srgb(1.4, 0.55, 2.4),
-            _ => Color::WHITE,
-        };
-    }
-}
-
 fn burst(
-    died: On<Died>,
+    emptied: On<PoolEmptied>,
     slimes: Query<&Transform, With<Slime>>,
     nests: Query<Entity, With<Nest>>,
     mut hero: Single<(Entity, &mut Hero)>,
     server: Res<AssetServer>,
     mut commands: Commands,
-) {
-    let Ok(transform) = slimes.get(died.entity) else {
-        return;
-    };
+) -> Result {
+    let at = slimes.get(emptied.entity)?.translation.xy();
     hero.1.kills += 1;
-    commands.spawn(flash(
-        &server,
-        transform.translation.xy(),
-        34.0,
-        Color::srgb(0.5, 0.9, 0.4),
-    ));
-    commands.entity(died.entity).despawn();
-    commands.entity(hero.0).apply_effect("bloodlust");
+    commands.spawn(flash(&server, at, 34.0, Color::srgb(0.5, 0.9, 0.4)));
+    commands.entity(emptied.entity).despawn();
+    commands.entity(hero.0).signal("kill");
     nests
         .iter()
         .for_each(|nest| _ = commands.entity(nest).apply_effect("stirred"));
+    Ok(())
 }

@@ -22,6 +22,8 @@ mod wall_clock;
 pub(crate) use cache_version::{BuiltAs, CacheVersion};
 pub(crate) use changed::ChangedRows;
 pub(crate) use disabled::{QueryAll, WithDisabled, disables, is_disabled};
+#[cfg(feature = "replicon")]
+pub(crate) use events::Announced;
 pub(crate) use events::{add_event, announce, announce_each, is_observed};
 pub(crate) use gate::{
     ActorEdited, Held, Replica, announce_direct_change, operate, run_or_wait, submit,

@@ -50,7 +50,6 @@ fn start(world: &mut World, actor: Entity) {
 }
 
 /// Makes an actor that starts over get the effects of its kind again.
-#[cfg(not(target_family = "wasm"))]
 pub(crate) fn restart_kind(world: &mut World, actor: Entity) {
     if let Some(id) = world.get(actor).map(ActorKind::id) {
         world

@@ -12,7 +12,6 @@ pub use combat::Combat;
 pub use cooldowns::{CooldownCommandsExt, CooldownWorldExt};
 pub use effects::{EffectCommandsExt, EffectWorldExt};
 pub(crate) use kinds::follow_changed_kind;
-#[cfg(not(target_family = "wasm"))]
 pub(crate) use kinds::restart_kind;
 pub(crate) use pools::remove_dropped_levels;
 pub use pools::{PoolCommandsExt, PoolWorldExt};

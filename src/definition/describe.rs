@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use crate::definition::{
-    Action, Adjust, CauseValue, CooldownId, Definitions, EffectId, Formula, Lifetime, PoolId, Rule,
-    StatId, Variable, When, for_display,
+    Action, Adjust, CauseValue, CooldownId, Definitions, EffectId, Formula, Lifetime, Op, PoolId,
+    Rule, StatId, Variable, When, for_display,
 };
 
 impl Definitions {
@@ -24,6 +24,16 @@ impl Definitions {
         .action(action, None);
         text[..1].make_ascii_uppercase();
         text
+    }
+
+    /// A number, or a formula in words.
+    #[cfg(feature = "ui")]
+    pub(crate) fn describe_amount(&self, formula: &Formula) -> String {
+        Writer {
+            all: self,
+            known: &|_| None,
+        }
+        .amount(formula)
     }
 
     /// A formula that reads only what is `known` is given as a number.
@@ -203,4 +213,14 @@ pub(crate) fn describe_time(duration: Duration) -> String {
 /// Signals and tags have no `name`.
 fn spaced(id: impl AsRef<str>) -> String {
     id.as_ref().replace('_', " ")
+}
+
+impl Op {
+    /// With the name of its stat: "+10 Strength".
+    pub(crate) fn describe(self, stat: &str) -> String {
+        match self {
+            Self::Override(_) => format!("{stat} {self}"),
+            _ => format!("{self} {stat}"),
+        }
+    }
 }

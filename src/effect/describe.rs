@@ -14,17 +14,26 @@ use crate::{
 impl Effect {
     /// Its modifiers as text for players, at its stacks and magnitude: "+20% strength".
     pub fn describe(&self, definitions: &Definitions) -> Vec<String> {
+        let modifiers = self.scaled_modifiers(definitions);
+        modifiers
+            .map(|modifier| definitions.describe(&modifier))
+            .collect()
+    }
+
+    pub(crate) fn scaled_modifiers(
+        &self,
+        definitions: &Definitions,
+    ) -> impl Iterator<Item = Modifier> {
         let modifiers = self.definition().map_or(&[][..], |found| &found.modifiers);
-        let describe = |modifier: &Modifier| {
+        modifiers.iter().map(|modifier| {
             let min = definitions
                 .stat(modifier.stat)
                 .and_then(StatDefinition::min);
             let (copies, floor) = (self.state.modifier_copies(), PercentFloor::for_min(min));
             let weight = modifier.op.weight(self.magnitude(), copies, floor);
             let op = modifier.op.split().0.with_weight(weight);
-            definitions.describe(&Modifier::new(modifier.stat, op))
-        };
-        modifiers.iter().map(describe).collect()
+            Modifier::new(modifier.stat, op)
+        })
     }
 
     /// Its rules as text for players, at its stacks and magnitude: "On turn start: lose 3 Health".

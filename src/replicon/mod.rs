@@ -1,47 +1,60 @@
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+//! Server-owned actors on `bevy_replicon`.
+
+mod drift;
+mod forward;
+mod receive;
+mod visibility;
+
+use bevy::prelude::*;
 use bevy_replicon::{
-    bytes::Bytes,
-    prelude::*,
-    shared::replication::{
-        deferred_entity::DeferredEntity,
-        registry::{ctx::WriteCtx, receive_fns::default_remove, rule_fns::DeserializeFn},
-    },
+    prelude::*, server::server_tick::ServerTick,
+    shared::replication::registry::receive_fns::default_remove,
 };
+pub use forward::Forward;
 
 use crate::{
-    actor::{ActorKind, Replica, TimeScale, work},
-    cooldown::{Cooldowns, bind_cooldowns},
-    effect::{Effect, EffectOf, Effects, Unbound, insert_received_data},
-    pool::{Pools, bind_pools},
-    save::inherit,
+    actor::{ActorKind, OnWallClock, Replica, TimeScale},
+    cooldown::{Cooldowns, LatestReset},
+    effect::{Effect, EffectOf},
+    pool::Pools,
+    save::{OnLoss, inherit},
     stat::Stats,
     time::BuffSystems,
-    timeline::rebuild_actor,
 };
 
 /// Replicates the effects, stats, cooldowns, pools, kind, [`TimeScale`] and [`OnWallClock`] of each
-/// actor that has `Replicated`.
+/// actor that has `Replicated`. A client sees an actor's effects exactly while it sees the actor.
 ///
 /// Add it on the server and on every client, after `RepliconPlugins`, and give them the same
 /// definitions. A client counts down by itself, so data is sent only when something changes. It
-/// never ticks, ends or ages what it receives, and refuses to change it.
+/// never ticks, ends or ages what it receives, fires no rules, and refuses to change it.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct BuffsRepliconPlugin;
+pub struct BuffsRepliconPlugin {
+    forwarded: Vec<Forward>,
+}
 
 impl BuffsRepliconPlugin {
-    /// The plugin.
+    /// The plugin, which forwards no events.
     pub fn new() -> Self {
-        Self
+        Self::default()
+    }
+
+    /// Has the server send these events to the clients that see the actor. There they are triggered and
+    /// written as messages, in their order, after the state that they led to has arrived.
+    #[must_use]
+    pub fn forward(mut self, events: impl IntoIterator<Item = Forward>) -> Self {
+        self.forwarded.extend(events);
+        self
     }
 }
 
 impl Plugin for BuffsRepliconPlugin {
     fn build(&self, app: &mut App) {
-        inherit::<Replicated>(app);
+        // Without `Replicated`, the end of an effect would never be sent. It is hidden instead.
+        inherit::<Replicated>(app, OnLoss::Keep);
         app.register_required_components::<Remote, Replica>()
             .replicate::<Effect>()
-            .set_receive_fns::<Effect>(write_effect, default_remove::<Effect>)
+            .set_receive_fns::<Effect>(receive::write_effect, default_remove::<Effect>)
             .replicate::<EffectOf>()
             .replicate::<Cooldowns>()
             .replicate::<Pools>()
@@ -49,98 +62,41 @@ impl Plugin for BuffsRepliconPlugin {
             .replicate::<TimeScale>()
             .replicate::<OnWallClock>()
             .replicate::<LatestReset>()
-            .replicate_with(RuleFns::<Stats>::default().with_in_place(update_stats))
-            .add_systems(
-                PreUpdate,
-                (note_updates, take_authority)
-                    .chain()
-                    .in_set(BuffSystems::Receive)
+            .replicate_with(RuleFns::<Stats>::default().with_in_place(receive::update_stats));
+        drift::register(app);
+        forward::register(app, &self.forwarded);
+        visibility::register(app);
+
+        let on_client = (
+            receive::note_updates,
+            receive::take_authority,
+            drift::ask_for_times.run_if(in_state(ClientState::Connected)),
+        );
+        let each_tick = (
+            drift::resend_new,
+            visibility::follow_actors,
+            forward::send_events,
+        )
+            .chain()
+            .run_if(resource_exists_and_changed::<ServerTick>);
+        let on_server = (drift::resend_all, drift::resend_rescaled, each_tick);
+        app.add_systems(
+            PreUpdate,
+            (
+                (on_client.chain().in_set(BuffSystems::Receive))
                     .after(ClientSystems::Receive)
                     .before(BuffSystems::Restore),
-            )
-            .add_systems(
-                PostUpdate,
-                resend
-                    .in_set(BuffSystems::Send)
-                    .after(BuffSystems::Inherit)
-                    .before(ServerSystems::Send),
-            );
-    }
-}
-
-fn write_effect(
-    context: &mut WriteCtx,
-    rules: &RuleFns<Effect>,
-    instance: &mut DeferredEntity,
-    message: &mut Bytes,
-) -> Result {
-    if let Some(mut effect) = instance.get_mut::<Effect>() {
-        return rules.deserialize_in_place(context, &mut effect, message);
-    }
-    let effect = rules.deserialize(context, message)?;
-    insert_received_data(instance, &effect);
-    instance.insert(effect);
-    Ok(())
-}
-
-/// Keeps the announced values, so that a client's `StatChanged` is only for real changes.
-fn update_stats(
-    deserialize: DeserializeFn<Stats>,
-    context: &mut WriteCtx,
-    stats: &mut Stats,
-    message: &mut Bytes,
-) -> Result {
-    stats.take_over(deserialize(context, message)?);
-    Ok(())
-}
-
-/// An update overwrites a component in place, which runs no hook.
-fn note_updates(
-    effects: Query<(Entity, &Effect), (Changed<Effect>, With<Replica>)>,
-    cooldowns: Query<(Entity, &Cooldowns), (Changed<Cooldowns>, With<Replica>)>,
-    pools: Query<(Entity, &Pools), (Changed<Pools>, With<Replica>)>,
-    mut unbound: ResMut<Unbound>,
-    mut commands: Commands,
-) {
-    let updated = effects.iter().filter(|(_, effect)| effect.is_unbound());
-    unbound
-        .instances
-        .extend(updated.map(|(instance, _)| instance));
-    for (actor, _) in cooldowns.iter().filter(|(_, own)| !own.is_bound()) {
-        commands.queue(move |world: &mut World| bind_cooldowns(world, actor));
-    }
-    for (actor, _) in pools.iter().filter(|(_, own)| !own.is_bound()) {
-        commands.queue(move |world: &mut World| bind_pools(world, actor));
-    }
-}
-
-/// A client that becomes the host removes `Remote`, and from then on the actors are its own.
-fn take_authority(mut adopted: RemovedComponents<Remote>, mut commands: Commands) {
-    let adopted = Vec::from_iter(adopted.read());
-    for &entity in &adopted {
-        commands.entity(entity).try_remove::<Replica>();
-    }
-    for actor in adopted {
-        commands.queue(move |world: &mut World| work(world, |world| rebuild_actor(world, actor)));
-    }
-}
-
-/// A client learns of a new speed late, and of `Disabled` never, so the exact times are sent again.
-fn resend(
-    rescaled: Query<Entity, (Changed<TimeScale>, With<Replicated>)>,
-    mut unscaled: RemovedComponents<TimeScale>,
-    mut enabled: RemovedComponents<Disabled>,
-    mut actors: Query<AnyOf<(&Effects, &mut Cooldowns, &mut Pools)>, With<Replicated>>,
-    mut effects: Query<&mut Effect>,
-) {
-    for actor in rescaled.iter().chain(unscaled.read()).chain(enabled.read()) {
-        let Ok((instances, cooldowns, pools)) = actors.get_mut(actor) else {
-            continue;
-        };
-        cooldowns.into_iter().for_each(|mut own| own.set_changed());
-        pools.into_iter().for_each(|mut own| own.set_changed());
-        for &instance in instances.into_iter().flatten() {
-            (effects.get_mut(instance).into_iter()).for_each(|mut effect| effect.set_changed());
-        }
+                // By then what has arrived is bound to its definitions, so observers can read it.
+                (forward::deliver_events.after(BuffSystems::Age)).before(BuffSystems::Tick),
+            ),
+        )
+        .add_systems(
+            PostUpdate,
+            (on_server.chain().in_set(BuffSystems::Send))
+                .run_if(in_state(ServerState::Running))
+                .after(BuffSystems::Inherit)
+                .after(ServerSystems::IncrementTick)
+                .before(ServerSystems::Send),
+        );
     }
 }

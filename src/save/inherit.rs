@@ -3,6 +3,7 @@ use std::marker::PhantomData;
 use bevy::{
     ecs::{
         component::ComponentId,
+        entity::EntityHashSet,
         entity_disabling::{DefaultQueryFilters, Disabled},
         system::SystemState,
     },
@@ -16,15 +17,26 @@ use crate::{
     timer::DelayedActions,
 };
 
-/// Keeps a component of an actor on the entities that it owns.
-pub(crate) fn inherit<C: Component + Clone>(app: &mut App) {
-    #[derive(Resource)]
-    struct Inherited<C: Component>(PhantomData<C>);
+/// What the entities of an actor do when it loses an inherited component.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum OnLoss {
+    Remove,
+    #[cfg(feature = "replicon")]
+    Keep,
+}
 
-    if app.world().contains_resource::<Inherited<C>>() {
+#[derive(Resource)]
+struct Inherited<C: Component>(OnLoss, PhantomData<C>);
+
+/// Keeps a component of an actor on the entities that it owns.
+pub(crate) fn inherit<C: Component + Clone>(app: &mut App, on_loss: OnLoss) {
+    if let Some(mut inherited) = app.world_mut().get_resource_mut::<Inherited<C>>() {
+        if on_loss != OnLoss::Remove {
+            inherited.0 = on_loss;
+        }
         return;
     }
-    app.insert_resource(Inherited::<C>(PhantomData));
+    app.insert_resource(Inherited::<C>(on_loss, PhantomData));
     let mut inheritance = app.world_mut().get_resource_or_init::<Inheritance>();
     inheritance.add::<C>();
     app.add_systems(
@@ -97,27 +109,37 @@ fn match_owner(world: &mut World, actor: Entity, owned: Entity) {
 type Owned = AnyOf<(&'static Effects, &'static DelayedActions)>;
 
 type FollowParams<C> = (
-    Query<'static, 'static, (&'static C, Owned), Added<C>>,
+    Query<'static, 'static, (Entity, Ref<'static, C>, Owned), Changed<C>>,
     Query<'static, 'static, Owned, Without<C>>,
     RemovedComponents<'static, 'static, C>,
     Commands<'static, 'static>,
 );
 
 /// A new effect or action gets the component as it is spawned. This covers those that were there
-/// before the actor gained or lost it.
+/// before the actor gained, changed or lost it.
 fn follow_actors<C: Component + Clone>(
     world: &mut World,
     mut state: Local<WithDisabled<SystemState<FollowParams<C>>>>,
 ) {
-    let Ok((gained, lacking, mut lost, mut commands)) = state.get_mut(world) else {
+    let on_loss = world.resource::<Inherited<C>>().0;
+    let Ok((changed, lacking, mut lost, mut commands)) = state.get_mut(world) else {
         return;
     };
-    for (component, owned) in &gained {
+    let lost = EntityHashSet::from_iter(lost.read());
+    for (actor, component, owned) in &changed {
+        // What an entity was given before its actor had any is its own.
+        let is_first = component.is_added() && !lost.contains(&actor);
         for entity in entities(owned) {
-            commands.entity(entity).try_insert_if_new(component.clone());
+            match is_first {
+                true => commands
+                    .entity(entity)
+                    .try_insert_if_new(C::clone(&component)),
+                false => commands.entity(entity).try_insert(C::clone(&component)),
+            };
         }
     }
-    for owned in lost.read().filter_map(|actor| lacking.get(actor).ok()) {
+    let lost = lost.into_iter().filter(|_| on_loss == OnLoss::Remove);
+    for owned in lost.filter_map(|actor| lacking.get(actor).ok()) {
         for entity in entities(owned) {
             commands.entity(entity).try_remove::<C>();
         }

@@ -1,16 +1,10 @@
 //! Snapshots, the keys that they go by, and the save file.
 
-#![cfg_attr(
-    target_family = "wasm",
-    expect(dead_code, reason = "some of it serves only the save file")
-)]
-
 mod action;
 mod awaited;
 mod capture;
 mod claim;
 mod error;
-#[cfg(not(target_family = "wasm"))]
 mod file;
 mod index;
 mod inherit;
@@ -27,7 +21,6 @@ pub(crate) use action::ActionKinds;
 pub(crate) use awaited::{AwaitingEffects, follow_keys};
 pub(crate) use claim::{Restoring, claim_state, finish_restoring, preview_inserted_stats};
 pub use error::SaveError;
-#[cfg(not(target_family = "wasm"))]
 pub use file::{
     autosave::SaveRequest,
     commands::SaveSlotsExt,
@@ -37,7 +30,7 @@ pub use file::{
     writer::WriteMode,
 };
 pub(crate) use index::KeyIndex;
-pub(crate) use inherit::{inherit, inherit_disabled};
+pub(crate) use inherit::{OnLoss, inherit, inherit_disabled};
 pub(crate) use keep::Departures;
 pub use keep::KeepOnDespawn;
 pub use key::SaveKey;

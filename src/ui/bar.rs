@@ -4,8 +4,9 @@ use bevy::{
 };
 
 use super::{
-    WidgetStyle,
-    tile::{Face, Shade},
+    Entry, WidgetStyle, adopt,
+    tile::{Corner, Face, Shade},
+    words::Words,
 };
 use crate::{
     definition::Tag,
@@ -89,10 +90,15 @@ pub(super) fn arrange_tiles(
                     .id()
             };
             let tile = old.remove(&instance).unwrap_or_else(new);
-            // Inserting it again moves a tile to the end, which leaves them all in order.
-            commands.entity(tile).try_insert(ChildOf(entity));
+
             tiles.0.push((instance, tile));
         }
+        // Adding a tile again moves it to the end, which leaves them all in order.
+        adopt(
+            &mut commands,
+            entity,
+            tiles.0.iter().map(|&(_, tile)| tile).collect(),
+        );
         for &tile in old.values() {
             commands.entity(tile).try_despawn();
         }
@@ -102,17 +108,16 @@ pub(super) fn arrange_tiles(
 pub(super) fn read_effects(
     tiles: Query<(&BuffTile, &mut Face)>,
     effects: Query<&Effect, Allow<Disabled>>,
+    words: Words,
 ) {
     for (tile, mut face) in tiles {
         let Ok(effect) = effects.get(tile.instance) else {
             continue;
         };
-        match effect.definition() {
-            Some(definition) => face.depict(definition.name(), definition.icon()),
-            None => face.depict(effect.id().as_str(), None),
-        }
+        let icon = effect.definition().and_then(|it| it.icon());
+        face.depict(words.initial(Entry::Effect(effect.id())), icon);
         face.time = (effect.remaining_at_rate().or(effect.remaining())).map(Into::into);
-        face.count = Some(effect.stacks()).filter(|&stacks| stacks > 1);
+        face.corner = (effect.stacks() > 1).then(|| Corner::Count(effect.stacks()));
         face.shade = Some(Shade::FromTop(1.0 - effect.fraction_remaining()));
         face.dimmed = !effect.is_acting();
     }

@@ -122,7 +122,7 @@ fn spawn_panel(commands: &mut Commands) {
         ..default()
     };
     let backing = (
-        BackgroundColor(Color::srgba(0.01, 0.015, 0.03, 0.97)),
+        BackgroundColor(Color::srgb(0.01, 0.015, 0.03)),
         GlobalZIndex(i32::MAX),
         FocusPolicy::Block,
     );
@@ -227,7 +227,7 @@ fn show_actor(
         let lines = lines_of(&readout);
         text.set_if_neq(Text(match lines.len() {
             0 => "none".into(),
-            ..=MOST_LINES => lines.join("\n"),
+            1..=MOST_LINES => lines.join("\n"),
             all => format!(
                 "{}\nand {} more",
                 lines[..MOST_LINES].join("\n"),

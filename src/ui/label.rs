@@ -45,3 +45,28 @@ impl fmt::Display for TimeLabel {
         }
     }
 }
+
+impl From<TimeLabel> for Duration {
+    fn from(label: TimeLabel) -> Self {
+        let millis = |(count, sign): (u128, char)| match sign {
+            's' => count * 1_000,
+            'm' => count * 60_000,
+            'h' => count * 3_600_000,
+            _ => count * 86_400_000,
+        };
+        let millis = match label {
+            TimeLabel::Tenths(tenths) => tenths * 100,
+            TimeLabel::Whole(count, sign) => millis((count, sign)),
+            TimeLabel::Two(parts) => parts.map(millis).iter().sum(),
+        };
+        Self::from_millis(millis.try_into().unwrap_or(u64::MAX))
+    }
+}
+
+/// An amount of a pool, rounded down so that a cost which seems paid can be.
+pub(super) fn shown_amount(amount: f64) -> f64 {
+    match amount {
+        ..10.0 => (amount * 10.0).floor() / 10.0,
+        _ => amount.floor(),
+    }
+}

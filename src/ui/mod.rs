@@ -8,18 +8,23 @@
 //! # fn hud(mut commands: Commands, hero: Entity) {
 //! commands.spawn(BuffBar::new(hero).with_tag("debuff"));
 //! commands.spawn((CooldownSlot::new(hero, "dash"), WidgetStyle::default().with_size(64.0)));
+//! commands.spawn(PoolBar::new(hero, "mana"));
 //! commands.spawn(BuffTooltip::new(hero, Subject::Hovered));
 //! # }
 //! ```
 
+mod away_panel;
 mod bar;
 mod inspector;
 mod label;
+mod pool_bar;
 mod slot;
 mod style;
 mod tile;
 mod tooltip;
+mod words;
 
+pub use away_panel::AwayPanel;
 pub use bar::{BuffBar, BuffTile};
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
@@ -27,9 +32,11 @@ use bevy::{
     ui::UiSystems,
 };
 pub use inspector::{Inspector, InspectorPlugin};
+pub use pool_bar::PoolBar;
 pub use slot::CooldownSlot;
 pub use style::WidgetStyle;
 pub use tooltip::{BuffTooltip, Subject};
+pub use words::{Entry, Phrase, Translation};
 
 use crate::{actor::log_error_once, time::BuffSystems};
 
@@ -51,8 +58,15 @@ impl Plugin for BuffsUiPlugin {
             bar::arrange_tiles,
             bar::read_effects,
             slot::read_cooldowns,
-            tile::build_tiles,
+            away_panel::close_panels,
+            (
+                tile::build_tiles,
+                pool_bar::build_bars,
+                away_panel::build_panels,
+            )
+                .chain_ignore_deferred(),
             tile::draw_tiles,
+            pool_bar::draw_bars,
             tooltip::write_tooltips,
         );
         let systems = systems
@@ -76,4 +90,18 @@ fn expect_plugin(mut world: DeferredWorld, _: HookContext) {
             .commands()
             .queue(move |world: &mut World| log_error_once(world, fix));
     }
+}
+
+/// Makes new entities the children of a widget, or despawns them if the game has despawned it meanwhile.
+fn adopt(commands: &mut Commands, widget: Entity, parts: Vec<Entity>) {
+    commands.queue(move |world: &mut World| {
+        for part in parts {
+            let has_widget = world.get_entity(widget).is_ok();
+            match world.get_entity_mut(part) {
+                Ok(mut part) if has_widget => _ = part.insert(ChildOf(widget)),
+                Ok(part) => part.despawn(),
+                Err(_) => {}
+            }
+        }
+    });
 }

@@ -1,14 +1,19 @@
 use bevy::prelude::*;
 
-use super::tile::{Face, Shade};
+use super::{
+    Entry,
+    tile::{Corner, Face, Shade},
+    words::Words,
+};
 use crate::{
     cooldown::{CooldownError, CooldownsRef},
-    definition::{CooldownId, Definitions},
+    definition::CooldownId,
 };
 
 /// One cooldown of an actor: its icon, a radial sweep, the seconds left and the charges.
 ///
-/// While a cooldown that it shares holds it back, the sweep is that one's.
+/// While a cooldown that it shares holds it back, the sweep is that one's. If its cost cannot be
+/// paid it is tinted, and shows what is missing. If it is blocked it is struck through. Both show the wait.
 #[derive(Component, Clone, Debug, PartialEq)]
 #[require(Face)]
 #[component(on_add = super::expect_plugin)]
@@ -31,13 +36,11 @@ impl CooldownSlot {
 pub(super) fn read_cooldowns(
     slots: Query<(&CooldownSlot, &mut Face)>,
     cooldowns: CooldownsRef,
-    definitions: Res<Definitions>,
+    words: Words,
 ) {
     for (&CooldownSlot { actor, id }, mut face) in slots {
-        match definitions.cooldown(id) {
-            Some(definition) => face.depict(definition.name(), definition.icon()),
-            None => face.depict(id.as_str(), None),
-        }
+        let icon = words.definitions.cooldown(id).and_then(|it| it.icon());
+        face.depict(words.initial(Entry::Cooldown(id)), icon);
         let readiness = cooldowns.check(actor, id);
         let swept = match readiness {
             Err(CooldownError::Cooling { id: slowest, .. }) => slowest,
@@ -48,9 +51,20 @@ pub(super) fn read_cooldowns(
         let recharging = swept.filter(|status| status.charges() < status.max_charges());
         face.time = recharging.map(|it| it.remaining_at_rate().unwrap_or(it.remaining()).into());
         face.shade = recharging.map(|status| Shade::Sweep(status.fraction_remaining()));
-        face.count = own
+        face.corner = own
             .filter(|own| own.max_charges() > 1)
-            .map(|own| own.charges());
+            .map(|own| Corner::Count(own.charges()));
         face.dimmed = readiness.is_err();
+        match readiness {
+            Err(CooldownError::Blocked { wait, .. }) => {
+                (face.shade, face.time) = (Some(Shade::Blocked), wait.map(Into::into));
+            }
+            Err(CooldownError::Insufficient { missing, wait, .. }) => {
+                (face.shade, face.time) = (Some(Shade::Unaffordable), wait.map(Into::into));
+                face.corner = Some(Corner::Missing(missing.to_f64().ceil()));
+            }
+            Err(CooldownError::NoPool(_)) => face.shade = Some(Shade::Unaffordable),
+            _ => {}
+        }
     }
 }

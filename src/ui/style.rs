@@ -1,10 +1,10 @@
 use bevy::prelude::*;
 
-/// How a widget's tiles look. Change it at any time.
+/// How a widget looks. Change it at any time.
 #[derive(Component, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WidgetStyle {
-    /// The side of a tile, in logical pixels. Its text is sized to match.
+    /// The side of a tile, in logical pixels. The text of every widget is sized to match.
     pub size: f32,
     /// The radius of its corners.
     pub radius: f32,
@@ -20,6 +20,10 @@ pub struct WidgetStyle {
     pub shade: Color,
     /// Multiplies the icon or letter of a suppressed effect, and of a cooldown that is not ready.
     pub dim: Color,
+    /// Over a cooldown whose cost cannot be paid.
+    pub unaffordable: Color,
+    /// The stroke across a cooldown that is blocked.
+    pub blocked: Color,
 }
 
 impl Default for WidgetStyle {
@@ -33,6 +37,8 @@ impl Default for WidgetStyle {
             border: Color::srgb(0.42, 0.46, 0.56),
             shade: Color::srgba(0.0, 0.0, 0.0, 0.75),
             dim: Color::srgba(0.75, 0.75, 0.75, 0.45),
+            unaffordable: Color::srgba(0.1, 0.3, 0.9, 0.4),
+            blocked: Color::srgb(0.9, 0.2, 0.2),
         }
     }
 }

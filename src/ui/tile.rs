@@ -1,10 +1,11 @@
 //! The square that both a buff and a cooldown are drawn as.
 
-use std::f32::consts::TAU;
+use std::{f32::consts::TAU, fmt};
 
-use bevy::prelude::*;
+use bevy::{asset::AssetPath, prelude::*};
 
-use super::{WidgetStyle, label::TimeLabel};
+use super::{WidgetStyle, adopt, label::TimeLabel, words::Words};
+use crate::actor::log_warning_once;
 
 /// What a tile should show. The bar and the slot fill it in, and this file draws it.
 #[derive(Component, Clone, Debug, Default, PartialEq)]
@@ -13,22 +14,40 @@ pub(super) struct Face {
     icon: Option<String>,
     letter: char,
     pub(super) time: Option<TimeLabel>,
-    pub(super) count: Option<u32>,
+    pub(super) corner: Option<Corner>,
     pub(super) shade: Option<Shade>,
     pub(super) dimmed: bool,
 }
 
-/// The share of the tile that is shaded.
+/// The number at the top right.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Corner {
+    Count(u32),
+    /// What a cost lacks.
+    Missing(f64),
+}
+
+impl fmt::Display for Corner {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Count(count) => count.fmt(f),
+            Self::Missing(amount) => write!(f, "-{amount}"),
+        }
+    }
+}
+
+/// What lies over the icon. A number is the share of the tile that it covers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Shade {
     FromTop(f32),
     Sweep(f32),
+    Unaffordable,
+    Blocked,
 }
 
 impl Face {
-    pub(super) fn depict(&mut self, name: &str, icon: Option<&str>) {
-        let initial = name.chars().flat_map(char::to_uppercase).next();
-        self.letter = initial.unwrap_or('?');
+    pub(super) fn depict(&mut self, letter: char, icon: Option<&str>) {
+        self.letter = letter;
         if self.icon.as_deref() != icon {
             self.icon = icon.map(str::to_owned);
         }
@@ -42,10 +61,16 @@ pub(super) struct Parts {
     letter: Entity,
     shade: Entity,
     time: Entity,
-    count: Entity,
+    corner: Entity,
     shown: Face,
     shown_letter: Option<char>,
     image: Option<Handle<Image>>,
+}
+
+impl Parts {
+    fn entities(&self) -> [Entity; 5] {
+        [self.icon, self.letter, self.shade, self.time, self.corner]
+    }
 }
 
 pub(super) fn build_tiles(
@@ -56,10 +81,7 @@ pub(super) fn build_tiles(
     mut commands: Commands,
 ) {
     for (tile, style, mut node, old) in tiles {
-        for part in old
-            .iter()
-            .flat_map(|p| [p.icon, p.letter, p.shade, p.time, p.count])
-        {
+        for part in old.iter().flat_map(|parts| parts.entities()) {
             commands.entity(part).try_despawn();
         }
         (node.width, node.height, node.flex_shrink) = (px(style.size), px(style.size), 0.0);
@@ -87,13 +109,16 @@ pub(super) fn build_tiles(
         };
         let text = |node, share| (node, Text::default(), style.text_of_height(share));
         let plate = BackgroundColor(style.shade);
-        let of = ChildOf(tile);
         let parts = Parts {
-            icon: (commands.spawn((of.clone(), covering.clone(), ImageNode::default()))).id(),
-            letter: commands.spawn((of.clone(), text(floating, 0.55))).id(),
-            shade: (commands.spawn((of.clone(), covering, BackgroundGradient::default()))).id(),
-            time: commands.spawn((of.clone(), text(foot, 0.26), plate)).id(),
-            count: commands.spawn((of, text(corner, 0.28), plate)).id(),
+            icon: commands
+                .spawn((covering.clone(), ImageNode::default()))
+                .id(),
+            letter: commands.spawn(text(floating, 0.55)).id(),
+            shade: commands
+                .spawn((covering, BackgroundGradient::default()))
+                .id(),
+            time: commands.spawn((text(foot, 0.26), plate)).id(),
+            corner: commands.spawn((text(corner, 0.28), plate)).id(),
             shown: Face::default(),
             shown_letter: None,
             image: None,
@@ -102,22 +127,29 @@ pub(super) fn build_tiles(
             BackgroundColor(style.background),
             BorderColor::all(style.border),
         );
-        commands.entity(tile).insert((parts, frame));
+        adopt(&mut commands, tile, parts.entities().into());
+        commands.entity(tile).try_insert((parts, frame));
     }
 }
 
 pub(super) fn draw_tiles(
     tiles: Query<(&Face, &WidgetStyle, &mut Parts)>,
-    server: Option<Res<AssetServer>>,
-    images: Option<Res<Assets<Image>>>,
+    (server, images): (Option<Res<AssetServer>>, Option<Res<Assets<Image>>>),
     mut texts: Query<(&mut Text, &mut TextColor)>,
-    mut icons: Query<&mut ImageNode>,
-    mut shades: Query<&mut BackgroundGradient>,
+    (mut icons, mut shades): (Query<&mut ImageNode>, Query<&mut BackgroundGradient>),
+    words: Words,
+    mut had_translation: Local<bool>,
+    mut commands: Commands,
 ) {
+    let is_reworded = words.have_changed(&mut had_translation);
     for (face, style, mut parts) in tiles {
         if parts.shown.icon != face.icon {
             let server = server.as_ref().filter(|_| images.is_some());
-            parts.image = (face.icon.clone().zip(server)).map(|(path, server)| server.load(path));
+            let path = face
+                .icon
+                .as_deref()
+                .and_then(|icon| icon_path(icon, &mut commands));
+            parts.image = path.zip(server).map(|(path, server)| server.load(path));
         }
         // The letter stands in while the icon is on its way, and if it never comes.
         let arrived =
@@ -142,18 +174,37 @@ pub(super) fn draw_tiles(
         let letter = image.is_none().then_some(face.letter);
         let shown = &parts.shown;
         write(&mut texts, parts.letter, parts.shown_letter, letter);
-        write(&mut texts, parts.time, shown.time, face.time);
-        write(&mut texts, parts.count, shown.count, face.count);
+        if (is_reworded || shown.time != face.time)
+            && let Ok((mut text, _)) = texts.get_mut(parts.time)
+        {
+            text.set_if_neq(Text(
+                face.time
+                    .map(|time| words.short_time(time))
+                    .unwrap_or_default(),
+            ));
+        }
+        write(&mut texts, parts.corner, shown.corner, face.corner);
         if shown.shade != face.shade
             && let Ok(mut gradient) = shades.get_mut(parts.shade)
         {
-            gradient.0 = Vec::from_iter(face.shade.map(|shade| shade.gradient(style.shade)));
+            gradient.0 = Vec::from_iter(face.shade.map(|shade| shade.gradient(style)));
         }
         parts.shown_letter = letter;
         if parts.shown != *face {
             parts.shown.clone_from(face);
         }
     }
+}
+
+fn icon_path(icon: &str, commands: &mut Commands) -> Option<AssetPath<'static>> {
+    let fault = match AssetPath::try_parse(icon) {
+        Ok(path) if path.path().file_name().is_some() => return Some(path.into_owned()),
+        Ok(_) => "it names no file".into(),
+        Err(error) => error.to_string(),
+    };
+    let warning = format!("the icon \"{icon}\" is not shown: {fault}");
+    commands.queue(move |world: &mut World| log_warning_once(world, warning));
+    None
 }
 
 fn write<T: PartialEq + ToString>(
@@ -171,9 +222,22 @@ fn write<T: PartialEq + ToString>(
 
 impl Shade {
     /// A gradient with a hard edge. Resizing a node would redo the layout each frame.
-    fn gradient(self, shade: Color) -> Gradient {
-        let clear = shade.with_alpha(0.0);
+    fn gradient(self, style: &WidgetStyle) -> Gradient {
+        let (shade, clear) = (style.shade, style.shade.with_alpha(0.0));
         match self {
+            Self::Unaffordable => {
+                LinearGradient::to_bottom(vec![style.unaffordable.into(); 2]).into()
+            }
+            Self::Blocked => {
+                let bar = style.blocked;
+                let stops = [(clear, 44.0), (bar, 45.0), (bar, 55.0), (clear, 56.0)];
+                LinearGradient::to_bottom_right(
+                    stops
+                        .map(|(color, at)| ColorStop::percent(color, at))
+                        .into(),
+                )
+                .into()
+            }
             Self::FromTop(share) => {
                 let stops = [(shade, 0.0), (shade, share), (clear, share), (clear, 1.0)];
                 let stops = stops.map(|(color, at)| ColorStop::percent(color, at * 100.0));

@@ -1,14 +1,11 @@
-use std::fmt::Write;
-
 use bevy::{
     ecs::{entity_disabling::Disabled, system::SystemParam},
     prelude::*,
 };
 
-use super::{BuffTile, CooldownSlot, label::TimeLabel};
+use super::{BuffTile, CooldownSlot, Entry, Phrase, words::Words};
 use crate::{
-    definition::describe_time,
-    definition::{CooldownId, Definitions, EffectId, StatId},
+    definition::{Action, CooldownId, EffectId, StatId},
     effect::{Effect, EffectsRef},
     stat::{Origin, StatInput, Stats},
 };
@@ -43,7 +40,7 @@ pub enum Subject {
     Instance(Entity),
     /// A stat's breakdown. Gear goes by the [`Name`] of its source.
     Stat(StatId),
-    /// A cooldown's description, actions and length.
+    /// A cooldown's description, actions, costs and length.
     Cooldown(CooldownId),
     /// The [`BuffTile`] or [`CooldownSlot`] under the pointer.
     Hovered,
@@ -62,7 +59,7 @@ type Hoverable = AnyOf<(&'static BuffTile, &'static CooldownSlot)>;
 
 #[derive(SystemParam)]
 pub(super) struct Facts<'w, 's> {
-    definitions: Res<'w, Definitions>,
+    words: Words<'w>,
     effects: EffectsRef<'w, 's>,
     instances: Query<'w, 's, &'static Effect, Allow<Disabled>>,
     stats: Query<'w, 's, &'static Stats, Allow<Disabled>>,
@@ -84,19 +81,27 @@ pub(super) fn write_tooltips(tooltips: Query<(&BuffTooltip, &mut Text, &mut Node
 impl Facts<'_, '_> {
     fn describe(&self, actor: Entity, subject: Subject) -> Option<String> {
         let lines = match subject {
-            Subject::Effect(id) => self.effect(self.effects.get(actor, id)?, "left"),
+            Subject::Effect(id) => {
+                self.effect(self.effects.get(actor, id)?, |time| Phrase::Left(time))
+            }
             Subject::Preview(id) => {
                 let preview = self
+                    .words
                     .definitions
                     .preview(id, self.stats.get(actor).ok(), None);
-                self.effect(&preview.ok()?, "long")
+                self.effect(&preview.ok()?, |time| Phrase::Long(time))
             }
-            Subject::Instance(instance) => self.effect(self.instances.get(instance).ok()?, "left"),
+            Subject::Instance(instance) => self
+                .effect(self.instances.get(instance).ok()?, |time| {
+                    Phrase::Left(time)
+                }),
             Subject::Stat(id) => self.stat(actor, id),
             Subject::Cooldown(id) => self.cooldown(id),
             Subject::Hovered => return self.describe(actor, self.hovered()?),
         };
-        Some(lines?.join("\n"))
+        let mut lines = lines?;
+        lines.retain(|line| !line.is_empty());
+        Some(lines.join("\n"))
     }
 
     fn hovered(&self) -> Option<Subject> {
@@ -106,65 +111,83 @@ impl Facts<'_, '_> {
         instance.or(slot.map(|slot| Subject::Cooldown(slot.id)))
     }
 
-    fn effect(&self, effect: &Effect, after_time: &str) -> Option<Vec<String>> {
-        let definition = effect.definition()?;
-        let mut title = definition.name().to_owned();
-        if effect.stacks() > 1 {
-            write!(title, " x{}", effect.stacks()).ok()?;
-        }
-        let mut lines = vec![title];
-        lines.extend(definition.description().map(str::to_owned));
-        lines.extend(effect.describe(&self.definitions));
-        lines.extend(effect.describe_tick());
-        lines.extend(effect.describe_rules(&self.definitions));
+    fn effect(&self, effect: &Effect, about_time: fn(&str) -> Phrase) -> Option<Vec<String>> {
+        let (words, entry) = (&self.words, Entry::Effect(effect.id()));
+        let rules = 0..effect.definition()?.rules().len();
+        let mut title = words.name(entry);
+        title.extend((effect.stacks() > 1).then(|| format!(" x{}", effect.stacks())));
+        let mut lines = vec![title, words.say(Phrase::Description(entry))];
+        lines.extend(
+            effect
+                .scaled_modifiers(&words.definitions)
+                .map(|it| words.modifier(it)),
+        );
+        lines.extend(
+            effect
+                .tick_amount()
+                .map(|_| words.say(Phrase::Ticks(effect))),
+        );
+        lines.extend(rules.map(|at| words.say(Phrase::Rule(effect, at))));
         let time = effect.remaining_at_rate().or(effect.remaining());
-        let time = time.filter(|time| !time.is_zero()).map(TimeLabel::from);
-        lines.extend(time.map(|time| format!("{time} {after_time}")));
-        lines.extend(effect.is_suppressed().then(|| "Suppressed".to_owned()));
+        let time = time.filter(|time| !time.is_zero());
+        lines.extend(time.map(|time| words.say(about_time(&words.time_in_sentence(time)))));
+        lines.extend(
+            effect
+                .is_suppressed()
+                .then(|| words.say(Phrase::Suppressed)),
+        );
         Some(lines)
     }
 
     fn cooldown(&self, id: CooldownId) -> Option<Vec<String>> {
-        let definition = self.definitions.cooldown(id)?;
-        let mut lines = vec![definition.name().to_owned()];
-        lines.extend(definition.description().map(str::to_owned));
-        lines.extend(
-            definition
-                .actions()
-                .iter()
-                .map(|it| self.definitions.describe_action(it)),
-        );
+        let (words, entry) = (&self.words, Entry::Cooldown(id));
+        let definition = words.definitions.cooldown(id)?;
+        let mut lines = vec![words.name(entry), words.say(Phrase::Description(entry))];
+        // `Emit` is for the game's own visuals.
+        let actions = definition
+            .actions()
+            .iter()
+            .filter(|it| !matches!(it, Action::Emit(_)));
+        lines.extend(actions.map(|it| words.say(Phrase::Action(it))));
+        for (pool, cost) in definition.cost() {
+            let cost = words.definitions.describe_amount(cost);
+            lines.push(words.say(Phrase::Costs(&cost, &words.name(Entry::Pool(*pool)))));
+        }
         lines.push(match definition.resets() {
-            Some(resets) => format!("Resets {resets}"),
-            None => format!("Cooldown {}", describe_time(definition.duration())),
+            Some(resets) => words.say(Phrase::Resets(resets)),
+            None => words.say(Phrase::Cooldown(
+                &words.say(Phrase::Time(definition.duration())),
+            )),
         });
         Some(lines)
     }
 
     fn stat(&self, actor: Entity, id: StatId) -> Option<Vec<String>> {
+        let (words, entry) = (&self.words, Entry::Stat(id));
         let breakdown = self.stats.get(actor).ok()?.breakdown(id).ok()?;
-        let definition = self.definitions.stat(id)?;
-        let mut lines = vec![format!("{} {}", definition.name(), breakdown.value)];
-        lines.extend(definition.description().map(str::to_owned));
-        lines.push(format!("  {} base", breakdown.base));
+        let mut parts = vec![words.say(Phrase::Base(breakdown.base))];
         for &StatInput { id: input, amount } in &breakdown.inputs {
-            lines.push(format!(
-                "  {amount:+} from {}",
-                self.definitions.stat(input)?.name()
-            ));
+            parts.push(words.say(Phrase::FromStat(amount, &words.name(Entry::Stat(input)))));
         }
-        lines.extend((breakdown.formula).map(|amount| format!("  {amount:+} from its formula")));
+        parts.extend(
+            breakdown
+                .formula
+                .map(|amount| words.say(Phrase::FromFormula(amount))),
+        );
         for part in &breakdown.modifiers {
             let name = match part.origin {
                 Origin::Effect(instance) => (self.instances.get(instance).ok())
-                    .and_then(|effect| Some(effect.definition()?.name())),
-                Origin::Source(source) => self.names.get(source).ok().map(Name::as_str),
+                    .map(|effect| words.name(Entry::Effect(effect.id()))),
+                Origin::Source(source) => self.names.get(source).ok().map(Name::to_string),
             };
-            lines.push(format!("  {} {}", part.op, name.unwrap_or_default()));
+            parts.push(format!("{} {}", part.op, name.unwrap_or_default()));
         }
         if breakdown.unclamped != breakdown.value {
-            lines.push(format!("  limited from {}", breakdown.unclamped));
+            parts.push(words.say(Phrase::LimitedFrom(breakdown.unclamped)));
         }
+        let title = format!("{} {}", words.name(entry), breakdown.value);
+        let mut lines = vec![title, words.say(Phrase::Description(entry))];
+        lines.extend(parts.iter().map(|part| format!("  {part}")));
         Some(lines)
     }
 }

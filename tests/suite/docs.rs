@@ -39,17 +39,20 @@ fn every_ron_sample_loads_and_every_page_is_listed_and_tested() {
 
 #[test]
 fn the_assets_load_together_use_every_field_and_have_their_icons() {
-    let files =
-        ["rpg", "arena", "idle", "pet"].map(|name| read(format!("assets/{name}.buffs.ron")));
+    let files = ["rpg", "idle", "pet"].map(|name| read(format!("assets/{name}.buffs.ron")));
     let sets = files
         .iter()
         .map(|text| DefinitionSet::from_ron("asset", text).unwrap());
     let all = Definitions::new(sets).unwrap();
+    let arena = read("assets/arena.buffs.ron");
     let icons = all
         .effects()
         .map(|e| e.icon())
         .chain(all.cooldowns().map(|c| c.icon()));
-    for icon in icons.flatten() {
+    for icon in icons
+        .flatten()
+        .chain(arena.split('"').filter(|text| text.ends_with(".png")))
+    {
         assert!(
             Path::new(env!("CARGO_MANIFEST_DIR"))
                 .join("assets")

@@ -110,8 +110,8 @@ fn the_inspector_opens_on_its_key_and_follows_the_chosen_actor() {
     game.despawn("witch");
     game.update();
     assert_eq!(
-        game.world().resource::<Inspector>().actor,
-        Some(game.id("hero"))
+        Some(game.id("hero")),
+        game.world().resource::<Inspector>().actor
     );
     assert_eq!(press(&mut game, KeyCode::F9), "");
 }

@@ -3,7 +3,10 @@
 use bevy::prelude::*;
 use bevy_buffs::{prelude::*, ui::*};
 
-use crate::game::{Game, plugin, time};
+use crate::{
+    game::{Game, plugin, time},
+    log::complaints,
+};
 
 const SHOWN: &str = r#"(
     stats: {"str": (name: "Strength", base: 20, max: 40), "haste": (base: 2), "reach": (formula: "str / 4")},
@@ -12,9 +15,15 @@ const SHOWN: &str = r#"(
         "poison": (duration: 4, tags: ["debuff"]),
         "ring": (duration: "permanent", tags: ["buff"], exclusive: (group: "hand", rank: 1)),
         "aura": (duration: 6, hidden: true, tick: (every: 2, amount: "3 * source.haste")),
+        "stun": (duration: 5, tags: ["stun"]),
+        "mine": (name: "Mine", duration: "1h", tick: (every: 60, amount: 2), offline: Run),
+        "typo": (duration: 9, icon: "a.png#"),
+        "blank": (duration: 9, icon: ""),
         "glove": (duration: 1, exclusive: (group: "hand", rank: 2)),
     },
+    pools: {"mana": (name: "Mana", max: 100, start: 20, regen: 2)},
     cooldowns: {
+        "bolt": (cost: {"mana": 30}, blocked_by: ["stun"]),
         "global": (duration: 1),
         "raid": (resets: Weekly(Tue, "15:00")),
         "dash": (duration: 20, charges: 2, rate: "haste", shares: ["global"]),
@@ -238,4 +247,162 @@ fn a_slot_shows_days_and_hours_until_a_reset() {
         game.world().get::<Text>(tooltip).unwrap().0,
         "raid\nResets each Tue at 15:00 UTC"
     );
+}
+
+fn with_mana() -> (Game, Entity) {
+    let (mut game, hero) = game();
+    game.actor("hero").insert(Pools::new(["mana"]));
+    game.update();
+    (game, hero)
+}
+
+/// Every text below an entity, in order.
+fn all_text(game: &mut Game, root: Entity) -> Vec<String> {
+    let own = game.world().get::<Text>(root).map(|text| text.0.clone());
+    let below = children(game, root).into_iter();
+    own.into_iter()
+        .chain(below.flat_map(|child| all_text(game, child)))
+        .collect()
+}
+
+fn welcome_back(game: &mut Game, away: &str) -> Entity {
+    game.suspend(away);
+    let report = game.take::<AwayReport>().remove(0);
+    game.world().spawn(AwayPanel::new(report)).id()
+}
+
+#[test]
+fn a_pool_bar_shows_its_fill_its_numbers_and_the_time_until_full() {
+    let (mut game, hero) = with_mana();
+    let bar = game.world().spawn(PoolBar::new(hero, "mana")).id();
+    assert_eq!(reads(&mut game, bar), "Mana 20/100|full in 40s");
+    game.play("15");
+    let Gradient::Linear(fill) = &game.world().get::<BackgroundGradient>(bar).unwrap().0[0] else {
+        panic!("no fill")
+    };
+    assert_eq!(fill.stops[1].point, percent(50));
+    game.play("25");
+    assert_eq!(reads(&mut game, bar), "Mana 100/100|");
+    game.despawn("hero");
+    assert_eq!(reads(&mut game, bar), "|");
+}
+
+#[test]
+fn a_slot_shows_a_cost_that_cannot_be_paid_and_a_block() {
+    let (mut game, hero) = with_mana();
+    let slot = game.world().spawn(CooldownSlot::new(hero, "bolt")).id();
+    let has_color = |game: &mut Game, color| matches!(shade(game, slot), Some(Gradient::Linear(it)) if it.stops[1].color == color);
+    assert_eq!(reads(&mut game, slot), "B|5s|-10");
+    assert!(has_color(&mut game, WidgetStyle::default().unaffordable));
+    game.play("5");
+    assert_eq!(
+        (reads(&mut game, slot), shade(&mut game, slot)),
+        ("B||".into(), None)
+    );
+    game.apply("hero", "stun");
+    assert_eq!(reads(&mut game, slot), "B|5s|");
+    assert!(has_color(&mut game, WidgetStyle::default().blocked));
+}
+
+#[test]
+fn the_away_panel_lists_the_news_and_its_button_closes_it() {
+    let (mut game, _) = with_mana();
+    game.apply_all("hero", &["potion", "poison", "ring", "aura", "mine"]);
+    game.try_use("hero", "dash").unwrap();
+    let panel = welcome_back(&mut game, "6m");
+    assert_eq!(
+        all_text(&mut game, panel).join("|"),
+        "While you were away (6m)|Mana|from 20 to 100|Mine|gave 12|elixir|4m left|poison|ended|Mine|54m left|dash|ready again|Continue"
+    );
+    let button = children(&mut game, panel).pop().unwrap();
+    game.world().entity_mut(button).insert(Interaction::Pressed);
+    game.update();
+    assert_eq!(game.count::<Node>(), 0);
+}
+
+#[test]
+fn a_translation_reaches_every_widget_that_is_up() {
+    let (mut game, hero) = with_mana();
+    game.apply("hero", "potion");
+    let panel = welcome_back(&mut game, "6m");
+    game.drain("hero", "mana", 20.0);
+    let world = game.world();
+    let widgets = [
+        world.spawn(BuffBar::new(hero)).id(),
+        world.spawn(PoolBar::new(hero, "mana")).id(),
+        world
+            .spawn(BuffTooltip::new(hero, Subject::Effect("potion".into())))
+            .id(),
+        panel,
+    ];
+    let read = |game: &mut Game| {
+        game.update();
+        widgets.map(|widget| all_text(game, widget).join("|"))
+    };
+    let english = read(&mut game);
+    game.app
+        .insert_resource(Translation::new(|phrase| match phrase {
+            Phrase::Name(Entry::Effect(_)) => Some("Trank".into()),
+            Phrase::Name(Entry::Stat(_)) => Some("Kraft".into()),
+            Phrase::Description(_) => Some("Sprudelt.".into()),
+            Phrase::ShortTime(time) => Some(format!("{} Sek.", time.as_secs())),
+            Phrase::Left(time) => Some(format!("noch {time}")),
+            Phrase::FullIn(time) => Some(format!("voll in {time}")),
+            Phrase::Continue => Some("Weiter".into()),
+            _ => None,
+        }));
+    assert_eq!(
+        read(&mut game),
+        [
+            "T|240 Sek.|",
+            "Mana 80/100|voll in 10 Sek.",
+            "Trank\nSprudelt.\n+10 Kraft\nnoch 240 Sek.",
+            "While you were away (6m)|Mana|from 20 to 100|Trank|noch 240 Sek.|Weiter",
+        ]
+    );
+    game.world().remove_resource::<Translation>();
+    assert_eq!(read(&mut game), english);
+}
+
+#[test]
+fn an_icon_that_is_no_path_gives_a_warning_and_the_letter() {
+    let mut game = Game::custom(|app| {
+        app.add_plugins((AssetPlugin::default(), plugin(SHOWN), BuffsUiPlugin::new()))
+            .init_asset::<Image>();
+    });
+    let hero = game.id("hero");
+    let bar = game.world().spawn(BuffBar::new(hero)).id();
+    game.apply_all("hero", &["typo", "blank"]);
+    let log = complaints(|| assert_eq!(bar_reads(&mut game, bar), ["T|9s|", "B|9s|"]));
+    assert_eq!(
+        log.iter()
+            .filter(|line| line.contains("is not shown"))
+            .count(),
+        2,
+        "{log:?}"
+    );
+}
+
+#[test]
+fn a_widget_may_be_despawned_while_it_is_being_built() {
+    let (mut game, hero) = with_mana();
+    game.apply("hero", "potion");
+    welcome_back(&mut game, "6m");
+    let world = game.world();
+    let root = world.spawn((Node::default(), Name::new("hud"))).id();
+    world.spawn((CooldownSlot::new(hero, "dash"), ChildOf(root)));
+    world.spawn((PoolBar::new(hero, "mana"), ChildOf(root)));
+    world.spawn((BuffBar::new(hero), ChildOf(root)));
+    // It runs when the first part is spawned, before any has been given to its widget.
+    world.add_observer(
+        |_: On<Add, Text>,
+         roots: Query<Entity, Or<(With<AwayPanel>, (With<Name>, With<Node>))>>,
+         mut commands: Commands| {
+            roots
+                .iter()
+                .for_each(|root| commands.entity(root).try_despawn());
+        },
+    );
+    game.update();
+    assert_eq!(game.count::<Node>(), 0);
 }

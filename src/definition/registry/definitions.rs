@@ -10,7 +10,7 @@ use super::{
 };
 use crate::definition::{
     CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, EffectDefinition, EffectId,
-    Formula, FormulaError, KindDefinition, KindId, Mistake, Modifier, Op, PoolDefinition, PoolId,
+    Formula, FormulaError, KindDefinition, KindId, Mistake, Modifier, PoolDefinition, PoolId,
     ResetSchedule, Scope, StatDefinition, StatId, StatIndex, StatLink, Tag, UnknownId, Variable,
     check::{validate::validate, warnings::find_warnings},
     schema::set::Sections,
@@ -134,10 +134,7 @@ impl Definitions {
     pub fn describe(&self, modifier: &Modifier) -> String {
         let stat = self.stat(modifier.stat);
         let name = stat.map_or(modifier.stat.as_str(), StatDefinition::name);
-        match modifier.op {
-            op @ Op::Override(_) => format!("{name} {op}"),
-            op => format!("{op} {name}"),
-        }
+        modifier.op.describe(name)
     }
 
     /// A copy of every entry.

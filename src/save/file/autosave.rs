@@ -193,7 +193,11 @@ fn save(world: &mut World, cause: Cause) -> Vec<SaveFileReport> {
     reports
 }
 
-fn capture(world: &World, cause: Cause, reports: &mut Vec<SaveFileReport>) -> Option<SaveJob> {
+pub(super) fn capture(
+    world: &World,
+    cause: Cause,
+    reports: &mut Vec<SaveFileReport>,
+) -> Option<SaveJob> {
     let job = Capture::new(world).and_then(|mut capture| {
         let mut shared_keys = world.resource::<KeyIndex>().shared();
         shared_keys.retain(|key| !world.resource::<Unclaimed>().0.contains_key(key));

@@ -4,15 +4,13 @@
 //! `.bak`, and a refused one to `.refused-N`.
 
 use std::{
-    fs::{self, File},
     io,
     path::{Path, PathBuf},
-    time::SystemTime,
 };
 
 use bevy::prelude::*;
 
-use super::disk::WriteLock;
+use super::storage::{self, Fingerprint, WriteLock, fingerprint};
 use crate::{
     effect::EffectLimit,
     save::{SaveError, SaveFileReport, SaveKey, Snapshot, record::Scope},
@@ -41,13 +39,6 @@ pub(super) enum Cause {
     Request,
     /// It never replaces a save that has keys by one that has none.
     Automatic,
-}
-
-type Fingerprint = (u64, SystemTime);
-
-fn fingerprint(path: &Path) -> Option<Fingerprint> {
-    let metadata = fs::metadata(path).ok()?;
-    Some((metadata.len(), metadata.modified().ok()?))
 }
 
 enum Found {
@@ -102,7 +93,7 @@ impl SaveFile {
         let lock = match self.read(&self.backup())? {
             Found::Good(snapshot) => {
                 // On a full or read-only disk the repair fails, and the player still gets the game.
-                let repair = |lock: WriteLock| lock.replace(&self.path, File::open(self.backup())?);
+                let repair = |lock: WriteLock| lock.copy(&self.backup(), &self.path);
                 let failure = kept.and_then(repair).err();
                 reports.extend(failure.map(|error| SaveFileReport::Failed(error.into())));
                 reports.push(SaveFileReport::RestoredBackup);
@@ -152,9 +143,9 @@ impl SaveFile {
                 }
             };
         if is_good {
-            lock.replace(&self.backup(), File::open(&self.path)?)?;
+            lock.copy(&self.path, &self.backup())?;
         }
-        lock.replace(&self.path, text.as_bytes())?;
+        lock.write(&self.path, &text)?;
         self.trusted = fingerprint(&self.path);
         reports.push(SaveFileReport::Saved);
         Ok(())
@@ -162,7 +153,7 @@ impl SaveFile {
 
     /// Deletes the save and its backup. Refused copies stay.
     pub(super) fn delete(&self) -> io::Result<()> {
-        if !self.path.try_exists()? && !self.backup().try_exists()? {
+        if !storage::exists(&self.path)? && !storage::exists(&self.backup())? {
             return Ok(());
         }
         self.remove(&WriteLock::acquire(&self.path)?)
@@ -186,7 +177,7 @@ impl SaveFile {
     }
 
     fn read(&self, path: &Path) -> Result<Found, SaveError> {
-        let read = Snapshot::read_file(path);
+        let read = storage::read(path);
         match read.and_then(|snapshot| snapshot.check(self.limit).map(|()| snapshot)) {
             Ok(snapshot) => Ok(Found::Good(snapshot)),
             Err(SaveError::Io(error)) if error.kind() == io::ErrorKind::NotFound => {
@@ -217,14 +208,13 @@ fn set_aside(
 
 /// A file that could not be replaced is refused at each launch, and needs only one copy.
 fn copy_aside(lock: &WriteLock, path: &Path) -> io::Result<PathBuf> {
-    let length = fs::metadata(path)?.len();
     let mut number = 1_u64;
     loop {
         let aside = path.with_added_extension(format!("refused-{number}"));
-        if !aside.try_exists()? {
-            return lock.replace(&aside, File::open(path)?).map(|()| aside);
+        if !storage::exists(&aside)? {
+            return lock.copy(path, &aside).map(|()| aside);
         }
-        if fs::metadata(&aside)?.len() == length && fs::read(&aside)? == fs::read(path)? {
+        if storage::are_equal(&aside, path)? {
             return Ok(aside);
         }
         number += 1;

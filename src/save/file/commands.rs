@@ -1,7 +1,5 @@
 //! Opening, closing and deleting slots.
 
-use std::path;
-
 use bevy::prelude::*;
 
 use super::{
@@ -10,6 +8,7 @@ use super::{
     report::send_reports,
     reset::reset_keyed_state,
     slots::OpenSlot,
+    storage,
     writer::Writer,
 };
 use crate::{
@@ -122,7 +121,7 @@ impl SaveSlotsExt for Commands<'_, '_> {
 /// nothing has been played.
 pub(super) fn open_first_slot(world: &mut World) {
     let mut slots = world.resource_mut::<SaveSlots>();
-    slots.folder = (slots.folder.clone()).and_then(|folder| Ok(path::absolute(folder)?));
+    slots.folder = (slots.folder.clone()).and_then(|folder| Ok(storage::absolute(&folder)?));
     if let Some(slot) = slots.first.take() {
         operate(world, |world, reports| load(world, slot, reports));
     }

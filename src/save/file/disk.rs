@@ -1,13 +1,17 @@
-//! Reading and atomically replacing files.
+//! Reading and atomically replacing files. On the web, `local_storage` has the same functions.
 
 use std::{
     fs::{self, File, Permissions},
     io::{self, Read},
     path::{self, Path, PathBuf},
+    time::{SystemTime, UNIX_EPOCH},
 };
+
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 
 use crate::{
     definition::decode,
+    offline::WallTime,
     save::{SaveError, Snapshot, snapshot::MAX_SAVE_SIZE},
 };
 
@@ -39,8 +43,45 @@ impl Snapshot {
     /// If the file cannot be written, or would be over 256 MiB.
     pub fn write_file(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {
         let (path, text) = (path.as_ref(), self.to_ron()?);
-        Ok(WriteLock::acquire(path)?.replace(path, text.as_bytes())?)
+        Ok(WriteLock::acquire(path)?.write(path, &text)?)
     }
+}
+
+pub(super) fn data_folder() -> io::Result<PathBuf> {
+    let advise = |error| io::Error::other(format!("{error}: use `SaveFilePlugin::in_folder`"));
+    Ok(choose_native_strategy().map_err(advise)?.data_dir())
+}
+
+pub(super) fn absolute(path: &Path) -> io::Result<PathBuf> {
+    path::absolute(path)
+}
+
+pub(super) fn read(path: &Path) -> Result<Snapshot, SaveError> {
+    Snapshot::read_file(path)
+}
+
+pub(super) fn exists(path: &Path) -> io::Result<bool> {
+    path.try_exists()
+}
+
+pub(super) fn written_at(path: &Path) -> Option<WallTime> {
+    let since_epoch = fingerprint(path)?.1.duration_since(UNIX_EPOCH);
+    Some(WallTime::from_unix(since_epoch.unwrap_or_default()))
+}
+
+pub(super) fn are_equal(one: &Path, other: &Path) -> io::Result<bool> {
+    Ok(
+        fs::metadata(one)?.len() == fs::metadata(other)?.len()
+            && fs::read(one)? == fs::read(other)?,
+    )
+}
+
+/// It changes when the file does.
+pub(super) type Fingerprint = (u64, SystemTime);
+
+pub(super) fn fingerprint(path: &Path) -> Option<Fingerprint> {
+    let metadata = fs::metadata(path).ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
 }
 
 /// The right to write one save and its copies. Other processes and threads wait until it is dropped.
@@ -63,8 +104,16 @@ impl WriteLock {
         })
     }
 
+    pub(super) fn write(&self, path: &Path, text: &str) -> io::Result<()> {
+        self.replace(path, text.as_bytes())
+    }
+
+    pub(super) fn copy(&self, from: &Path, to: &Path) -> io::Result<()> {
+        self.replace(to, File::open(from)?)
+    }
+
     /// Writes a draft beside `path`, and renames it.
-    pub(super) fn replace(&self, path: &Path, mut contents: impl Read) -> io::Result<()> {
+    fn replace(&self, path: &Path, mut contents: impl Read) -> io::Result<()> {
         let path = follow_links(path)?;
         let draft = path.with_added_extension("tmp");
         // One that a crash has left may be read-only.

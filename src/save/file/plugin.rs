@@ -1,16 +1,15 @@
 use std::{
-    io,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use bevy::{app::MainScheduleOrder, ecs::schedule::ScheduleLabel, prelude::*};
-use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 
 use super::{
     autosave::{Autosave, save_if_due, save_if_last_frame},
     commands::open_first_slot,
     reset::note_spawned_state,
+    storage,
 };
 use crate::{
     definition::load_definitions,
@@ -24,7 +23,8 @@ use crate::{
 ///
 /// The file is replaced atomically, and the save before it is kept as `<file>.bak`. A file that is
 /// refused is never overwritten: it is kept as `<file>.refused-1` and the backup is used.
-/// [`SaveFileReport`] tells the game. There is no such plugin on the web.
+/// [`SaveFileReport`] tells the game. On the web the files are items of `localStorage`, and it also
+/// saves when the page is hidden.
 ///
 /// ```
 /// # use bevy_buffs::prelude::*;
@@ -108,13 +108,7 @@ impl SaveFilePlugin {
     fn folder(&self) -> Result<PathBuf, SaveError> {
         match &self.folder {
             Folder::At(folder) => Ok(folder.clone()),
-            Folder::InDataFolder(game) => match choose_native_strategy() {
-                Ok(platform) => Ok(platform.data_dir().join(game)),
-                Err(error) => {
-                    let fix = format!("{error}: use `SaveFilePlugin::in_folder`");
-                    Err(io::Error::other(fix).into())
-                }
-            },
+            Folder::InDataFolder(game) => Ok(storage::data_folder()?.join(game)),
         }
     }
 }
@@ -149,6 +143,8 @@ impl Plugin for SaveFilePlugin {
                     .before(claim_state),
             )
             .add_systems(SaveGame, save_if_due.in_set(BuffSystems::Save));
+        #[cfg(target_family = "wasm")]
+        super::page_hide::register(app);
     }
 
     /// The renderer writes `AppExit` while it extracts, after the last schedule of the last frame.

@@ -1,13 +1,12 @@
 use std::{
     collections::BTreeMap,
-    fmt, fs,
-    path::{self, Path, PathBuf},
-    time::UNIX_EPOCH,
+    fmt,
+    path::{Path, PathBuf},
 };
 
 use bevy::prelude::*;
 
-use super::{backup::SaveJob, writer::Writer};
+use super::{backup::SaveJob, storage, writer::Writer};
 use crate::{
     offline::WallTime,
     save::{SaveError, WriteMode},
@@ -77,15 +76,14 @@ impl SaveSlots {
 
     /// Whether a slot has a save to restore.
     pub fn exists(&self, slot: impl Into<SaveSlot>) -> bool {
-        self.path(slot)
-            .is_ok_and(|path| path.exists() || self.unwritten.contains_key(&path))
+        self.path(slot).is_ok_and(|path| {
+            storage::exists(&path).unwrap_or(false) || self.unwritten.contains_key(&path)
+        })
     }
 
     /// When a slot's save was last written, by the file system's clock. `None` if there is none.
     pub fn written_at(&self, slot: impl Into<SaveSlot>) -> Option<WallTime> {
-        let modified = fs::metadata(self.path(slot).ok()?).ok()?.modified().ok()?;
-        let since_epoch = modified.duration_since(UNIX_EPOCH).unwrap_or_default();
-        Some(WallTime::from_unix(since_epoch))
+        storage::written_at(&self.path(slot).ok()?)
     }
 
     /// Whether a background write has yet to be reported.
@@ -93,13 +91,15 @@ impl SaveSlots {
         (self.open.as_ref()).is_some_and(|open| open.writer.is_writing())
     }
 
-    /// Where a slot's file is, or would be.
+    /// Where a slot's file is, or would be. On the web this is its key in `localStorage`.
     ///
     /// # Errors
     ///
     /// If the platform has no data folder, or the working directory cannot be read.
     pub fn path(&self, slot: impl Into<SaveSlot>) -> Result<PathBuf, SaveError> {
-        Ok(path::absolute(self.folder.clone()?.join(slot.into().0))?)
+        Ok(storage::absolute(
+            &self.folder.clone()?.join(slot.into().0),
+        )?)
     }
 
     pub(super) fn writer(&mut self) -> Option<&mut Writer> {

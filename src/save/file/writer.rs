@@ -16,7 +16,7 @@ use crate::save::SaveFileReport;
 #[non_exhaustive]
 pub enum WriteMode {
     /// On a thread of its own, so a frame pays only for the capture. Writes land in order. An exit,
-    /// a suspension and a change of slot wait for the last one.
+    /// a suspension and a change of slot wait for the last one. The web has no threads, and blocks.
     Background,
     /// On the main thread: the file is written by the end of the frame.
     Blocking,
@@ -41,6 +41,7 @@ impl Writer {
     pub(super) fn new(file: SaveFile, mode: WriteMode) -> io::Result<Self> {
         let target = match mode {
             WriteMode::Blocking => Target::File(file),
+            WriteMode::Background if cfg!(target_family = "wasm") => Target::File(file),
             // Not a task: without `multi_threaded`, Bevy's pools run on the main thread.
             WriteMode::Background => {
                 let ((jobs, inbox), (outbox, answers)) = (mpsc::channel(), mpsc::channel());

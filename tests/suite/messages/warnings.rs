@@ -3,7 +3,11 @@ use std::{fs, path::Path};
 use bevy_buffs::prelude::*;
 
 use super::marked;
-use crate::{game::Game, log::complaints};
+
+use crate::{
+    game::{Game, plugin},
+    log::complaints,
+};
 
 fn with_tea(fields: &str) -> String {
     format!(
@@ -134,21 +138,33 @@ fn a_warning_is_logged_once_and_not_again_by_a_reload() {
 #[test]
 fn the_projects_own_assets_give_none() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets");
-    let read = |name: &str| {
-        DefinitionSet::from_ron(name, &fs::read_to_string(folder.join(name)).unwrap()).unwrap()
-    };
-    let names = fs::read_dir(&folder)
-        .unwrap()
-        .map(|it| it.unwrap().file_name().into_string().unwrap());
-    let names = Vec::from_iter(names.filter(|name| name.ends_with(".buffs.ron")));
-    assert!(names.len() >= 6);
-    for name in names {
-        let base = (name == "arena.buffs.ron").then(|| read("rpg.buffs.ron"));
+    let paths = fs::read_dir(&folder).unwrap().map(|it| it.unwrap().path());
+    let paths = Vec::from_iter(paths.filter(|path| path.extension().is_some_and(|it| it == "ron")));
+    assert!(paths.len() >= 6);
+    for path in paths {
+        let text = fs::read_to_string(&path).unwrap();
+        let game =
+            Game::custom(move |app| _ = app.add_plugins(plugin(&text)).skip_unregistered_data());
+        let all = game.definitions();
         assert_eq!(
-            Definitions::new(base.into_iter().chain([read(&name)]))
-                .unwrap()
-                .warnings(),
-            []
+            (all.is_loaded(), all.warnings()),
+            (true, &[][..]),
+            "{path:?}"
         );
     }
+}
+
+#[test]
+fn a_constant_scale_counts_and_a_rate_of_zero_is_pointed_out() {
+    let warnings = |text: &str| format!("{:?}", Definitions::from_ron(text).unwrap().warnings());
+    let of_effect = |fields| {
+        warnings(&format!(
+            r#"(effects: {{"tea": (duration: 60, scale: 0.1, {fields})}})"#
+        ))
+    };
+    assert_eq!(of_effect("stacking: Extend(30)"), "[]");
+    assert!(of_effect("tick: (every: 10)").contains("over after 6s"));
+    let stuck =
+        r#"(stats: {"haste": (base: 0)}, cooldowns: {"dash": (duration: 1, rate: "haste")})"#;
+    assert!(warnings(stuck).contains("never recharges"));
 }

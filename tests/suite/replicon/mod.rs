@@ -1,13 +1,18 @@
 //! A server and two clients, joined by replicon's in-memory test backend.
 
+mod convergence;
+mod drift;
+mod forwarding;
+mod visibility;
+
 use std::time::Duration;
 
 use bevy::{ecs::entity_disabling::Disabled, prelude::*, state::app::StatesPlugin};
-use bevy_buffs::{BuffsRepliconPlugin, Unavailable, prelude::*};
+use bevy_buffs::{BuffsRepliconPlugin, Forward, RandomStream, Unavailable, prelude::*};
 use bevy_replicon::{
     prelude::*,
     shared::{backend::channels::ServerChannel, server_entity_map::ServerEntityMap},
-    test_app::ServerTestAppExt,
+    test_app::{ServerTestAppExt, TestClientEntity},
 };
 
 use crate::game::{Game, plugin, time};
@@ -21,10 +26,16 @@ const SHARED: &str = r#"(
         "sprint": (duration: 2, modifiers: [(stat: "haste", op: Flat(1))], exclusive: (group: "pace", rank: 2)),
         "hex": (duration: 60, rate: "source.haste * haste", tick: (every: 1, amount: "source.speed")),
         "charm": (duration: "1h", tick: (every: 0.5), stacking: Separate),
+        "zap": (duration: 0, tick: (amount: 1, drains: "mana")),
+        "stun": (duration: 1.5, tags: ["stun"], ends_with_source: true),
+        "thorns": (duration: 30, on: [(when: Signal("hit"), chance: 0.5, do: [ToOther(Apply("poison")), Emit("prick")])]),
     },
     pools: {"mana": (max: "speed", start: 0, regen: "haste", levels: [(at_least: 0.5, effect: "charm")])},
     kinds: {"sloth": (bases: {"speed": 10}, pools: ["mana"])},
-    cooldowns: {"dash": (duration: 10, rate: "haste")},
+    cooldowns: {
+        "dash": (duration: 10, rate: "haste"),
+        "bolt": (duration: 1, cost: {"mana": "2 * haste"}, blocked_by: ["stun"], do: [ToOther(Apply("hex")), Emit("flash")]),
+    },
 )"#;
 
 #[derive(Component, Default)]
@@ -49,20 +60,59 @@ struct Network {
     bytes: usize,
 }
 
+/// An entity is seen by the clients in its zone.
+#[derive(Component, Clone, Copy, PartialEq)]
+#[component(immutable)]
+struct Zone(u8);
+
+impl VisibilityFilter for Zone {
+    type ClientComponent = Self;
+    type Scope = Entity;
+
+    fn is_visible(&self, _: Entity, client: Option<&Self>) -> bool {
+        client == Some(self)
+    }
+}
+
+/// No client sees the cooldowns of its entity.
+#[derive(Component)]
+#[component(immutable)]
+struct Secretive;
+
+impl VisibilityFilter for Secretive {
+    type ClientComponent = Zone;
+    type Scope = SingleComponent<Cooldowns>;
+
+    fn is_visible(&self, _: Entity, _: Option<&Zone>) -> bool {
+        false
+    }
+}
+
 fn peer() -> Game {
-    Game::custom(|app| {
+    peer_with(BuffsRepliconPlugin::new())
+}
+
+fn peer_with(buffs_replicon: BuffsRepliconPlugin) -> Game {
+    Game::custom(move |app| {
         let replicon = RepliconPlugins.set(ServerPlugin::new(PostUpdate));
         let buffs = plugin(SHARED).marker::<Moving>("moving");
-        app.add_plugins((StatesPlugin, replicon, buffs, BuffsRepliconPlugin::new()))
+        app.add_plugins((StatesPlugin, replicon, buffs, buffs_replicon.clone()))
             .register_data_component::<Aura>("aura")
+            .add_visibility_filter::<Zone>()
+            .add_visibility_filter::<Secretive>()
             .finish();
     })
 }
 
 impl Network {
     fn new(clients: usize) -> Self {
+        Self::around(peer(), clients)
+    }
+
+    /// Each client is in the zone of its number.
+    fn around(server: Game, clients: usize) -> Self {
         let mut network = Self {
-            server: peer(),
+            server,
             clients: Vec::new(),
             bytes: 0,
         };
@@ -72,17 +122,43 @@ impl Network {
         network
     }
 
-    fn join(&mut self, mut client: Game) {
-        for game in [&mut self.server, &mut client] {
+    fn join(&mut self, client: Game) {
+        self.clients.push(client);
+        self.connect(self.clients.len() - 1);
+        self.run(Duration::ZERO, Link::Good);
+        self.find_actors(self.clients.len() - 1);
+    }
+
+    fn connect(&mut self, number: usize) {
+        let client = &mut self.clients[number];
+        for game in [&mut self.server, client] {
             game.update();
         }
         self.server.app.connect_client(&mut client.app);
-        self.clients.push(client);
-        self.run(Duration::ZERO, Link::Good);
-        let client = self.clients.last_mut().unwrap();
+        let connection = **client.world().resource::<TestClientEntity>();
+        self.server
+            .world()
+            .entity_mut(connection)
+            .insert(Zone(number as u8));
+    }
+
+    /// A client's copy of one of the server's actors, if it sees it.
+    fn copy_of(&mut self, name: &str, number: usize) -> Option<Entity> {
+        let world = self.clients[number].app.world();
+        let copy = world
+            .resource::<ServerEntityMap>()
+            .to_client()
+            .get(&self.server.id(name));
+        copy.copied()
+            .filter(|&copy| world.get::<Stats>(copy).is_some())
+    }
+
+    /// An actor that comes back into view is a new entity.
+    fn find_actors(&mut self, number: usize) {
         for name in ["hero", "spider"] {
-            let entities = client.app.world().resource::<ServerEntityMap>();
-            client.adopt(name, entities.to_client()[&self.server.id(name)]);
+            if let Some(copy) = self.copy_of(name, number) {
+                self.clients[number].adopt(name, copy);
+            }
         }
     }
 
@@ -350,4 +426,54 @@ fn a_client_has_the_kind_and_regenerates_its_pools_by_itself() {
         );
         assert_eq!(client.ids("hero").len(), effects);
     }
+}
+
+#[test]
+fn a_client_fires_no_rules_and_has_no_random_stream() {
+    let mut network = Network::new(1);
+    network.server.apply("hero", "thorns");
+    network.run(time("1"), Link::Good);
+    (0..20).for_each(|_| network.server.signal_about("hero", "hit", "spider", 1.0));
+    network.run(time("1"), Link::Good);
+    assert!(network.server.actor("hero").contains::<RandomStream>());
+    assert_ne!(network.server.take::<RuleFired>(), []);
+    let client = &mut network.clients[0];
+    assert_eq!(client.ids("spider"), ["poison"]);
+    assert_eq!(
+        (client.count::<RandomStream>(), client.take::<RuleFired>()),
+        (0, vec![])
+    );
+}
+
+#[test]
+fn steady_regeneration_sends_nothing_and_moves_in_each_frame() {
+    let mut network = Network::new(1);
+    network.server.actor("hero").insert(ActorKind::new("sloth"));
+    network.run(time("1"), Link::Good);
+    network.bytes = 0;
+    for eighths in 1..=16 {
+        network.frame(time("0.125"), Link::Good);
+        assert_eq!(
+            network.clients[0].pool("hero", "mana"),
+            1.0 + f64::from(eighths) / 8.0
+        );
+    }
+    assert_eq!(network.bytes, 0);
+}
+
+#[test]
+fn a_replicated_component_may_require_offline_decay() {
+    #[derive(Component, Default)]
+    #[require(OfflineDecay)]
+    struct Player;
+
+    let mut network = Network::new(0);
+    network.server.actor("hero").insert(Player);
+    let mut client = peer();
+    client.app.register_required_components::<Stats, Player>();
+    network.join(client);
+    fight(&mut network.server);
+    network.run(time("3"), Link::Good);
+    assert!(network.clients[0].actor("hero").contains::<OfflineDecay>());
+    network.assert_in_step();
 }

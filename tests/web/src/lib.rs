@@ -1,11 +1,12 @@
-//! Two sittings of a game, on the real wall clock. `run.js` keeps the save between them.
+//! A game with a save file, on the real wall clock. `page.js` plays it.
 
-use std::time::Duration;
+use std::{io::ErrorKind, time::Duration};
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use bevy_buffs::prelude::*;
 use wasm_bindgen::prelude::*;
 
+const SLOT: &str = "save.ron";
 const DEFINITIONS: &str = r#"(
     stats: {"strength": (base: 20)},
     effects: {
@@ -14,42 +15,87 @@ const DEFINITIONS: &str = r#"(
     },
 )"#;
 
-fn open() -> Result<(App, Entity), JsError> {
-    let buffs = BuffsPlugin::default().define(DefinitionSet::from_ron("web", DEFINITIONS)?);
-    let mut app = App::new();
-    // With no time played, all that the potion loses is the wall clock's doing.
-    app.add_plugins((MinimalPlugins, buffs))
-        .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));
-    let hero = app
-        .world_mut()
-        .spawn((SaveKey::new("hero"), Stats::default()))
-        .id();
-    Ok((app, hero))
+#[wasm_bindgen]
+pub struct Game {
+    app: App,
+    hero: Entity,
 }
 
-/// Returns the save.
-#[wasm_bindgen]
-pub fn first_sitting() -> Result<String, JsError> {
-    let (mut app, hero) = open()?;
-    app.update();
-    app.world_mut().entity_mut(hero).apply_effect("potion")?;
-    app.world_mut().entity_mut(hero).apply_effect("sip")?;
-    Ok(Snapshot::capture(app.world())?.to_ron()?)
+#[derive(Resource, Default)]
+struct Reports(Vec<String>);
+
+fn note(report: On<SaveFileReport>, mut reports: ResMut<Reports>) {
+    reports.0.push(match report.event() {
+        SaveFileReport::Refused { kept_as, .. } => format!("Refused {}", kept_as.display()),
+        SaveFileReport::Failed(SaveError::Io(error)) => match error.kind() {
+            ErrorKind::StorageFull => "Full".into(),
+            ErrorKind::PermissionDenied => "Forbidden".into(),
+            _ => error.to_string(),
+        },
+        other => format!("{other:?}"),
+    });
 }
 
-/// Returns the hero's strength, and then the seconds left on each effect.
 #[wasm_bindgen]
-pub fn second_sitting(save: &str) -> Result<Vec<f64>, JsError> {
-    let (mut app, _) = open()?;
-    Snapshot::from_ron(save)?.restore(app.world_mut(), Restore::Aged)?;
-    app.update();
-    let world = app.world_mut();
-    let mut numbers = vec![world.query::<&Stats>().single(world)?.get("strength")?];
-    let mut effects = world.query::<&Effect>();
-    numbers.extend(
-        effects
-            .iter(world)
-            .filter_map(|effect| Some(effect.remaining()?.as_secs_f64())),
-    );
-    Ok(numbers)
+impl Game {
+    #[wasm_bindgen(constructor)]
+    pub fn launch() -> Result<Self, JsError> {
+        let buffs = BuffsPlugin::default().define(DefinitionSet::from_ron("web", DEFINITIONS)?);
+        let file = SaveFilePlugin::in_data_folder("game").open(SLOT);
+        let mut app = App::new();
+        // With no time played, all that the potion loses is the wall clock's doing.
+        app.add_plugins((MinimalPlugins, buffs, file))
+            .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO))
+            .init_resource::<Reports>()
+            .add_observer(note);
+        let hero = app
+            .world_mut()
+            .spawn((SaveKey::new("hero"), Stats::default()))
+            .id();
+        Ok(Self { app, hero })
+    }
+
+    /// Runs a frame, and returns the reports since the last.
+    pub fn frame(&mut self) -> String {
+        self.app.update();
+        std::mem::take(&mut self.app.world_mut().resource_mut::<Reports>().0).join(", ")
+    }
+
+    pub fn apply(&mut self, effect: &str) -> Result<(), JsError> {
+        self.app
+            .world_mut()
+            .entity_mut(self.hero)
+            .apply_effect(effect)?;
+        Ok(())
+    }
+
+    pub fn request_save(&mut self) {
+        self.app.world_mut().write_message(SaveRequest::default());
+    }
+
+    pub fn delete_slot(&mut self) {
+        self.app.world_mut().delete_slot(SLOT);
+    }
+
+    /// In milliseconds since 1970.
+    pub fn written_at(&self) -> Option<f64> {
+        let time = self.app.world().resource::<SaveSlots>().written_at(SLOT)?;
+        Some(time.to_unix().as_secs_f64() * 1000.0)
+    }
+
+    pub fn strength(&self) -> Option<f64> {
+        self.app
+            .world()
+            .get::<Stats>(self.hero)?
+            .get("strength")
+            .ok()
+    }
+
+    /// The seconds left on each effect.
+    pub fn times(&mut self) -> Vec<f64> {
+        let world = self.app.world_mut();
+        let mut effects = world.query::<&Effect>();
+        let times = effects.iter(world).filter_map(Effect::remaining);
+        times.map(|time| time.as_secs_f64()).collect()
+    }
 }

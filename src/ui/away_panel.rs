@@ -1,0 +1,191 @@
+use std::time::Duration;
+
+use bevy::prelude::*;
+
+use super::{Entry, Phrase, WidgetStyle, adopt, label::shown_amount, words::Words};
+use crate::{
+    offline::AwayReport,
+    step::{Outcome, TimeChange, Timed},
+};
+
+/// A shorter cooldown, such as a global one, is no news.
+const SHORTEST_COOLDOWN: Duration = Duration::from_secs(2);
+
+/// A "while you were away" panel in the middle of the screen. Its button despawns it.
+///
+/// It lists the pools that changed, what was paid, and the effects and cooldowns that aged. It leaves out
+/// `hidden` effects, and cooldowns of under two seconds.
+///
+/// ```
+/// # use {bevy::prelude::*, bevy_buffs::{prelude::*, ui::*}};
+/// fn welcome_back(report: On<AwayReport>, mut commands: Commands) {
+///     if report.away.as_secs() > 60 {
+///         commands.spawn(AwayPanel::new(report.clone()));
+///     }
+/// }
+/// ```
+#[derive(Component, Clone, Debug, PartialEq)]
+#[require(
+    Node = Node {
+        margin: UiRect::all(Val::Auto),
+        flex_direction: FlexDirection::Column,
+        row_gap: px(16),
+        padding: px(24).all(),
+        border: px(2).all(),
+        ..default()
+    },
+    WidgetStyle,
+)]
+#[component(on_add = super::expect_plugin)]
+#[non_exhaustive]
+pub struct AwayPanel {
+    /// What it shows.
+    pub report: AwayReport,
+}
+
+impl AwayPanel {
+    /// A panel for one absence of one actor.
+    pub fn new(report: AwayReport) -> Self {
+        Self { report }
+    }
+}
+
+/// A panel's own children.
+#[derive(Component)]
+pub(super) struct Parts(Vec<Entity>);
+
+/// The button of a panel.
+#[derive(Component)]
+#[require(Interaction)]
+pub(super) struct Closes(Entity);
+
+pub(super) fn close_panels(buttons: Query<(&Closes, &Interaction)>, mut commands: Commands) {
+    for (&Closes(panel), &pointer) in buttons {
+        if pointer == Interaction::Pressed {
+            commands.entity(panel).try_despawn();
+        }
+    }
+}
+
+pub(super) fn build_panels(
+    panels: Query<(
+        Entity,
+        Ref<AwayPanel>,
+        Ref<WidgetStyle>,
+        &mut Node,
+        Option<&Parts>,
+    )>,
+    words: Words,
+    mut had_translation: Local<bool>,
+    mut commands: Commands,
+) {
+    let is_reworded = words.have_changed(&mut had_translation);
+    for (entity, panel, style, mut node, old) in panels {
+        if !is_reworded && !panel.is_changed() && !style.is_changed() {
+            continue;
+        }
+        for &part in old.iter().flat_map(|old| &old.0) {
+            commands.entity(part).try_despawn();
+        }
+        node.border_radius = BorderRadius::all(px(style.radius));
+        let (report, rows) = (&panel.report, rows(&panel.report, &words));
+        let text = |text: String, share| (Text(text), style.text_of_height(share));
+        let title = words.say(Phrase::Away(&whole_time(report.away, &words)));
+        let mut parts = vec![commands.spawn(text(title, 0.45)).id()];
+        if report.clock_went_back {
+            parts.push(
+                commands
+                    .spawn(text(words.say(Phrase::ClockWentBack), 0.33))
+                    .id(),
+            );
+        } else if report.capped {
+            let note = words.say(Phrase::OnlyCounted(&whole_time(report.applied, &words)));
+            parts.push(commands.spawn(text(note, 0.33)).id());
+        } else if rows.is_empty() {
+            parts.push(
+                commands
+                    .spawn(text(words.say(Phrase::NothingChanged), 0.33))
+                    .id(),
+            );
+        }
+        let table = Node {
+            display: Display::Grid,
+            grid_template_columns: RepeatedGridTrack::auto(2),
+            column_gap: px(24),
+            row_gap: px(4),
+            ..default()
+        };
+        let cells = rows
+            .into_iter()
+            .flat_map(|(entry, news)| [words.name(entry), news]);
+        let cells = Vec::from_iter(cells.map(|cell| text(cell, 0.33)));
+        parts.push(commands.spawn((table, Children::spawn(cells))).id());
+        let button = Node {
+            align_self: AlignSelf::Center,
+            padding: UiRect::axes(px(20), px(6)),
+            border_radius: node.border_radius,
+            ..default()
+        };
+        let label = children![text(words.say(Phrase::Continue), 0.33)];
+        parts.push(
+            commands
+                .spawn((Closes(entity), button, BackgroundColor(style.border), label))
+                .id(),
+        );
+        adopt(&mut commands, entity, parts.clone());
+        let frame = (
+            BackgroundColor(style.background),
+            BorderColor::all(style.border),
+        );
+        commands.entity(entity).try_insert((Parts(parts), frame));
+    }
+}
+
+fn whole_time(time: Duration, words: &Words) -> String {
+    words.say(Phrase::Time(Duration::from_secs(
+        time.as_secs_f64().round() as u64,
+    )))
+}
+
+fn rows(report: &AwayReport, words: &Words) -> Vec<(Entry, String)> {
+    let pools = report.pools.iter().filter_map(|pool| {
+        let (before, after) = (shown_amount(pool.before), shown_amount(pool.after));
+        (before != after).then(|| {
+            (
+                Entry::Pool(pool.id),
+                words.say(Phrase::WentFromTo(before, after)),
+            )
+        })
+    });
+    let payouts = report.payouts.iter().filter(|payout| payout.amount != 0.0);
+    let payouts = payouts.map(|it| (Entry::Effect(it.id), words.say(Phrase::Gave(it.amount))));
+    let changes = report
+        .changes
+        .iter()
+        .filter_map(|change| row(change, words));
+    let is_news = |(entry, _): &(Entry, String)| match *entry {
+        Entry::Effect(id) => words.definitions.effect(id).is_some_and(|it| !it.hidden()),
+        Entry::Cooldown(id) => (words.definitions.cooldown(id))
+            .is_some_and(|it| it.resets().is_some() || it.duration() >= SHORTEST_COOLDOWN),
+        _ => true,
+    };
+    pools
+        .chain(payouts)
+        .chain(changes)
+        .filter(is_news)
+        .collect()
+}
+
+fn row(change: &TimeChange, words: &Words) -> Option<(Entry, String)> {
+    let time = change.after.map(|time| words.time_in_sentence(time));
+    let (entry, phrase) = match (change.what, change.outcome, &time) {
+        (_, Outcome::Unaged, _) => return None,
+        (Timed::Effect { id, .. }, _, Some(time)) => (Entry::Effect(id), Phrase::Left(time)),
+        (Timed::Effect { id, .. }, Outcome::Started, None) => (Entry::Effect(id), Phrase::Began),
+        (Timed::Effect { id, .. }, _, None) => (Entry::Effect(id), Phrase::Ended),
+        (Timed::Cooldown { id }, _, Some(time)) => (Entry::Cooldown(id), Phrase::ReadyIn(time)),
+        (Timed::Cooldown { id }, _, None) => (Entry::Cooldown(id), Phrase::ReadyAgain),
+        _ => return None,
+    };
+    Some((entry, words.say(phrase)))
+}

@@ -1,0 +1,241 @@
+//! Everything that the widgets say, in English or through the game's [`Translation`].
+
+use std::{fmt, time::Duration};
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+
+use super::label::TimeLabel;
+use crate::{
+    definition::{
+        Action, CooldownId, Definitions, EffectId, Modifier, Op, PoolId, Resets, StatId,
+        describe_time, for_display,
+    },
+    effect::Effect,
+};
+
+/// Translates what the widgets say. Insert it at any time, and again when the language changes.
+///
+/// ```
+/// # use {bevy::prelude::*, bevy_buffs::ui::*};
+/// let french = Translation::new(|phrase| match phrase {
+///     Phrase::Name(Entry::Effect(id)) if id == "potion" => Some("Élixir".into()),
+///     Phrase::Left(time) => Some(format!("encore {time}")),
+///     _ => None,
+/// });
+/// App::new().insert_resource(french);
+/// ```
+#[derive(Resource)]
+pub struct Translation(Box<dyn Fn(Phrase) -> Option<String> + Send + Sync>);
+
+impl Translation {
+    /// A phrase for which the function gives `None` stays as the definitions have it, or in English.
+    pub fn new(translate: impl Fn(Phrase) -> Option<String> + Send + Sync + 'static) -> Self {
+        Self(Box::new(translate))
+    }
+}
+
+impl fmt::Debug for Translation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Translation").finish_non_exhaustive()
+    }
+}
+
+/// An entry of the definitions, which has a name and may have a description.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Entry {
+    /// A stat.
+    Stat(StatId),
+    /// An effect.
+    Effect(EffectId),
+    /// A cooldown.
+    Cooldown(CooldownId),
+    /// A pool.
+    Pool(PoolId),
+}
+
+/// Something that a widget says. The names and times inside one have been translated already.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Phrase<'a> {
+    /// An entry's `name`.
+    Name(Entry),
+    /// An entry's `description`. It is asked for even if there is none.
+    Description(Entry),
+    /// A time in a few letters, already rounded: "3h59m".
+    ShortTime(Duration),
+    /// A time in full: "1h 30m".
+    Time(Duration),
+    /// A modifier, and the name of its stat: "+10 Strength".
+    Modifier(Op, &'a str),
+    /// An instance's ticks: "6 every 2 seconds".
+    Ticks(&'a Effect),
+    /// An instance's rule at this place in [`EffectDefinition::rules`](crate::EffectDefinition::rules).
+    Rule(&'a Effect, usize),
+    /// An action of a cooldown: "Apply Burn to the target".
+    Action(&'a Action),
+    /// "8s left".
+    Left(&'a str),
+    /// "8s long".
+    Long(&'a str),
+    /// "Suppressed".
+    Suppressed,
+    /// "Cooldown 8s".
+    Cooldown(&'a str),
+    /// "Resets each day at 04:00 UTC".
+    Resets(&'a Resets),
+    /// An amount, or its formula, and the name of a pool: "Costs 20 Mana".
+    Costs(&'a str, &'a str),
+    /// "20 base".
+    Base(f64),
+    /// An amount and the name of a stat: "+5 from Strength".
+    FromStat(f64, &'a str),
+    /// "+5 from its formula".
+    FromFormula(f64),
+    /// "limited from 60".
+    LimitedFrom(f64),
+    /// "full in 8s".
+    FullIn(&'a str),
+    /// "While you were away (6m)".
+    Away(&'a str),
+    /// "Only 8h of that counted."
+    OnlyCounted(&'a str),
+    /// "The clock went back, so nothing has aged."
+    ClockWentBack,
+    /// "Nothing has changed."
+    NothingChanged,
+    /// A pool's values before and after: "from 20 to 100".
+    WentFromTo(f64, f64),
+    /// What an effect paid: "gave 480".
+    Gave(f64),
+    /// "ended".
+    Ended,
+    /// "began".
+    Began,
+    /// "ready again".
+    ReadyAgain,
+    /// "ready in 8s".
+    ReadyIn(&'a str),
+    /// "Continue".
+    Continue,
+}
+
+#[derive(SystemParam)]
+pub(super) struct Words<'w> {
+    pub(super) definitions: Res<'w, Definitions>,
+    translation: Option<Res<'w, Translation>>,
+}
+
+impl Words<'_> {
+    /// Whether what was said before may now be said otherwise. `had_translation` is the caller's memory.
+    pub(super) fn have_changed(&self, had_translation: &mut bool) -> bool {
+        let has_translation = self.translation.is_some();
+        let is_new = self.translation.as_ref().is_some_and(Res::is_changed);
+        (std::mem::replace(had_translation, has_translation) != has_translation)
+            || is_new
+            || self.definitions.is_changed()
+    }
+
+    /// It is empty if there is nothing to say.
+    pub(super) fn say(&self, phrase: Phrase) -> String {
+        let translated = self.translation.as_ref().and_then(|it| it.0(phrase));
+        translated
+            .or_else(|| self.english(phrase))
+            .unwrap_or_default()
+    }
+
+    pub(super) fn name(&self, entry: Entry) -> String {
+        self.say(Phrase::Name(entry))
+    }
+
+    /// The letter that stands in for an icon.
+    pub(super) fn initial(&self, entry: Entry) -> char {
+        let translated = self
+            .translation
+            .as_ref()
+            .and_then(|it| it.0(Phrase::Name(entry)));
+        let name = translated.as_deref().unwrap_or(self.written(entry).0);
+        name.chars()
+            .flat_map(char::to_uppercase)
+            .next()
+            .unwrap_or('?')
+    }
+
+    pub(super) fn short_time(&self, time: impl Into<TimeLabel>) -> String {
+        self.say(Phrase::ShortTime(time.into().into()))
+    }
+
+    /// Unlike on a tile, tenths of a second have their unit.
+    pub(super) fn time_in_sentence(&self, time: impl Into<TimeLabel>) -> String {
+        match time.into() {
+            label @ TimeLabel::Tenths(_) => self.say(Phrase::Time(label.into())),
+            label => self.short_time(label),
+        }
+    }
+
+    pub(super) fn modifier(&self, Modifier { stat, op, .. }: Modifier) -> String {
+        self.say(Phrase::Modifier(op, &self.name(Entry::Stat(stat))))
+    }
+
+    /// The name and description in the definitions.
+    fn written(&self, entry: Entry) -> (&str, Option<&str>) {
+        let all = &self.definitions;
+        let (id, texts) = match entry {
+            Entry::Stat(id) => (
+                id.as_str(),
+                all.stat(id).map(|it| (it.name(), it.description())),
+            ),
+            Entry::Effect(id) => (
+                id.as_str(),
+                all.effect(id).map(|it| (it.name(), it.description())),
+            ),
+            Entry::Cooldown(id) => (
+                id.as_str(),
+                all.cooldown(id).map(|it| (it.name(), it.description())),
+            ),
+            Entry::Pool(id) => (
+                id.as_str(),
+                all.pool(id).map(|it| (it.name(), it.description())),
+            ),
+        };
+        texts.unwrap_or((id, None))
+    }
+
+    fn english(&self, phrase: Phrase) -> Option<String> {
+        Some(match phrase {
+            Phrase::Name(entry) => self.written(entry).0.into(),
+            Phrase::Description(entry) => self.written(entry).1?.into(),
+            Phrase::ShortTime(time) => TimeLabel::from(time).to_string(),
+            Phrase::Time(time) => describe_time(time),
+            Phrase::Modifier(op, stat) => op.describe(stat),
+            Phrase::Ticks(effect) => effect.describe_tick()?,
+            Phrase::Rule(effect, at) => effect
+                .describe_rules(&self.definitions)
+                .into_iter()
+                .nth(at)?,
+            Phrase::Action(action) => self.definitions.describe_action(action),
+            Phrase::Left(time) => format!("{time} left"),
+            Phrase::Long(time) => format!("{time} long"),
+            Phrase::Suppressed => "Suppressed".into(),
+            Phrase::Cooldown(time) => format!("Cooldown {time}"),
+            Phrase::Resets(resets) => format!("Resets {resets}"),
+            Phrase::Costs(amount, pool) => format!("Costs {amount} {pool}"),
+            Phrase::Base(amount) => format!("{amount} base"),
+            Phrase::FromStat(amount, stat) => format!("{amount:+} from {stat}"),
+            Phrase::FromFormula(amount) => format!("{amount:+} from its formula"),
+            Phrase::LimitedFrom(amount) => format!("limited from {amount}"),
+            Phrase::FullIn(time) => format!("full in {time}"),
+            Phrase::Away(time) => format!("While you were away ({time})"),
+            Phrase::OnlyCounted(time) => format!("Only {time} of that counted."),
+            Phrase::ClockWentBack => "The clock went back, so nothing has aged.".into(),
+            Phrase::NothingChanged => "Nothing has changed.".into(),
+            Phrase::WentFromTo(before, after) => format!("from {before} to {after}"),
+            Phrase::Gave(amount) => format!("gave {}", for_display(amount)),
+            Phrase::Ended => "ended".into(),
+            Phrase::Began => "began".into(),
+            Phrase::ReadyAgain => "ready again".into(),
+            Phrase::ReadyIn(time) => format!("ready in {time}"),
+            Phrase::Continue => "Continue".into(),
+        })
+    }
+}
