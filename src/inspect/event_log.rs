@@ -50,7 +50,11 @@ pub(crate) fn keep_event_log(app: &mut App) {
 }
 
 fn note<E: EntityEvent + Display>(event: On<E>, commands: Commands) {
-    add_line(commands, event.event_target(), event.to_string());
+    add_line(
+        commands,
+        event.event_target(),
+        format!("{:#}", event.event()),
+    );
 }
 
 fn add_line(mut commands: Commands, actor: Entity, line: String) {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::{
     cooldown::CooldownReady,
+    definition::for_display,
     effect::{EffectApplied, EffectEnded, EffectRefused, EffectTicked},
     pool::{PoolChanged, PoolEmptied, PoolFilled},
     rule::{Emitted, RuleFired},
@@ -36,13 +37,15 @@ impl fmt::Display for EffectEnded {
 
 impl fmt::Display for StatChanged {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} {} -> {}", self.id, self.old, self.new)
+        let [old, new] = [self.old, self.new].map(|it| shown(it, f));
+        write!(f, "{} {old} -> {new}", self.id)
     }
 }
 
 impl fmt::Display for PoolChanged {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} {:+} -> {}", self.id, self.amount, self.value)
+        let [amount, value] = [self.amount, self.value].map(|it| shown(it, f));
+        write!(f, "{} {amount:+} -> {value}", self.id)
     }
 }
 
@@ -73,5 +76,14 @@ impl fmt::Display for RuleFired {
 impl fmt::Display for Emitted {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} emitted", self.id)
+    }
+}
+
+/// `{:#}` rounds, for a narrow column.
+fn shown(number: f64, f: &fmt::Formatter) -> f64 {
+    if f.alternate() {
+        for_display(number)
+    } else {
+        number
     }
 }

@@ -1,6 +1,8 @@
 //! One frame of all effects. An instance that ticks or expires with no consequences is handled here.
 //! Any other hands its actor to the walk.
 
+use std::mem;
+
 use bevy::{ecs::system::SystemState, prelude::*};
 
 use super::pending::charge_frame;
@@ -8,8 +10,7 @@ use crate::{
     actor::{EffectSummary, EventTime, Phase, Replica, announce_each},
     definition::WalkAtExpiry,
     effect::{
-        Effect, EffectOf, EffectTicked, Effects, EndReason, Markers, Unbound,
-        end::retire::{Ended, retire},
+        Effect, EffectOf, EffectTicked, Effects, EndReason, Markers, Unbound, end::retire::retire,
     },
     step::{ActorTime, FastPass, Frame},
     time::Span,
@@ -31,8 +32,10 @@ pub(crate) struct EffectPass {
     /// Instances with their serials.
     due: Vec<(u64, Entity)>,
     ticks: Vec<(EventTime, EffectTicked)>,
-    /// With the time from each to the end of the frame, and its serial.
-    ends: Vec<(Span, u64, Ended)>,
+    /// How many of those expire.
+    expiring: usize,
+    /// For each end: the time from it to the end of the frame, its serial, and its place among the ends.
+    order: Vec<(Span, u64, usize)>,
 }
 
 impl FastPass for EffectPass {
@@ -71,6 +74,7 @@ impl FastPass for EffectPass {
                     frame.request_walk(actors[row].actor(), serial);
                 } else {
                     self.due.push((serial, instances[row]));
+                    self.expiring += usize::from(effect.expiry().is_some());
                 }
             }
         }
@@ -80,6 +84,7 @@ impl FastPass for EffectPass {
         let Ok((mut all, ..)) = self.queries.get_mut(world) else {
             return;
         };
+        let mut ends = Vec::with_capacity(mem::take(&mut self.expiring));
         self.due.sort_unstable_by_key(|&(serial, _)| serial);
         for (serial, instance) in self.due.drain(..) {
             if let Ok((_, mut effect, &EffectOf(actor), ..)) = all.get_mut(instance)
@@ -87,38 +92,41 @@ impl FastPass for EffectPass {
             {
                 let expiry = effect.expiry();
                 let quiet = effect.bypass_change_detection();
-                let (ticked, end) = quiet.catch_up(Span::ZERO, |state, ticks| {
+                let ticked = quiet.catch_up(Span::ZERO, |state, ticks| {
                     let ticked = ticks.and_then(|ticks| ticks.event(state, actor, instance));
-                    let end = |at: Span| {
+                    if let Some(at) = expiry {
                         let mut ended = state.end(actor, instance, EndReason::Expired);
                         ended.event.late = at.into();
-                        (at, serial, ended)
-                    };
-                    (ticked, expiry.map(end))
+                        self.order.push((at, serial, ends.len()));
+                        ends.push(ended);
+                    }
+                    ticked
                 });
                 self.ticks.extend(ticked);
-                if let Some(end) = end {
+                if expiry.is_some() {
                     effect.set_changed();
-                    self.ends.push(end);
                 }
             }
         }
         if !self.ticks.is_empty() {
             announce_each(world, self.ticks.drain(..));
         }
-        (self.ends).sort_unstable_by_key(|&(before_end, serial, _)| (before_end, serial));
+        self.order.sort_unstable();
         // Ends are reaped in batches, unless one from a walk might belong between them.
         let may_batch = |a: u64, b: u64| !frame.has_walks() || a.saturating_add(1) == b;
-        for together in (self.ends).chunk_by(|a, b| a.0 == b.0 && may_batch(a.1, b.1)) {
+        for together in (self.order).chunk_by(|a, b| a.0 == b.0 && may_batch(a.1, b.1)) {
             let (before_end, serial, _) = together[0];
             let at = EventTime::new(before_end, Phase::Ends).with_serial(serial);
-            retire(
-                world,
-                at,
-                Vec::from_iter(together.iter().map(|end| end.2.clone())),
-            );
+            let batch = match together.len() == ends.len() {
+                true => mem::take(&mut ends),
+                false => together
+                    .iter()
+                    .map(|&(.., place)| ends[place].clone())
+                    .collect(),
+            };
+            retire(world, at, batch);
         }
-        self.ends.clear();
+        self.order.clear();
     }
 }
 
