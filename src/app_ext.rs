@@ -21,7 +21,8 @@ pub trait BuffsAppExt: Sealed {
     fn register_delayed_action<E: Payload>(&mut self, name: &'static str) -> &mut Self;
 
     /// Copies an actor's component `C` to the entities of its effects and delayed actions, and again
-    /// when it changes. Save and network crates pick entities by such a marker. Those entities are then also `Disabled`
+    /// when it changes, unless the game has inserted another on them.
+    /// Save and network crates pick entities by such a marker. Those entities are then also `Disabled`
     /// while their actor is, so that such a crate sees all of an actor or none of it.
     fn register_inherited<C: Component + Clone>(&mut self) -> &mut Self;
 

@@ -9,16 +9,6 @@ impl Inheritance {
     pub(crate) fn add_rule(&mut self, rule: fn(&mut World, Entity, Entity)) {
         self.0.push(rule);
     }
-
-    pub(crate) fn add<C: Component + Clone>(&mut self) {
-        self.add_rule(|world, actor, owned| {
-            if let Some(component) = world.get::<C>(actor).cloned()
-                && let Ok(mut owned) = world.get_entity_mut(owned)
-            {
-                owned.insert_if_new(component);
-            }
-        });
-    }
 }
 
 /// Copies the actor's inherited components to an entity that it owns.

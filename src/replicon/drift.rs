@@ -43,6 +43,8 @@ pub(super) fn register(app: &mut App) {
     let forget = |mut speed: ResMut<ServerSpeed>| *speed = default();
     app.init_resource::<ServerSpeed>()
         .add_server_message::<ServerSpeed>(Channel::Ordered)
+        // By default the ticks of a server stop with its `Time<Virtual>`.
+        .make_message_independent::<ServerSpeed>()
         .add_client_message::<TimesRequest>(Channel::Unordered)
         .add_systems(OnExit(ClientState::Connected), forget);
 }

@@ -119,7 +119,7 @@ pub(super) fn send_events(
 /// Not a system, since a batch may come and go within one frame of the client.
 fn receive_batch(
     insert: On<Insert, Batch>,
-    mut batches: Query<&mut Batch, Without<Replicated>>,
+    mut batches: Query<&mut Batch, With<Remote>>,
     mut inbox: ResMut<Inbox>,
 ) {
     if let Ok(mut batch) = batches.get_mut(insert.entity) {
@@ -179,11 +179,13 @@ impl OwnEntities<'_> {
         commands: &mut Commands,
     ) {
         event.map_entities(self);
-        for entity in optional(&mut event) {
-            entity.take_if(|entity| *entity == Entity::PLACEHOLDER);
-        }
+
         if event.event_target() != Entity::PLACEHOLDER {
-            commands.queue(|world: &mut World| {
+            commands.queue(move |world: &mut World| {
+                // Replicon maps an entity that it has not sent to an empty one.
+                for entity in optional(&mut event) {
+                    entity.take_if(|entity| world.get::<Remote>(*entity).is_none());
+                }
                 work(world, |world| announce(world, EventTime::NOW, [event]));
             });
         }

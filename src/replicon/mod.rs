@@ -40,7 +40,8 @@ impl BuffsRepliconPlugin {
     }
 
     /// Has the server send these events to the clients that see the actor. There they are triggered and
-    /// written as messages, in their order, after the state that they led to has arrived.
+    /// written as messages, in their order. The instances that they started are there by then, but a
+    /// stat, a pool or a stack count may arrive later.
     #[must_use]
     pub fn forward(mut self, events: impl IntoIterator<Item = Forward>) -> Self {
         self.forwarded.extend(events);

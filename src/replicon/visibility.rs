@@ -6,7 +6,11 @@
 
 use std::mem;
 
-use bevy::{ecs::entity_disabling::Disabled, platform::collections::HashMap, prelude::*};
+use bevy::{
+    ecs::entity_disabling::Disabled,
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+};
 use bevy_replicon::{
     prelude::*,
     server::visibility::{
@@ -17,6 +21,7 @@ use bevy_replicon::{
     shared::replication::{registry::ReplicationRegistry, visibility::ScopeLifetime},
 };
 
+use super::forward::Batch;
 use crate::{
     effect::{Effect, EffectOf},
     timer::DelayedActionOf,
@@ -43,7 +48,7 @@ pub(super) fn register(app: &mut App) {
 
 /// Replicon sends no despawn of a hidden entity, even to a client that still has it.
 fn reveal_end(
-    end: On<Despawn, (EffectOf, DelayedActionOf)>,
+    end: On<Despawn, (EffectOf, DelayedActionOf, Batch)>,
     clients: Query<&mut ClientVisibility>,
 ) {
     for mut client in clients {
@@ -59,42 +64,57 @@ pub(super) fn hide_like(client: &mut ClientVisibility, actor: Entity, entity: En
     }
 }
 
-/// The masks that are not empty, by client and by actor or source.
-type Masks = HashMap<(Entity, Entity), FiltersMask>;
+/// Both go by client and entity.
+#[derive(Default)]
+pub(super) struct LastTick {
+    /// The bits that were copied from an actor, and so are not the game's.
+    copied: HashSet<(Entity, Entity, u8)>,
+    hidden_sources: HashMap<(Entity, Entity), FiltersMask>,
+}
 
 pub(super) fn follow_actors(
     mut owned: Query<(Entity, Owner, Option<&mut Effect>), (With<Replicated>, Allow<Disabled>)>,
     replicated: Query<(), (With<Replicated>, Allow<Disabled>)>,
     clients: Query<(Entity, &mut ClientVisibility)>,
     unreplicated: Res<UnreplicatedBit>,
-    mut masks: Local<Masks>,
+    mut now: Local<LastTick>,
 ) {
-    let before = mem::take(&mut *masks);
+    let before = mem::take(&mut *now);
     for (client, mut visibility) in clients {
-        // The bits that an entity has lost since the last tick.
-        let mut lifted = |visibility: &ClientVisibility, entity| {
-            let now = visibility.get(entity);
-            if !now.is_empty() {
-                masks.insert((client, entity), now);
-            }
-            let before = before.get(&(client, entity)).copied().unwrap_or_default();
-            before.iter().filter(move |&bit| !now.contains(bit))
-        };
         for (entity, (effect_of, action_of), effect) in &mut owned {
             let Some(actor) = effect_of.map(|of| of.0).or(action_of.map(|of| of.0)) else {
                 continue;
             };
-            for bit in lifted(&visibility, actor) {
+            let (own, actors) = (visibility.get(entity), visibility.get(actor));
+            let was_copied = |bit: &FilterBit| before.copied.contains(&(client, entity, **bit));
+            for bit in own
+                .iter()
+                .filter(|bit| was_copied(bit) && !actors.contains(*bit))
+            {
                 visibility.set(entity, bit, true);
             }
-            hide_like(&mut visibility, actor, entity);
+            for bit in actors
+                .iter()
+                .filter(|bit| was_copied(bit) || !own.contains(*bit))
+            {
+                visibility.set(entity, bit, false);
+                now.copied.insert((client, entity, *bit));
+            }
             visibility.set(entity, unreplicated.0, replicated.contains(actor));
-            // A source that comes back into view is a new entity on the client.
             if let Some(mut effect) = effect
                 && let Some(source) = effect.source()
-                && lifted(&visibility, source).next().is_some()
             {
-                effect.set_changed();
+                let mask = visibility.get(source);
+                // A source that comes back into view is a new entity on the client.
+                if before
+                    .hidden_sources
+                    .get(&(client, source))
+                    .is_some_and(|&old| old != mask)
+                {
+                    effect.set_changed();
+                }
+                now.hidden_sources
+                    .extend((!mask.is_empty()).then_some(((client, source), mask)));
             }
         }
     }

@@ -12,9 +12,9 @@ use bevy::{
 
 use crate::{
     actor::{Inheritance, WithDisabled, is_disabled},
-    effect::Effects,
+    effect::{EffectOf, Effects},
     time::BuffSystems,
-    timer::DelayedActions,
+    timer::{DelayedActionOf, DelayedActions},
 };
 
 /// What the entities of an actor do when it loses an inherited component.
@@ -38,7 +38,10 @@ pub(crate) fn inherit<C: Component + Clone>(app: &mut App, on_loss: OnLoss) {
     }
     app.insert_resource(Inherited::<C>(on_loss, PhantomData));
     let mut inheritance = app.world_mut().get_resource_or_init::<Inheritance>();
-    inheritance.add::<C>();
+    inheritance.add_rule(copy_to_new::<C>);
+    if has_values::<C>() {
+        app.add_observer(note_own_value::<C>);
+    }
     app.add_systems(
         PostUpdate,
         follow_actors::<C>
@@ -46,6 +49,40 @@ pub(crate) fn inherit<C: Component + Clone>(app: &mut App, on_loss: OnLoss) {
             .ambiguous_with(BuffSystems::Inherit)
             .after(BuffSystems::AnnounceStats),
     );
+}
+
+/// On an effect or a delayed action to which the game has given a `C` of its own.
+#[derive(Component)]
+struct OwnValue<C: Component>(PhantomData<C>);
+
+/// A marker cannot differ from its actor's.
+const fn has_values<C>() -> bool {
+    size_of::<C>() > 0
+}
+
+fn copy_to_new<C: Component + Clone>(world: &mut World, actor: Entity, owned: Entity) {
+    let component = world.get::<C>(actor).cloned();
+    let Ok(mut owned) = world.get_entity_mut(owned) else {
+        return;
+    };
+    if owned.contains::<C>() && has_values::<C>() {
+        owned.insert(OwnValue::<C>(PhantomData));
+    } else if let Some(component) = component {
+        owned.insert_if_new(component);
+    }
+}
+
+/// It also runs when the actor's value replaces the old one, which then takes the mark off again.
+fn note_own_value<C: Component>(
+    replaced: On<Discard, C>,
+    owned: Query<(), (Or<(With<EffectOf>, With<DelayedActionOf>)>, Allow<Disabled>)>,
+    mut commands: Commands,
+) {
+    if owned.contains(replaced.entity) {
+        commands
+            .entity(replaced.entity)
+            .try_insert(OwnValue::<C>(PhantomData));
+    }
 }
 
 /// On an effect or a delayed action that has `Disabled` only because its actor has.
@@ -111,6 +148,7 @@ type Owned = AnyOf<(&'static Effects, &'static DelayedActions)>;
 type FollowParams<C> = (
     Query<'static, 'static, (Entity, Ref<'static, C>, Owned), Changed<C>>,
     Query<'static, 'static, Owned, Without<C>>,
+    Query<'static, 'static, (Ref<'static, C>, Has<OwnValue<C>>)>,
     RemovedComponents<'static, 'static, C>,
     Commands<'static, 'static>,
 );
@@ -122,26 +160,36 @@ fn follow_actors<C: Component + Clone>(
     mut state: Local<WithDisabled<SystemState<FollowParams<C>>>>,
 ) {
     let on_loss = world.resource::<Inherited<C>>().0;
-    let Ok((changed, lacking, mut lost, mut commands)) = state.get_mut(world) else {
+    let Ok((changed, lacking, copies, mut lost, mut commands)) = state.get_mut(world) else {
         return;
     };
     let lost = EntityHashSet::from_iter(lost.read());
     for (actor, component, owned) in &changed {
-        // What an entity was given before its actor had any is its own.
         let is_first = component.is_added() && !lost.contains(&actor);
         for entity in entities(owned) {
-            match is_first {
-                true => commands
-                    .entity(entity)
-                    .try_insert_if_new(C::clone(&component)),
-                false => commands.entity(entity).try_insert(C::clone(&component)),
-            };
+            let mut owned = commands.entity(entity);
+            match copies.get(entity) {
+                Ok((_, true)) => {}
+                Ok(_) if !has_values::<C>() => {}
+                // What it had before its actor had any is its own.
+                Ok((copy, _)) if is_first && !copy.is_added() => {
+                    _ = owned.try_insert(OwnValue::<C>(PhantomData))
+                }
+                _ => {
+                    _ = owned
+                        .try_insert(C::clone(&component))
+                        .try_remove::<OwnValue<C>>()
+                }
+            }
         }
     }
     let lost = lost.into_iter().filter(|_| on_loss == OnLoss::Remove);
     for owned in lost.filter_map(|actor| lacking.get(actor).ok()) {
         for entity in entities(owned) {
-            commands.entity(entity).try_remove::<C>();
+            commands
+                .entity(entity)
+                .try_remove::<C>()
+                .try_remove::<OwnValue<C>>();
         }
     }
     state.apply(world);

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use bevy::prelude::*;
+use bevy::{prelude::*, ui::FocusPolicy};
 
 use super::{Entry, Phrase, WidgetStyle, adopt, label::shown_amount, words::Words};
 use crate::{
@@ -14,12 +14,13 @@ const SHORTEST_COOLDOWN: Duration = Duration::from_secs(2);
 /// A "while you were away" panel in the middle of the screen. Its button despawns it.
 ///
 /// It lists the pools that changed, what was paid, and the effects and cooldowns that aged. It leaves out
-/// `hidden` effects, and cooldowns of under two seconds.
+/// `hidden` effects, and cooldowns of under two seconds. Its times are the report's, before any `rate`.
 ///
 /// ```
 /// # use {bevy::prelude::*, bevy_buffs::{prelude::*, ui::*}};
-/// fn welcome_back(report: On<AwayReport>, mut commands: Commands) {
-///     if report.away.as_secs() > 60 {
+/// # #[derive(Component)] struct Player;
+/// fn welcome_back(report: On<AwayReport>, players: Query<&Player>, mut commands: Commands) {
+///     if players.contains(report.entity) && report.away.as_secs() > 60 {
 ///         commands.spawn(AwayPanel::new(report.clone()));
 ///     }
 /// }
@@ -35,6 +36,7 @@ const SHORTEST_COOLDOWN: Duration = Duration::from_secs(2);
         ..default()
     },
     WidgetStyle,
+    FocusPolicy::Block,
 )]
 #[component(on_add = super::expect_plugin)]
 #[non_exhaustive]
@@ -56,7 +58,7 @@ pub(super) struct Parts(Vec<Entity>);
 
 /// The button of a panel.
 #[derive(Component)]
-#[require(Interaction)]
+#[require(Interaction, FocusPolicy::Block)]
 pub(super) struct Closes(Entity);
 
 pub(super) fn close_panels(buttons: Query<(&Closes, &Interaction)>, mut commands: Commands) {
@@ -183,6 +185,11 @@ fn row(change: &TimeChange, words: &Words) -> Option<(Entry, String)> {
         (Timed::Effect { id, .. }, _, Some(time)) => (Entry::Effect(id), Phrase::Left(time)),
         (Timed::Effect { id, .. }, Outcome::Started, None) => (Entry::Effect(id), Phrase::Began),
         (Timed::Effect { id, .. }, _, None) => (Entry::Effect(id), Phrase::Ended),
+        (Timed::Cooldown { id }, _, Some(time))
+            if words.definitions.cooldown(id)?.charges() > 1 =>
+        {
+            (Entry::Cooldown(id), Phrase::FullIn(time))
+        }
         (Timed::Cooldown { id }, _, Some(time)) => (Entry::Cooldown(id), Phrase::ReadyIn(time)),
         (Timed::Cooldown { id }, _, None) => (Entry::Cooldown(id), Phrase::ReadyAgain),
         _ => return None,

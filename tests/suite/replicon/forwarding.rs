@@ -75,3 +75,20 @@ fn events_keep_their_order_across_actors_when_they_arrive_together() {
     );
     assert_eq!(applied[1].instance, Entity::PLACEHOLDER);
 }
+
+#[test]
+fn a_client_that_could_become_the_host_gets_events_and_a_hidden_source_is_none() {
+    let mut network = forwarding(&[Forward::Applied]);
+    let mut client = Game::custom(|app| {
+        app.register_required_components::<Remote, Replicated>()
+            .add_plugins(networked(default()))
+            .finish()
+    });
+    client.update();
+    network.server.actor("spider").insert(Zone(0));
+    network.join(client);
+    network.server.apply_from("hero", "poison", "spider");
+    network.run(time("0.1"), Link::Good);
+    let applied = network.clients[2].take::<EffectApplied>();
+    assert_eq!(Vec::from_iter(applied.iter().map(|it| it.source)), [None]);
+}

@@ -93,15 +93,18 @@ fn peer() -> Game {
 }
 
 fn peer_with(buffs_replicon: BuffsRepliconPlugin) -> Game {
-    Game::custom(move |app| {
+    Game::custom(move |app| app.add_plugins(networked(buffs_replicon.clone())).finish())
+}
+
+fn networked(buffs_replicon: BuffsRepliconPlugin) -> impl Plugin {
+    move |app: &mut App| {
         let replicon = RepliconPlugins.set(ServerPlugin::new(PostUpdate));
         let buffs = plugin(SHARED).marker::<Moving>("moving");
         app.add_plugins((StatesPlugin, replicon, buffs, buffs_replicon.clone()))
             .register_data_component::<Aura>("aura")
             .add_visibility_filter::<Zone>()
-            .add_visibility_filter::<Secretive>()
-            .finish();
-    })
+            .add_visibility_filter::<Secretive>();
+    }
 }
 
 impl Network {

@@ -43,6 +43,23 @@ fn an_inherited_component_follows_a_change() {
 }
 
 #[test]
+fn an_inherited_component_follows_within_a_frame_and_leaves_an_effects_own_value() {
+    let mut game = peer();
+    game.app.register_inherited::<Zone>();
+    let mut hero = game.actor("hero");
+    let [jog, weak] = ["jog", "weak"].map(|id| hero.insert(Zone(0)).apply_effect(id).unwrap());
+    game.world().entity_mut(weak).insert(Zone(9));
+    for zone in 1..3 {
+        game.actor("hero").insert(Zone(zone));
+        game.update();
+        assert_eq!(
+            [jog, weak].map(|it| game.world().get::<Zone>(it).unwrap().0),
+            [zone, 9]
+        );
+    }
+}
+
+#[test]
 fn an_effect_with_a_filter_of_its_own_stays_hidden() {
     let mut network = Network::new(2);
     let jog = network.server.apply("hero", "jog");
@@ -50,6 +67,11 @@ fn an_effect_with_a_filter_of_its_own_stays_hidden() {
     network.run(time("1"), Link::Good);
     let counts = network.clients.iter_mut().map(Game::count::<Effect>);
     assert_eq!(Vec::from_iter(counts), [0, 1]);
+    for zone in [1, 0] {
+        network.server.actor("hero").insert(Zone(zone));
+        network.run(time("1"), Link::Good);
+    }
+    assert_eq!(network.clients[0].count::<Effect>(), 0);
 }
 
 #[test]
