@@ -20,10 +20,11 @@ pub trait BuffsAppExt: Sealed {
     /// of the game. If `E` is given several names, the first is written and all are read.
     fn register_delayed_action<E: Payload>(&mut self, name: &'static str) -> &mut Self;
 
-    /// Copies an actor's component `C` to the entities of its effects and delayed actions, and again
-    /// when it changes, unless the game has inserted another on them.
-    /// Save and network crates pick entities by such a marker. Those entities are then also `Disabled`
+    /// Copies an actor's component `C` to the entities of its effects and delayed actions. Save
+    /// and network crates pick entities by such a marker. Those entities are then also `Disabled`
     /// while their actor is, so that such a crate sees all of an actor or none of it.
+    ///
+    /// A copy follows the actor's value, unless the game has inserted another in its place.
     fn register_inherited<C: Component + Clone>(&mut self) -> &mut Self;
 
     /// Gives the type of what entries have under this name in `data`. Values are checked when the

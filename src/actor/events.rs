@@ -32,7 +32,7 @@ pub(crate) fn add_event<E: Announced + GetTypeRegistration>(app: &mut App) {
     app.world_mut().register_event_key::<E>();
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn announce<E: Announced>(
     world: &mut World,
     at: EventTime,
@@ -42,7 +42,7 @@ pub(crate) fn announce<E: Announced>(
 }
 
 /// As [`announce`], for events that each have a time of their own.
-#[inline]
+#[inline(always)]
 pub(crate) fn announce_each<E: Announced>(
     world: &mut World,
     events: impl Iterator<Item = (EventTime, E)>,
@@ -59,6 +59,7 @@ fn may_trigger(world: &World) -> bool {
     queue.is_some_and(|queue| (queue.guard.as_ref()).is_none_or(LoopGuard::allows_observers))
 }
 
+#[inline(never)]
 fn write_and_queue<E: Announced>(world: &mut World, new: impl Iterator<Item = (EventTime, E)>) {
     let mut stored = mem::take(&mut *world.resource_mut::<Untriggered<E>>());
     let start = stored.events.len();

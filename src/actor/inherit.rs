@@ -12,6 +12,7 @@ impl Inheritance {
 }
 
 /// Copies the actor's inherited components to an entity that it owns.
+#[inline]
 pub(crate) fn inherit_from(world: &mut World, actor: Entity, owned: Entity) {
     let mut index = 0;
     while let Some(&copy) = (world.get_resource::<Inheritance>()).and_then(|all| all.0.get(index)) {

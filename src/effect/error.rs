@@ -55,6 +55,7 @@ pub enum EffectError {
 }
 
 impl EffectError {
+    #[inline]
     pub(super) fn check_magnitude(magnitude: f64) -> Result<f64, Self> {
         if (0.0..=f64::MAX).contains(&magnitude) {
             Ok(magnitude)

@@ -396,6 +396,7 @@ impl EffectDefinition {
     }
 
     /// The nearest number of stacks that one instance can have.
+    #[inline]
     pub(crate) fn clamp_stacks(&self, stacks: u32) -> u32 {
         if self.is_separate() {
             stacks

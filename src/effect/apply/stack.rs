@@ -69,7 +69,7 @@ impl EffectContext<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn announce_reapplied(&mut self, instance: Entity, apply: &Apply, stacks: u32) {
         let applied = EffectApplied {
             reapplied: true,
@@ -89,6 +89,7 @@ pub(super) fn is_scaled_to_zero(unscaled: Option<Span>, scaled: Option<Span>) ->
 }
 
 /// What reapplying does to the remaining time. `None` is for ever.
+#[inline]
 fn stack_time(state: &mut EffectState, stacking: Stacking, duration: Option<Span>) {
     let left = state.remaining;
     let shorter = |a: Option<Span>, b: Option<Span>| a.into_iter().chain(b).min();

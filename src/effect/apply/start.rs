@@ -21,6 +21,7 @@ use crate::{
     time::{Cycle, Rate, Span, TimerLength},
 };
 
+#[inline]
 pub(crate) fn spawn_instance(world: &mut World, actor: Entity, effect: Effect) -> Entity {
     let instance = spawn_with_data(world, actor, effect);
     inherit_from(world, actor, instance);
@@ -165,6 +166,7 @@ impl EffectContext<'_> {
         instance
     }
 
+    #[inline(always)]
     pub(crate) fn applied(&self, instance: Entity, apply: &Apply, stacks: u32) -> EffectApplied {
         EffectApplied {
             entity: self.step.actor,

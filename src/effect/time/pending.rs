@@ -45,6 +45,7 @@ impl Ticks {
 
 impl Effect {
     /// An effect that starts `pending` before the end of the step.
+    #[inline]
     pub(crate) fn new(state: EffectState, pending: Span) -> Self {
         let (timer, state) = (EffectTimer::default(), Box::new(state));
         let mut effect = Self { timer, state };
