@@ -13,7 +13,7 @@ use crate::Sample;
 const LENGTH: Duration = Duration::from_hours(1);
 
 #[derive(Actionlike, Abilitylike, Clone, Copy, Debug, Hash, PartialEq, Eq, Reflect)]
-enum Ability {
+pub enum Ability {
     Poison,
     Burn,
     Bleed,

@@ -4,6 +4,7 @@
 
 mod cooldowns;
 mod effects;
+mod pools;
 mod stats;
 
 use std::env;
@@ -37,7 +38,7 @@ const fn case(
     }
 }
 
-const CASES: [Case; 10] = [
+const CASES: [Case; 13] = [
     case(
         "quiet",
         "bevy_alchemy",
@@ -92,6 +93,24 @@ const CASES: [Case; 10] = [
         "bevy_gauge",
         stats::our_read_by_id,
         stats::peer_read_by_id,
+    ),
+    case(
+        "regen",
+        "leafwing_abilities",
+        pools::our_regen,
+        pools::peer_regen,
+    ),
+    case(
+        "spend",
+        "leafwing_abilities",
+        pools::our_spend,
+        pools::peer_spend,
+    ),
+    case(
+        "formula",
+        "bevy_gauge",
+        stats::our_formula,
+        stats::peer_formula,
     ),
 ];
 

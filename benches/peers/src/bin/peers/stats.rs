@@ -139,3 +139,50 @@ pub fn peer_read_by_id() -> Sample {
         stats.get(black_box(health)).into()
     })
 }
+
+/// Ten operations. With a level of 4 and an armor of 8 it gives 3.5 times the strength, and 37.
+const DAMAGE: &str =
+    "(strength * 2.0 + level * 3.0) * (1.0 + armor / 16.0) + (strength + 38.0) / 2.0";
+const STRENGTHS: [f32; PER_ACTOR] = [10.0, 20.0, 30.0, 40.0, 50.0];
+const MEAN_DAMAGE: f64 = 3.5 * 30.0 + 37.0;
+
+pub fn our_formula() -> Sample {
+    let mut app = app(buffs(&format!(
+        r#"(stats: {{"strength": (), "level": (base: 4), "armor": (base: 8), "damage": (formula: "{DAMAGE}")}})"#
+    )));
+    (0..ACTORS).for_each(|_| _ = app.world_mut().spawn(Stats::default()));
+    sample(
+        app,
+        MEAN_DAMAGE,
+        |actors: Query<&mut Stats>, mut sum: ResMut<Sum>| {
+            for mut stats in actors {
+                for strength in STRENGTHS {
+                    stats.set_base("strength", strength.into()).unwrap();
+                    sum.0 += stats.get("damage").unwrap();
+                }
+            }
+        },
+    )
+}
+
+pub fn peer_formula() -> Sample {
+    let mut app = app(AttributesPlugin);
+    let spawn = |_| {
+        let stats =
+            attributes! { "strength" => 0.0, "level" => 4.0, "armor" => 8.0, "damage" => DAMAGE };
+        app.world_mut().spawn(stats).id()
+    };
+    let actors = Vec::from_iter((0..ACTORS).map(spawn));
+    sample(
+        app,
+        MEAN_DAMAGE,
+        move |mut stats: AttributesMut, mut sum: ResMut<Sum>| {
+            for &actor in &actors {
+                for strength in STRENGTHS {
+                    stats.set_base(actor, "strength", strength);
+                    sum.0 += f64::from(stats.value(actor, "damage"));
+                }
+            }
+        },
+    )
+}
