@@ -10,6 +10,7 @@ use crate::{command::Command, options::Options, runs::repeat, sandbox::Sandbox};
 const DEFINITIONS: &str = r#"(
     stats: {"power": (base: 10, max: 25), "reach": (formula: "power / 2")},
     pools: {"health": (max: 100, start: 90), "food": (max: 60, regen: -1, per: "1m", offline: Run)},
+    kinds: {"fox": (bases: {"power": 3})},
     effects: {
         "mend": (name: "<b>Mend & \"go\"\u{1}", duration: 2.5, tick: (every: 1, amount: 8, fills: "health"), then: "glow"),
         "glow": (duration: "30m", tags: ["light"], modifiers: [(stat: "power", op: PercentAdd(2))]),
@@ -137,4 +138,15 @@ fn runs_give_the_spread_over_seeds() {
         error,
         "line 2, with seed 0: \"signal h\" is not a command: write `signal ACTOR NAME [OTHER] [amount=N]`"
     );
+}
+
+#[test]
+fn a_load_brings_a_despawned_actor_back_with_its_kind() {
+    let (folder, options) = options();
+    let save = folder.path().join("save.ron").display().to_string();
+    let shown = run(
+        options,
+        &format!("spawn f fox\nsave {save}\ndespawn f\nload {save}\nshow f"),
+    );
+    assert_eq!(shown["stats"]["power"], 3.0);
 }
