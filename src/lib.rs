@@ -1,3 +1,18 @@
+//! [formulas]: crate::manual::formulas
+//! [genres]: crate::manual::genres
+//! [multiplayer]: crate::manual::multiplayer
+//! [offline-time]: crate::manual::offline_time
+//! [pools]: crate::manual::pools
+//! [pools#limits]: crate::manual::pools#limits
+//! [readme#docs]: crate::manual::readme#docs
+//! [ron-format]: crate::manual::ron_format
+//! [rules]: crate::manual::rules
+//! [rules#loops]: crate::manual::rules#loops
+//! [saving]: crate::manual::saving
+//! [structure#from-any-plugin]: crate::manual::structure#from-any-plugin
+//! [terms]: crate::manual::terms
+//! [widgets]: crate::manual::widgets
+//!
 #![doc = include_str!("../docs/tutorial.md")]
 
 mod actor;
@@ -8,6 +23,8 @@ mod definition;
 mod effect;
 mod format;
 mod inspect;
+#[cfg(any(doc, doctest))]
+pub mod manual;
 mod offline;
 mod plugin;
 mod pool;
@@ -94,37 +111,4 @@ pub mod prelude {
         any_with_effect, any_with_tag, cooldown_ready, countdown_finished, definitions_in_force,
         definitions_loaded,
     };
-}
-
-/// Compiles the samples in the manual.
-#[cfg(doctest)]
-mod manual {
-    #[doc = include_str!("../README.md")]
-    mod readme {}
-    #[doc = include_str!("../docs/formulas.md")]
-    mod formulas {}
-    #[cfg(feature = "replicon")]
-    #[doc = include_str!("../docs/multiplayer.md")]
-    mod multiplayer {}
-    #[doc = include_str!("../docs/offline-time.md")]
-    mod offline_time {}
-    #[doc = include_str!("../docs/pools.md")]
-    mod pools {}
-    #[doc = include_str!("../docs/real-time.md")]
-    mod real_time {}
-    #[doc = include_str!("../docs/recipes.md")]
-    mod recipes {}
-    #[doc = include_str!("../docs/ron-format.md")]
-    mod ron_format {}
-    #[doc = include_str!("../docs/rules.md")]
-    mod rules {}
-    #[doc = include_str!("../docs/saving.md")]
-    mod saving {}
-    #[doc = include_str!("../docs/structure.md")]
-    mod structure {}
-    #[doc = include_str!("../docs/web.md")]
-    mod web {}
-    #[cfg(feature = "ui")]
-    #[doc = include_str!("../docs/widgets.md")]
-    mod widgets {}
 }

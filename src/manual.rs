@@ -1,0 +1,294 @@
+//! The manual: the README, the changelog, and the pages of `docs/`.
+//!
+//! Start with the [tutorial](crate), and then read the [guide for your genre](genres). The
+//! [list of pages](readme#docs) says what each page is about. This module has no code, and exists only
+//! in the documentation.
+//!
+//! # Files in the repository
+//!
+//! Some pages link to examples, tests and licences. Those files are not part of this documentation.
+//! You find them in the crate's source, in `examples/`, `tests/`, `LICENSE-MIT` and `LICENSE-APACHE`.
+//! The two pictures of the README are in the repository's `docs/` folder.
+
+// A page links to a file through a reference definition at its end, which works in the repository.
+// Markdown uses the first definition of a label, so the ones here replace those for rustdoc.
+// tests/suite/docs.rs checks that both lead to the same place.
+//
+// The samples of a page are doctests. A page about a feature is always shown, but its samples compile
+// only with that feature.
+
+#![allow(
+    rustdoc::redundant_explicit_links,
+    reason = "a page's link needs its definition in the repository"
+)]
+
+/// [rules#order-at-one-instant]: crate::manual::rules#order-at-one-instant
+/// [tests/suite/properties]: crate::manual#files-in-the-repository
+///
+#[doc = include_str!("../docs/architecture.md")]
+pub mod architecture {}
+
+/// [formulas]: crate::manual::formulas
+/// [multiplayer]: crate::manual::multiplayer
+/// [pools]: crate::manual::pools
+/// [pools#kinds]: crate::manual::pools#kinds
+/// [real-time]: crate::manual::real_time
+/// [ron-format#cooldowns]: crate::manual::ron_format#cooldowns
+/// [ron-format#effects]: crate::manual::ron_format#effects
+/// [ron-format#mistakes]: crate::manual::ron_format#mistakes
+/// [ron-format#warnings]: crate::manual::ron_format#warnings
+/// [rules]: crate::manual::rules
+/// [sandbox]: crate::manual::sandbox
+/// [save-format]: crate::manual::save_format
+/// [saving]: crate::manual::saving
+/// [saving#despawning]: crate::manual::saving#despawning
+/// [structure]: crate::manual::structure
+/// [web]: crate::manual::web
+/// [widgets]: crate::manual::widgets
+///
+#[doc = include_str!("../CHANGELOG.md")]
+pub mod changelog {}
+
+/// [performance]: crate::manual::performance
+///
+#[doc = include_str!("../docs/comparison.md")]
+pub mod comparison {}
+
+/// [pools#levels]: crate::manual::pools#levels
+/// [rules]: crate::manual::rules
+/// [structure#your-own-data]: crate::manual::structure#your-own-data
+///
+#[doc = include_str!("../docs/formulas.md")]
+pub mod formulas {}
+
+/// [assets/arena.buffs.ron]: crate::manual::assets::arena
+/// [assets/cards.buffs.ron]: crate::manual::assets::cards
+/// [assets/caster.buffs.ron]: crate::manual::assets::caster
+/// [assets/idle.buffs.ron]: crate::manual::assets::idle
+/// [assets/pet.buffs.ron]: crate::manual::assets::pet
+/// [formulas]: crate::manual::formulas
+/// [formulas#tooltips]: crate::manual::formulas#tooltips
+/// [multiplayer]: crate::manual::multiplayer
+/// [offline-time]: crate::manual::offline_time
+/// [offline-time#a-servers-time]: crate::manual::offline_time#a-servers-time
+/// [offline-time#in-game-skips]: crate::manual::offline_time#in-game-skips
+/// [pools#kinds]: crate::manual::pools#kinds
+/// [pools#levels]: crate::manual::pools#levels
+/// [pools#while-away]: crate::manual::pools#while-away
+/// [real-time#a-clock-that-is-turned-back]: crate::manual::real_time#a-clock-that-is-turned-back
+/// [real-time#a-held-button]: crate::manual::real_time#a-held-button
+/// [real-time#actors-on-the-wall-clock]: crate::manual::real_time#actors-on-the-wall-clock
+/// [real-time#suspended-apps-and-slow-frames]: crate::manual::real_time#suspended-apps-and-slow-frames
+/// [recipes#a-combo]: crate::manual::recipes#a-combo
+/// [recipes#a-crafting-queue]: crate::manual::recipes#a-crafting-queue
+/// [recipes#a-cursed-item]: crate::manual::recipes#a-cursed-item
+/// [recipes#a-daily-reward]: crate::manual::recipes#a-daily-reward
+/// [recipes#a-proc]: crate::manual::recipes#a-proc
+/// [recipes#a-shield]: crate::manual::recipes#a-shield
+/// [recipes#a-stun]: crate::manual::recipes#a-stun
+/// [recipes#a-weeks-pass]: crate::manual::recipes#a-weeks-pass
+/// [recipes#an-aura]: crate::manual::recipes#an-aura
+/// [recipes#bad-luck-protection]: crate::manual::recipes#bad-luck-protection
+/// [recipes#cheat-death]: crate::manual::recipes#cheat-death
+/// [recipes#diminishing-returns]: crate::manual::recipes#diminishing-returns
+/// [recipes#food]: crate::manual::recipes#food
+/// [recipes#health-and-death]: crate::manual::recipes#health-and-death
+/// [recipes#hunger]: crate::manual::recipes#hunger
+/// [recipes#mana]: crate::manual::recipes#mana
+/// [recipes#mobile-energy]: crate::manual::recipes#mobile-energy
+/// [recipes#poison]: crate::manual::recipes#poison
+/// [recipes#turn-phases]: crate::manual::recipes#turn-phases
+/// [ron-format#cooldowns]: crate::manual::ron_format#cooldowns
+/// [rules]: crate::manual::rules
+/// [rules#chance]: crate::manual::rules#chance
+/// [rules#order-at-one-instant]: crate::manual::rules#order-at-one-instant
+/// [rules#seeing-what-rules-do]: crate::manual::rules#seeing-what-rules-do
+/// [sandbox]: crate::manual::sandbox
+/// [sandbox#reports]: crate::manual::sandbox#reports
+/// [saving]: crate::manual::saving
+/// [saving#despawning]: crate::manual::saving#despawning
+/// [saving#snapshots]: crate::manual::saving#snapshots
+/// [structure#visuals-that-follow-an-effect]: crate::manual::structure#visuals-that-follow-an-effect
+/// [tutorial]: crate
+/// [tutorial#stats]: crate#stats
+/// [tutorial#timers]: crate#timers
+/// [web]: crate::manual::web
+/// [widgets]: crate::manual::widgets
+///
+#[doc = include_str!("../docs/genres.md")]
+pub mod genres {}
+
+#[doc = include_str!("../docs/multiplayer.md")]
+#[cfg(any(not(doctest), feature = "replicon"))]
+pub mod multiplayer {}
+
+/// [pools#limits]: crate::manual::pools#limits
+/// [pools#while-away]: crate::manual::pools#while-away
+/// [real-time#a-clock-that-is-turned-back]: crate::manual::real_time#a-clock-that-is-turned-back
+/// [real-time#actors-on-the-wall-clock]: crate::manual::real_time#actors-on-the-wall-clock
+/// [rules#loops]: crate::manual::rules#loops
+///
+#[doc = include_str!("../docs/offline-time.md")]
+pub mod offline_time {}
+
+/// [tests/suite/allocations.rs]: crate::manual#files-in-the-repository
+///
+#[doc = include_str!("../docs/performance.md")]
+pub mod performance {}
+
+/// [recipes#health-and-death]: crate::manual::recipes#health-and-death
+/// [ron-format#pools]: crate::manual::ron_format#pools
+///
+#[doc = include_str!("../docs/pools.md")]
+pub mod pools {}
+
+/// [LICENSE-APACHE]: crate::manual#files-in-the-repository
+/// [LICENSE-MIT]: crate::manual#files-in-the-repository
+/// [architecture]: crate::manual::architecture
+/// [changelog]: crate::manual::changelog
+/// [comparison]: crate::manual::comparison
+/// [formulas]: crate::manual::formulas
+/// [genres]: crate::manual::genres
+/// [genres#action-rpg]: crate::manual::genres#action-rpg
+/// [genres#idle-or-mobile]: crate::manual::genres#idle-or-mobile
+/// [genres#survival]: crate::manual::genres#survival
+/// [genres#turn-based]: crate::manual::genres#turn-based
+/// [multiplayer]: crate::manual::multiplayer
+/// [multiplayer#limits]: crate::manual::multiplayer#limits
+/// [offline-time]: crate::manual::offline_time
+/// [performance]: crate::manual::performance
+/// [pools]: crate::manual::pools
+/// [real-time]: crate::manual::real_time
+/// [recipes]: crate::manual::recipes
+/// [ron-format]: crate::manual::ron_format
+/// [rules]: crate::manual::rules
+/// [sandbox]: crate::manual::sandbox
+/// [save-format]: crate::manual::save_format
+/// [saving]: crate::manual::saving
+/// [structure]: crate::manual::structure
+/// [terms]: crate::manual::terms
+/// [tutorial]: crate
+/// [web]: crate::manual::web
+/// [widgets]: crate::manual::widgets
+/// [widgets#the-inspector]: crate::manual::widgets#the-inspector
+///
+#[doc = include_str!("../README.md")]
+///
+/// <style>.docblock img { display: none; }</style>
+pub mod readme {}
+
+/// [architecture#limits-on-runaway-games]: crate::manual::architecture#limits-on-runaway-games
+/// [offline-time]: crate::manual::offline_time
+/// [offline-time#a-servers-time]: crate::manual::offline_time#a-servers-time
+/// [recipes#a-crafting-queue]: crate::manual::recipes#a-crafting-queue
+/// [rules]: crate::manual::rules
+///
+#[doc = include_str!("../docs/real-time.md")]
+pub mod real_time {}
+
+/// [genres]: crate::manual::genres
+/// [real-time#chains-of-timers]: crate::manual::real_time#chains-of-timers
+/// [rules]: crate::manual::rules
+///
+#[doc = include_str!("../docs/recipes.md")]
+pub mod recipes {}
+
+/// [assets/rpg.buffs.ron]: crate::manual::assets::rpg
+/// [formulas]: crate::manual::formulas
+/// [offline-time]: crate::manual::offline_time
+/// [pools]: crate::manual::pools
+/// [pools#levels]: crate::manual::pools#levels
+/// [real-time#resets]: crate::manual::real_time#resets
+/// [rules]: crate::manual::rules
+/// [rules#actions]: crate::manual::rules#actions
+/// [sandbox]: crate::manual::sandbox
+/// [structure#your-own-data]: crate::manual::structure#your-own-data
+/// [terms]: crate::manual::terms
+///
+#[doc = include_str!("../docs/ron-format.md")]
+pub mod ron_format {}
+
+/// [architecture#limits-on-runaway-games]: crate::manual::architecture#limits-on-runaway-games
+/// [assets/cards.buffs.ron]: crate::manual::assets::cards
+/// [assets/caster.buffs.ron]: crate::manual::assets::caster
+/// [formulas]: crate::manual::formulas
+/// [pools#levels]: crate::manual::pools#levels
+/// [pools#limits]: crate::manual::pools#limits
+/// [real-time#a-held-button]: crate::manual::real_time#a-held-button
+/// [recipes#a-proc]: crate::manual::recipes#a-proc
+/// [widgets]: crate::manual::widgets
+///
+#[doc = include_str!("../docs/rules.md")]
+pub mod rules {}
+
+/// [ron-format#mistakes]: crate::manual::ron_format#mistakes
+///
+#[doc = include_str!("../docs/sandbox.md")]
+pub mod sandbox {}
+
+/// [tests/fixtures]: crate::manual#files-in-the-repository
+///
+#[doc = include_str!("../docs/save-format.md")]
+pub mod save_format {}
+
+/// [save-format]: crate::manual::save_format
+///
+#[doc = include_str!("../docs/saving.md")]
+pub mod saving {}
+
+/// [ron-format#hot-reload]: crate::manual::ron_format#hot-reload
+///
+#[doc = include_str!("../docs/structure.md")]
+pub mod structure {}
+
+/// [offline-time#policies]: crate::manual::offline_time#policies
+/// [pools#levels]: crate::manual::pools#levels
+/// [ron-format#suppression]: crate::manual::ron_format#suppression
+/// [rules]: crate::manual::rules
+///
+#[doc = include_str!("../docs/terms.md")]
+pub mod terms {}
+
+/// [saving]: crate::manual::saving
+///
+#[doc = include_str!("../docs/web.md")]
+pub mod web {}
+
+/// [examples/arena]: crate::manual#files-in-the-repository
+///
+#[doc = include_str!("../docs/widgets.md")]
+#[cfg(any(not(doctest), feature = "ui"))]
+pub mod widgets {}
+
+/// The definition files of the examples, from `assets/`.
+pub mod assets {
+    /// The combat of a small action game.
+    ///
+    #[doc = concat!("```ron\n", include_str!("../assets/arena.buffs.ron"), "```")]
+    pub mod arena {}
+
+    /// A card game.
+    ///
+    #[doc = concat!("```ron\n", include_str!("../assets/cards.buffs.ron"), "```")]
+    pub mod cards {}
+
+    /// A complete character class.
+    ///
+    #[doc = concat!("```ron\n", include_str!("../assets/caster.buffs.ron"), "```")]
+    pub mod caster {}
+
+    /// A mine that works while the player is away.
+    ///
+    #[doc = concat!("```ron\n", include_str!("../assets/idle.buffs.ron"), "```")]
+    pub mod idle {}
+
+    /// A pet that gets hungry.
+    ///
+    #[doc = concat!("```ron\n", include_str!("../assets/pet.buffs.ron"), "```")]
+    pub mod pet {}
+
+    /// A small RPG that shows the fields of the RON format.
+    ///
+    #[doc = concat!("```ron\n", include_str!("../assets/rpg.buffs.ron"), "```")]
+    pub mod rpg {}
+}
