@@ -238,12 +238,7 @@ impl Sandbox {
     }
 
     fn away(&mut self, shift: Shift) -> Result {
-        let jump = Jump::new(
-            JumpKind::Absence,
-            shift.forward(),
-            &self.game,
-            &self.history,
-        )?;
+        let jump = self.leave(shift)?;
         let (saved, outfits) = (
             Snapshot::capture(self.game.app.world())?.to_ron()?,
             self.game.outfits(),
@@ -255,15 +250,19 @@ impl Sandbox {
     }
 
     fn suspend(&mut self, shift: Shift) -> Result {
-        let jump = Jump::new(
+        let jump = self.leave(shift)?;
+        self.game.now = shift.from(self.game.now);
+        self.come_back(shift, jump);
+        Ok(())
+    }
+
+    fn leave(&self, shift: Shift) -> Result<Jump> {
+        Jump::new(
             JumpKind::Absence,
             shift.forward(),
             &self.game,
             &self.history,
-        )?;
-        self.game.now = shift.from(self.game.now);
-        self.come_back(shift, jump);
-        Ok(())
+        )
     }
 
     fn come_back(&mut self, shift: Shift, jump: Jump) {

@@ -67,6 +67,12 @@ pub struct IsReady {
 #[derive(Component, Default)]
 pub(crate) struct Replica;
 
+/// With no look-up in a build that has no replication.
+#[inline]
+pub(crate) fn is_replica(world: &World, entity: Entity) -> bool {
+    cfg!(feature = "replicon") && world.get::<Replica>(entity).is_some()
+}
+
 /// What a command is called with: the definitions, which saves it a look-up, or why it is refused.
 pub(crate) type Available<'a> = Result<&'a Definitions, Unavailable>;
 

@@ -26,7 +26,7 @@ pub(crate) use disabled::{QueryAll, WithDisabled, disables, is_disabled};
 pub(crate) use events::Announced;
 pub(crate) use events::{add_event, announce, announce_each, is_observed};
 pub(crate) use gate::{
-    ActorEdited, Held, Replica, announce_direct_change, operate, run_or_wait, submit,
+    ActorEdited, Held, Replica, announce_direct_change, is_replica, operate, run_or_wait, submit,
     submit_or_refuse, work, work_in_time_order,
 };
 pub use gate::{IsReady, Unavailable};

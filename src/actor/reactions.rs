@@ -122,6 +122,11 @@ impl ReactionQueue {
         self.working.load(Relaxed)
     }
 
+    /// Whether the game has yet to hear of all that has happened.
+    pub(crate) fn is_busy(&self) -> bool {
+        self.is_working() || self.guard.is_some() || self.lengths() != [0, 0]
+    }
+
     /// Returns what it was.
     #[inline]
     pub(super) fn set_working(&self, working: bool) -> bool {
@@ -173,9 +178,7 @@ pub(crate) fn after_reactions(
     job: impl FnOnce(&mut World) + Send + Sync + 'static,
 ) {
     match world.get_resource_mut::<ReactionQueue>() {
-        Some(mut queue)
-            if queue.is_working() || queue.guard.is_some() || queue.lengths() != [0, 0] =>
-        {
+        Some(mut queue) if queue.is_busy() => {
             queue.last_jobs.push_back(Task::Run(Box::new(job)));
         }
         _ => job(world),

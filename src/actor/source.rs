@@ -1,7 +1,7 @@
 //! Telling actors when the source of one of their effects or modifiers is despawned.
 //!
 //! Each source has the set of actors that it has affected. The set may hold too many, never too
-//! few: a notified actor checks all of its sources. It is a cache, rebuilt after a load.
+//! few: a notified actor looks for what it has from that source. It is a cache, rebuilt after a load.
 
 use bevy::{
     ecs::{entity::EntityHashSet, lifecycle::HookContext, world::DeferredWorld},
@@ -14,6 +14,7 @@ use super::{EventTime, ReactionQueue, deliver, sort_by_spawn_order};
 #[derive(EntityEvent)]
 pub(crate) struct SourceGone {
     pub(crate) entity: Entity,
+    pub(crate) source: Entity,
 }
 
 /// On a source: the actors to notify when it is despawned.
@@ -79,9 +80,11 @@ fn notify_actors(mut world: DeferredWorld, context: HookContext) {
         }
         if let Some(mut queue) = world.get_resource_mut::<ReactionQueue>() {
             for actor in actors {
-                queue.visit(actor, EventTime::NOW, |world, entity| {
-                    world.trigger(SourceGone { entity });
-                });
+                let gone = SourceGone {
+                    entity: actor,
+                    source: context.entity,
+                };
+                queue.run(EventTime::NOW, move |world| world.trigger(gone));
             }
         }
         deliver(world);

@@ -5,10 +5,11 @@ use bevy::prelude::*;
 use crate::{
     actor::{EventTime, announce, operate, sealed::Sealed, submit},
     cooldown::{
-        CooldownError, CooldownOperation, CooldownUser, hold, log_cooldown_mistake, release,
+        CooldownError, CooldownOperation, CooldownUser, LeftToDo, hold, log_cooldown_mistake,
+        release,
     },
     definition::CooldownId,
-    step::Use,
+    step::{Consequence, Use},
     timeline::{follow_edits, use_held},
 };
 
@@ -241,12 +242,12 @@ fn change(
     let mut entity = world.entity_mut(actor);
     let mut user =
         (entity.get_components_mut::<CooldownUser>()).or(Err(CooldownError::NoCooldowns))?;
-    let ready = user.operate(actor, id, operation)?;
-    let consequence = user.consequence(id, operation);
-    if user.has_paid() || consequence.is_some() {
-        follow_edits(world, actor, consequence);
+    match user.operate(actor, id, operation)? {
+        Some(LeftToDo::Used(used)) => follow_edits(world, actor, Some(Consequence::Used(used))),
+        Some(LeftToDo::Ready(ready)) => announce(world, EventTime::NOW, [ready]),
+        None if user.has_paid() => follow_edits(world, actor, None),
+        None => {}
     }
-    announce(world, EventTime::NOW, ready);
     Ok(())
 }
 

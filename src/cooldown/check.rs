@@ -38,7 +38,16 @@ impl Cooldowns {
     /// Returns what using these together would cost.
     #[inline]
     pub(super) fn check(&self, ids: &[CooldownId], inputs: Inputs) -> Result<Costs, CooldownError> {
-        let spent = self.spent_by(ids)?;
+        self.check_all(&self.spent_by(ids)?, inputs)
+    }
+
+    /// As [`check`](Self::check), given all that the use spends.
+    #[inline]
+    pub(super) fn check_all(
+        &self,
+        spent: &[&CooldownDefinition],
+        inputs: Inputs,
+    ) -> Result<Costs, CooldownError> {
         let all = || spent.iter().copied();
         refuse_longest(all().filter_map(|it| self.cooling(it, inputs)))?;
         if inputs.effects.is_some() {

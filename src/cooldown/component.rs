@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::{
     inputs::{Inputs, rate},
-    recharge::Recharge,
+    recharge::{Recharge, Recharges},
     resets::ResetClock,
 };
 use crate::{
@@ -34,14 +34,22 @@ use crate::{
 #[require(SpawnOrder)]
 pub struct Cooldowns {
     pub(super) timer: DueTimer,
+    /// Boxed, so that the frame's pass over every actor reads 16 bytes of each.
+    pub(super) state: Box<CooldownState>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct CooldownState {
     timer_length: TimerLength,
-    /// Sorted by id. Their times do not include the pending time of `timer`.
-    pub(super) running: Vec<Recharge>,
+    /// Their times do not include the pending time of `timer`.
+    pub(super) running: Recharges,
     pub(super) definitions: Option<Definitions>,
     /// The stats that `charges` and `cost` read, for those who have no access to `Stats`.
     pub(super) stats: CapturedStats,
     /// Present if some cooldown has `resets`, once the wall clock is known.
     pub(super) reset_clock: Option<Box<ResetClock>>,
+    /// Whether some rate may have been read from `Stats`, which the game may since have removed.
+    pub(super) has_read_stats: bool,
 }
 
 /// A cooldown has regained charges. Those of one step come as one event.
@@ -68,26 +76,76 @@ pub(super) type DueCharges = SmallVec<[(CooldownId, u128); 2]>;
 
 impl Cooldowns {
     pub(super) fn pending_time(&self) -> Span {
-        self.timer.elapsed(self.timer_length)
+        self.timer.elapsed(self.state.timer_length)
     }
 
     pub(crate) fn is_bound(&self) -> bool {
-        self.definitions.is_some()
+        self.state.definitions.is_some()
     }
 
     pub(crate) fn is_running(&self) -> bool {
-        !self.running.is_empty()
+        !self.state.running.is_empty()
     }
 
     /// Applies the pending time and then edits the recharges. No charge may be due.
-    pub(super) fn edit<R>(&mut self, change: impl FnOnce(&mut Vec<Recharge>) -> R) -> R {
+    pub(super) fn edit<R>(&mut self, change: impl FnOnce(&mut Recharges) -> R) -> R {
         let pending = self.pending_time();
-        for recharge in &mut self.running {
+        for recharge in self.state.running.iter_mut() {
             recharge.cycle = recharge.cycle.after(pending);
         }
-        let result = change(&mut self.running);
+        let result = change(&mut self.state.running);
         self.reschedule();
         result
+    }
+
+    #[inline]
+    fn is_caught_up(&self) -> bool {
+        self.pending_time().is_zero() && !self.timer.is_due()
+    }
+
+    /// Applies the pending time, and drops the recharges that have given their last charge back.
+    pub(super) fn catch_up(&mut self) {
+        if !self.is_caught_up() {
+            self.edit(|_| {});
+        }
+    }
+
+    /// As [`edit`](Self::edit), for one cooldown. A full one comes with nothing spent. Only the first edit
+    /// of a frame visits the others.
+    #[inline]
+    pub(super) fn edit_one<R>(
+        &mut self,
+        id: CooldownId,
+        change: impl FnOnce(&mut Recharge) -> R,
+    ) -> R {
+        let find = |running: &mut Recharges| {
+            running.position(id).unwrap_or_else(|| {
+                running.push(Recharge::full(id));
+                running.len() - 1
+            })
+        };
+        if !self.is_caught_up() {
+            return self.edit(|running| {
+                let at = find(running);
+                change(&mut running[at])
+            });
+        }
+        let at = find(&mut self.state.running);
+        let result = change(&mut self.state.running[at]);
+        if self.state.running[at].spent == 0 {
+            self.state.running.remove(at);
+        } else {
+            let until_due = self.until_due(&self.state.running[at]);
+            self.timer
+                .shorten_to(&mut self.state.timer_length, until_due);
+        }
+        result
+    }
+
+    #[inline]
+    fn until_due(&self, recharge: &Recharge) -> Option<Span> {
+        let moves = recharge.cycle.rate != Rate::ZERO || !self.waits_for_reset(recharge);
+        recharge.cycle.until_due().filter(|_| moves)
     }
 
     pub(super) fn waits_for_reset(&self, recharge: &Recharge) -> bool {
@@ -96,21 +154,26 @@ impl Cooldowns {
     }
 
     pub(super) fn reschedule(&mut self) {
-        self.running.retain(|recharge| recharge.spent > 0);
-        let moving = self
+        self.state.running.retain(|recharge| recharge.spent > 0);
+        let soonest = self
+            .state
             .running
             .iter()
-            .filter(|it| it.cycle.rate != Rate::ZERO || !self.waits_for_reset(it));
-        let soonest = moving.filter_map(|it| it.cycle.until_due());
-        (self.timer, self.timer_length) = DueTimer::start(soonest.min());
+            .filter_map(|it| self.until_due(it));
+        (self.timer, self.state.timer_length) = DueTimer::start(soonest.min());
     }
 
     /// Applies the pending time and `span`. Each recharge stops at zero, and those that have are
     /// added to `due`.
     pub(super) fn run_down(&mut self, span: Span, mode: TimeMode, due: &mut DueCharges) {
         let pending = self.pending_time();
-        for recharge in &mut self.running {
-            let definition = || self.definitions.as_ref()?.cooldown(recharge.id);
+        let CooldownState {
+            running,
+            definitions,
+            ..
+        } = &mut *self.state;
+        for recharge in running.iter_mut() {
+            let definition = || definitions.as_ref()?.cooldown(recharge.id);
             let frozen = mode.is_jump() && definition().is_some_and(|it| mode.freezes(it.offline));
             let passed = if frozen { pending } else { pending + span };
             // One that waits for a reset may show zero, and still only the wall clock ends it.
@@ -121,7 +184,7 @@ impl Cooldowns {
             }
             due.extend((recharge.cycle.run_down(passed)).map(|overrun| (recharge.id, overrun)));
         }
-        (self.timer, self.timer_length) = Default::default();
+        (self.timer, self.state.timer_length) = Default::default();
     }
 
     /// Starts the next recharge of a cooldown that has regained a charge, and lets the overrun pass
@@ -145,18 +208,18 @@ impl Cooldowns {
             let definition = || self.definition(recharge.id);
             recharge.spent > 1 && definition().is_some_and(|it| it.scale.is_some() && wanted(it))
         };
-        (self.running.iter().filter(reads_scale))
+        (self.state.running.iter().filter(reads_scale))
             .filter_map(|it| it.cycle.after(self.pending_time()).until_due())
             .min()
     }
 
     pub(super) fn definition(&self, id: CooldownId) -> Option<&CooldownDefinition> {
-        self.definitions.as_ref()?.cooldown(id)
+        self.state.definitions.as_ref()?.cooldown(id)
     }
 
     fn recharge_mut(&mut self, id: CooldownId) -> Option<&mut Recharge> {
-        let at = self.running.binary_search_by_key(&id, |it| it.id).ok()?;
-        self.running.get_mut(at)
+        let at = self.state.running.position(id)?;
+        self.state.running.get_mut(at)
     }
 
     /// Regains the charge of a recharge that has reached zero.
@@ -167,7 +230,7 @@ impl Cooldowns {
     /// A recharge as it is now. One that waits for a reset runs with the wall clock, if that is known.
     #[inline]
     pub(super) fn cycle_now(&self, recharge: &Recharge, of: &CooldownDefinition) -> Cycle {
-        match of.schedule.and(self.reset_clock.as_ref()) {
+        match of.schedule.and(self.state.reset_clock.as_ref()) {
             Some(_) => Cycle::new(recharge.cycle.left, Rate::ONE),
             None => recharge.cycle.after(self.pending_time()),
         }
@@ -194,12 +257,14 @@ impl Cooldowns {
         if !self.is_bound() {
             return false;
         }
+        self.state.has_read_stats = stats.is_some();
         let rate = |it: &Recharge| {
             self.definition(it.id)
                 .map_or(Rate::ONE, |it| rate(it, stats))
         };
-        let rates = SmallVec::<[Rate; 8]>::from_iter(self.running.iter().map(rate));
-        let changed = (self.running.iter().zip(&rates)).any(|(it, &rate)| it.cycle.rate != rate);
+        let rates = SmallVec::<[Rate; 8]>::from_iter(self.state.running.iter().map(rate));
+        let changed =
+            (self.state.running.iter().zip(&rates)).any(|(it, &rate)| it.cycle.rate != rate);
         if changed {
             self.edit(|running| {
                 (running.iter_mut().zip(rates)).for_each(|(it, rate)| it.cycle.rate = rate);
@@ -211,7 +276,7 @@ impl Cooldowns {
     /// Returns whether the copy has changed.
     pub(super) fn copy_stats(&mut self, stats: Option<&Stats>) -> bool {
         let copy = CapturedStats::for_readers(stats, Readers::COOLDOWN_COPY);
-        mem::replace(&mut self.stats, copy) != self.stats
+        mem::replace(&mut self.state.stats, copy) != self.state.stats
     }
 
     /// Returns the cooldowns that are not defined.
@@ -221,8 +286,9 @@ impl Cooldowns {
         stats: Option<&Stats>,
     ) -> Vec<CooldownId> {
         let mut missing = Vec::new();
-        self.edit(|running| {
-            for recharge in running.iter_mut() {
+        self.edit(|recharges| {
+            let mut running = SmallVec::<[_; 4]>::from_iter(recharges.iter().cloned());
+            for recharge in &mut running {
                 recharge.id = definitions.current_cooldown(recharge.id);
                 match definitions.cooldown(recharge.id) {
                     // What is spent stays spent when a formula gives fewer charges.
@@ -234,9 +300,13 @@ impl Cooldowns {
             // If `formerly` merges two cooldowns, keep the longer wait.
             running.sort_by_key(|it| (it.id, Reverse((it.spent, it.cycle.left))));
             running.dedup_by_key(|recharge| recharge.id);
+            *recharges = running.into_iter().collect();
         });
-        self.definitions = Some(definitions.clone());
-        self.reset_clock.iter_mut().for_each(|clock| clock.next = 0);
+        self.state.definitions = Some(definitions.clone());
+        self.state
+            .reset_clock
+            .iter_mut()
+            .for_each(|clock| clock.next = 0);
         self.update_rates(stats);
         self.copy_stats(stats);
         missing
@@ -269,28 +339,40 @@ impl Clone for Cooldowns {
             cycle: recharge.cycle.after(self.pending_time()),
             ..*recharge
         };
+        let state = CooldownState {
+            timer_length: default(),
+            running: self.state.running.iter().map(caught_up).collect(),
+            definitions: self.state.definitions.clone(),
+            stats: self.state.stats.clone(),
+            reset_clock: self.state.reset_clock.clone(),
+            has_read_stats: self.state.has_read_stats,
+        };
         Self {
-            running: self.running.iter().map(caught_up).collect(),
-            definitions: self.definitions.clone(),
-            stats: self.stats.clone(),
-            reset_clock: self.reset_clock.clone(),
-            ..default()
+            timer: default(),
+            state: Box::new(state),
         }
     }
 }
 
 impl From<v1::Recharges> for Cooldowns {
     fn from(saved: v1::Recharges) -> Self {
-        Self {
-            running: saved.0.into_iter().map(Into::into).collect(),
-            ..default()
-        }
+        let mut cooldowns = Self::default();
+        cooldowns.state.running = saved.0.into_iter().map(Recharge::from).collect();
+        cooldowns
     }
 }
 
 impl From<Cooldowns> for v1::Recharges {
     fn from(mut cooldowns: Cooldowns) -> Self {
         cooldowns.edit(|_| {});
-        Self(cooldowns.running.into_iter().map(Into::into).collect())
+        Self(
+            cooldowns
+                .state
+                .running
+                .by_id()
+                .into_iter()
+                .map(|it| it.clone().into())
+                .collect(),
+        )
     }
 }

@@ -5,7 +5,9 @@
 
 use bevy::prelude::*;
 
-use super::{CooldownOperation, CooldownUser, CooldownWalk, Cooldowns, spend::CooldownUserItem};
+use super::{
+    CooldownOperation, CooldownUser, CooldownWalk, Cooldowns, LeftToDo, spend::CooldownUserItem,
+};
 use crate::{
     actor::{Phase, log_error_once},
     definition::{CooldownDefinition, CooldownId},
@@ -65,7 +67,7 @@ impl CooldownWalk {
                 walk.count(id, user.cooldowns.restart(id, overrun, inputs));
                 user.cooldowns.edit(|_| {});
             }
-            if let Ok(Some(ready)) = user.operate(step.actor, id, operation) {
+            if let Ok(Some(LeftToDo::Ready(ready))) = user.operate(step.actor, id, operation) {
                 walk.count(id, ready.count);
             }
         });
@@ -81,8 +83,8 @@ impl CooldownWalk {
         let mut actor = world.get_entity_mut(step.actor).ok()?;
         let mut user = actor.get_components_mut::<CooldownUser>().ok()?;
         user.follow_stats();
-        // This drops the recharges that have given their last charge back.
-        user.cooldowns.bypass_change_detection().edit(|_| {});
+
+        user.cooldowns.bypass_change_detection().catch_up();
         self.forget_ended_waits(&user.cooldowns);
         let result = task(self, &mut user);
         self.forget_ended_waits(&user.cooldowns);

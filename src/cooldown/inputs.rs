@@ -51,7 +51,7 @@ impl Cooldowns {
     pub(super) fn read(&self, inputs: Inputs, variable: &Variable) -> f64 {
         match variable {
             Variable::Stat(stat) if inputs.stats.is_some() => stat_value(inputs.stats, stat),
-            Variable::Stat(stat) => self.stats.value(stat),
+            Variable::Stat(stat) => self.state.stats.value(stat),
             Variable::Pool(id) => inputs.pools.map_or(0.0, |pools| pools.value(*id)),
             _ => inputs
                 .effects

@@ -24,6 +24,6 @@ pub(crate) use param::log_cooldown_mistake;
 pub use param::{CooldownsMut, CooldownsRef, cooldown_ready};
 pub use resets::LatestReset;
 pub(crate) use resets::{ResetPass, rewind_resets};
-pub(crate) use spend::{CooldownOperation, CooldownUser};
+pub(crate) use spend::{CooldownOperation, CooldownUser, LeftToDo};
 pub use status::CooldownStatus;
 pub(crate) use walk::CooldownWalk;

@@ -6,7 +6,8 @@ use bevy::{
 };
 
 use super::{
-    CooldownError, CooldownOperation, CooldownStatus, CooldownUser, Cooldowns, inputs::Inputs,
+    CooldownError, CooldownOperation, CooldownStatus, CooldownUser, Cooldowns, LeftToDo,
+    inputs::Inputs,
 };
 use crate::{
     actor::{
@@ -15,7 +16,7 @@ use crate::{
     },
     definition::{CooldownId, Definitions},
     pool::{Pools, report_direct_change},
-    step::ConsequencesPending,
+    step::{Consequence, ConsequencesPending},
 };
 
 type Asked = (
@@ -201,29 +202,32 @@ impl CooldownsMut<'_, '_> {
             Err(_) => Err(CooldownError::NoCooldowns),
             Ok((.., true)) => Err(Unavailable::Remote.into()),
             Ok((_, true, _)) => Err(Unavailable::NotReady.into()),
-            Ok((mut user, ..)) => user.operate(actor, id, operation).inspect(|_| {
-                if let Some(consequence) = user.consequence(id, operation) {
-                    self.commands.trigger(ConsequencesPending {
-                        entity: actor,
-                        consequences: vec![consequence],
-                    });
-                } else if user.has_paid() {
-                    (self.commands)
-                        .queue(move |world: &mut World| report_direct_change(world, actor));
-                }
-            }),
+            Ok((mut user, ..)) => user
+                .operate(actor, id, operation)
+                .map(|left| (left, user.has_paid())),
         };
-        match result.clone() {
-            Ok(Some(ready)) => self.commands.queue(move |world: &mut World| {
+        let commands = &mut self.commands;
+        let (left, has_paid) = result.inspect_err(|&error| {
+            if error.is_mistake() {
+                commands.queue(move |world: &mut World| log_cooldown_mistake(world, actor, error));
+            }
+        })?;
+        match left {
+            Some(LeftToDo::Used(used)) => commands.trigger(ConsequencesPending {
+                entity: actor,
+                consequences: vec![Consequence::Used(used)],
+            }),
+            Some(LeftToDo::Ready(ready)) => commands.queue(move |world: &mut World| {
                 announce_direct_change(world, actor, |world| {
                     announce(world, EventTime::NOW, [ready])
                 });
             }),
-            Err(error) if error.is_mistake() => (self.commands)
-                .queue(move |world: &mut World| log_cooldown_mistake(world, actor, error)),
-            _ => {}
+            None if has_paid => {
+                commands.queue(move |world: &mut World| report_direct_change(world, actor))
+            }
+            None => {}
         }
-        result.map(drop)
+        Ok(())
     }
 }
 

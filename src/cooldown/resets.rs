@@ -48,6 +48,7 @@ impl Cooldowns {
     /// A recharge until the next reset. While the clock is unknown, it shows a whole period.
     pub(super) fn until_reset(&self, schedule: ResetSchedule) -> Cycle {
         let left = self
+            .state
             .reset_clock
             .as_ref()
             .map(|clock| clock.until_reset(schedule));
@@ -57,6 +58,7 @@ impl Cooldowns {
     /// Lets an absence move the clock, so that rules find each reset at its instant.
     pub(super) fn advance_resets(&mut self, span: Span) -> Regained {
         let now = self
+            .state
             .reset_clock
             .as_ref()
             .map(|it| it.now.saturating_add(span.into()));
@@ -65,12 +67,13 @@ impl Cooldowns {
 
     fn grant_resets(&mut self, now: Duration) -> Regained {
         let mut regained = Regained::new();
-        let (Some(clock), Some(all)) = (&mut self.reset_clock, &self.definitions) else {
+        let state = &mut *self.state;
+        let (Some(clock), Some(all)) = (&mut state.reset_clock, &state.definitions) else {
             return regained;
         };
         let (schedule_of, second) = (|id| all.cooldown(id)?.schedule, now.as_secs());
         if second >= clock.next {
-            self.running.retain(|recharge| {
+            state.running.retain(|recharge| {
                 let is_reset = schedule_of(recharge.id)
                     .is_some_and(|it| it.next_after(clock.granted) <= second);
                 regained.extend(is_reset.then_some((recharge.id, recharge.spent)));
@@ -86,16 +89,18 @@ impl Cooldowns {
                 .min()
                 .unwrap_or(u64::MAX);
         }
+        regained.sort_unstable();
         self.show_resets(now);
         regained
     }
 
     fn show_resets(&mut self, now: Duration) {
-        let (Some(clock), Some(all)) = (&mut self.reset_clock, &self.definitions) else {
+        let state = &mut *self.state;
+        let (Some(clock), Some(all)) = (&mut state.reset_clock, &state.definitions) else {
             return;
         };
         clock.now = now;
-        for recharge in self
+        for recharge in state
             .running
             .iter_mut()
             .filter(|it| it.cycle.rate == Rate::ZERO)
@@ -109,14 +114,15 @@ impl Cooldowns {
 
     /// With no saved reset, it has had all up to `since`.
     fn start_reset_clock(&mut self, saved: Option<&LatestReset>, since: Duration) {
-        if self.reset_clock.is_none() {
+        if self.state.reset_clock.is_none() {
             let schedules = self
+                .state
                 .definitions
                 .iter()
                 .flat_map(Definitions::reset_schedules);
             let latest = || schedules.map(|it| it.latest_until(since.as_secs())).max();
             let granted = saved.map(|it| it.0).or_else(latest);
-            self.reset_clock = granted.map(|granted| {
+            self.state.reset_clock = granted.map(|granted| {
                 Box::new(ResetClock {
                     now: since,
                     granted,
@@ -179,6 +185,7 @@ impl ResetPass {
                 ready.extend(cooldowns.ready(actor, id, count).map(|it| (order, it)));
             }
             let granted = cooldowns
+                .state
                 .reset_clock
                 .as_ref()
                 .map(|it| LatestReset(it.granted));

@@ -14,7 +14,7 @@ use crate::{
     definition::{CooldownDefinition, CooldownId, Definitions, Direction, Readers},
     pool::{Movement, PoolCause, Pools},
     stat::Stats,
-    step::{Consequence, Use},
+    step::Use,
     time::{Cycle, Rate, Span},
 };
 use smallvec::SmallVec;
@@ -26,6 +26,22 @@ pub(crate) enum CooldownOperation {
     Start,
     Reset,
     Shorten(Duration),
+}
+
+/// What an operation leaves to its caller.
+pub(crate) enum LeftToDo {
+    /// Announcing charges that came back.
+    Ready(CooldownReady),
+    /// Carrying out a `do`, and the rules that wait for the use.
+    Used(Use),
+}
+
+/// A charge that is about to be spent.
+pub(super) struct Charge {
+    /// The recharge that it starts, if none is running.
+    recharge: Recharge,
+    /// How many charges its cooldown has.
+    most: u32,
 }
 
 /// All that using a cooldown reads and changes.
@@ -40,25 +56,30 @@ pub(crate) struct CooldownUser {
 
 impl CooldownUserItem<'_, '_> {
     /// The one way in which a cooldown is changed. It trips change detection only if
-    /// something has changed, and returns the event for charges that came back.
+    /// something has changed.
     #[inline]
     pub(crate) fn operate(
         &mut self,
         actor: Entity,
         id: CooldownId,
         operation: CooldownOperation,
-    ) -> Result<Option<CooldownReady>, CooldownError> {
+    ) -> Result<Option<LeftToDo>, CooldownError> {
         self.follow_stats();
         let quiet = self.cooldowns.bypass_change_detection();
         let inputs = Inputs::from((self.stats, self.effects, self.pools.as_deref()));
-        let ready = match operation {
-            CooldownOperation::Use(_) => self.use_together(&[id], EventTime::NOW).map(|()| None),
-            CooldownOperation::Start => quiet.start(id, inputs).map(|()| None),
-            CooldownOperation::Reset => quiet.shorten(actor, id, None, inputs),
-            CooldownOperation::Shorten(by) => quiet.shorten(actor, id, Some(by.into()), inputs),
-        }?;
+        let left = match operation {
+            CooldownOperation::Use(target) => (self.use_together(&[id], EventTime::NOW)?)
+                .then_some(LeftToDo::Used(Use { id, target })),
+            CooldownOperation::Start => quiet.start(id, inputs).map(|()| None)?,
+            CooldownOperation::Reset => {
+                quiet.shorten(actor, id, None, inputs)?.map(LeftToDo::Ready)
+            }
+            CooldownOperation::Shorten(by) => quiet
+                .shorten(actor, id, Some(by.into()), inputs)?
+                .map(LeftToDo::Ready),
+        };
         self.cooldowns.set_changed();
-        Ok(ready)
+        Ok(left)
     }
 
     /// Reads the rates and the pools again, if the stats have changed since they were last settled.
@@ -66,7 +87,9 @@ impl CooldownUserItem<'_, '_> {
     pub(super) fn follow_stats(&mut self) {
         let (quiet, stats) = (self.cooldowns.bypass_change_detection(), self.stats);
         let may_be_stale = quiet.timer.is_due()
-            || stats.is_none_or(|it| it.has_changed_for(Readers::RECHARGE_RATES));
+            || stats.map_or(quiet.state.has_read_stats, |it| {
+                it.has_changed_for(Readers::RECHARGE_RATES)
+            });
         if may_be_stale && quiet.update_rates(stats) {
             self.cooldowns.set_changed();
         }
@@ -77,16 +100,25 @@ impl CooldownUserItem<'_, '_> {
         (self.stats, self.effects, self.pools.as_deref()).into()
     }
 
-    /// Spends their charges and pays their costs, all or nothing. The costs go by the first.
+    /// Spends their charges and pays their costs, all or nothing. The costs go by the first. Returns
+    /// whether that one has a `do`, or a rule waits for it.
     #[inline]
     pub(super) fn use_together(
         &mut self,
         ids: &[CooldownId],
         at: EventTime,
-    ) -> Result<(), CooldownError> {
+    ) -> Result<bool, CooldownError> {
         let inputs = Inputs::from((self.stats, self.effects, self.pools.as_deref()));
-        let costs = self.cooldowns.check(ids, inputs)?;
-        self.cooldowns.spend(ids, inputs)?;
+        let spent = self.cooldowns.spent_by(ids)?;
+        let costs = self.cooldowns.check_all(&spent, inputs)?;
+        let has_consequences = spent.first().is_some_and(|it| it.has_consequences);
+        let mut charges = SmallVec::<[_; 2]>::new();
+        for definition in spent {
+            charges.push(self.cooldowns.charge_of(definition, inputs));
+        }
+        for charge in charges {
+            self.cooldowns.spend(charge, inputs);
+        }
         if let Some(pools) = &mut self.pools {
             for (pool, amount) in costs {
                 let (direction, cause) = (Direction::Down, PoolCause::Cost(ids[0]));
@@ -100,22 +132,7 @@ impl CooldownUserItem<'_, '_> {
                 });
             }
         }
-        Ok(())
-    }
-
-    /// What is left to do after an operation that has succeeded, if it was a use that has a `do` or
-    /// that a rule waits for.
-    #[inline]
-    pub(crate) fn consequence(
-        &self,
-        id: CooldownId,
-        operation: CooldownOperation,
-    ) -> Option<Consequence> {
-        let CooldownOperation::Use(target) = operation else {
-            return None;
-        };
-        (self.cooldowns.definition(id)?.has_consequences)
-            .then_some(Consequence::Used(Use { id, target }))
+        Ok(has_consequences)
     }
 
     /// Whether a cost has been paid that the game has yet to hear of.
@@ -155,34 +172,31 @@ impl Cooldowns {
     }
 
     pub(super) fn recharge(&self, id: CooldownId) -> Option<&Recharge> {
-        self.running.iter().find(|recharge| recharge.id == id)
+        Some(&self.state.running[self.state.running.position(id)?])
     }
 
     /// Every defined cooldown with its status, as written. Empty until the definitions have loaded.
     pub fn iter(&self) -> impl Iterator<Item = (CooldownId, CooldownStatus)> {
-        let defined = self.definitions.iter().flat_map(Definitions::cooldowns);
+        let defined = self
+            .state
+            .definitions
+            .iter()
+            .flat_map(Definitions::cooldowns);
         defined.filter_map(|it| Some((it.id(), self.status(it.id()).ok()?)))
     }
 
     pub(super) fn look_up(&self, id: CooldownId) -> Result<&CooldownDefinition, CooldownError> {
-        let all = self.definitions.as_ref().ok_or(Unavailable::NotReady)?;
+        let all = self
+            .state
+            .definitions
+            .as_ref()
+            .ok_or(Unavailable::NotReady)?;
         (all.cooldown(id)).ok_or_else(|| all.unknown_cooldown(id).into())
     }
 
-    /// Spends a charge of each cooldown, and of each that they share.
-    pub(super) fn spend(
-        &mut self,
-        ids: &[CooldownId],
-        inputs: Inputs,
-    ) -> Result<(), CooldownError> {
-        let spent = SmallVec::<[_; 4]>::from_iter(self.spent_by(ids)?.iter().map(|it| it.id()));
-        spent.into_iter().try_for_each(|id| self.start(id, inputs))
-    }
-
-    /// Spends a charge, or with none left starts the recharge over.
-    pub(super) fn start(&mut self, id: CooldownId, inputs: Inputs) -> Result<(), CooldownError> {
-        let definition = self.look_up(id)?;
-        let charges = self.max_charges(definition, inputs);
+    /// The charge that a use of this cooldown would spend now.
+    #[inline]
+    pub(super) fn charge_of(&self, definition: &CooldownDefinition, inputs: Inputs) -> Charge {
         let (total, cycle) = match definition.schedule {
             Some(schedule) => (schedule.period().into(), self.until_reset(schedule)),
             None => {
@@ -190,23 +204,42 @@ impl Cooldowns {
                 (total, Cycle::new(total, rate(definition, inputs.stats)))
             }
         };
-        self.edit(|running| match running.iter_mut().find(|r| r.id == id) {
-            Some(recharge) if recharge.spent < charges => recharge.spent += 1,
-            _ if total.is_zero() => {}
-            Some(recharge) => (recharge.total, recharge.cycle) = (total, cycle),
-            None => {
-                let at = running.partition_point(|other| other.id < id);
-                running.insert(
-                    at,
-                    Recharge {
-                        id,
-                        spent: 1,
-                        total,
-                        cycle,
-                    },
-                );
+        Charge {
+            recharge: Recharge {
+                id: definition.id(),
+                spent: 1,
+                total,
+                cycle,
+            },
+            most: self.max_charges(definition, inputs),
+        }
+    }
+
+    /// Spends a charge, or with none left starts the recharge over.
+    #[inline]
+    fn spend(
+        &mut self,
+        Charge {
+            recharge: new,
+            most,
+        }: Charge,
+        inputs: Inputs,
+    ) {
+        self.state.has_read_stats |= inputs.stats.is_some();
+        self.edit_one(new.id, |recharge| {
+            if (1..most).contains(&recharge.spent) {
+                recharge.spent += 1;
+            } else if !new.total.is_zero() {
+                *recharge = Recharge {
+                    spent: recharge.spent.max(1),
+                    ..new
+                };
             }
         });
+    }
+
+    fn start(&mut self, id: CooldownId, inputs: Inputs) -> Result<(), CooldownError> {
+        self.spend(self.charge_of(self.look_up(id)?, inputs), inputs);
         Ok(())
     }
 
@@ -224,8 +257,7 @@ impl Cooldowns {
             return Ok(None);
         }
         let next = self.duration(definition, inputs);
-        Ok(self.edit(|running| {
-            let recharge = running.iter_mut().find(|recharge| recharge.id == id)?;
+        Ok(self.edit_one(id, |recharge| {
             let laps = by.map_or(u64::MAX, |by| recharge.cycle.skip(by.wide(), next));
             let count = recharge.regain(laps, next);
             (count > 0).then(|| CooldownReady {

@@ -49,7 +49,7 @@ impl TimedKind for CooldownWalk {
             return;
         };
         self.is_running = cooldowns.is_running();
-        self.has_resets = step.mode == TimeMode::Away && cooldowns.reset_clock.is_some();
+        self.has_resets = step.mode == TimeMode::Away && cooldowns.state.reset_clock.is_some();
         self.has_holds = matches!(step.mode, TimeMode::Played | TimeMode::Advanced)
             && world.get::<Holds>(step.actor).is_some();
         // A tick may bring what a use costs.
@@ -123,6 +123,10 @@ impl TimedKind for CooldownWalk {
     }
 
     fn announce(&mut self, world: &mut World, step: &mut Step) {
+        if self.regained.is_empty() {
+            return;
+        }
+        self.sum_regained();
         for (id, count) in self.regained.drain(..) {
             let cooldowns = world.get::<Cooldowns>(step.actor);
             let ready = cooldowns.and_then(|cooldowns| cooldowns.ready(step.actor, id, count));
@@ -130,7 +134,7 @@ impl TimedKind for CooldownWalk {
         }
     }
 
-    fn update_rates(&mut self, world: &mut World, step: &mut Step) {
+    fn follow_stats(&mut self, world: &mut World, step: &mut Step, _: Readers) {
         let Ok(mut actor) = world.get_entity_mut(step.actor) else {
             return;
         };
@@ -160,7 +164,7 @@ impl TimedKind for CooldownWalk {
         let Some(cooldowns) = world.get::<Cooldowns>(actor) else {
             return;
         };
-        timers.extend(cooldowns.running.iter().map(|recharge| {
+        timers.extend(cooldowns.state.running.by_id().into_iter().map(|recharge| {
             let Recharge {
                 id,
                 spent,
@@ -252,9 +256,22 @@ impl CooldownWalk {
     }
 
     pub(super) fn count(&mut self, id: CooldownId, charges: u32) {
-        match self.regained.binary_search_by_key(&id, |&(id, _)| id) {
-            Ok(at) => self.regained[at].1 = self.regained[at].1.saturating_add(charges),
-            Err(at) => self.regained.insert(at, (id, charges)),
+        // Only when it is full, so that many cooldowns share the cost of sorting.
+        if self.regained.len() == self.regained.capacity() {
+            self.sum_regained();
+            self.regained.reserve(self.regained.len());
         }
+        self.regained.push((id, charges));
+    }
+
+    /// Leaves one entry for each cooldown, sorted by id.
+    fn sum_regained(&mut self) {
+        self.regained.sort_unstable();
+        self.regained.dedup_by(|(id, more), (kept, sum)| {
+            if id == kept {
+                *sum = sum.saturating_add(*more);
+            }
+            id == kept
+        });
     }
 }

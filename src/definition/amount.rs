@@ -7,6 +7,8 @@ use std::{
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::time::{mul_div, round_digits};
+
 const BILLION: u128 = 1_000_000_000;
 
 /// An exact amount in a pool: a whole number of billionths, from 0 to 1e24. It prints as a decimal.
@@ -30,19 +32,17 @@ impl PoolAmount {
     pub(crate) fn new(value: f64) -> Self {
         /// An `f64` has this many good digits. Those after them are noise, as in 1e23.
         const DIGITS: u32 = 15;
+        let whole = value as u32;
+        if f64::from(whole) == value {
+            return Self(u128::from(whole) * BILLION);
+        }
         let value = value.clamp(0.0, 1e24);
         let fraction = (value.fract() * 1e9).round() as u64;
         let billionths = value as u128 * BILLION + u128::from(fraction);
         if value < 1e6 || fraction == 0 && value < 9e15 {
             return Self(billionths);
         }
-        let unit = 10_u128.pow(
-            billionths
-                .checked_ilog10()
-                .unwrap_or(0)
-                .saturating_sub(DIGITS - 1),
-        );
-        Self((billionths + unit / 2) / unit * unit)
+        Self(round_digits(billionths, DIGITS))
     }
 
     /// The nearest `f64`.
@@ -66,27 +66,6 @@ impl PoolAmount {
         let (quotient, remainder) = mul_div(self.0, part.0, whole.0);
         Self(quotient.saturating_add((remainder * 2 >= whole.0).into())).min(Self::MAX)
     }
-}
-
-/// `a * b / divisor` with its remainder, though the product may need 256 bits. The quotient
-/// saturates. The divisor is from 1 to 2^126.
-#[inline]
-pub(crate) fn mul_div(a: u128, b: u128, divisor: u128) -> (u128, u128) {
-    if let Some(product) = a.checked_mul(b) {
-        return (product / divisor, product % divisor);
-    }
-    // Long multiplication by the bits of `b`, reduced at each step.
-    let (whole, part) = (a / divisor, a % divisor);
-    let (mut quotient, mut remainder) = (0_u128, 0);
-    for bit in (0..u128::BITS).rev() {
-        let is_set = b >> bit & 1;
-        remainder = remainder * 2 + part * is_set;
-        quotient = (quotient.saturating_mul(2))
-            .saturating_add(whole * is_set)
-            .saturating_add(remainder / divisor);
-        remainder %= divisor;
-    }
-    (quotient, remainder)
 }
 
 /// It saturates.

@@ -1,4 +1,4 @@
-use std::{cell::Cell, fmt, hash::Hash};
+use std::{cell::Cell, fmt, hash::Hash, ptr};
 
 use bevy::{ecs::intern::Interner, prelude::*};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -26,6 +26,12 @@ pub(crate) trait Id: Copy + Eq + Hash + AsRef<str> + fmt::Display {
     const KIND: &'static str;
 
     fn name(self) -> &'static str;
+
+    /// As `==`, but by address first. Ids keep their derived `Eq`, which `match` needs.
+    #[inline]
+    fn is(self, other: Self) -> bool {
+        ptr::eq(self.name(), other.name()) || self == other
+    }
 }
 
 macro_rules! id {
@@ -56,6 +62,7 @@ macro_rules! id {
         impl Id for $name {
             const KIND: &'static str = $kind;
 
+            #[inline]
             fn name(self) -> &'static str {
                 self.0
             }

@@ -11,8 +11,8 @@ mod registry;
 mod schema;
 mod syntax;
 
+pub(crate) use amount::Direction;
 pub use amount::PoolAmount;
-pub(crate) use amount::{Direction, mul_div};
 pub use check::error::{DefinitionError, Mistake, UnknownId};
 pub(crate) use check::warnings::log_new_warnings;
 pub(crate) use describe::describe_time;

@@ -1,7 +1,7 @@
 use bevy::prelude::*;
 
 use super::{
-    Effect, EffectContext, EffectError, EndReason,
+    Effect, EffectContext, EffectError, EffectOf, EndReason,
     context::{Access, Instances},
     instance::{
         relationship::instances,
@@ -87,17 +87,33 @@ impl EffectContext<'_> {
     fn select(&self, selector: EffectSelector) -> Result<Instances, EffectError> {
         match selector {
             EffectSelector::Instance(instance) => {
-                let own = instances(self.world, self.step.actor).contains(&instance);
+                let actor = self.step.actor;
+                let own = match self.state(instance).map(|state| state.status) {
+                    Some(Status::Unbound) | None => {
+                        instances(self.world, actor).contains(&instance)
+                    }
+                    Some(status) => {
+                        status != Status::Ended
+                            && self.world.get(instance) == Some(&EffectOf(actor))
+                    }
+                };
                 Ok(own.then_some(instance).into_iter().collect())
             }
             EffectSelector::Id(id) | EffectSelector::FromSource { id, .. } => {
                 let definitions = self.world.resource::<Definitions>();
                 let definition = definitions.effect(id);
                 let filter = definition.map_or(EffectFilter::ANY, EffectFilter::same_id);
-                let found = self.effects(filter).filter(|&(instance, effect)| {
-                    selector.matches(instance, effect) && effect.state.status != Status::Frozen
-                });
-                let found = Instances::from_iter(found.map(|(instance, _)| instance));
+                let wanted = |(instance, effect): (Entity, &Effect)| {
+                    (selector.matches(instance, effect) && effect.state.status != Status::Frozen)
+                        .then_some(instance)
+                };
+                let found: Instances = match selector {
+                    EffectSelector::FromSource { source, .. } => self
+                        .effects_from(Some(source), filter)
+                        .filter_map(wanted)
+                        .collect(),
+                    _ => self.effects(filter).filter_map(wanted).collect(),
+                };
                 if found.is_empty() && definition.is_none() {
                     return Err(definitions.unknown_effect(id).into());
                 }

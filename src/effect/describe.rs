@@ -5,7 +5,8 @@ use std::time::Duration;
 use super::{Apply, Effect, EffectError, formulas::Inputs, instance::state::EffectState};
 use crate::{
     definition::{
-        CauseValue, Definitions, Modifier, PercentFloor, StatDefinition, Variable, for_display,
+        CauseValue, Definitions, Modifier, PercentFloor, Rule, StatDefinition, Variable,
+        for_display,
     },
     stat::{CapturedStats, Stats},
     time::Span,
@@ -38,16 +39,20 @@ impl Effect {
 
     /// Its rules as text for players, at its stacks and magnitude: "On turn start: lose 3 Health".
     pub fn describe_rules(&self, definitions: &Definitions) -> Vec<String> {
+        let rules = self.definition().into_iter().flat_map(|it| &it.on);
+        rules
+            .map(|rule| self.describe_rule(rule, definitions))
+            .collect()
+    }
+
+    pub(crate) fn describe_rule(&self, rule: &Rule, definitions: &Definitions) -> String {
         let known = |variable: &Variable| match variable {
             Variable::Cause(CauseValue::Stacks) => Some(self.stacks().into()),
             Variable::Cause(CauseValue::Magnitude) => Some(self.magnitude()),
             Variable::Source(stat) => Some(self.state.captured().value(stat)),
             _ => None,
         };
-        let rules = self.definition().into_iter().flat_map(|it| &it.on);
-        rules
-            .map(|rule| definitions.describe_rule_with(rule, &known))
-            .collect()
+        definitions.describe_rule_with(rule, &known)
     }
 
     /// Its ticks as text for players, as they are now: "60 every second". `None` if it has no `tick`.

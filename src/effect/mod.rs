@@ -12,6 +12,7 @@ mod instance;
 mod load;
 mod query;
 mod rules;
+mod source;
 mod status;
 mod time;
 

@@ -5,11 +5,12 @@ use bevy::{
     prelude::*,
 };
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
-use super::{PoolError, PoolStatus, events::PoolLog, record::CarriedPools, state::PoolState};
+use super::{PoolError, PoolStatus, log::PoolLog, record::CarriedPools, state::PoolState};
 use crate::{
     actor::{EventTime, MissingDefinition, SpawnOrder, Unavailable, kind_of, report_missing},
-    definition::{Definitions, EffectId, PoolId},
+    definition::{Definitions, EffectId, Id, PoolId},
     format::v2,
     stat::Stats,
     time::{DueTimer, Span, TimerLength},
@@ -41,12 +42,18 @@ use crate::{
 pub struct Pools {
     /// It is due at the next level or end, and until the pools have been bound.
     pub(super) timer: DueTimer,
+    /// Boxed, so that the frame's pass over every actor reads 16 bytes of each.
+    pub(super) inner: Box<Inner>,
+}
+
+#[derive(Default)]
+pub(super) struct Inner {
     timer_length: TimerLength,
     /// Sorted by id. They do not include the pending time of `timer`.
-    pub(super) states: Vec<PoolState>,
+    pub(super) states: SmallVec<[PoolState; 1]>,
     pub(super) definitions: Option<Definitions>,
     /// What the game has yet to be told.
-    pub(super) log: Option<Box<PoolLog>>,
+    pub(super) log: PoolLog,
     /// Set in a value that the game may assign to any actor, until it has been bound to that one.
     pub(super) is_copy: bool,
 }
@@ -62,7 +69,10 @@ impl Pools {
     /// These pools, each at its `start`.
     pub fn new(ids: impl IntoIterator<Item = impl Into<PoolId>>) -> Self {
         let mut pools = Self::default();
-        ids.into_iter().for_each(|id| pools.add_own(id.into()));
+        let mut ids = Vec::from_iter(ids.into_iter().map(Into::into));
+        ids.sort_unstable();
+        pools.inner.states.reserve_exact(ids.len());
+        ids.into_iter().for_each(|id| pools.add_own(id));
         pools
     }
 
@@ -78,7 +88,7 @@ impl Pools {
 
     /// The actor's pools, by id. Empty until the definitions have loaded.
     pub fn iter(&self) -> impl Iterator<Item = (PoolId, PoolStatus)> {
-        (self.states.iter()).filter_map(|state| Some((state.id, self.status_of(state)?)))
+        (self.inner.states.iter()).filter_map(|state| Some((state.id, self.status_of(state)?)))
     }
 
     #[inline]
@@ -99,31 +109,44 @@ impl Pools {
     }
 
     pub(super) fn why_missing(&self, id: PoolId) -> PoolError {
-        match &self.definitions {
+        match &self.inner.definitions {
             None => Unavailable::NotReady.into(),
             Some(all) if all.pool(id).is_none() => all.unknown_pool(id).into(),
             Some(_) => PoolError::Absent(id),
         }
     }
 
+    #[inline]
+    pub(super) fn position(&self, id: PoolId) -> Option<usize> {
+        /// Up to this many, comparing addresses is faster than ordering names.
+        const FEW: usize = 16;
+        match &self.inner.states[..] {
+            few if few.len() <= FEW => few.iter().position(|state| state.id.is(id)),
+            many => many.binary_search_by_key(&id, |state| state.id).ok(),
+        }
+    }
+
+    #[inline]
     pub(super) fn state(&self, id: PoolId) -> Option<&PoolState> {
-        self.states.iter().find(|state| state.id == id)
+        self.inner.states.get(self.position(id)?)
     }
 
     pub(super) fn state_mut(&mut self, id: PoolId) -> Option<&mut PoolState> {
-        self.states.iter_mut().find(|state| state.id == id)
+        let at = self.position(id)?;
+        self.inner.states.get_mut(at)
     }
 
     pub(super) fn state_or_new(&mut self, id: PoolId) -> &mut PoolState {
         let at = self
+            .inner
             .states
             .binary_search_by_key(&id, |it| it.id)
             .unwrap_or_else(|at| {
-                self.states.reserve_exact(1);
-                self.states.insert(at, PoolState::new(id));
+                self.inner.states.reserve_exact(1);
+                self.inner.states.insert(at, PoolState::new(id));
                 at
             });
-        &mut self.states[at]
+        &mut self.inner.states[at]
     }
 
     /// It counts from the next binding.
@@ -139,23 +162,21 @@ impl Pools {
     }
 
     pub(crate) fn is_bound(&self) -> bool {
-        self.definitions.is_some() && !self.is_copy
+        self.inner.definitions.is_some() && !self.inner.is_copy
     }
 
     pub(super) fn pending_time(&self) -> Span {
-        self.timer.elapsed(self.timer_length)
+        self.timer.elapsed(self.inner.timer_length)
     }
 
     /// Applies the pending time and `span`, up to the instant `at`. The timer is then due until it
     /// is rescheduled.
     pub(super) fn pass(&mut self, span: Span, at: EventTime) {
         let span = self.pending_time() + span;
-        (self.timer, self.timer_length) = default();
-        for state in self.states.iter_mut().filter(|_| !span.is_zero()) {
+        (self.timer, self.inner.timer_length) = default();
+        for state in self.inner.states.iter_mut().filter(|_| !span.is_zero()) {
             if let Some(end) = state.pass(span) {
-                self.log
-                    .get_or_insert_default()
-                    .reached(at, state.id, end, None);
+                self.inner.log.reached(at, state.id, end, None);
             }
         }
     }
@@ -168,17 +189,36 @@ impl Pools {
         result
     }
 
+    /// As [`edit`](Self::edit), for one pool. Only the first edit of an instant visits the others.
+    #[inline]
+    pub(super) fn edit_one<R>(
+        &mut self,
+        at: usize,
+        change: impl FnOnce(&mut PoolState, &mut PoolLog) -> R,
+    ) -> R {
+        if !self.pending_time().is_zero() {
+            return self.edit(|Self { inner, .. }| change(&mut inner.states[at], &mut inner.log));
+        }
+        let Inner {
+            states,
+            log,
+            timer_length,
+            ..
+        } = &mut *self.inner;
+        let result = change(&mut states[at], log);
+        self.timer.shorten_to(timer_length, states[at].until_due());
+        result
+    }
+
     pub(super) fn reschedule(&mut self) {
         debug_assert!(self.pending_time().is_zero());
-        let until_due = |state: &mut PoolState| {
-            if state.crossing().is_some() {
-                return Some(Span::ZERO);
-            }
-            state.was_moved = false;
-            state.until_next_stop(true)
-        };
-        let soonest = self.states.iter_mut().filter_map(until_due).min();
-        (self.timer, self.timer_length) = DueTimer::start(if self.is_bound() {
+        let soonest = self
+            .inner
+            .states
+            .iter_mut()
+            .filter_map(PoolState::until_due)
+            .min();
+        (self.timer, self.inner.timer_length) = DueTimer::start(if self.is_bound() {
             soonest
         } else {
             Some(Span::ZERO)
@@ -188,7 +228,7 @@ impl Pools {
     /// Reads each `max` and `regen`, and returns whether any has changed.
     pub(crate) fn follow(&mut self, stats: Option<&Stats>) -> bool {
         self.edit(|pools| {
-            (pools.states.iter_mut()).fold(false, |changed, it| it.follow(stats) | changed)
+            (pools.inner.states.iter_mut()).fold(false, |changed, it| it.follow(stats) | changed)
         })
     }
 
@@ -200,8 +240,16 @@ impl Pools {
         stats: Option<&Stats>,
     ) -> Vec<PoolId> {
         self.pass(Span::ZERO, EventTime::NOW);
-        let is_renamed = |it: &mut PoolState| definitions.current_pool(it.id) != it.id;
-        for old in Vec::from_iter(self.states.extract_if(.., is_renamed)) {
+        let is_renamed = |it: &PoolState| definitions.current_pool(it.id) != it.id;
+        let renamed = Vec::from_iter(
+            self.inner
+                .states
+                .iter()
+                .filter(|it| is_renamed(it))
+                .cloned(),
+        );
+        self.inner.states.retain(|it| !is_renamed(it));
+        for old in renamed {
             self.adopt(PoolState {
                 id: definitions.current_pool(old.id),
                 ..old
@@ -209,7 +257,7 @@ impl Pools {
         }
         of_kind.iter().for_each(|&id| _ = self.state_or_new(id));
         let mut missing = Vec::new();
-        for state in &mut self.states {
+        for state in &mut self.inner.states {
             let definition = definitions.shared_pool(state.id);
             missing.extend(definition.is_none().then_some(state.id));
             state.definition = definition
@@ -222,7 +270,7 @@ impl Pools {
             }
             state.match_levels(definitions);
         }
-        (self.definitions, self.is_copy) = (Some(definitions.clone()), false);
+        (self.inner.definitions, self.inner.is_copy) = (Some(definitions.clone()), false);
         self.follow(stats);
         missing
     }
@@ -275,17 +323,21 @@ fn drop_levels(mut world: DeferredWorld, HookContext { entity, .. }: HookContext
 /// A clone is due at once, which makes the next frame bind it to the actor that has it.
 impl Clone for Pools {
     fn clone(&self) -> Self {
-        let mut states = self.states.clone();
+        let mut states = self.inner.states.clone();
         if !self.pending_time().is_zero() {
             states
                 .iter_mut()
                 .for_each(|it| _ = it.pass(self.pending_time()));
         }
-        Self {
+        let inner = Inner {
             states,
-            definitions: self.definitions.clone(),
+            definitions: self.inner.definitions.clone(),
             is_copy: true,
             ..default()
+        };
+        Self {
+            timer: default(),
+            inner: Box::new(inner),
         }
     }
 }

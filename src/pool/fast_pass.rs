@@ -7,26 +7,43 @@ use super::{Pools, bind_pools};
 use crate::{
     actor::{Replica, SpawnOrder},
     step::{ActorTime, FastPass, Frame},
+    time::charge_table,
 };
 
 #[derive(FromWorld)]
 pub(crate) struct PoolPass {
     timers: QueryState<(Entity, &'static mut Pools)>,
+    due_rows: Vec<usize>,
     due: Vec<Entity>,
 }
 
 impl FastPass for PoolPass {
     /// It charges the frame too, so that it passes over the actors only once.
     fn find_walks(&mut self, world: &mut World, frame: &mut Frame) {
-        for (actors, mut all) in self.timers.contiguous_iter_mut(world).into_iter().flatten() {
-            for (&actor, pools) in actors.iter().zip(all.bypass_change_detection()) {
-                let Some(span) = frame.time_of(actor).span() else {
-                    continue;
-                };
-                if pools.timer.is_due_within(span) {
-                    self.due.push(actor);
-                } else {
-                    pools.timer.charge(span);
+        let mut timers = self.timers.query_mut(world);
+        if timers.is_empty() {
+            return;
+        }
+        // All are charged alike, which is fastest, so the exceptions are corrected beforehand.
+        for (actor, time) in frame.exceptions() {
+            if let Ok((_, mut pools)) = timers.get_mut(actor) {
+                let timer = &mut pools.bypass_change_detection().timer;
+                timer.refund(frame.length());
+                timer.charge(time.span().unwrap_or_default());
+            }
+        }
+        for (actors, mut all) in timers.contiguous_iter_mut().into_iter().flatten() {
+            let all = all.bypass_change_detection();
+            charge_table(
+                all,
+                |pools| &mut pools.timer,
+                frame.length(),
+                &mut self.due_rows,
+            );
+            for &row in &self.due_rows {
+                if let Some(span) = frame.time_of(actors[row]).span() {
+                    all[row].timer.refund(span);
+                    self.due.push(actors[row]);
                 }
             }
         }
@@ -51,6 +68,9 @@ impl FastPass for PoolPass {
     /// Gives the frame back to the actors that are walked.
     fn play(&mut self, world: &mut World, frame: &Frame) {
         let mut timers = self.timers.query_mut(world);
+        if timers.is_empty() {
+            return;
+        }
         for (actor, time) in frame.exceptions() {
             if let ActorTime::Walks(span) = time
                 && let Ok((_, mut pools)) = timers.get_mut(actor)

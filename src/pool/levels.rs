@@ -33,39 +33,39 @@ impl PoolState {
         margin: Margin,
     ) -> impl Iterator<Item = (Level, Direction, PoolAmount)> {
         let (value, max) = (status.value, status.max.unwrap_or_default());
-        let definition = self.definition.iter().filter(move |_| !max.is_zero());
-        definition
-            .flat_map(|it| it.checked_levels())
-            .filter_map(move |level| {
-                let threshold = level.threshold(max);
-                let margin = PoolAmount(if margin == Margin::None {
-                    0
-                } else {
-                    max.0 / 100
-                });
-                let (direction, distance) = match (level.side, self.entered.contains(&level)) {
-                    (Side::AtMost, false) => (Direction::Down, value - threshold),
-                    (Side::AtLeast, false) => (Direction::Up, threshold - value),
-                    (Side::AtMost, true) if threshold < PoolAmount::MAX => {
-                        let exit = (threshold + margin)
-                            .min(max)
-                            .max(threshold + PoolAmount::BILLIONTH);
-                        (Direction::Up, exit - value)
-                    }
-                    (Side::AtLeast, true) if !threshold.is_zero() => (
-                        Direction::Down,
-                        value - (threshold - margin.max(PoolAmount::BILLIONTH)),
-                    ),
-                    // No value is outside it.
-                    (_, true) => return None,
-                };
-                Some((level, direction, distance))
-            })
+        let levels = if max.is_zero() { &[] } else { &self.levels[..] };
+        levels.iter().filter_map(move |&(level, is_entered)| {
+            let threshold = level.threshold(max);
+            let margin = PoolAmount(if margin == Margin::None {
+                0
+            } else {
+                max.0 / 100
+            });
+            let (direction, distance) = match (level.side, is_entered) {
+                (Side::AtMost, false) => (Direction::Down, value - threshold),
+                (Side::AtLeast, false) => (Direction::Up, threshold - value),
+                (Side::AtMost, true) if threshold < PoolAmount::MAX => {
+                    let exit = (threshold + margin)
+                        .min(max)
+                        .max(threshold + PoolAmount::BILLIONTH);
+                    (Direction::Up, exit - value)
+                }
+                (Side::AtLeast, true) if !threshold.is_zero() => (
+                    Direction::Down,
+                    value - (threshold - margin.max(PoolAmount::BILLIONTH)),
+                ),
+                // No value is outside it.
+                (_, true) => return None,
+            };
+            Some((level, direction, distance))
+        })
     }
 
     /// The first level that it must enter or leave now.
     pub(super) fn crossing(&self) -> Option<Crossing> {
-        let levels = || self.definition.iter().flat_map(|it| it.checked_levels());
+        if self.levels.is_empty() && self.entered.is_empty() {
+            return None;
+        }
         let margin = if self.was_moved {
             Margin::None
         } else {
@@ -77,9 +77,15 @@ impl PoolState {
             .flat_map(|it| self.level_distances(it, margin));
         let reached = distances.find(|(.., distance)| distance.is_zero());
         // A patch may have taken the level away, or the game the pool.
-        let is_gone = |entered: &Level| levels().all(|level| level != *entered);
-        let level = (reached.map(|(level, ..)| level))
-            .or_else(|| self.entered.iter().copied().find(is_gone))?;
+        let is_gone = |entered: &Level| self.levels.iter().all(|(level, _)| level != entered);
+        let gone = || {
+            self.entered
+                .iter()
+                .copied()
+                .take_while(|_| self.has_lost_levels)
+                .find(is_gone)
+        };
+        let level = reached.map(|(level, ..)| level).or_else(gone)?;
         let is_entry = !self.entered.contains(&level);
         Some(Crossing {
             pool: self.id,
@@ -88,8 +94,21 @@ impl PoolState {
         })
     }
 
+    /// The time until it must be walked. With no level to cross now, its margins hold again.
+    #[inline]
+    pub(super) fn until_due(&mut self) -> Option<Span> {
+        if self.crossing().is_some() {
+            return Some(Span::ZERO);
+        }
+        self.was_moved = false;
+        self.until_next_stop(true)
+    }
+
     /// The time until its regeneration reaches a level, or makes it full or empty.
     pub(super) fn until_next_stop(&self, with_levels: bool) -> Option<Span> {
+        if self.regen.amount.is_zero() {
+            return None;
+        }
         let status = self.unfrozen().filter(|it| !it.regen.amount.is_zero())?;
         let way = status.regen.direction;
         let levels = self.level_distances(status, Margin::Hundredth);
@@ -119,13 +138,15 @@ impl PoolState {
                 self.entered[at] = new;
             }
         }
+        self.levels = Vec::from_iter(levels.iter().map(|it| (*it, self.entered.contains(it))));
+        self.has_lost_levels = self.entered.iter().any(|it| !levels.contains(it));
     }
 }
 
 impl Pools {
     /// By pool id, and then as listed.
     pub(super) fn next_crossing(&self) -> Option<Crossing> {
-        self.states.iter().find_map(PoolState::crossing)
+        self.inner.states.iter().find_map(PoolState::crossing)
     }
 
     pub(super) fn cross(
@@ -139,12 +160,15 @@ impl Pools {
         if let Some(state) = self.state_mut(pool) {
             state.entered.retain(|entered| *entered != level);
             state.entered.extend(is_entry.then_some(level));
+            let same = state.levels.iter_mut().filter(|it| it.0 == level);
+            same.for_each(|(_, is_entered)| *is_entered = is_entry);
         }
     }
 
     /// The effects of the levels that it is in.
     pub(crate) fn level_effects(&self) -> impl Iterator<Item = EffectId> {
-        self.states
+        self.inner
+            .states
             .iter()
             .flat_map(|it| &it.entered)
             .map(|level| level.effect)

@@ -5,6 +5,7 @@ mod error;
 mod events;
 mod fast_pass;
 mod levels;
+mod log;
 mod param;
 mod record;
 mod state;

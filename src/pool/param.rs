@@ -3,7 +3,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{PoolError, PoolOperation, PoolStatus, Pools, Transfer, events::announce_log};
+use super::{PoolError, PoolOperation, PoolStatus, Pools, Transfer, log::announce_log};
 use crate::{
     actor::{
         ActorEdited, Held, Replica, Unavailable, announce_direct_change, is_alive, log_error_once,
@@ -139,11 +139,7 @@ impl PoolsMut<'_, '_> {
 /// Sends the events of what a system has done to an actor's pools, and crosses their levels.
 pub(crate) fn report_direct_change(world: &mut World, entity: Entity) {
     announce_direct_change(world, entity, |world| {
-        announce_log(world, entity);
-        if world
-            .get::<Pools>(entity)
-            .is_some_and(|it| it.timer.is_due())
-        {
+        if announce_log(world, entity) {
             world.trigger(ActorEdited { entity });
             world.flush();
         }

@@ -32,19 +32,24 @@ impl Pools {
     fn add_saved(&mut self, records: PoolRecords) {
         self.edit(|pools| {
             records.0.into_iter().for_each(|it| pools.adopt(it.into()));
-            pools.definitions = None;
+            pools.inner.definitions = None;
         });
     }
 
     fn own(&self) -> impl Iterator<Item = PoolId> {
-        self.states.iter().filter(|it| it.is_own).map(|it| it.id)
+        self.inner
+            .states
+            .iter()
+            .filter(|it| it.is_own)
+            .map(|it| it.id)
     }
 
     /// It leaves out those that have nothing to save.
     fn into_records(self) -> PoolRecords {
         let has_state = |it: &PoolState| it.value.is_some() || !it.entered.is_empty();
         PoolRecords(
-            self.states
+            self.inner
+                .states
                 .into_iter()
                 .filter(has_state)
                 .map(Into::into)
@@ -139,6 +144,7 @@ impl From<PoolRecord> for PoolState {
             carry: saved.carry,
             committed_max: saved.max,
             delay: saved.delay,
+            has_lost_levels: true,
             entered: saved.levels.into_iter().map(level).collect(),
             ..Self::new(saved.id)
         }

@@ -27,6 +27,10 @@ pub(super) struct PoolState {
     pub(super) delay: Span,
     /// The levels that it is in.
     pub(super) entered: Vec<Level>,
+    /// The levels of its definition, each with whether it is in `entered`.
+    pub(super) levels: Vec<(Level, bool)>,
+    /// Whether `entered` may have a level that the definition has not.
+    pub(super) has_lost_levels: bool,
     /// A gain, a drain or a cost has moved it, and no time or new `max` since. So levels are left with
     /// no margin.
     pub(super) was_moved: bool,
@@ -60,6 +64,8 @@ impl PoolState {
             carry: 0,
             delay: Span::ZERO,
             entered: Vec::new(),
+            levels: Vec::new(),
+            has_lost_levels: false,
             was_moved: false,
             max: None,
             is_max_held: false,

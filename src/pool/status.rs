@@ -8,8 +8,8 @@
 use std::time::Duration;
 
 use crate::{
-    definition::{Direction, PoolAmount, mul_div},
-    time::Span,
+    definition::{Direction, PoolAmount},
+    time::{Span, mul_div},
 };
 
 /// One pool of one actor, as it is now. Its times are the actor's own, before any

@@ -79,7 +79,7 @@ impl SummableTimes<'_> {
                 bound.per_nanosecond += flow.worth.0 as f64 * flow.ticks_per_nanosecond;
             }
         }
-        let states = self.pools.states.iter().zip(bounds);
+        let states = self.pools.inner.states.iter().zip(bounds);
         self.times = states
             .map(|(state, bounds)| state.summable_time(bounds))
             .collect();
@@ -91,7 +91,7 @@ impl Pools {
         &self,
         flows: impl Iterator<Item = &'a TickFlow> + Clone,
     ) -> SummableTimes<'_> {
-        let lasts = SmallVec::from_elem(Span::ZERO, self.states.len());
+        let lasts = SmallVec::from_elem(Span::ZERO, self.inner.states.len());
         let mut summable = SummableTimes {
             pools: self,
             times: SmallVec::new(),
@@ -99,7 +99,7 @@ impl Pools {
         };
         // First as if everything spilled, which shows the pools that cannot run empty for a while.
         summable.estimate(flows.clone());
-        for (at, state) in self.states.iter().enumerate() {
+        for (at, state) in self.inner.states.iter().enumerate() {
             if self.spill_of(state.id).is_some()
                 && state.unfrozen().is_some_and(|it| !it.is_empty())
             {
@@ -124,7 +124,7 @@ impl Pools {
         iter::successors(Some(flow.pool), move |&id| {
             self.spill_of(id).filter(|_| spills)
         })
-        .filter_map(|id| self.states.iter().position(|state| state.id == id))
+        .filter_map(|id| self.position(id))
     }
 }
 

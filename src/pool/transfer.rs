@@ -2,7 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::{PoolCause, PoolError, Pools, state::Pace};
+use super::{
+    PoolCause, PoolError, Pools,
+    log::PoolLog,
+    state::{Pace, PoolState},
+};
 use crate::{
     actor::EventTime,
     definition::{Direction, PoolAmount, PoolId, Readers},
@@ -95,11 +99,11 @@ impl Pools {
                 pools.apply(movement(Direction::Down, amount))
             }
             (PoolOperation::Set, Ok(status)) if amount >= status.value => {
-                pools.edit(|it| it.move_one(&movement(Direction::Up, amount - status.value)))
+                pools.move_one(&movement(Direction::Up, amount - status.value), |_| {})
             }
             (PoolOperation::Set, Ok(status)) => {
                 let down = movement(Direction::Down, status.value - amount);
-                return Ok(-pools.edit(|it| it.move_one(&down)).to_f64());
+                return Ok(-pools.move_one(&down, |_| {}).to_f64());
             }
         };
         Ok(moved.to_f64())
@@ -139,21 +143,18 @@ impl Pools {
 
     /// Gains, or drains and spills. Returns how much moved, in all pools together.
     pub(crate) fn apply(&mut self, mut movement: Movement) -> PoolAmount {
-        self.edit(|pools| {
-            if movement.direction == Direction::Up {
-                return pools.move_one(&movement);
+        if movement.direction == Direction::Up {
+            return self.move_one(&movement, |_| {});
+        }
+        let wanted = movement.amount;
+        while !movement.amount.is_zero() {
+            movement.amount = movement.amount - self.move_one(&movement, PoolState::start_delay);
+            match self.spill_of(movement.pool) {
+                Some(next) => movement.pool = next,
+                None => break,
             }
-            let wanted = movement.amount;
-            while !movement.amount.is_zero() {
-                movement.amount = movement.amount - pools.move_one(&movement);
-                pools.start_delay(movement.pool);
-                match pools.spill_of(movement.pool) {
-                    Some(next) => movement.pool = next,
-                    None => break,
-                }
-            }
-            wanted - movement.amount
-        })
+        }
+        wanted - movement.amount
     }
 
     /// Where a drain goes on. A frozen pool spills nothing.
@@ -163,31 +164,47 @@ impl Pools {
             .and_then(|it| Some((it, it.definition.as_ref()?)))
         {
             Some((state, definition)) => definition.spill.filter(|_| state.pace != Pace::Frozen),
-            None => self.definitions.as_ref()?.pool(id)?.spill,
-        }
-    }
-
-    fn start_delay(&mut self, id: PoolId) {
-        if let Some(state) = self.state_mut(id).filter(|it| it.pace != Pace::Frozen)
-            && let Some(definition) = &state.definition
-        {
-            state.delay = definition.delay_span();
+            None => self.inner.definitions.as_ref()?.pool(id)?.spill,
         }
     }
 
     /// Moves one pool as far as it can go, and returns how far that is.
-    fn move_one(&mut self, movement: &Movement) -> PoolAmount {
-        let state = self
-            .state_mut(movement.pool)
-            .filter(|_| !movement.amount.is_zero());
-        let Some((before, state)) = state.and_then(|it| Some((it.unfrozen()?, it))) else {
+    #[inline]
+    fn move_one(&mut self, movement: &Movement, then: impl FnOnce(&mut PoolState)) -> PoolAmount {
+        let Some(at) = self
+            .position(movement.pool)
+            .filter(|_| !movement.amount.is_zero())
+        else {
+            return PoolAmount::ZERO;
+        };
+        self.edit_one(at, |state, log| {
+            let moved = state.move_by(movement, log);
+            then(state);
+            moved
+        })
+    }
+}
+
+impl PoolState {
+    fn start_delay(&mut self) {
+        if let Some(definition) = self
+            .definition
+            .as_ref()
+            .filter(|_| self.pace != Pace::Frozen)
+        {
+            self.delay = definition.delay_span();
+        }
+    }
+
+    fn move_by(&mut self, movement: &Movement, log: &mut PoolLog) -> PoolAmount {
+        let Some(before) = self.unfrozen() else {
             return PoolAmount::ZERO;
         };
         let mut after = before;
         let end = match movement.direction {
             Direction::Up => {
-                after.value = (before.value + movement.amount).min(state.capacity());
-                state.capacity()
+                after.value = (before.value + movement.amount).min(self.capacity());
+                self.capacity()
             }
             Direction::Down => {
                 after.value = before.value - movement.amount;
@@ -197,10 +214,9 @@ impl Pools {
         if after.value == end {
             after.carry = 0;
         }
-        state.was_moved = true;
-        let reached = state.commit(&before, &after);
+        self.was_moved = true;
+        let reached = self.commit(&before, &after);
         let moved = (after.value - before.value).max(before.value - after.value);
-        let log = self.log.get_or_insert_default();
         log.changed(movement, moved, after.value);
         if let Some(end) = reached {
             log.reached(movement.at, movement.pool, end, movement.source);

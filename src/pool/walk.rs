@@ -5,8 +5,8 @@ use bevy::prelude::*;
 
 use super::{
     Pools, bind_pools,
-    events::announce_log,
     fast_pass::PoolPass,
+    log::announce_log,
     state::{Pace, PoolState},
 };
 use crate::{
@@ -58,7 +58,7 @@ impl TimedKind for PoolWalk {
     /// Pools come before effects, so this reads each `max` with the frozen effects still acting.
     fn freeze(&mut self, world: &mut World, step: &mut Step) {
         if self.presence == Presence::Walked {
-            self.update_rates(world, step);
+            self.follow_stats(world, step, Readers::ALL);
         }
     }
 
@@ -72,7 +72,8 @@ impl TimedKind for PoolWalk {
                 actor.get_components_mut::<(&mut Pools, Option<&Stats>)>()
         {
             pools.edit(|it| {
-                it.states
+                it.inner
+                    .states
                     .iter_mut()
                     .for_each(|state| hold_changed_max(state, stats))
             });
@@ -100,7 +101,9 @@ impl TimedKind for PoolWalk {
         match phase {
             _ if self.presence == Presence::NoPools => {}
             // The last phase before each consequence, whose formulas may read a pool.
-            Phase::Actions if step.affects_other_kinds => self.update_rates(world, step),
+            Phase::Actions if step.affects_other_kinds => {
+                self.follow_stats(world, step, Readers::ALL)
+            }
             Phase::Levels => self.cross_level(world, step),
             Phase::Restarts if self.presence == Presence::Walked => {
                 self.find_breakpoint(world, step)
@@ -115,7 +118,7 @@ impl TimedKind for PoolWalk {
             && let Some(mut pools) = world.get_mut::<Pools>(step.actor)
         {
             pools.bypass_change_detection().edit(|pools| {
-                for state in &mut pools.states {
+                for state in &mut pools.inner.states {
                     (state.pace, state.is_max_held) = (Pace::Normal, false);
                 }
             });
@@ -138,7 +141,7 @@ impl TimedKind for PoolWalk {
         announce_log(world, step.actor);
     }
 
-    fn update_rates(&mut self, world: &mut World, step: &mut Step) {
+    fn follow_stats(&mut self, world: &mut World, step: &mut Step, _: Readers) {
         if let Ok(mut actor) = world.get_entity_mut(step.actor)
             && let Ok((mut stats, pools)) =
                 actor.get_components_mut::<(&mut Stats, Option<&mut Pools>)>()
@@ -168,7 +171,12 @@ impl TimedKind for PoolWalk {
 
 impl PoolWalk {
     fn set_paces(&self, pools: &mut Pools, step: &Step) {
-        for state in pools.states.iter_mut().filter(|_| step.mode.is_jump()) {
+        for state in pools
+            .inner
+            .states
+            .iter_mut()
+            .filter(|_| step.mode.is_jump())
+        {
             if let Some(definition) = &state.definition {
                 state.pace = match (step.mode, definition.offline) {
                     (TimeMode::Away, Offline::Freeze) => Pace::Frozen,
@@ -197,7 +205,7 @@ impl PoolWalk {
         let pools = pools.bypass_change_detection();
         pools.pass(Span::ZERO, step.event_time(Phase::Ticks));
         let with_levels = !step.work.is_stopped;
-        let waits = pools.states.iter().flat_map(|state| {
+        let waits = pools.inner.states.iter().flat_map(|state| {
             let stop = state
                 .definition
                 .as_ref()

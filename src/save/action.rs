@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     actor::{MissingDefinition, is_alive, log_error_once, report_missing},
-    timer::{ActionKind, Countdown, DelayedActionOf, DelayedActions, Payload},
+    timer::{ActionKind, Countdown, DelayedActionOf, DelayedActions, Payload, actions_in_order},
 };
 
 /// The types of event that can be restored, by their stable names.
@@ -61,8 +61,7 @@ impl Capture<'_> {
     pub(super) fn actions(&mut self, owner: Entity) -> Vec<ActionRecord> {
         let world = self.world;
         let mut records = Vec::new();
-        let actions = world.get::<DelayedActions>(owner).into_iter();
-        for action in actions.flat_map(|actions| actions.iter()) {
+        for action in actions_in_order(world, owner) {
             if let Some(countdown) = world.get::<Countdown>(action)
                 && let Some(payload) = self.payload(world.entity(action))
             {

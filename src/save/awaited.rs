@@ -105,7 +105,13 @@ pub(crate) fn follow_keys(
         }
         // What ends with a source that has not come straight back ends now.
         world.resource_mut::<LeavingSources>().0.clear();
-        for &(_, actor) in departures.sources.values().flatten() {
+        let mut checked = EntityHashSet::new();
+        let actors = departures
+            .sources
+            .values()
+            .flatten()
+            .map(|&(_, actor)| actor);
+        for actor in actors.filter(|&actor| checked.insert(actor)) {
             edit_effects(world, actor, |context| context.check_sources());
         }
     });

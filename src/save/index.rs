@@ -1,4 +1,4 @@
-use std::mem;
+use std::{collections::BTreeSet, mem};
 
 use bevy::{platform::collections::HashMap, prelude::*};
 use smallvec::SmallVec;
@@ -10,11 +10,16 @@ use crate::actor::WithDisabled;
 #[derive(Resource)]
 pub(crate) struct KeyIndex {
     holders: HashMap<SaveKey, SmallVec<[Entity; 1]>>,
+    /// The keys that several entities have.
+    shared: BTreeSet<SaveKey>,
     has_new_keys: bool,
 }
 
 impl KeyIndex {
     pub(super) fn insert(&mut self, key: SaveKey, entity: Entity) {
+        if self.holders.contains_key(&key) {
+            self.shared.insert(key.clone());
+        }
         self.holders.entry(key).or_default().push(entity);
         self.has_new_keys = true;
     }
@@ -22,6 +27,9 @@ impl KeyIndex {
     pub(super) fn remove(&mut self, key: &SaveKey, entity: Entity) {
         if let Some(holders) = self.holders.get_mut(key) {
             holders.retain(|holder| *holder != entity);
+            if holders.len() < 2 {
+                self.shared.remove(key);
+            }
             if holders.is_empty() {
                 self.holders.remove(key);
             }
@@ -40,10 +48,7 @@ impl KeyIndex {
 
     /// The keys that several entities have, sorted.
     pub(super) fn shared(&self) -> Vec<SaveKey> {
-        let shared = self.holders.iter().filter(|(_, all)| all.len() > 1);
-        let mut keys = Vec::from_iter(shared.map(|(key, _)| key.clone()));
-        keys.sort_unstable();
-        keys
+        self.shared.iter().cloned().collect()
     }
 
     pub(super) fn entities(&self) -> impl Iterator<Item = Entity> {
@@ -65,6 +70,7 @@ impl FromWorld for KeyIndex {
     fn from_world(world: &mut World) -> Self {
         let mut index = Self {
             holders: HashMap::new(),
+            shared: BTreeSet::new(),
             has_new_keys: false,
         };
         let mut keyed = WithDisabled::<QueryState<(Entity, &SaveKey)>>::from_world(world);

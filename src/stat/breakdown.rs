@@ -62,7 +62,7 @@ impl Stats {
         let mut before = node.start(base, |input| cache.value(input));
         let unclamped = evaluate(
             before,
-            cache.modifiers(index),
+            &cache.modifiers.of(index),
             node.percent_floor,
             |modifier, after| {
                 contributions.push(Contribution {

@@ -11,7 +11,8 @@ use smallvec::SmallVec;
 
 use super::{
     ModifierOwner, Origin,
-    evaluate::{ActiveModifier, evaluate},
+    evaluate::ActiveModifier,
+    modifiers::{Modifiers, insert_tightly},
 };
 use crate::{
     definition::{Definitions, KindDefinition, Modifier, Readers, StatId, StatIndex},
@@ -25,8 +26,7 @@ pub(super) struct StatCache {
     kind: Option<Arc<KindDefinition>>,
     /// Sorted by stat.
     stats: Vec<CachedStat>,
-    /// Sorted by [`ActiveModifier::key`].
-    modifiers: Vec<ActiveModifier>,
+    pub(super) modifiers: Modifiers,
     stale: Stale,
     pub(super) dirty: DirtyFlags,
 }
@@ -66,7 +66,7 @@ impl StatCache {
             definitions,
             kind: None,
             stats: Vec::new(),
-            modifiers: Vec::new(),
+            modifiers: Modifiers::Few(Vec::new()),
             stale: Stale::default(),
             dirty: DirtyFlags::default(),
         }
@@ -119,14 +119,6 @@ impl StatCache {
             .map_or_else(declared, |cached| cached.base)
     }
 
-    #[inline]
-    pub(super) fn modifiers(&self, stat: StatIndex) -> &[ActiveModifier] {
-        let rest = &self.modifiers[self
-            .modifiers
-            .partition_point(|modifier| modifier.stat < stat)..];
-        &rest[..rest.partition_point(|modifier| modifier.stat == stat)]
-    }
-
     pub(super) fn set_base(&mut self, stat: StatIndex, base: f64) {
         self.cached_mut(stat).base = base;
         self.stale.add(stat);
@@ -167,22 +159,12 @@ impl StatCache {
     pub(super) fn add_at(&mut self, stat: StatIndex, modifier: &Modifier, owner: ModifierOwner) {
         let floor = self.definitions.node(stat).percent_floor;
         let modifier = ActiveModifier::new(stat, modifier, owner, floor);
-        let at = self
-            .modifiers
-            .partition_point(|other| other.key() <= modifier.key());
-        insert_tightly(&mut self.modifiers, at, modifier);
+        self.modifiers.add(modifier);
         self.stale.add(modifier.stat);
     }
 
     pub(super) fn remove(&mut self, origin: Origin) {
-        let mut from = 0;
-        while let Some(found) = self.modifiers[from..]
-            .iter()
-            .position(|modifier| modifier.origin() == origin)
-        {
-            from += found;
-            self.stale.add(self.modifiers.remove(from).stat);
-        }
+        self.modifiers.remove(origin, |stat| self.stale.add(stat));
     }
 
     /// Computes every stale stat from its base, and then those derived from the ones that changed.
@@ -193,12 +175,7 @@ impl StatCache {
             let cached = self.cached(stat).map(|cached| (cached.base, cached.value));
             let (base, old) = cached.unwrap_or((node.base, node.default_value));
             let start = node.start(base, |input| self.value(input));
-            let value = node.finish(evaluate(
-                start,
-                self.modifiers(stat),
-                node.percent_floor,
-                |_, _| {},
-            ));
+            let value = node.finish(self.modifiers.apply(stat, start, node.percent_floor));
             if value != old {
                 self.dirty.values = true;
                 self.dirty.readers.add(node.readers);
@@ -240,12 +217,4 @@ impl StatCache {
             }
         }
     }
-}
-
-/// Grows by a quarter, not double: most actors have a handful of entries, and there are many actors.
-fn insert_tightly<T>(list: &mut Vec<T>, at: usize, item: T) {
-    if list.len() == list.capacity() {
-        list.reserve_exact(list.len() / 4 + 1);
-    }
-    list.insert(at, item);
 }

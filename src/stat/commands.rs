@@ -1,6 +1,6 @@
 use bevy::prelude::*;
 
-use super::{StatError, Stats, check_gear_sources};
+use super::{StatError, Stats, check_gear_source};
 use crate::{
     actor::{ActorEdited, is_alive, log_error_once, sealed::Sealed, submit},
     definition::{Modifier, Readers, StatId},
@@ -44,8 +44,14 @@ impl StatCommandsExt for EntityCommands<'_> {
     fn add_modifier(&mut self, source: Entity, modifier: Modifier) -> &mut Self {
         let actor = self.id();
         self.commands_mut().queue(move |world: &mut World| {
-            change(world, actor, |stats| stats.add_modifier(source, modifier));
-            check_gear_sources(world, actor);
+            change(world, actor, |stats| {
+                // Its source is checked here, and those of the rest need not be again.
+                let had_new_gear = stats.new_gear;
+                stats.add_modifier(source, modifier)?;
+                stats.new_gear = had_new_gear;
+                Ok(())
+            });
+            check_gear_source(world, actor, source);
             update_readers(world, actor);
         });
         self

@@ -1,7 +1,12 @@
 use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::{StatError, cache::StatCache, gear::Gear, rebuild::bind_on_insert};
+use super::{
+    StatError,
+    cache::StatCache,
+    gear::{Gear, GearSet},
+    rebuild::bind_on_insert,
+};
 use crate::{
     actor::{BuiltAs, CacheVersion, SpawnOrder},
     definition::{StatId, StatIndex},
@@ -20,7 +25,7 @@ use crate::{
 #[require(SpawnOrder, CacheVersion<Stats>)]
 pub struct Stats {
     pub(super) bases: Bases,
-    pub(super) gear: Vec<Gear>,
+    pub(super) gear: GearSet,
     pub(super) cache: Option<StatCache>,
     /// The highest serial of any modifier so far, which decides between overrides.
     pub(super) newest: u64,
@@ -152,16 +157,15 @@ impl Stats {
 /// Every load and clone maps entities, so this is where the cache is marked as stale.
 impl MapEntities for Stats {
     fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
-        for gear in &mut self.gear {
-            gear.source = mapper.get_mapped(gear.source);
-        }
+        self.gear
+            .edit_each(|gear| gear.source = mapper.get_mapped(gear.source));
         self.built = default();
     }
 }
 
 impl From<Stats> for v1::Stats {
     fn from(Stats { bases, gear, .. }: Stats) -> Self {
-        let gear = gear.into_iter().map(Into::into).collect();
+        let gear = gear.to_vec().into_iter().map(Into::into).collect();
         Self { bases, gear }
     }
 }
@@ -170,7 +174,7 @@ impl From<v1::Stats> for Stats {
     fn from(v1::Stats { bases, gear }: v1::Stats) -> Self {
         Self {
             bases,
-            gear: gear.into_iter().map(Into::into).collect(),
+            gear: gear.into_iter().map(Gear::from).collect(),
             ..default()
         }
     }

@@ -27,6 +27,9 @@ pub(crate) struct ModifierOwner {
     pub(crate) stacks: u32,
 }
 
+/// A group is the modifiers of one stat, order and kind.
+pub(super) type GroupKey = (StatIndex, i32, OpKind);
+
 /// One modifier in force, with its stacks and magnitude folded in.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ActiveModifier {
@@ -70,8 +73,8 @@ impl ActiveModifier {
 
     /// Modifiers apply in this order. It is the same after a load, so sums round the same way.
     #[inline]
-    pub(super) fn key(&self) -> (StatIndex, i32, OpKind, u64) {
-        (self.stat, self.order, self.kind, self.serial)
+    pub(super) fn key(&self) -> (GroupKey, u64) {
+        ((self.stat, self.order, self.kind), self.serial)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Modifiers that the game adds under a source entity: equipment, talents.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use smallvec::SmallVec;
 
 use super::{ModifierOwner, Origin, StatError, Stats};
 use crate::{
@@ -27,6 +28,41 @@ impl Gear {
     }
 }
 
+/// An actor's gear, by source.
+#[derive(Clone, Debug, Default)]
+pub(super) struct GearSet(EntityHashMap<SmallVec<[Gear; 1]>>);
+
+impl GearSet {
+    fn add(&mut self, gear: Gear) {
+        self.0.entry(gear.source).or_default().push(gear);
+    }
+
+    /// Oldest first.
+    pub(super) fn to_vec(&self) -> Vec<Gear> {
+        let mut all = Vec::from_iter(self.0.values().flatten().cloned());
+        all.sort_by_key(|gear| gear.serial);
+        all
+    }
+
+    /// Visits the oldest first.
+    pub(super) fn edit_each(&mut self, mut edit: impl FnMut(&mut Gear)) {
+        let all = self.to_vec();
+        self.0.clear();
+        for mut gear in all {
+            edit(&mut gear);
+            self.add(gear);
+        }
+    }
+}
+
+impl FromIterator<Gear> for GearSet {
+    fn from_iter<I: IntoIterator<Item = Gear>>(all: I) -> Self {
+        let mut set = Self::default();
+        all.into_iter().for_each(|gear| set.add(gear));
+        set
+    }
+}
+
 impl Stats {
     /// Adds a modifier that lasts until it is removed by its source, or the source is despawned.
     /// Adding it twice counts twice. It is the game's: a [`Snapshot`](crate::Snapshot) neither
@@ -46,7 +82,7 @@ impl Stats {
             cache.add_at(stat, &modifier, gear.owner());
             cache.recompute();
         }
-        self.gear.push(gear);
+        self.gear.add(gear);
         self.newest = serial;
         self.new_gear = true;
         Ok(())
@@ -54,17 +90,16 @@ impl Stats {
 
     /// Removes every modifier added under this source, and returns how many there were.
     pub fn remove_modifiers(&mut self, source: Entity) -> usize {
-        let before = self.gear.len();
-        self.gear.retain(|gear| gear.source != source);
+        let removed = self.gear.0.remove(&source);
         if let Some(cache) = &mut self.cache {
             cache.remove(Origin::Source(source));
             cache.recompute();
         }
-        before - self.gear.len()
+        removed.map_or(0, |gear| gear.len())
     }
 
     pub(crate) fn has_new_gear(&self) -> bool {
-        self.new_gear && !self.gear.is_empty()
+        self.new_gear && !self.gear.0.is_empty()
     }
 }
 
@@ -74,12 +109,20 @@ pub(crate) fn check_gear_sources(world: &mut World, actor: Entity) {
         return;
     };
     stats.bypass_change_detection().new_gear = false;
-    for source in Vec::from_iter(stats.gear.iter().map(|gear| gear.source)) {
-        if is_alive(world, source) {
-            watch_source(world, source, actor);
-        } else if let Some(mut stats) = world.get_mut::<Stats>(actor) {
-            stats.remove_modifiers(source);
-        }
+    for gear in stats.gear.to_vec() {
+        check_gear_source(world, actor, gear.source);
+    }
+}
+
+/// As [`check_gear_sources`], for one source.
+pub(crate) fn check_gear_source(world: &mut World, actor: Entity, source: Entity) {
+    if !(world.get::<Stats>(actor)).is_some_and(|it| it.gear.0.contains_key(&source)) {
+        return;
+    }
+    if is_alive(world, source) {
+        watch_source(world, source, actor);
+    } else if let Some(mut stats) = world.get_mut::<Stats>(actor) {
+        stats.remove_modifiers(source);
     }
 }
 

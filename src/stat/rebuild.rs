@@ -120,12 +120,12 @@ impl Stats {
                 cache.set_base(index, base);
             }
         }
-        for gear in &mut self.gear {
+        self.gear.edit_each(|gear| {
             gear.modifier.stat = definitions.current_stat(gear.modifier.stat);
             resolve(gear.modifier.stat);
             cache.add(&gear.modifier, gear.owner());
             self.newest = self.newest.max(gear.owner().serial);
-        }
+        });
         cache.recompute();
         if self.cache.is_none() {
             // An actor's first values are not announced.

@@ -18,6 +18,11 @@ pub(crate) trait TimedKind: Default {
     /// What it keeps that is computed from stats.
     const READERS: Readers = Readers::NONE;
 
+    /// Makes it ready for another actor. It may keep its buffers.
+    fn reset(&mut self) {
+        *self = Self::default();
+    }
+
     /// Prepares for the whole step, which is `step.before_end` long.
     fn begin(&mut self, world: &mut World, step: &mut Step);
 
@@ -49,16 +54,8 @@ pub(crate) trait TimedKind: Default {
     /// Sends the events that it has gathered.
     fn announce(&mut self, _: &mut World, _: &mut Step) {}
 
-    /// Reads its live formulas again, after the actor's stats have changed outside a walk.
-    fn update_rates(&mut self, _: &mut World, _: &mut Step) {}
-
-    /// Calls `update_rates`, if it is among the readers of the stats that have changed.
-    #[inline]
-    fn follow_stats(&mut self, world: &mut World, step: &mut Step, changed: Readers) {
-        if changed.has_any(Self::READERS) {
-            self.update_rates(world, step);
-        }
-    }
+    /// Reads its live formulas again, after stats have changed. `changed` has the readers of those.
+    fn follow_stats(&mut self, _: &mut World, _: &mut Step, _changed: Readers) {}
 
     /// Rebuilds all that is not saved, after a load, a clone or new definitions.
     fn rebuild(&mut self, _: &mut World, _: &mut Step, _: &Definitions) {}
@@ -82,6 +79,13 @@ pub(crate) struct Both<A, B>(pub(crate) A, pub(crate) B);
 
 impl<A: TimedKind, B: TimedKind> TimedKind for Both<A, B> {
     type FastPass = BothPasses<A::FastPass, B::FastPass>;
+
+    const READERS: Readers = A::READERS.with(B::READERS);
+
+    fn reset(&mut self) {
+        self.0.reset();
+        self.1.reset();
+    }
 
     fn begin(&mut self, world: &mut World, step: &mut Step) {
         self.0.begin(world, step);
@@ -129,8 +133,12 @@ impl<A: TimedKind, B: TimedKind> TimedKind for Both<A, B> {
     }
 
     fn follow_stats(&mut self, world: &mut World, step: &mut Step, changed: Readers) {
-        self.0.follow_stats(world, step, changed);
-        self.1.follow_stats(world, step, changed);
+        if changed.has_any(A::READERS) {
+            self.0.follow_stats(world, step, changed);
+        }
+        if changed.has_any(B::READERS) {
+            self.1.follow_stats(world, step, changed);
+        }
     }
 
     fn rebuild(&mut self, world: &mut World, step: &mut Step, definitions: &Definitions) {

@@ -28,6 +28,14 @@ impl DueTimer {
         )
     }
 
+    /// Makes it due no later than that. No time may be pending. A timer that is due too early does no harm.
+    #[inline]
+    pub(crate) fn shorten_to(&mut self, length: &mut TimerLength, until_due: Option<Span>) {
+        debug_assert!(self.elapsed(*length).is_zero());
+        self.0 = self.0.min(Self::start(until_due).0.0);
+        length.0 = self.0;
+    }
+
     #[inline]
     pub(crate) fn charge(&mut self, span: Span) {
         self.0 = self.0.wrapping_sub_unsigned(span.nanos());
@@ -54,4 +62,48 @@ impl DueTimer {
     pub(crate) fn elapsed(self, length: TimerLength) -> Span {
         length.0.wrapping_sub(self.0).cast_unsigned().into()
     }
+}
+
+/// Charges a frame to each timer of one table, and lists the rows that are then due.
+#[inline]
+pub(crate) fn charge_table<T>(
+    rows: &mut [T],
+    timer: impl Fn(&mut T) -> &mut DueTimer,
+    frame: Span,
+    due_rows: &mut Vec<usize>,
+) {
+    /// Few are due, so a block is first charged without branches.
+    const BLOCK: usize = 8;
+    due_rows.clear();
+    let (blocks, rest) = rows.as_chunks_mut::<BLOCK>();
+    let rest_start = blocks.len() * BLOCK;
+    let mut charge = |start: usize, block: &mut [T]| {
+        // The sign bit is set if any is at zero or below.
+        let mut signs = 0;
+        for row in &mut *block {
+            let timer = timer(row);
+            timer.charge(frame);
+            signs |= timer.0.wrapping_sub(1);
+        }
+        if signs < 0 {
+            list_due(start, block, &timer, due_rows);
+        }
+    };
+    for (index, block) in blocks.iter_mut().enumerate() {
+        charge(index * BLOCK, block);
+    }
+    charge(rest_start, rest);
+}
+
+#[inline(never)]
+fn list_due<T>(
+    start: usize,
+    block: &mut [T],
+    timer: impl Fn(&mut T) -> &mut DueTimer,
+    due_rows: &mut Vec<usize>,
+) {
+    let due = (start..)
+        .zip(block)
+        .filter_map(|(at, row)| timer(row).is_due().then_some(at));
+    due_rows.extend(due);
 }

@@ -6,7 +6,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Span;
+use super::{Span, div_rem, round_digits};
 
 const BILLION: u32 = 1_000_000_000;
 const WIDE_BILLION: u128 = BILLION as u128;
@@ -47,8 +47,9 @@ impl Rate {
             return span.wide();
         }
         let billionths = span.wide() * u128::from(self.0) + u128::from(carry.0);
-        *carry = Carry((billionths % WIDE_BILLION) as u32);
-        billionths / WIDE_BILLION
+        let (whole, remainder) = div_rem(billionths, WIDE_BILLION);
+        *carry = Carry(remainder as u32);
+        whole
     }
 
     /// The shortest span that [`convert`](Self::convert) turns into `own`, if there is one.
@@ -58,7 +59,9 @@ impl Rate {
             return Some(own);
         }
         let billionths = own.wide() * WIDE_BILLION - u128::from(carry.0);
-        (self != Self::ZERO).then(|| Span::from_nanos(billionths.div_ceil(self.0.into())))
+        (self != Self::ZERO).then(|| {
+            Span::from_nanos(div_rem(billionths + u128::from(self.0) - 1, self.0.into()).0)
+        })
     }
 }
 
@@ -73,13 +76,7 @@ impl Span {
             return rate.scale(self);
         }
         let nanos = Self::from_nanos((self.nanos() as f64 * factor).round() as u128).wide();
-        let unit = 10_u128.pow(
-            nanos
-                .checked_ilog10()
-                .unwrap_or(0)
-                .saturating_sub(DIGITS - 1),
-        );
-        Self::from_nanos((nanos + unit / 2) / unit * unit)
+        Self::from_nanos(round_digits(nanos, DIGITS))
     }
 }
 

@@ -44,6 +44,7 @@ type IsTimed = Or<(
 #[derive(FromWorld)]
 pub(crate) struct FrameState {
     frame: Frame,
+    kinds: AllKinds,
     changed_stats: ChangedRows<Stats>,
     timed: QueryState<(), IsTimed>,
     scales: QueryState<(Entity, &'static mut TimeScale)>,
@@ -91,7 +92,11 @@ impl FrameState {
             self.fast_pass.find_walks(world, &mut self.frame);
             self.fast_pass.play(world, &self.frame);
             for (actor, span) in self.frame.take_walks() {
-                walk(world, Step::new(actor, TimeMode::Played, span));
+                walk(
+                    world,
+                    Step::new(actor, TimeMode::Played, span),
+                    &mut self.kinds,
+                );
             }
         });
     }

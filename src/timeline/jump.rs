@@ -45,7 +45,7 @@ pub(crate) fn jump(world: &mut World, actor: Entity, span: Span, mode: Option<Ti
     };
     let Step {
         payouts, paid_out, ..
-    } = walk(world, Step::new(actor, mode, span));
+    } = walk(world, Step::new(actor, mode, span), &mut default());
     let changes = compare(&before, &collect_timers(world, actor), span, mode);
     for report in &mut pools {
         report.after = world

@@ -12,7 +12,7 @@ use crate::{
     definition::{Definitions, DefinitionsChanged, DefinitionsInstalled, log_new_warnings},
     effect::{Effects, Markers, ReplacedLists, adopt_unbound},
     pool::Pools,
-    stat::{Stats, check_gear_sources, rebuild_stats},
+    stat::{Stats, check_gear_source, rebuild_stats},
     step::TimedKind,
 };
 
@@ -96,11 +96,11 @@ pub(crate) fn rebuild_actor(world: &mut World, actor: Entity) {
 }
 
 pub(crate) fn forget_source(gone: On<SourceGone>, mut commands: Commands) {
-    let actor = gone.entity;
+    let (actor, source) = (gone.entity, gone.source);
     commands.queue(move |world: &mut World| {
         work(world, |world| {
-            check_gear_sources(world, actor);
-            edit_effects(world, actor, |context| context.check_sources());
+            check_gear_source(world, actor, source);
+            edit_effects(world, actor, |context| context.check_source(source));
             settle(world, actor);
         });
         deliver(world);

@@ -8,7 +8,7 @@
 use bevy::prelude::*;
 
 use crate::{
-    actor::{Phase, ReactionQueue, Replica, run_or_wait},
+    actor::{Phase, ReactionQueue, is_replica, run_or_wait},
     cooldown::CooldownWalk,
     definition::{Definitions, Readers},
     effect::{EffectContext, EffectWalk},
@@ -27,13 +27,14 @@ pub(crate) type AllKinds =
 pub(super) struct Walk<'w> {
     pub(super) world: &'w mut World,
     pub(super) step: Step,
-    pub(super) kinds: AllKinds,
+    pub(super) kinds: &'w mut AllKinds,
     rule_log: RuleLog,
 }
 
-/// Returns the finished step.
-pub(super) fn walk(world: &mut World, step: Step) -> Step {
-    let mut walk = Walk::new(world, step);
+/// Returns the finished step. The caller keeps `kinds`, so that many walks share its buffers.
+pub(super) fn walk(world: &mut World, step: Step, kinds: &mut AllKinds) -> Step {
+    kinds.reset();
+    let mut walk = Walk::new(world, step, kinds);
     walk.kinds.begin(walk.world, &mut walk.step);
     if walk.step.mode == TimeMode::Away {
         walk.kinds.freeze(walk.world, &mut walk.step);
@@ -57,11 +58,11 @@ pub(super) fn walk(world: &mut World, step: Step) -> Step {
 }
 
 impl<'w> Walk<'w> {
-    fn new(world: &'w mut World, step: Step) -> Self {
+    fn new(world: &'w mut World, step: Step, kinds: &'w mut AllKinds) -> Self {
         Self {
             world,
             step,
-            kinds: default(),
+            kinds,
             rule_log: default(),
         }
     }
@@ -119,7 +120,7 @@ impl<'w> Walk<'w> {
     }
 
     fn rules(&mut self) -> RuleContext<'_> {
-        let Both(pools, Both(effects, Both(cooldowns, _))) = &mut self.kinds;
+        let Both(pools, Both(effects, Both(cooldowns, _))) = self.kinds;
         RuleContext {
             world: self.world,
             step: &mut self.step,
@@ -160,10 +161,11 @@ fn send(world: &mut World, action: RemoteAction) {
 
 /// Changes an actor with no time passing, and then does all that the change has made due.
 pub(super) fn at_instant(world: &mut World, actor: Entity, change: impl FnOnce(&mut Walk)) {
-    let mut walk = Walk::new(world, Step::instant(actor));
+    let mut kinds = AllKinds::default();
+    let mut walk = Walk::new(world, Step::instant(actor), &mut kinds);
     change(&mut walk);
     // On a client, only the server ends effects and fires rules.
-    if walk.world.get::<Replica>(actor).is_none() {
+    if !is_replica(walk.world, actor) {
         walk.resolve_instant();
     }
     walk.announce();

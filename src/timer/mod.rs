@@ -7,7 +7,9 @@ mod spawner;
 pub use action::component::{
     ActionLateness, DelayedAction, DelayedActionOf, DelayedActions, Payload,
 };
-pub(crate) use action::{component::cancel_unlisted_actions, kind::ActionKind};
+pub(crate) use action::{
+    component::cancel_unlisted_actions, kind::ActionKind, order::actions_in_order,
+};
 pub use countdown::component::{Countdown, CountdownFinished, countdown_finished};
 pub(crate) use countdown::time::CountdownWalk;
 pub(crate) use spawner::time::SpawnerWalk;

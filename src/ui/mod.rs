@@ -38,7 +38,10 @@ pub use style::WidgetStyle;
 pub use tooltip::{BuffTooltip, Subject};
 pub use words::{Entry, Phrase, Translation};
 
-use crate::{actor::log_error_once, time::BuffSystems};
+use crate::{
+    actor::{is_alive, log_error_once},
+    time::BuffSystems,
+};
 
 /// Keeps the widgets up to date, in [`PostUpdate`] before the layout.
 #[derive(Clone, Debug, Default)]
@@ -96,7 +99,7 @@ fn expect_plugin(mut world: DeferredWorld, _: HookContext) {
 fn adopt(commands: &mut Commands, widget: Entity, parts: Vec<Entity>) {
     commands.queue(move |world: &mut World| {
         for part in parts {
-            let has_widget = world.get_entity(widget).is_ok();
+            let has_widget = is_alive(world, widget);
             match world.get_entity_mut(part) {
                 Ok(mut part) if has_widget => _ = part.insert(ChildOf(widget)),
                 Ok(part) => part.despawn(),

@@ -3,6 +3,7 @@ use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use super::{
     Entry, Phrase, WidgetStyle, adopt,
     label::{TimeLabel, shown_amount},
+    tile::filled_to,
     words::Words,
 };
 use crate::{
@@ -131,18 +132,9 @@ pub(super) fn draw_bars(
         let fraction = pool.map_or(0.0, |pool| pool.fraction());
         if is_new || parts.fraction != fraction {
             // A gradient with a hard edge. Resizing a node would redo the layout each frame.
-            let clear = bar.fill.with_alpha(0.0);
-            let stops = [
-                (bar.fill, 0.0),
-                (bar.fill, fraction),
-                (clear, fraction),
-                (clear, 1.0),
-            ];
-            let stops = stops.map(|(color, at)| ColorStop::percent(color, at * 100.0));
+            let stops = filled_to(fraction, bar.fill);
             gradient.0.clear();
-            gradient
-                .0
-                .push(LinearGradient::to_right(stops.into()).into());
+            gradient.0.push(LinearGradient::to_right(stops).into());
         }
         let numbers = pool.map(Numbers::from);
         if is_new || parts.numbers != numbers {

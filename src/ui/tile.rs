@@ -220,6 +220,15 @@ fn write<T: PartialEq + ToString>(
     }
 }
 
+/// The stops of a gradient that has a colour up to a share of its length, and is clear from there.
+pub(super) fn filled_to(share: f32, color: Color) -> Vec<ColorStop> {
+    let clear = color.with_alpha(0.0);
+    let stops = [(color, 0.0), (color, share), (clear, share), (clear, 1.0)];
+    stops
+        .map(|(color, at)| ColorStop::percent(color, at * 100.0))
+        .into()
+}
+
 impl Shade {
     /// A gradient with a hard edge. Resizing a node would redo the layout each frame.
     fn gradient(self, style: &WidgetStyle) -> Gradient {
@@ -238,11 +247,7 @@ impl Shade {
                 )
                 .into()
             }
-            Self::FromTop(share) => {
-                let stops = [(shade, 0.0), (shade, share), (clear, share), (clear, 1.0)];
-                let stops = stops.map(|(color, at)| ColorStop::percent(color, at * 100.0));
-                LinearGradient::to_bottom(stops.into()).into()
-            }
+            Self::FromTop(share) => LinearGradient::to_bottom(filled_to(share, shade)).into(),
             Self::Sweep(share) => {
                 let edge = 1.0 - share;
                 let stops = [(clear, 0.0), (clear, edge), (shade, edge), (shade, 1.0)];

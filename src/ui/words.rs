@@ -209,10 +209,9 @@ impl Words<'_> {
             Phrase::Time(time) => describe_time(time),
             Phrase::Modifier(op, stat) => op.describe(stat),
             Phrase::Ticks(effect) => effect.describe_tick()?,
-            Phrase::Rule(effect, at) => effect
-                .describe_rules(&self.definitions)
-                .into_iter()
-                .nth(at)?,
+            Phrase::Rule(effect, at) => {
+                effect.describe_rule(effect.definition()?.rules().get(at)?, &self.definitions)
+            }
             Phrase::Action(action) => self.definitions.describe_action(action),
             Phrase::Left(time) => format!("{time} left"),
             Phrase::Long(time) => format!("{time} long"),

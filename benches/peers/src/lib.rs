@@ -51,3 +51,22 @@ pub fn count<C: Component>(app: &mut App) -> usize {
     let world = app.world_mut();
     world.query::<&C>().iter(world).count()
 }
+
+/// The same numbers in each run.
+pub struct Random(u64);
+
+impl Default for Random {
+    fn default() -> Self {
+        Self(1)
+    }
+}
+
+impl Random {
+    pub fn below(&mut self, limit: usize) -> usize {
+        self.0 = self
+            .0
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1);
+        (self.0 >> 33) as usize % limit
+    }
+}

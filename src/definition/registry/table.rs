@@ -1,6 +1,5 @@
 use std::{
     hash::{Hash, Hasher},
-    ptr,
     sync::Arc,
 };
 
@@ -17,14 +16,14 @@ pub(crate) struct Table<E: Entry> {
     nearest: NearestNames<E::Id>,
 }
 
-/// An id that compares by address first. Ids keep their derived `Eq`, which `match` needs.
+/// An id that compares by address first.
 #[derive(Debug)]
 struct Key<I>(I);
 
 impl<I: Id> PartialEq for Key<I> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        ptr::eq(self.0.as_ref(), other.0.as_ref()) || self.0 == other.0
+        self.0.is(other.0)
     }
 }
 

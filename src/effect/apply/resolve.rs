@@ -92,7 +92,7 @@ impl EffectContext<'_> {
     ) -> Result<Entity, EffectError> {
         let definition = given.check(definitions)?;
         let mut apply = *given;
-        self.check_source(definition, &mut apply)?;
+        self.check_applied_source(definition, &mut apply)?;
         if !matches!(applier, Applier::Level) {
             self.check_immunity(definition)?;
         }
@@ -107,6 +107,11 @@ impl EffectContext<'_> {
         if let Some(list) = list {
             if definition.is_separate() {
                 to_end = self.displaced(list, definition, &apply);
+            } else if definition.per_source {
+                target = self
+                    .same_effects(list, definition, &apply)
+                    .next()
+                    .map(|it| it.0);
             } else {
                 let mut candidates = list.0.candidates(EffectFilter::same_id(definition));
                 target = candidates
@@ -172,7 +177,7 @@ impl EffectContext<'_> {
 
     /// A source that is gone refuses an effect that would end with it.
     #[inline]
-    fn check_source(
+    fn check_applied_source(
         &self,
         definition: &EffectDefinition,
         apply: &mut Apply,
@@ -203,6 +208,23 @@ impl EffectContext<'_> {
         })
     }
 
+    /// Each instance that an application counts as the same effect, oldest first.
+    fn same_effects(
+        &self,
+        list: &Effects,
+        definition: &EffectDefinition,
+        apply: &Apply,
+    ) -> impl Iterator<Item = (Entity, &Effect)> {
+        let filter = EffectFilter::same_id(definition);
+        let own = definition
+            .per_source
+            .then(|| list.0.candidates_from(apply.source, filter));
+        let all = own.is_none().then(|| list.0.candidates(filter));
+        (own.into_iter().flatten().chain(all.into_iter().flatten())).filter_map(move |other| {
+            Some((other, self.matching_instance(other, definition, apply)?))
+        })
+    }
+
     /// The `Separate` instances that a new one replaces: those with the least time left.
     fn displaced(
         &self,
@@ -214,9 +236,7 @@ impl EffectContext<'_> {
         if list.len() <= room {
             return Vec::new();
         }
-        let candidates = list.0.candidates(EffectFilter::same_id(definition));
-        let matching = |other| Some((other, self.matching_instance(other, definition, apply)?));
-        let mut matches = Vec::from_iter(candidates.filter_map(matching));
+        let mut matches = Vec::from_iter(self.same_effects(list, definition, apply));
         matches.sort_by_key(|(_, matching)| {
             let passed = matching.pending_time() - self.step.before_end;
             let left = matching.state.remaining_after(passed).map(|(left, _)| left);

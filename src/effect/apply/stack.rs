@@ -36,6 +36,7 @@ impl EffectContext<'_> {
         }
         let outcome = self.edit(instance, Access::Change, |state| {
             let before = (state.stacks, state.magnitude);
+            let has_new_source = state.source != apply.source;
             state.stacks = definition.clamp_stacks(state.stacks.saturating_add(apply.stacks));
             state.magnitude = apply.magnitude;
             state.source = apply.source;
@@ -52,9 +53,16 @@ impl EffectContext<'_> {
             if let Some((tick, period)) = state.tick.as_mut().zip(restarted) {
                 *tick = Cycle::new(period, tick.rate);
             }
-            (state.stacks, before != (state.stacks, state.magnitude))
+            (
+                state.stacks,
+                before != (state.stacks, state.magnitude),
+                has_new_source,
+            )
         });
-        if let Some((stacks, modifiers_changed)) = outcome {
+        if let Some((stacks, modifiers_changed, has_new_source)) = outcome {
+            if has_new_source {
+                self.index_source(instance, apply.source);
+            }
             trace!("{actor}: \"{id}\" was applied again, and has {stacks} stacks");
             if modifiers_changed {
                 self.propagate(instance);

@@ -14,7 +14,7 @@ use std::time::Duration;
 use super::reaper::reap;
 use crate::{
     actor::{EventTime, Phase, ReactionQueue},
-    definition::{EffectFilter, Suppression},
+    definition::{EffectFilter, Readers, Suppression},
     effect::{
         EffectContext, EffectEnded, Effects, EndReason,
         context::Access,
@@ -198,7 +198,7 @@ impl EffectContext<'_> {
         self.walk.tags_changed |= undo.tags;
         self.walk.summary_changed |= undo.summary;
         if undo.modifiers {
-            self.walk.update_rates(self.world, self.step);
+            self.walk.follow_stats(self.world, self.step, Readers::ALL);
         }
         if undo.suppression {
             self.update_suppression();

@@ -7,6 +7,7 @@ use bevy::{
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::source_index::SourceIndex;
 use crate::{
     actor::BuiltAs,
     definition::{EffectFilter, EffectMask, Interests},
@@ -14,6 +15,9 @@ use crate::{
 
 /// Most actors have no more effects than this, and then the list needs no allocation.
 const INLINE: usize = 6;
+
+/// A list that is no longer than this is searched for a source without an index.
+const SHORT: usize = 32;
 
 /// The collection inside [`Effects`](crate::Effects): each instance, with a mask for fast searches.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -27,11 +31,12 @@ pub struct EffectList {
     pub(crate) interests: Interests,
     /// Set while the list is known to have all of its actor's instances.
     pub(crate) built: BuiltAs,
+    by_source: Option<Box<SourceIndex>>,
 }
 
 /// What the list keeps of an instance.
-#[derive(Default)]
 pub(crate) struct ListEntry {
+    pub(crate) source: Option<Entity>,
     pub(crate) mask: EffectMask,
     pub(crate) serial: u64,
     pub(crate) interests: Interests,
@@ -39,20 +44,46 @@ pub(crate) struct ListEntry {
 
 impl EffectList {
     #[inline]
-    pub(crate) fn push_instance(
-        &mut self,
-        instance: Entity,
-        ListEntry {
-            mask,
-            serial,
-            interests,
-        }: ListEntry,
-    ) {
-        self.interests.add(interests);
+    pub(crate) fn push_instance(&mut self, instance: Entity, entry: ListEntry) {
+        let count = self.instances.len();
+        if count < SHORT {
+            self.by_source = None;
+        } else {
+            let index = self
+                .by_source
+                .get_or_insert_with(|| Box::new(SourceIndex::new(count)));
+            index.insert(instance, entry.source, entry.serial);
+        }
+        self.interests.add(entry.interests);
         self.instances.push(instance);
-        self.masks.push(mask);
+        self.masks.push(entry.mask);
         debug_assert_eq!(self.instances.len(), self.masks.len());
-        self.newest = self.newest.max(serial);
+        self.newest = self.newest.max(entry.serial);
+    }
+
+    pub(crate) fn set_source(&mut self, instance: Entity, source: Option<Entity>) {
+        if let Some(index) = &mut self.by_source
+            && let Some(serial) = index.remove(instance)
+        {
+            index.insert(instance, source, serial);
+        }
+    }
+
+    /// As [`candidates`](Self::candidates), without most of those that have another source.
+    pub(crate) fn candidates_from(
+        &self,
+        source: Option<Entity>,
+        filter: EffectFilter,
+    ) -> impl Iterator<Item = Entity> {
+        let skipped = self
+            .by_source
+            .as_ref()
+            .map_or(self.len(), |index| index.skipped);
+        let indexed = self
+            .by_source
+            .iter()
+            .flat_map(move |index| index.instances_from(source));
+        self.candidates_in(skipped, filter).chain(indexed)
     }
 
     /// The instances that may match a filter, oldest first.
@@ -61,7 +92,16 @@ impl EffectList {
         &self,
         filter: EffectFilter,
     ) -> impl DoubleEndedIterator<Item = Entity> {
-        let all = self.iter().zip(&self.masks);
+        self.candidates_in(self.len(), filter)
+    }
+
+    #[inline]
+    fn candidates_in(
+        &self,
+        oldest: usize,
+        filter: EffectFilter,
+    ) -> impl DoubleEndedIterator<Item = Entity> {
+        let all = self.iter().zip(&self.masks[..oldest]);
         all.filter_map(move |(instance, mask)| mask.may_match(filter).then_some(instance))
     }
 }
@@ -85,7 +125,10 @@ impl RelationshipSourceCollection for EffectList {
     }
 
     fn add(&mut self, instance: Entity) -> bool {
-        self.push_instance(instance, ListEntry::default());
+        // Nothing is known of it until the list is rebuilt, so each search must read it.
+        self.instances.push(instance);
+        self.masks.push(EffectMask::default());
+        self.by_source = None;
         true
     }
 
@@ -95,6 +138,11 @@ impl RelationshipSourceCollection for EffectList {
         if let Some(at) = found {
             self.instances.remove(at);
             self.masks.remove(at);
+            if let Some(index) = &mut self.by_source
+                && index.remove(instance).is_none()
+            {
+                index.skipped -= 1;
+            }
         }
         found.is_some()
     }
@@ -112,6 +160,7 @@ impl RelationshipSourceCollection for EffectList {
         self.instances.clear();
         self.masks.clear();
         self.built = default();
+        self.by_source = None;
     }
 
     fn shrink_to_fit(&mut self) {
@@ -129,6 +178,7 @@ impl RelationshipSourceCollection for EffectList {
 impl MapEntities for EffectList {
     fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
         self.instances.map_entities(mapper);
+        self.by_source = None;
     }
 }
 

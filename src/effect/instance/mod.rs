@@ -5,4 +5,5 @@ pub(super) mod data;
 pub(super) mod list;
 pub(super) mod record;
 pub(super) mod relationship;
+mod source_index;
 pub(super) mod state;

@@ -192,6 +192,7 @@ impl EffectState {
             .map(|it| (it.derived.mask, it.derived.interests));
         let (mask, interests) = derived.unwrap_or_default();
         ListEntry {
+            source: self.source,
             mask,
             serial: self.serial,
             interests,

@@ -5,10 +5,10 @@ use std::mem;
 use bevy::prelude::*;
 
 use crate::{
-    actor::{MissingDefinition, is_source_gone, log_error_once, report_missing, watch_source},
+    actor::{MissingDefinition, log_error_once, report_missing},
     definition::{Definitions, EffectFilter},
     effect::{
-        Effect, EffectContext, EffectOf, Effects, EndReason, LOST_SOURCE, NewInstances,
+        Effect, EffectContext, EffectOf, Effects, NewInstances,
         context::Access,
         instance::{
             data::{refresh_data, remove_saved_data},
@@ -94,48 +94,6 @@ impl EffectContext<'_> {
             }
             stats.recompute();
         }
-    }
-
-    /// Watches each source that exists. An instance whose source is gone ends, or loses its source.
-    pub(crate) fn check_sources(&mut self) {
-        let sourced = |(instance, effect): (Entity, &Effect)| {
-            let tied = effect.definition().is_some_and(|d| d.ends_with_source);
-            Some((instance, effect.state.source?, tied))
-        };
-        for (instance, source, tied) in
-            Vec::from_iter(self.effects(EffectFilter::ANY).filter_map(sourced))
-        {
-            if !is_source_gone(self.world, source) {
-                watch_source(self.world, source, self.step.actor);
-            } else if tied {
-                self.end(instance, EndReason::SourceGone);
-            } else if source != LOST_SOURCE {
-                self.edit(instance, Access::Change, |state| {
-                    state.source = Some(LOST_SOURCE)
-                });
-            }
-        }
-    }
-
-    /// Takes a despawned source off its instances without ending any, and returns them.
-    pub(crate) fn lose_source(&mut self, source: Entity) -> Vec<Entity> {
-        let found = self.find(EffectFilter::ANY, |state| state.source == Some(source));
-        for &instance in &found {
-            self.edit(instance, Access::Change, |state| {
-                state.source = Some(LOST_SOURCE)
-            });
-        }
-        found.into_vec()
-    }
-
-    /// Gives an instance the source that it was saved with, unless it has had another since.
-    pub(crate) fn regain_source(&mut self, instance: Entity, source: Entity) {
-        self.edit(instance, Access::Change, |state| {
-            if state.source == Some(LOST_SOURCE) {
-                state.source = Some(source);
-            }
-        });
-        watch_source(self.world, source, self.step.actor);
     }
 }
 

@@ -16,7 +16,7 @@ use crate::{
         Effect, EffectTicked,
         instance::state::{EffectState, Status},
     },
-    time::{DueTimer, Span, TimeMode},
+    time::{DueTimer, Span, TimeMode, charge_table},
 };
 
 /// A `DueTimer` that no other module can touch.
@@ -128,29 +128,5 @@ impl Effect {
 
 /// Charges a frame to one table of instances, and lists the rows that are due.
 pub(crate) fn charge_frame(effects: &mut [Effect], frame: Span, due_rows: &mut Vec<usize>) {
-    /// Few are due, so a block is first charged without branches.
-    const BLOCK: usize = 8;
-    due_rows.clear();
-    let (blocks, rest) = effects.as_chunks_mut::<BLOCK>();
-    let rest_start = blocks.len() * BLOCK;
-    let mut charge = |start: usize, block: &mut [Effect]| {
-        let mut any_due = false;
-        for effect in &mut *block {
-            effect.timer.0.charge(frame);
-            any_due |= effect.is_due();
-        }
-        if any_due {
-            list_due(start, block, due_rows);
-        }
-    };
-    for (index, block) in blocks.iter_mut().enumerate() {
-        charge(index * BLOCK, block);
-    }
-    charge(rest_start, rest);
-}
-
-#[inline(never)]
-fn list_due(start: usize, block: &[Effect], due_rows: &mut Vec<usize>) {
-    let due = (start..).zip(block).filter(|(_, effect)| effect.is_due());
-    due_rows.extend(due.map(|(row, _)| row));
+    charge_table(effects, |effect| &mut effect.timer.0, frame, due_rows);
 }

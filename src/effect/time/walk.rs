@@ -36,7 +36,7 @@ pub(crate) struct EffectWalk {
     pub(crate) summary_changed: bool,
     /// Whether an instance whose ticks are walked has changed.
     pub(crate) tickers_changed: bool,
-    pub(super) walked_ticks: Option<Box<WalkedTicks>>,
+    pub(super) walked_ticks: WalkedTicks,
 }
 
 impl EffectWalk {
@@ -77,6 +77,18 @@ impl TimedKind for EffectWalk {
     type FastPass = EffectPass;
 
     const READERS: Readers = Readers::EFFECTS;
+
+    fn reset(&mut self) {
+        self.expiries.clear();
+        self.expiring.clear();
+        self.ticks.clear();
+        self.walked_ticks.clear();
+        (
+            self.tags_changed,
+            self.summary_changed,
+            self.tickers_changed,
+        ) = default();
+    }
 
     /// A played frame has been charged by the fast pass.
     fn begin(&mut self, world: &mut World, step: &mut Step) {
@@ -119,12 +131,11 @@ impl TimedKind for EffectWalk {
 
     #[inline]
     fn next_breakpoint(&self) -> Option<Span> {
-        let of_ticks = self.walked_ticks.as_ref().and_then(|it| it.next_breakpoint);
-        self.next_expiry().max(of_ticks)
+        self.next_expiry().max(self.walked_ticks.next_breakpoint)
     }
 
     fn advance(&mut self, _: &mut World, _: &mut Step, span: Span) {
-        self.walked_ticks.iter_mut().for_each(|it| it.advance(span));
+        self.walked_ticks.advance(span);
     }
 
     #[inline]
@@ -197,7 +208,7 @@ impl TimedKind for EffectWalk {
         }
     }
 
-    fn update_rates(&mut self, world: &mut World, step: &mut Step) {
+    fn follow_stats(&mut self, world: &mut World, step: &mut Step, _: Readers) {
         if let Some(mut stats) = world.get_mut::<Stats>(step.actor) {
             step.affects_other_kinds |= stats.has_changed_for(Readers::VISIBLE);
             if (stats.bypass_change_detection()).take_changed_for(Readers::EFFECTS) {

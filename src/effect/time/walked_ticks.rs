@@ -20,7 +20,6 @@ use crate::{
     time::{Cycle, Span},
 };
 
-/// It exists only in the walk of an actor that has had such ticks.
 #[derive(Default)]
 pub(crate) struct WalkedTicks {
     /// Oldest first.
@@ -45,8 +44,13 @@ struct Ticker {
 }
 
 impl WalkedTicks {
+    pub(super) fn clear(&mut self) {
+        self.tickers.clear();
+        (self.next_breakpoint, self.has_advanced) = (None, false);
+    }
+
     pub(super) fn advance(&mut self, span: Span) {
-        (self.next_breakpoint, self.has_advanced) = (None, true);
+        (self.next_breakpoint, self.has_advanced) = (None, !self.tickers.is_empty());
         for ticker in &mut self.tickers {
             ticker.due = ticker.cycle.run(span, ticker.period);
         }
@@ -60,14 +64,15 @@ impl EffectContext<'_> {
         if mem::take(&mut self.walk.tickers_changed) {
             self.copy_tickers();
         }
-        let Some(ticks) = self
-            .walk
-            .walked_ticks
-            .as_mut()
-            .filter(|_| !self.step.work.is_stopped)
-        else {
-            return;
+        let ticks = &mut self.walk.walked_ticks;
+        let will_tick = |it: &Ticker| {
+            it.cycle
+                .until_due()
+                .is_some_and(|wait| wait <= self.step.before_end)
         };
+        if self.step.work.is_stopped || !ticks.tickers.iter().any(will_tick) {
+            return;
+        }
         let flows = ticks.tickers.iter().flat_map(|it| &it.flows);
         let summable = self
             .world
@@ -87,6 +92,8 @@ impl EffectContext<'_> {
     }
 
     fn copy_tickers(&mut self) {
+        self.walk.walked_ticks.clear();
+        let mut tickers = mem::take(&mut self.walk.walked_ticks.tickers);
         let of_instance = |(instance, effect): (Entity, &Effect)| {
             let state = &effect.state;
             let definition = state
@@ -118,26 +125,21 @@ impl EffectContext<'_> {
                 due: 0,
             })
         };
-        let tickers = Vec::from_iter(
+        tickers.extend(
             self.effects(EffectFilter::WALKS_TICKS)
                 .filter_map(of_instance),
         );
-        self.walk.walked_ticks = (!tickers.is_empty()).then(|| {
-            Box::new(WalkedTicks {
-                tickers,
-                next_breakpoint: None,
-                has_advanced: false,
-            })
-        });
+        self.walk.walked_ticks.tickers = tickers;
     }
 
     /// Gives the pools and the rules the whole ticks that have come since the last breakpoint.
     #[inline]
     pub(super) fn resolve_ticks(&mut self) {
-        let Some(mut ticks) = self.walk.walked_ticks.take_if(|it| it.has_advanced) else {
+        if !mem::take(&mut self.walk.walked_ticks.has_advanced) {
             return;
-        };
-        for ticker in ticks.tickers.iter().filter(|it| it.due > 0) {
+        }
+        let tickers = mem::take(&mut self.walk.walked_ticks.tickers);
+        for ticker in tickers.iter().filter(|it| it.due > 0) {
             let Ticker {
                 id,
                 instance,
@@ -164,8 +166,7 @@ impl EffectContext<'_> {
                 self.queue_ticked(instance, due);
             }
         }
-        ticks.has_advanced = false;
-        self.walk.walked_ticks = Some(ticks);
+        self.walk.walked_ticks.tickers = tickers;
     }
 
     /// Gives the pools a tick that is not on the period: one on applying, or a partial one.

@@ -2,3 +2,4 @@
 
 pub(super) mod component;
 pub(super) mod kind;
+pub(super) mod order;

@@ -10,7 +10,8 @@ use crate::{
     actor::{EventTime, Phase, ReactionQueue, announce, deliver},
     time::{Span, TimeMode},
     timer::{
-        ActionKind, ActionLateness, Countdown, CountdownFinished, DelayedActionOf, DelayedActions,
+        ActionKind, ActionLateness, Countdown, CountdownFinished,
+        action::order::{move_to_end, place_among_siblings},
     },
 };
 
@@ -24,8 +25,8 @@ pub(crate) struct Finish {
 
 pub(crate) fn finish(world: &mut World, entity: Entity, Finish { count, before_end }: Finish) {
     if let Some(&ActionKind { fire, .. }) = world.get(entity) {
-        let at = EventTime::new(before_end, Phase::Actions)
-            .with_serial(place_among_siblings(world, entity));
+        let place = place_among_siblings(world, entity).unwrap_or(0);
+        let at = EventTime::new(before_end, Phase::Actions).with_serial(place as u64);
         let mut queue = world.resource_mut::<ReactionQueue>();
         if count == 0 {
             return queue.visit(entity, at, despawn);
@@ -81,19 +82,12 @@ fn pass_overdue_time(world: &mut World, entity: Entity) {
     }
 }
 
-/// An action's place among its owner's, so that those due together fire oldest first.
-fn place_among_siblings(world: &World, action: Entity) -> u64 {
-    let owner = world.get(action).map(DelayedActionOf::owner);
-    let siblings = owner.and_then(|owner| world.get::<DelayedActions>(owner));
-    let place = siblings.and_then(|all| all.iter().position(|other| other == action));
-    place.unwrap_or(0) as u64
-}
-
 fn wants_despawn(world: &World, entity: Entity) -> bool {
     world.get(entity).is_some_and(Countdown::despawns_now)
 }
 
 pub(crate) fn despawn(world: &mut World, entity: Entity) {
+    move_to_end(world, entity);
     if let Ok(entity) = world.get_entity_mut(entity) {
         entity.despawn();
     }

@@ -1,0 +1,34 @@
+//! How bevy_buffs does with large loads, and how its costs grow.
+//!
+//! Arguments: the names of the parts to run, by default all.
+
+mod fight;
+mod full_fight;
+mod growth;
+mod pets;
+mod saves;
+
+use std::{env, process::ExitCode};
+
+const PARTS: [(&str, fn()); 5] = [
+    ("fight", fight::run),
+    ("full_fight", full_fight::run),
+    ("saves", saves::run),
+    ("pets", pets::run),
+    ("growth", growth::run),
+];
+
+fn main() -> ExitCode {
+    let wanted = Vec::from_iter(env::args().skip(1));
+    let names = PARTS.map(|(name, _)| name);
+    if let Some(unknown) = wanted.iter().find(|it| !names.contains(&it.as_str())) {
+        eprintln!("{unknown} is none of {names:?}");
+        return ExitCode::FAILURE;
+    }
+    for (name, run) in PARTS {
+        if wanted.is_empty() || wanted.iter().any(|it| it == name) {
+            run();
+        }
+    }
+    ExitCode::SUCCESS
+}
