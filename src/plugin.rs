@@ -21,9 +21,9 @@ use crate::{
     },
     step::StepLimit,
     timeline::{
-        AlreadyAged, FollowedDefinitions, WallSpans, announce_stats, carry_out_pending,
-        follow_edited_actor, follow_installed_definitions, forget_source, rebuild_stale_actors,
-        tick, tick_wall_clock,
+        AlreadyAged, AnnouncedUntil, FollowedDefinitions, WallSpans, announce_stats,
+        carry_out_pending, follow_edited_actor, follow_installed_definitions, forget_source,
+        rebuild_stale_actors, tick, tick_wall_clock,
     },
     *,
 };
@@ -196,6 +196,7 @@ impl Plugin for BuffsPlugin {
             .init_resource::<LeavingSources>()
             .init_resource::<RecentAbsences>()
             .init_resource::<AlreadyAged>()
+            .init_resource::<AnnouncedUntil>()
             .init_resource::<ActionKinds>()
             .init_resource::<WallClock>()
             .insert_resource(self.step_limit)

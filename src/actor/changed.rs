@@ -1,6 +1,6 @@
 //! A faster `Changed<C>`, for the components that every frame must check on every actor.
 
-use bevy::prelude::*;
+use bevy::{ecs::change_detection::Tick, prelude::*};
 
 use super::{CacheVersion, SpawnOrder, WithDisabled};
 
@@ -24,14 +24,19 @@ pub(crate) struct ChangedRow<'w, C: Component> {
 }
 
 impl<C: Component> ChangedRows<C> {
-    /// Visits what has changed since the calling system last ran.
+    /// Visits what has changed after the tick `since`.
     #[inline]
-    pub(crate) fn for_each(&mut self, world: &World, mut visit: impl FnMut(ChangedRow<C>)) {
+    pub(crate) fn for_each(
+        &mut self,
+        world: &World,
+        since: Tick,
+        mut visit: impl FnMut(ChangedRow<C>),
+    ) {
         let tables = self.0.contiguous_iter(world).into_iter().flatten();
         for (entities, values, versions, orders) in tables {
             // By age, since ticks wrap around.
             let now = values.this_run_tick().get();
-            let last_run = now.wrapping_sub(values.last_run_tick().get());
+            let last_run = now.wrapping_sub(since.get());
             let blocks = values.changed_ticks_slice().chunks(BLOCK);
             for (start, ticks) in (0..).step_by(BLOCK).zip(blocks) {
                 let changed = ticks.iter().map(|it| now.wrapping_sub(it.get()) < last_run);

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use super::{
-    EventTime, LoopStopped, ReactionQueue, announce, deliver, log_error_once, release_waiting,
-    waiting::WaitingCommand,
+    EventTime, LoopStopped, ReactionQueue, announce, deliver, log_error_once, reactions::run_jobs,
+    release_waiting, waiting::WaitingCommand,
 };
 use crate::definition::Definitions;
 
@@ -231,7 +231,9 @@ pub(crate) fn announce_direct_change(
     actor: Entity,
     announce: impl FnOnce(&mut World),
 ) {
-    passes_loop_guard(world, actor);
+    if (world.get_resource::<ReactionQueue>()).is_some_and(|it| it.guard.is_some()) {
+        passes_loop_guard(world, actor);
+    }
     announce(world);
     deliver(world);
 }
@@ -251,7 +253,7 @@ fn run_available<T>(world: &mut World, operation: impl FnOnce(&mut World) -> T) 
     let queue = world.resource::<ReactionQueue>();
     queue.set_working(false);
     if queue.can_deliver() {
-        deliver(world);
+        run_jobs(world);
     }
     result
 }

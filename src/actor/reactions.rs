@@ -187,18 +187,24 @@ pub(crate) fn after_reactions(
 
 /// Runs the queued jobs, unless the plugin is at work or a caller further up is running them.
 pub(crate) fn deliver(world: &mut World) {
-    if !world.get_resource().is_some_and(ReactionQueue::can_deliver) {
-        return;
+    if world.get_resource().is_some_and(ReactionQueue::can_deliver) {
+        run_jobs(world);
     }
+}
+
+/// The queue must be able to deliver.
+pub(super) fn run_jobs(world: &mut World) {
     let guard = LoopGuard::new(world.entities().len() as usize);
-    world.resource_mut::<ReactionQueue>().guard = Some(guard);
-    while let Some(task) = world.resource_mut::<ReactionQueue>().next_task() {
+    let mut queue = world.resource_mut::<ReactionQueue>().into_inner();
+    queue.guard = Some(guard);
+    while let Some(task) = queue.next_task() {
         match task {
             Task::Visit(visit, entity) => visit(world, entity),
             Task::Run(job) => job(world),
             Task::Trigger(trigger, id) => trigger(world, id),
         }
         world.flush();
+        queue = world.resource_mut::<ReactionQueue>().into_inner();
     }
-    world.resource_mut::<ReactionQueue>().guard = None;
+    queue.guard = None;
 }

@@ -10,7 +10,7 @@ use crate::{
     },
     definition::CooldownId,
     step::{Consequence, Use},
-    timeline::{follow_edits, use_held},
+    timeline::{follow_edits, follow_pool_edits, use_held},
 };
 
 /// Operations on an actor's cooldowns, as commands. They wait until the actor is ready, and
@@ -245,7 +245,7 @@ fn change(
     match user.operate(actor, id, operation)? {
         Some(LeftToDo::Used(used)) => follow_edits(world, actor, Some(Consequence::Used(used))),
         Some(LeftToDo::Ready(ready)) => announce(world, EventTime::NOW, [ready]),
-        None if user.has_paid() => follow_edits(world, actor, None),
+        None if user.has_paid() => follow_pool_edits(world, actor),
         None => {}
     }
     Ok(())

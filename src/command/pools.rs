@@ -4,10 +4,10 @@ use crate::{
     actor::{ActorEdited, Replica, operate, sealed::Sealed, submit},
     definition::PoolId,
     pool::{
-        LevelsDropped, PoolError, PoolOperation, Pools, Transfer, bind_pools, log_pool_mistake,
+        LevelsDropped, PoolError, PoolOperation, Pools, Transfer, bind_pools, edit_pools,
+        log_pool_mistake,
     },
-    stat::Stats,
-    timeline::{edit_effects, follow_edits},
+    timeline::{edit_effects, follow_pool_edits},
 };
 
 /// Operations on an actor's pools, as commands. They wait until the actor is ready, and mistakes are
@@ -156,11 +156,9 @@ fn change(
     operation: PoolOperation,
     transfer: Transfer,
 ) -> Result<f64, PoolError> {
-    let mut entity = world.entity_mut(actor);
-    let (pools, stats) = (entity.get_components_mut::<(&mut Pools, Option<&Stats>)>())
-        .or(Err(PoolError::NoPools))?;
-    let moved = Pools::operate(pools, stats, id, operation, transfer)?;
-    follow_edits(world, actor, None);
+    let operate = |pools: Mut<Pools>| Pools::operate(pools, id, operation, transfer);
+    let moved = edit_pools(world, actor, operate).ok_or(PoolError::NoPools)??;
+    follow_pool_edits(world, actor);
     Ok(moved)
 }
 

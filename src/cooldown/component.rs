@@ -75,6 +75,7 @@ pub struct CooldownReady {
 pub(super) type DueCharges = SmallVec<[(CooldownId, u128); 2]>;
 
 impl Cooldowns {
+    #[inline]
     pub(super) fn pending_time(&self) -> Span {
         self.timer.elapsed(self.state.timer_length)
     }
@@ -190,6 +191,9 @@ impl Cooldowns {
     /// Starts the next recharge of a cooldown that has regained a charge, and lets the overrun pass
     /// in it. Returns how many more charges that regained.
     pub(super) fn restart(&mut self, id: CooldownId, overrun: u128, inputs: Inputs) -> u32 {
+        if self.recharge(id).is_none_or(|it| it.spent == 0) {
+            return 0;
+        }
         let next = self.definition(id).map(|it| self.duration(it, inputs));
         self.recharge_mut(id).map_or(0, |recharge| {
             let next = next.unwrap_or(recharge.total);
@@ -243,7 +247,8 @@ impl Cooldowns {
         id: CooldownId,
         count: u32,
     ) -> Option<CooldownReady> {
-        let charges = self.status(id).ok()?.charges();
+        let most = self.max_charges(self.definition(id)?, Inputs::default());
+        let charges = most.saturating_sub(self.recharge(id).map_or(0, |it| it.spent));
         Some(CooldownReady {
             entity,
             id,

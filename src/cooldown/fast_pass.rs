@@ -12,7 +12,7 @@ use crate::{
     actor::{EventTime, MissingDefinition, Replica, SpawnOrder, announce, report_missing},
     definition::{CooldownDefinition, CooldownId, Definitions},
     step::{ActorTime, FastPass, Frame},
-    time::{Span, TimeMode},
+    time::{Span, TimeMode, charge_table},
 };
 
 type Actor = (
@@ -27,6 +27,7 @@ pub(crate) struct CooldownPass {
     timers: QueryState<(Entity, &'static mut Cooldowns)>,
     actors: QueryState<Actor>,
     holding: QueryState<(Entity, &'static SpawnOrder), (With<Holds>, Without<Replica>)>,
+    due_rows: Vec<usize>,
     /// The actors whose timers would run out in this frame. It has not been charged to them.
     due: Vec<Entity>,
     ready: Vec<(Option<SpawnOrder>, CooldownReady)>,
@@ -56,17 +57,21 @@ impl FastPass for CooldownPass {
     }
 
     fn play(&mut self, world: &mut World, frame: &Frame) {
-        for (actors, mut all) in self.timers.contiguous_iter_mut(world).into_iter().flatten() {
-            for (&actor, cooldowns) in actors.iter().zip(all.bypass_change_detection()) {
-                let mut timer = cooldowns.timer;
-                if let ActorTime::Plays(span) = frame.time_of(actor) {
-                    timer.charge(span);
-                }
-                if timer.is_due() {
-                    self.due.push(actor);
-                } else {
-                    cooldowns.timer = timer;
-                }
+        let mut timers = self.timers.query_mut(world);
+        // All are charged alike, which is fastest, so the exceptions are corrected beforehand.
+        for (actor, time) in frame.exceptions() {
+            if let Ok((_, mut cooldowns)) = timers.get_mut(actor) {
+                let timer = &mut cooldowns.bypass_change_detection().timer;
+                timer.refund(frame.length());
+                timer.charge(time.played());
+            }
+        }
+        for (actors, mut all) in timers.contiguous_iter_mut().into_iter().flatten() {
+            let all = all.bypass_change_detection();
+            charge_table(all, |it| &mut it.timer, frame.length(), &mut self.due_rows);
+            for &row in &self.due_rows {
+                all[row].timer.refund(frame.time_of(actors[row]).played());
+                self.due.push(actors[row]);
             }
         }
         if !self.due.is_empty() {

@@ -56,7 +56,7 @@ impl Recharges {
     pub(super) fn position(&self, id: CooldownId) -> Option<usize> {
         match &self.places {
             None => self.list.iter().position(|it| it.id.is(id)),
-            Some(places) => places.get(&id).copied(),
+            Some(places) => look_up(places, id),
         }
     }
 
@@ -71,6 +71,7 @@ impl Recharges {
         }
     }
 
+    #[inline]
     pub(super) fn remove(&mut self, at: usize) {
         let removed = self.list.swap_remove(at);
         if let Some(places) = &mut self.places {
@@ -151,4 +152,9 @@ impl From<v1::Recharge> for Recharge {
             cycle: saved.cycle.into(),
         }
     }
+}
+
+#[inline(never)]
+fn look_up(places: &HashMap<CooldownId, usize>, id: CooldownId) -> Option<usize> {
+    places.get(&id).copied()
 }

@@ -96,13 +96,15 @@ impl TimedKind for CooldownWalk {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn resolve(&mut self, world: &mut World, step: &mut Step, phase: Phase) {
         match phase {
             Phase::Charges if !self.due.is_empty() => self.regain(world, step),
             Phase::Holds if self.has_holds => self.use_held(world, step),
             Phase::Restarts => {
-                self.restart(world, step);
+                if self.is_running {
+                    self.restart(world, step);
+                }
                 if self.has_holds {
                     self.plan_holds(world, step);
                 }

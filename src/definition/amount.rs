@@ -53,6 +53,14 @@ impl PoolAmount {
         }
     }
 
+    /// An estimate, good to two roundings.
+    #[inline]
+    pub(crate) fn billionths(self) -> f64 {
+        // Converting 128 bits is a library call.
+        ((self.0 >> 64) as u64) as f64 * (1_u128 << 64) as f64 + (self.0 as u64) as f64
+    }
+
+    #[inline]
     pub(crate) fn is_zero(self) -> bool {
         self == Self::ZERO
     }
@@ -72,6 +80,7 @@ impl PoolAmount {
 impl Add for PoolAmount {
     type Output = Self;
 
+    #[inline]
     fn add(self, other: Self) -> Self {
         Self(self.0 + other.0).min(Self::MAX)
     }
@@ -81,6 +90,7 @@ impl Add for PoolAmount {
 impl Sub for PoolAmount {
     type Output = Self;
 
+    #[inline]
     fn sub(self, other: Self) -> Self {
         Self(self.0.saturating_sub(other.0))
     }

@@ -107,7 +107,7 @@ fn receive(world: &mut World, entity: Entity, arrival: Arrival, reading: &ClockR
     let Ok(mut actor) = world.get_entity_mut(entity) else {
         return;
     };
-    let cloned = actor.take::<Cloned>().is_some();
+    let cloned = actor.contains::<Cloned>() && actor.take::<Cloned>().is_some();
     // Not earlier, or a capture from an observer would have the new stamp with unaged state.
     if let Some(mut decay) = actor.get_mut::<OfflineDecay>()
         && !matches!(arrival, Arrival::ClockUnknown)

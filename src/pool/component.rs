@@ -91,7 +91,7 @@ impl Pools {
         (self.inner.states.iter()).filter_map(|state| Some((state.id, self.status_of(state)?)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn status(&self, id: PoolId) -> Option<PoolStatus> {
         self.status_of(self.state(id)?)
     }
@@ -101,8 +101,8 @@ impl Pools {
         self.status(id).map_or(0.0, |status| status.value())
     }
 
-    #[inline]
-    fn status_of(&self, state: &PoolState) -> Option<PoolStatus> {
+    #[inline(always)]
+    pub(super) fn status_of(&self, state: &PoolState) -> Option<PoolStatus> {
         let mut status = state.status()?;
         status.pass(self.pending_time());
         Some(status)
@@ -161,10 +161,16 @@ impl Pools {
             .for_each(|it| it.is_own = false);
     }
 
+    /// Whether a level may be due to be crossed.
+    pub(crate) fn is_due(&self) -> bool {
+        self.timer.is_due()
+    }
+
     pub(crate) fn is_bound(&self) -> bool {
         self.inner.definitions.is_some() && !self.inner.is_copy
     }
 
+    #[inline]
     pub(super) fn pending_time(&self) -> Span {
         self.timer.elapsed(self.inner.timer_length)
     }
@@ -286,6 +292,16 @@ impl Pools {
     }
 }
 
+pub(crate) fn pools_and_stats(
+    world: &mut World,
+    actor: Entity,
+) -> Option<(Mut<'_, Pools>, Option<&Stats>)> {
+    let actor = world.get_entity_mut(actor).ok()?;
+    actor
+        .into_components_mut::<(&mut Pools, Option<&Stats>)>()
+        .ok()
+}
+
 /// Binds an actor's pools to the definitions and to its kind, if the definitions have loaded.
 pub(crate) fn bind_pools(world: &mut World, actor: Entity) {
     if world.get::<Pools>(actor).is_none() {
@@ -296,8 +312,7 @@ pub(crate) fn bind_pools(world: &mut World, actor: Entity) {
         return;
     };
     let kind = kind_of(world, actor).cloned();
-    let mut actor = world.entity_mut(actor);
-    if let Ok((mut pools, stats)) = actor.get_components_mut::<(&mut Pools, Option<&Stats>)>() {
+    if let Some((mut pools, stats)) = pools_and_stats(world, actor) {
         let of_kind = kind.as_ref().map_or(&[][..], |kind| &kind.whole.pools);
         for id in pools.bind(&definitions, of_kind, stats) {
             report_missing(world, MissingDefinition::Pool(id));

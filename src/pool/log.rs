@@ -183,7 +183,7 @@ impl Pools {
 }
 
 /// Sends the events in an actor's log. Returns whether its pools are due.
-pub(super) fn announce_log(world: &mut World, actor: Entity) -> bool {
+pub(crate) fn announce_log(world: &mut World, actor: Entity) -> bool {
     let Some(mut pools) = world.get_mut::<Pools>(actor) else {
         return false;
     };

@@ -19,6 +19,7 @@ pub(crate) use component::{LevelsDropped, bind_pools};
 pub use error::PoolError;
 pub(crate) use error::waiting;
 pub use events::{PoolCause, PoolChanged, PoolEmptied, PoolFilled};
+pub(crate) use log::announce_log;
 pub use param::PoolsMut;
 pub(crate) use param::{log_pool_mistake, report_direct_change};
 pub(crate) use record::{capture_pools, restore_pools};

@@ -122,7 +122,10 @@ impl PoolsMut<'_, '_> {
             Err(_) => Err(PoolError::NoPools),
             Ok((.., true)) => Err(Unavailable::Remote.into()),
             Ok((_, _, true, _)) => Err(Unavailable::NotReady.into()),
-            Ok((pools, stats, ..)) => Pools::operate(pools, stats, id, operation, transfer),
+            Ok((mut pools, stats, ..)) => {
+                Pools::follow_if_stale(pools.reborrow(), stats);
+                Pools::operate(pools, id, operation, transfer)
+            }
         };
         match result {
             Ok(_) => {

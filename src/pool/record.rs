@@ -139,14 +139,15 @@ impl From<PoolRecord> for PoolState {
                 share,
             }
         };
-        Self {
+        let mut state = Self {
             value: saved.value,
             carry: saved.carry,
             committed_max: saved.max,
             delay: saved.delay,
-            has_lost_levels: true,
             entered: saved.levels.into_iter().map(level).collect(),
             ..Self::new(saved.id)
-        }
+        };
+        state.find_nearest_levels();
+        state
     }
 }

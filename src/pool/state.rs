@@ -6,7 +6,10 @@
 
 use std::sync::Arc;
 
-use super::status::{PoolStatus, Regen};
+use super::{
+    levels::NearestLevels,
+    status::{PoolStatus, Regen},
+};
 use crate::{
     definition::{Direction, Formula, Level, PoolAmount, PoolDefinition, PoolId, Resize},
     stat::{Stats, live_value},
@@ -27,10 +30,8 @@ pub(super) struct PoolState {
     pub(super) delay: Span,
     /// The levels that it is in.
     pub(super) entered: Vec<Level>,
-    /// The levels of its definition, each with whether it is in `entered`.
-    pub(super) levels: Vec<(Level, bool)>,
-    /// Whether `entered` may have a level that the definition has not.
-    pub(super) has_lost_levels: bool,
+    /// `None` if it has no levels.
+    pub(super) nearest_levels: Option<Box<NearestLevels>>,
     /// A gain, a drain or a cost has moved it, and no time or new `max` since. So levels are left with
     /// no margin.
     pub(super) was_moved: bool,
@@ -64,8 +65,7 @@ impl PoolState {
             carry: 0,
             delay: Span::ZERO,
             entered: Vec::new(),
-            levels: Vec::new(),
-            has_lost_levels: false,
+            nearest_levels: None,
             was_moved: false,
             max: None,
             is_max_held: false,
@@ -75,17 +75,12 @@ impl PoolState {
     }
 
     /// `None` if the actor lacks it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn status(&self) -> Option<PoolStatus> {
         let definition = self.definition.as_ref()?;
-        let value = match (self.value, self.committed_max.zip(self.max)) {
-            (None, _) => (definition.start.map(PoolAmount::new).or(self.max)).unwrap_or_default(),
-            (Some(value), Some((old, new)))
-                if old != new && definition.resize == Resize::Ratio && !old.is_zero() =>
-            {
-                value.times_ratio(new, old)
-            }
-            (Some(value), _) => value,
+        let value = match self.value {
+            Some(value) if self.committed_max == self.max => value,
+            _ => self.uncommitted_value(definition),
         };
         let regenerates = match self.pace {
             Pace::Normal => true,
@@ -101,19 +96,34 @@ impl PoolState {
         })
     }
 
+    #[inline(never)]
+    fn uncommitted_value(&self, definition: &PoolDefinition) -> PoolAmount {
+        match (self.value, self.committed_max.zip(self.max)) {
+            (None, _) => (definition.start.map(PoolAmount::new).or(self.max)).unwrap_or_default(),
+            (Some(value), Some((old, new)))
+                if definition.resize == Resize::Ratio && !old.is_zero() =>
+            {
+                value.times_ratio(new, old)
+            }
+            (Some(value), _) => value,
+        }
+    }
+
     /// As [`status`](Self::status), unless it is frozen.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unfrozen(&self) -> Option<PoolStatus> {
         self.status().filter(|_| self.pace != Pace::Frozen)
     }
 
     /// The most that a gain can fill it to.
+    #[inline]
     pub(super) fn capacity(&self) -> PoolAmount {
         let overfills = self.definition.as_ref().is_some_and(|it| it.overfill);
         self.max.filter(|_| !overfills).unwrap_or(PoolAmount::MAX)
     }
 
     /// Returns the end that it has reached by this, if any.
+    #[inline]
     pub(super) fn commit(&mut self, before: &PoolStatus, after: &PoolStatus) -> Option<Direction> {
         (self.value, self.committed_max) = (Some(after.value), after.max);
         (self.carry, self.delay) = (after.carry, after.delay);
@@ -151,7 +161,10 @@ impl PoolState {
             direction,
             definition.per_span(),
         );
-        self.was_moved &= old.0 == self.max;
+        if old.0 != self.max {
+            self.was_moved = false;
+            self.find_nearest_levels();
+        }
         old != (self.max, self.regen)
     }
 }

@@ -43,7 +43,16 @@ impl Regen {
     }
 
     pub(super) fn billionths_per_nanosecond(self) -> f64 {
-        self.amount.0 as f64 / self.per.nanos() as f64
+        self.amount.billionths() / self.per.nanos() as f64
+    }
+
+    /// A time in which it moves less than `distance`, whatever the carry. It needs no wide division.
+    #[inline]
+    pub(super) fn least_time_for(self, distance: PoolAmount) -> Span {
+        const SAFE: f64 = 1.0 - 1e-12;
+        let nanos =
+            (distance - PoolAmount::BILLIONTH).billionths() / self.billionths_per_nanosecond();
+        Span::from((nanos * SAFE) as u64)
     }
 
     fn sign(self) -> i128 {
@@ -121,6 +130,7 @@ impl PoolStatus {
     }
 
     /// How far `regen` can move it before it is full or empty.
+    #[inline]
     pub(super) fn room(&self, direction: Direction) -> PoolAmount {
         match direction {
             Direction::Up => self.max.unwrap_or(PoolAmount::MAX) - self.value,
@@ -151,6 +161,13 @@ impl PoolStatus {
 
     #[inline]
     pub(super) fn pass(&mut self, span: Span) {
+        if !self.regen.amount.is_zero() && !span.is_zero() {
+            self.regenerate(span);
+        }
+        self.delay = self.delay - span;
+    }
+
+    fn regenerate(&mut self, span: Span) {
         let Regen {
             amount,
             direction,
@@ -161,16 +178,17 @@ impl PoolStatus {
         } else {
             span
         };
-        self.delay = self.delay - span;
         let room = self.room(direction);
-        if amount.is_zero() || room.is_zero() || moving.is_zero() {
+        if room.is_zero() || moving.is_zero() {
             return;
         }
         let (whole, remainder) = mul_div(moving.wide(), amount.0, per.wide());
         let (sign, per) = (self.regen.sign(), i128::from(per.nanos()));
         let part = remainder.cast_signed() + sign * i128::from(self.carry);
         // A carry against the direction is used up first, and moves nothing back.
-        let more = if whole == 0 {
+        let more = if (0..per).contains(&part) {
+            0
+        } else if whole == 0 {
             part / per
         } else {
             part.div_euclid(per)

@@ -43,8 +43,8 @@ impl Bound {
     fn time_within(self, distance: PoolAmount) -> Span {
         const SAFE: f64 = 0.999;
         // One billionth is for the carry.
-        let spare = distance.0 as f64 * SAFE - self.at_once - 1.0;
-        Span::from_nanos((spare / self.per_nanosecond) as u128)
+        let spare = distance.billionths() * SAFE - self.at_once - 1.0;
+        Span::from((spare / self.per_nanosecond) as u64)
     }
 }
 
@@ -75,8 +75,8 @@ impl SummableTimes<'_> {
         for flow in flows {
             for at in self.reached_by(flow) {
                 let bound = &mut bounds[at][flow.direction as usize];
-                bound.at_once += flow.worth.0 as f64;
-                bound.per_nanosecond += flow.worth.0 as f64 * flow.ticks_per_nanosecond;
+                bound.at_once += flow.worth.billionths();
+                bound.per_nanosecond += flow.worth.billionths() * flow.ticks_per_nanosecond;
             }
         }
         let states = self.pools.inner.states.iter().zip(bounds);
@@ -137,8 +137,10 @@ impl PoolState {
             return None;
         }
         // Each drain starts the delay again, and any tick leaves a level that only its margin holds.
-        let levels = || self.level_distances(status, Margin::None);
-        if drains && !definition.delay_span().is_zero() || levels().any(|(.., it)| it.is_zero()) {
+
+        if drains && !definition.delay_span().is_zero()
+            || self.is_at_level(status.value, Margin::None)
+        {
             return Some(Span::ZERO);
         }
         // With a `max` of zero there is nothing to regenerate.
@@ -160,12 +162,10 @@ impl PoolState {
             ways.into_iter()
                 .filter(|way| way.2)
                 .filter_map(|(way, to_end, _, comes_back)| {
-                    let ahead = levels()
-                        .filter(|it| it.1 == way)
-                        .map(|(.., distance)| distance);
+                    let ahead = self.distance_to_level(status.value, way, Margin::None);
                     // At an end that nothing moves it away from, every further tick does the same.
                     let to_end = Some(to_end).filter(|it| !it.is_zero() || comes_back);
-                    Some(bounds[way as usize].time_within(ahead.chain(to_end).min()?))
+                    Some(bounds[way as usize].time_within(ahead.into_iter().chain(to_end).min()?))
                 });
         times.min()
     }

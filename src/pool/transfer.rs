@@ -4,6 +4,7 @@ use bevy::prelude::*;
 
 use super::{
     PoolCause, PoolError, Pools,
+    component::pools_and_stats,
     log::PoolLog,
     state::{Pace, PoolState},
 };
@@ -67,7 +68,6 @@ impl Pools {
     /// detection unless it is refused.
     pub(crate) fn operate(
         mut pools: Mut<Self>,
-        stats: Option<&Stats>,
         pool: PoolId,
         operation: PoolOperation,
         Transfer { amount, source }: Transfer,
@@ -75,7 +75,7 @@ impl Pools {
         if !(0.0..=f64::MAX).contains(&amount) {
             return Err(PoolError::InvalidAmount(amount));
         }
-        Self::follow_if_stale(pools.reborrow(), stats);
+
         let amount = pools.amount_in(pool, amount);
         let (cause, at) = (PoolCause::Game, EventTime::NOW);
         let movement = |direction, amount| Movement {
@@ -121,15 +121,23 @@ impl Pools {
 
     /// The amount that a number stands for. What the pool holds may have more digits than an `f64`, so
     /// the number that it reads as stands for all of it.
+    #[inline]
     pub(crate) fn amount_in(&self, id: PoolId, number: f64) -> PoolAmount {
-        let all = self.status(id).filter(|status| status.value() == number);
+        // Below a million, an `f64` tells all amounts apart.
+        let all = (number >= 1e6)
+            .then(|| self.status(id))
+            .flatten()
+            .filter(|status| status.value() == number);
         all.map_or_else(|| PoolAmount::new(number), |status| status.value)
     }
 
+    #[inline]
     pub(crate) fn check_holds(&self, id: PoolId, amount: PoolAmount) -> Result<(), PoolError> {
-        let status = self.get(id)?;
-        let is_frozen = self.state(id).is_some_and(|it| it.pace == Pace::Frozen);
-        let missing = if is_frozen {
+        let found = self
+            .state(id)
+            .and_then(|state| Some((self.status_of(state)?, state.pace)));
+        let (status, pace) = found.ok_or_else(|| self.why_missing(id))?;
+        let missing = if pace == Pace::Frozen {
             amount
         } else {
             amount - status.value
@@ -149,7 +157,10 @@ impl Pools {
         let wanted = movement.amount;
         while !movement.amount.is_zero() {
             movement.amount = movement.amount - self.move_one(&movement, PoolState::start_delay);
-            match self.spill_of(movement.pool) {
+            match (!movement.amount.is_zero())
+                .then(|| self.spill_of(movement.pool))
+                .flatten()
+            {
                 Some(next) => movement.pool = next,
                 None => break,
             }
@@ -226,11 +237,16 @@ impl PoolState {
 }
 
 /// Edits an actor's pools, if it has any, with their `max` and `regen` up to date.
-pub(crate) fn edit_pools(world: &mut World, actor: Entity, edit: impl FnOnce(Mut<Pools>)) {
-    if let Ok(mut actor) = world.get_entity_mut(actor)
-        && let Ok((mut pools, stats)) = actor.get_components_mut::<(&mut Pools, Option<&Stats>)>()
-    {
-        Pools::follow_if_stale(pools.reborrow(), stats);
-        edit(pools);
+#[inline]
+pub(crate) fn edit_pools<R>(
+    world: &mut World,
+    actor: Entity,
+    edit: impl FnOnce(Mut<Pools>) -> R,
+) -> Option<R> {
+    // Borrowing two components at once costs several look-ups.
+    if (world.get::<Stats>(actor)).is_some_and(|it| it.has_changed_for(Readers::POOLS)) {
+        let (pools, stats) = pools_and_stats(world, actor)?;
+        Pools::follow_if_stale(pools, stats);
     }
+    world.get_mut(actor).map(edit)
 }

@@ -5,6 +5,7 @@ use bevy::prelude::*;
 
 use super::{
     Pools, bind_pools,
+    component::pools_and_stats,
     fast_pass::PoolPass,
     log::announce_log,
     state::{Pace, PoolState},
@@ -67,9 +68,7 @@ impl TimedKind for PoolWalk {
             return;
         }
         if step.mode == TimeMode::Away
-            && let Ok(mut actor) = world.get_entity_mut(step.actor)
-            && let Ok((mut pools, stats)) =
-                actor.get_components_mut::<(&mut Pools, Option<&Stats>)>()
+            && let Some((mut pools, stats)) = pools_and_stats(world, step.actor)
         {
             pools.edit(|it| {
                 it.inner
@@ -96,7 +95,7 @@ impl TimedKind for PoolWalk {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn resolve(&mut self, world: &mut World, step: &mut Step, phase: Phase) {
         match phase {
             _ if self.presence == Presence::NoPools => {}
@@ -117,11 +116,15 @@ impl TimedKind for PoolWalk {
         if self.presence == Presence::Walked
             && let Some(mut pools) = world.get_mut::<Pools>(step.actor)
         {
-            pools.bypass_change_detection().edit(|pools| {
-                for state in &mut pools.inner.states {
-                    (state.pace, state.is_max_held) = (Pace::Normal, false);
-                }
-            });
+            let pools = pools.bypass_change_detection();
+            // In a frame, the last look for levels has started the timer.
+            if step.mode.is_jump() || pools.timer.is_due() {
+                pools.edit(|pools| {
+                    for state in &mut pools.inner.states {
+                        (state.pace, state.is_max_held) = (Pace::Normal, false);
+                    }
+                });
+            }
         }
     }
 
@@ -132,9 +135,7 @@ impl TimedKind for PoolWalk {
         }
         // Effects are unfrozen only after pools have ended, and a `max` that was held has no news.
         if step.mode == TimeMode::Away
-            && let Ok(mut actor) = world.get_entity_mut(step.actor)
-            && let Ok((mut pools, stats)) =
-                actor.get_components_mut::<(&mut Pools, Option<&Stats>)>()
+            && let Some((mut pools, stats)) = pools_and_stats(world, step.actor)
         {
             pools.follow(stats);
         }
@@ -142,7 +143,8 @@ impl TimedKind for PoolWalk {
     }
 
     fn follow_stats(&mut self, world: &mut World, step: &mut Step, _: Readers) {
-        if let Ok(mut actor) = world.get_entity_mut(step.actor)
+        if (world.get::<Stats>(step.actor)).is_some_and(|it| it.has_changed_for(Readers::POOLS))
+            && let Ok(mut actor) = world.get_entity_mut(step.actor)
             && let Ok((mut stats, pools)) =
                 actor.get_components_mut::<(&mut Stats, Option<&mut Pools>)>()
         {
@@ -203,17 +205,25 @@ impl PoolWalk {
             return;
         };
         let pools = pools.bypass_change_detection();
-        pools.pass(Span::ZERO, step.event_time(Phase::Ticks));
+        // The timer is never late, and a frame has no other breakpoints.
+        let has_none = !step.mode.is_jump() && !pools.timer.is_due_within(step.before_end);
+        if !pools.pending_time().is_zero() {
+            pools.pass(Span::ZERO, step.event_time(Phase::Ticks));
+        }
+        if has_none {
+            self.next_breakpoint = None;
+            return;
+        }
         let with_levels = !step.work.is_stopped;
         let waits = pools.inner.states.iter().flat_map(|state| {
             let stop = state
                 .definition
                 .as_ref()
                 .and_then(|it| self.until_regen_stops(it, step));
-            let now = (with_levels && state.crossing().is_some()).then_some(Span::ZERO);
+            let now = (with_levels && state.must_cross()).then_some(Span::ZERO);
             [
                 now,
-                state.until_next_stop(with_levels),
+                state.until_next_stop(with_levels, step.before_end),
                 stop.filter(|it| !it.is_zero()),
             ]
         });
@@ -278,4 +288,5 @@ fn hold_changed_max(state: &mut PoolState, stats: Option<&Stats>) {
     state.follow(stats);
     state.is_max_held = state.max != before || state.pace == Pace::Frozen;
     state.max = before;
+    state.find_nearest_levels();
 }

@@ -135,7 +135,7 @@ impl RuleContext<'_> {
                         cause,
                         at,
                     });
-                })
+                });
             }
             Operation::Cooldown(name, operation) => {
                 for &id in definitions.cooldowns_named(name) {

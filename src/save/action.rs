@@ -102,7 +102,9 @@ impl Capture<'_> {
 }
 
 pub(super) fn restore_actions(world: &mut World, owner: Entity, saved: &[ActionRecord]) {
-    if let Ok(mut owner) = world.get_entity_mut(owner) {
+    if let Ok(mut owner) = world.get_entity_mut(owner)
+        && (owner.contains::<Carried>() || owner.contains::<DelayedActions>())
+    {
         owner
             .remove::<Carried>()
             .despawn_related::<DelayedActions>();

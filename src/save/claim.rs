@@ -37,19 +37,25 @@ pub(crate) struct SkipsOneClaim;
 /// Holds the entity with this key, if it is the only one and state is waiting for it.
 pub(super) fn offer_state(world: &mut World, key: &SaveKey) {
     if let Some(actor) = world.resource::<KeyIndex>().get_unshared(key)
-        && world.resource::<Unclaimed>().0.contains_key(key)
+        && let Some(record) = world.resource::<Unclaimed>().0.get(key).cloned()
     {
-        world.entity_mut(actor).insert(Held::ForState);
-        preview_state(world, actor);
+        if world.get(actor) != Some(&Held::ForState) {
+            world.entity_mut(actor).insert(Held::ForState);
+        }
+        preview_record(world, actor, &record);
     }
 }
 
 /// Makes the stats of a held entity read as they will with the state that it is about to get.
 pub(super) fn preview_state(world: &mut World, actor: Entity) {
     let start_over = || world.get(actor).map(|StartOver(record)| record);
-    let Some(record) = waiting_record(world, actor).or_else(start_over) else {
-        return end_preview(world, actor);
-    };
+    match waiting_record(world, actor).or_else(start_over).cloned() {
+        Some(record) => preview_record(world, actor, &record),
+        None => end_preview(world, actor),
+    }
+}
+
+fn preview_record(world: &mut World, actor: Entity, record: &ActorRecord) {
     let bases = record.bases.clone().unwrap_or_default();
     let effects = record.effects.iter().map(|saved| saved.to_effect(None));
     preview_stats(world, actor, Some(bases), effects.collect());
@@ -74,9 +80,21 @@ pub(crate) fn preview_inserted_stats(inserted: On<StatsInserted>, mut commands: 
 
 /// Nobody gets the state of a key while several entities have it.
 fn waiting_record(world: &World, actor: Entity) -> Option<&Arc<ActorRecord>> {
-    let key = world.get(actor)?;
-    world.resource::<KeyIndex>().get_unshared(key)?;
-    world.resource::<Unclaimed>().0.get(key)
+    world
+        .resource::<Unclaimed>()
+        .0
+        .get(unshared_key(world, actor)?)
+}
+
+fn unshared_key(world: &World, actor: Entity) -> Option<&SaveKey> {
+    world
+        .get(actor)
+        .filter(|key| !world.resource::<KeyIndex>().is_shared(key))
+}
+
+fn take_waiting_record(world: &mut World, actor: Entity) -> Option<Arc<ActorRecord>> {
+    let key = unshared_key(world, actor)?.clone();
+    world.resource_mut::<Unclaimed>().0.remove(&key)
 }
 
 pub(crate) fn claim_state(
@@ -109,15 +127,17 @@ fn claim(world: &mut World, actor: Entity) {
     let Ok(mut entity) = world.get_entity_mut(actor) else {
         return;
     };
-    let start_over = entity.take::<StartOver>();
-    if let Some(record) = waiting_record(world, actor).cloned() {
-        world.resource_mut::<Unclaimed>().forget(&record.key);
+    let start_over = entity
+        .contains::<StartOver>()
+        .then(|| entity.take::<StartOver>())
+        .flatten();
+    if let Some(record) = take_waiting_record(world, actor) {
         (world.resource_mut::<Restoring>().0).insert(actor, record.clone());
         let stamp = (record.stamp.map(WallTime::from_unix)).map_or(Stamp::Unknown, Stamp::At);
         return restore_actor(world, actor, &record, stamp);
     }
     if let Some(key) = world.get::<SaveKey>(actor)
-        && world.resource::<KeyIndex>().get_unshared(key).is_none()
+        && world.resource::<KeyIndex>().is_shared(key)
     {
         log_error_once(world, SaveError::DuplicateKey(key.clone()));
     }

@@ -46,6 +46,10 @@ impl KeyIndex {
         only(self.holders.get(key)?)
     }
 
+    pub(super) fn is_shared(&self, key: &SaveKey) -> bool {
+        self.shared.contains(key)
+    }
+
     /// The keys that several entities have, sorted.
     pub(super) fn shared(&self) -> Vec<SaveKey> {
         self.shared.iter().cloned().collect()

@@ -30,8 +30,8 @@ pub(super) fn restore_actor(world: &mut World, actor: Entity, record: &ActorReco
             scale.carry = record.time_carry;
         }
         restore_pools(entity, &record.pools);
-        if record.bases.is_some() && entity.is_spawned() {
-            entity.insert_if_new(Stats::default());
+        if record.bases.is_some() && entity.is_spawned() && !entity.contains::<Stats>() {
+            entity.insert(Stats::default());
         }
     });
     // Stats and cooldowns stay even where the save has none: a patch may have added them.
@@ -70,7 +70,8 @@ fn edit(world: &mut World, entity: Entity, change: impl FnOnce(&mut EntityWorldM
 fn replace<C: Component>(world: &mut World, actor: Entity, saved: Option<C>) {
     edit(world, actor, |entity| match saved {
         Some(component) => _ = entity.insert(component),
-        None => _ = entity.remove::<C>(),
+        None if entity.contains::<C>() => _ = entity.remove::<C>(),
+        None => {}
     });
 }
 
@@ -89,7 +90,7 @@ fn restore_effects(world: &mut World, actor: Entity, saved: &[SavedEffect]) {
     }));
     bind_together(&mut effects, world.resource::<Definitions>());
     edit(world, actor, |actor| {
-        actor.insert_if_new(Effects::default());
+        actor.entry::<Effects>().or_default();
     });
     for (effect, awaited) in effects {
         if !is_alive(world, actor) {

@@ -76,7 +76,7 @@ fn of_stat(list: &[ActiveModifier], stat: StatIndex) -> &[ActiveModifier] {
 /// Grows by a quarter, not double: most actors have a handful of entries, and there are many actors.
 pub(super) fn insert_tightly<T>(list: &mut Vec<T>, at: usize, item: T) {
     if list.len() == list.capacity() {
-        list.reserve_exact(list.len() / 4 + 1);
+        list.reserve_exact(list.len() / 4 + 2);
     }
     list.insert(at, item);
 }

@@ -26,6 +26,14 @@ pub(crate) enum ActorTime {
 }
 
 impl ActorTime {
+    /// What a fast pass has to play.
+    pub(crate) fn played(self) -> Span {
+        match self {
+            Self::Plays(span) => span,
+            Self::Stopped | Self::Walks(_) => Span::ZERO,
+        }
+    }
+
     pub(crate) fn span(self) -> Option<Span> {
         match self {
             Self::Stopped => None,

@@ -102,6 +102,7 @@ impl<A: TimedKind, B: TimedKind> TimedKind for Both<A, B> {
         self.1.plan(world, step);
     }
 
+    #[inline]
     fn next_breakpoint(&self) -> Option<Span> {
         self.0.next_breakpoint().max(self.1.next_breakpoint())
     }
@@ -111,7 +112,7 @@ impl<A: TimedKind, B: TimedKind> TimedKind for Both<A, B> {
         self.1.advance(world, step, span);
     }
 
-    #[inline]
+    #[inline(always)]
     fn resolve(&mut self, world: &mut World, step: &mut Step, phase: Phase) {
         self.0.resolve(world, step, phase);
         self.1.resolve(world, step, phase);

@@ -61,7 +61,7 @@ pub(crate) fn jump(world: &mut World, actor: Entity, span: Span, mode: Option<Ti
 }
 
 fn collect_timers(world: &World, actor: Entity) -> Vec<TimerState> {
-    let mut timers = Vec::new();
+    let mut timers = Vec::with_capacity(8);
     AllKinds::report(world, actor, &mut timers);
     timers
 }

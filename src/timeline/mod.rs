@@ -14,6 +14,6 @@ pub(crate) use rebuild::{
     rebuild_stale_actors,
 };
 pub(crate) use settle::{
-    announce_stats, carry_out_pending, follow_edited_actor, take_restored_changes,
+    AnnouncedUntil, announce_stats, carry_out_pending, follow_edited_actor, take_restored_changes,
 };
-pub(crate) use walk::{edit_effects, follow_edits, use_held};
+pub(crate) use walk::{edit_effects, follow_edits, follow_pool_edits, use_held};

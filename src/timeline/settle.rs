@@ -1,8 +1,9 @@
 //! Handling changes to `Stats`. A game may edit them directly, so only change detection sees every
 //! edit.
 
-use bevy::prelude::*;
 use std::mem;
+
+use bevy::{ecs::change_detection::Tick, prelude::*};
 
 use super::{follow_edits, rebuild::previews_saved_state, rebuild_actor, walk::AllKinds};
 use crate::{
@@ -15,9 +16,16 @@ use crate::{
     step::{ConsequencesPending, Step, TimedKind},
 };
 
+/// The tick up to which all changes to `Stats` have been settled and announced. Three systems look for
+/// changes in each frame, and with this they do not each visit the same actors.
+#[derive(Resource, Default)]
+pub(crate) struct AnnouncedUntil(Tick);
+
 /// Sends `StatChanged` for the net change of each stat.
 pub(crate) fn announce_stats(world: &mut World, mut changed: Local<ChangedRows<Stats>>) {
     let mut events = Vec::new();
+    // What this system and its observers change has the current tick, and is looked at again.
+    let until = Tick::new(world.change_tick().get().wrapping_sub(1));
     work(world, |world| {
         settle_stats(world, &mut changed, |world, actor| {
             let Some(mut stats) = world.get_mut::<Stats>(actor) else {
@@ -31,6 +39,7 @@ pub(crate) fn announce_stats(world: &mut World, mut changed: Local<ChangedRows<S
             }
         });
     });
+    world.resource_mut::<AnnouncedUntil>().0 = until;
     if !events.is_empty() {
         announce(world, EventTime::NOW, events);
     }
@@ -54,7 +63,7 @@ pub(super) fn settle_stats(
     mut then: impl FnMut(&mut World, Entity),
 ) {
     let mut actors = Vec::new();
-    changed.for_each(world, |row| {
+    changed.for_each(world, world.resource::<AnnouncedUntil>().0, |row| {
         let stats = row.value;
         let is_unsettled = stats.has_changed_for(Readers::ALL)
             || stats.has_new_gear()

@@ -12,8 +12,9 @@ use crate::{
     cooldown::CooldownWalk,
     definition::{Definitions, Readers},
     effect::{EffectContext, EffectWalk},
-    pool::PoolWalk,
+    pool::{PoolWalk, Pools, announce_log},
     rule::{RemoteAction, RuleContext, RuleLog},
+    stat::Stats,
     step::{Both, Consequence, Step, TimedKind, Work},
     time::{Span, TimeMode},
     timer::{CountdownWalk, SpawnerWalk},
@@ -182,6 +183,16 @@ pub(crate) fn follow_edits(
         walk.kinds
             .follow_stats(walk.world, &mut walk.step, Readers::ALL);
     });
+}
+
+/// As [`follow_edits`], after a change to pools alone. Most make nothing due, and need no walk.
+pub(crate) fn follow_pool_edits(world: &mut World, actor: Entity) {
+    let is_stale = |stats: &Stats| stats.has_changed_for(Readers::ALL);
+    if world.get(actor).is_some_and(Pools::is_due) || world.get(actor).is_some_and(is_stale) {
+        follow_edits(world, actor, None);
+    } else {
+        announce_log(world, actor);
+    }
 }
 
 /// Uses each cooldown that the game holds down, as often as it can be used now.

@@ -8,8 +8,13 @@ const BUSY: &str = r#"(
     effects: {
         "potion": (duration: "1h", modifiers: [(stat: "str", op: Flat(1))]),
         "poison": (duration: "1h", tick: (every: 0.25, rate: "haste")),
+        "burn": (duration: "1h", tick: (every: 0.1, amount: 0.01, drains: "health")),
+        "mend": (duration: "1h", tick: (every: 0.2, amount: 0.01, fills: "health")),
     },
-    pools: {"mana": (max: 1000, start: 0, regen: "haste")},
+    pools: {
+        "mana": (max: 1000, start: 0, regen: "haste"),
+        "health": (max: 1000, start: 500, regen: 1, levels: [(at_most: 0.1, effect: "potion")]),
+    },
     cooldowns: {"dash": (duration: "1h", rate: "haste")},
 )"#;
 
@@ -48,12 +53,14 @@ fn frames_that_only_count_down_and_tick_allocate_nothing() {
             SaveKey::new(number.to_string()),
             Stats::default(),
             Cooldowns::default(),
-            Pools::new(["mana"]),
+            Pools::new(["health", "mana"]),
             timers,
         );
         let mut commands = app.world_mut().commands();
         let mut actor = commands.spawn(actor);
-        actor.apply_effect("potion").apply_effect("poison");
+        for id in ["potion", "poison", "burn", "mend"] {
+            actor.apply_effect(id);
+        }
         actor.insert_if(TimeScale::new(0.5), || number % 2 == 0);
     }
     let dash = |mut cooldowns: CooldownsMut, actors: Query<Entity, With<SaveKey>>| {
@@ -67,7 +74,10 @@ fn frames_that_only_count_down_and_tick_allocate_nothing() {
 
     let ours = allocations_in_100_frames(&mut app);
     assert_eq!(ours, allocations_in_100_frames(&mut bare_app(START)));
-    assert_eq!(app.world().resource::<Ticks>().0, 25 * 41 + 25 * 20);
+    assert_eq!(
+        app.world().resource::<Ticks>().0,
+        25 * (41 + 80 + 40) + 25 * (20 + 40 + 20)
+    );
 }
 
 /// Finding the nearest name allocates for each definition, so none means that it was remembered.

@@ -5,6 +5,7 @@ mod away;
 mod clock;
 mod commands;
 mod cooldowns;
+mod crowds;
 mod definitions;
 mod docs;
 mod ecs;

@@ -20,7 +20,6 @@ use crate::{
 };
 
 impl EffectContext<'_> {
-    #[inline]
     pub(crate) fn find_expiring(&mut self) {
         while self.walk.next_expiry() >= Some(self.step.before_end)
             && let Some((at, _, instance)) = self.walk.expiries.pop()
@@ -34,7 +33,6 @@ impl EffectContext<'_> {
     }
 
     /// Counts the whole ticks of each expiring instance, and its partial one.
-    #[inline]
     pub(crate) fn tick_expiring(&mut self) {
         let (actor, mode) = (self.step.actor, self.step.mode);
         for index in 0..self.walk.expiring.len() {
@@ -54,11 +52,7 @@ impl EffectContext<'_> {
         }
     }
 
-    #[inline]
     pub(crate) fn expire(&mut self) {
-        if self.walk.expiring.is_empty() {
-            return;
-        }
         let expiring = mem::take(&mut self.walk.expiring);
         let loses_stack = |&instance: &Entity| self.state(instance).is_some_and(loses_one_stack);
         let (losing_stack, ending): (Instances, Instances) =

@@ -23,8 +23,10 @@ const SHORT: usize = 32;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(from = "Vec<Entity>", into = "Vec<Entity>")]
 pub struct EffectList {
-    pub(crate) instances: SmallVec<[Entity; INLINE]>,
+    instances: SmallVec<[Entity; INLINE]>,
     masks: SmallVec<[EffectMask; INLINE]>,
+    /// How many places at the front of those are unused. A long list closes a gap from its nearer end.
+    start: usize,
     /// The highest serial so far.
     pub(crate) newest: u64,
     /// Those of every instance that it has had since it was last rebuilt.
@@ -44,8 +46,41 @@ pub(crate) struct ListEntry {
 
 impl EffectList {
     #[inline]
+    pub(crate) fn as_slice(&self) -> &[Entity] {
+        &self.instances[self.start..]
+    }
+
+    fn remove_from_long(&mut self, instance: Entity) -> bool {
+        let indexed =
+            (self.by_source.as_ref()).and_then(|index| index.position(self.as_slice(), instance));
+        let Some(at) = indexed.or_else(|| self.iter().position(|other| other == instance)) else {
+            return false;
+        };
+        let at = self.start + at;
+        if at - self.start < self.len() / 2 {
+            self.instances.copy_within(self.start..at, self.start + 1);
+            self.masks.copy_within(self.start..at, self.start + 1);
+            self.start += 1;
+        } else {
+            self.instances.remove(at);
+            self.masks.remove(at);
+        }
+        if self.start > self.len() {
+            self.instances.drain(..self.start);
+            self.masks.drain(..self.start);
+            self.start = 0;
+        }
+        if let Some(index) = &mut self.by_source
+            && index.remove(instance).is_none()
+        {
+            index.skipped -= 1;
+        }
+        true
+    }
+
+    #[inline]
     pub(crate) fn push_instance(&mut self, instance: Entity, entry: ListEntry) {
-        let count = self.instances.len();
+        let count = self.len();
         if count < SHORT {
             self.by_source = None;
         } else {
@@ -101,7 +136,7 @@ impl EffectList {
         oldest: usize,
         filter: EffectFilter,
     ) -> impl DoubleEndedIterator<Item = Entity> {
-        let all = self.iter().zip(&self.masks[..oldest]);
+        let all = self.iter().zip(&self.masks[self.start..][..oldest]);
         all.filter_map(move |(instance, mask)| mask.may_match(filter).then_some(instance))
     }
 }
@@ -134,31 +169,31 @@ impl RelationshipSourceCollection for EffectList {
 
     #[inline]
     fn remove(&mut self, instance: Entity) -> bool {
+        if self.instances.len() > SHORT || self.by_source.is_some() {
+            return self.remove_from_long(instance);
+        }
         let found = self.iter().position(|other| other == instance);
         if let Some(at) = found {
-            self.instances.remove(at);
-            self.masks.remove(at);
-            if let Some(index) = &mut self.by_source
-                && index.remove(instance).is_none()
-            {
-                index.skipped -= 1;
-            }
+            self.instances.remove(self.start + at);
+            self.masks.remove(self.start + at);
         }
         found.is_some()
     }
 
     #[inline]
     fn iter(&self) -> Self::SourceIter<'_> {
-        self.instances.as_slice().iter().copied()
+        self.as_slice().iter().copied()
     }
 
+    #[inline]
     fn len(&self) -> usize {
-        self.instances.len()
+        self.instances.len() - self.start
     }
 
     fn clear(&mut self) {
         self.instances.clear();
         self.masks.clear();
+        self.start = 0;
         self.built = default();
         self.by_source = None;
     }
@@ -177,7 +212,9 @@ impl RelationshipSourceCollection for EffectList {
 
 impl MapEntities for EffectList {
     fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
-        self.instances.map_entities(mapper);
+        self.instances[self.start..]
+            .iter_mut()
+            .for_each(|it| it.map_entities(mapper));
         self.by_source = None;
     }
 }
@@ -192,6 +229,6 @@ impl From<Vec<Entity>> for EffectList {
 
 impl From<EffectList> for Vec<Entity> {
     fn from(list: EffectList) -> Self {
-        list.instances.into_vec()
+        list.as_slice().into()
     }
 }

@@ -65,8 +65,9 @@ impl Effects {
 impl Deref for Effects {
     type Target = [Entity];
 
+    #[inline]
     fn deref(&self) -> &[Entity] {
-        &self.0.instances
+        self.0.as_slice()
     }
 }
 

@@ -33,6 +33,14 @@ impl SourceIndex {
         Some(serial)
     }
 
+    /// Finds an instance in the list, if it is in the index and the list is in the order of serials.
+    pub(super) fn position(&self, list: &[Entity], instance: Entity) -> Option<usize> {
+        let serial = |instance: &Entity| self.keys.get(instance).map(|&(_, serial)| serial);
+        let wanted = serial(&instance)?;
+        let at = list.partition_point(|other| serial(other) < Some(wanted));
+        (list.get(at) == Some(&instance)).then_some(at)
+    }
+
     /// Oldest first.
     pub(super) fn instances_from(&self, source: Option<Entity>) -> impl Iterator<Item = Entity> {
         let rest = self.sorted.range((source, 0, None)..);

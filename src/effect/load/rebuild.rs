@@ -11,7 +11,7 @@ use crate::{
         Effect, EffectContext, EffectOf, Effects, NewInstances,
         context::Access,
         instance::{
-            data::{refresh_data, remove_saved_data},
+            data::{DataComponents, refresh_data, remove_saved_data},
             list::EffectList,
             relationship::instances,
             state::{EffectState, Status},
@@ -41,6 +41,9 @@ impl EffectContext<'_> {
         self.add_all_modifiers();
         self.update_suppression();
         self.update_live_values();
+        if !self.world.contains_resource::<DataComponents>() {
+            return;
+        }
         for instance in loaded {
             remove_saved_data(self.world, instance);
         }

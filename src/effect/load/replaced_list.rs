@@ -21,11 +21,12 @@ pub(crate) struct ReplacedLists {
 impl ReplacedLists {
     /// Call it each frame, or changes are missed.
     pub(crate) fn find(&mut self, world: &World) {
-        self.changed.for_each(world, |row| {
-            if !row.value.0.built.is_current(row.version) {
-                self.actors.insert(row.entity);
-            }
-        });
+        self.changed
+            .for_each(world, world.last_change_tick(), |row| {
+                if !row.value.0.built.is_current(row.version) {
+                    self.actors.insert(row.entity);
+                }
+            });
     }
 
     /// Returns the actors that were found, which must then be rebuilt.

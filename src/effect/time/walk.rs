@@ -138,19 +138,27 @@ impl TimedKind for EffectWalk {
         self.walked_ticks.advance(span);
     }
 
-    #[inline]
+    #[inline(always)]
     fn resolve(&mut self, world: &mut World, step: &mut Step, phase: Phase) {
         match phase {
             Phase::Ticks => {
-                self.context(world, step).resolve_ticks();
-                self.context(world, step).find_expiring();
+                if self.walked_ticks.has_advanced {
+                    self.context(world, step).resolve_ticks();
+                }
+                if self.next_expiry() >= Some(step.before_end) {
+                    self.context(world, step).find_expiring();
+                }
             }
             Phase::Restarts if !step.before_end.is_zero() => {
                 self.context(world, step).plan_walked_ticks()
             }
-            Phase::PartialTicks => self.context(world, step).tick_expiring(),
+            Phase::PartialTicks if !self.expiring.is_empty() => {
+                self.context(world, step).tick_expiring()
+            }
             Phase::Ends => {
-                self.context(world, step).expire();
+                if !self.expiring.is_empty() {
+                    self.context(world, step).expire();
+                }
                 // No later phase changes effects, and a cooldown may then read its scale.
                 self.context(world, step).update_summary();
             }

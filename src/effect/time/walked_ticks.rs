@@ -26,7 +26,7 @@ pub(crate) struct WalkedTicks {
     tickers: Vec<Ticker>,
     pub(super) next_breakpoint: Option<Span>,
     /// Whether the ticks that are `due` have yet to be resolved.
-    has_advanced: bool,
+    pub(super) has_advanced: bool,
 }
 
 struct Ticker {
@@ -133,11 +133,8 @@ impl EffectContext<'_> {
     }
 
     /// Gives the pools and the rules the whole ticks that have come since the last breakpoint.
-    #[inline]
     pub(super) fn resolve_ticks(&mut self) {
-        if !mem::take(&mut self.walk.walked_ticks.has_advanced) {
-            return;
-        }
+        self.walk.walked_ticks.has_advanced = false;
         let tickers = mem::take(&mut self.walk.walked_ticks.tickers);
         for ticker in tickers.iter().filter(|it| it.due > 0) {
             let Ticker {
