@@ -56,10 +56,10 @@ pub use cooldown::{
 pub use definition::{
     Action, Adjust, CooldownDefinition, CooldownId, DataName, DefinitionError, DefinitionFile,
     DefinitionSet, DefinitionSource, DefinitionSources, Definitions, DefinitionsChanged,
-    DefinitionsExt, DefinitionsRefused, EffectDefinition, EffectId, Expiry, Formula, FormulaError,
-    KindDefinition, KindId, Lifetime, Mistake, Modifier, Op, PoolAmount, PoolDefinition, PoolId,
-    PoolLevel, Resets, Resize, Rule, RuleId, SignalId, Stacking, StatDefinition, StatId, Tag,
-    TickDefinition, UnknownId, Weekday, When, definitions_in_force,
+    DefinitionsExt, DefinitionsRefused, EffectDefinition, EffectId, EmittedId, Expiry, Formula,
+    FormulaError, KindDefinition, KindId, Lifetime, Mistake, Modifier, Op, PoolAmount,
+    PoolDefinition, PoolId, PoolLevel, Resets, Resize, Rule, RuleId, SignalId, Stacking,
+    StatDefinition, StatId, Tag, TickDefinition, UnknownId, Weekday, When, definitions_in_force,
 };
 pub use effect::{
     Apply, Effect, EffectApplied, EffectEnded, EffectError, EffectOf, EffectRefused,
@@ -76,39 +76,39 @@ pub use pool::{
 pub use replicon::{BuffsRepliconPlugin, Forward};
 pub use rule::{Emitted, RandomSeed, RandomStream, RuleFired};
 pub use save::{
-    KeepOnDespawn, Restore, SaveError, SaveFilePlugin, SaveFileReport, SaveGame, SaveKey,
-    SaveRequest, SaveSlot, SaveSlots, SaveSlotsExt, Snapshot, Unclaimed, WriteMode,
+    KeepOnDespawn, Restore, SaveError, SaveFilePlugin, SaveFileReport, SaveKey, SaveRequest,
+    SaveSchedule, SaveSlot, SaveSlots, SaveSlotsExt, Snapshot, Unclaimed, WriteMode,
 };
 pub use stat::{
     Breakdown, CompiledFormula, Contribution, Origin, StatChanged, StatCommandsExt, StatError,
     StatInput, Stats,
 };
-pub use step::{Outcome, Payout, PoolReport, RunawayCause, RunawayStopped, TimeChange, Timed};
+pub use step::{Outcome, Payout, PoolReport, TimeChange, Timed, WorkCause, WorkLimitReached};
 pub use time::{BuffSystems, Offline, ParseDurationError, ZeroPeriod, parse_duration};
 pub use timeline::definitions_loaded;
 pub use timer::{
-    ActionLateness, Countdown, CountdownFinished, DelayedAction, DelayedActionOf, DelayedActions,
-    Payload, PeriodicSpawner, SpawnDue, SpawnerPaused, Spawns, countdown_finished,
+    Countdown, CountdownFinished, DelayedAction, DelayedActionLateness, DelayedActionOf,
+    DelayedActions, Payload, PeriodicSpawner, SpawnDue, SpawnerPaused, Spawns, countdown_finished,
 };
 
 /// What most games need. It collides with nothing in Bevy's prelude.
 pub mod prelude {
     pub use crate::{
-        ActionLateness, ActorKind, ActorReady, Adjust, Apply, AwayReport, BuffSystems, BuffsAppExt,
-        BuffsPlugin, Combat, CooldownCommandsExt, CooldownError, CooldownId, CooldownReady,
-        CooldownWorldExt, Cooldowns, CooldownsMut, CooldownsRef, Countdown, CountdownFinished,
-        DefinitionSet, Definitions, DefinitionsChanged, DefinitionsExt, DefinitionsRefused,
-        DelayedAction, DelayedActionOf, DelayedActions, Effect, EffectApplied, EffectCommandsExt,
-        EffectEnded, EffectError, EffectId, EffectOf, EffectRefused, EffectSelector, EffectTicked,
-        EffectWorldExt, Effects, EffectsRef, Emitted, EndReason, HeldCooldownUsed, IsReady,
-        KeepOnDespawn, KindId, Lifetime, Modifier, Offline, OfflineDecay, OnWallClock, Op, Outcome,
-        PeriodicSpawner, PoolChanged, PoolCommandsExt, PoolEmptied, PoolError, PoolFilled, PoolId,
-        PoolWorldExt, Pools, PoolsMut, RandomSeed, Restore, RuleFired, SaveError, SaveFilePlugin,
-        SaveFileReport, SaveKey, SaveRequest, SaveSlot, SaveSlots, SaveSlotsExt, Signal,
-        SignalCommandsExt, SignalId, SignalWorldExt, SkipCommandsExt, SkipWorldExt, Snapshot,
-        SpawnDue, SpawnerPaused, Spawns, StatChanged, StatCommandsExt, StatError, StatId, Stats,
-        Tag, TimeChange, TimeScale, TimeSkipped, Timed, Transfer, WallClock, WallTime,
-        any_with_effect, any_with_tag, cooldown_ready, countdown_finished, definitions_in_force,
-        definitions_loaded,
+        ActorKind, ActorReady, Adjust, Apply, AwayReport, BuffSystems, BuffsAppExt, BuffsPlugin,
+        Combat, CooldownCommandsExt, CooldownError, CooldownId, CooldownReady, CooldownWorldExt,
+        Cooldowns, CooldownsMut, CooldownsRef, Countdown, CountdownFinished, DefinitionSet,
+        Definitions, DefinitionsChanged, DefinitionsExt, DefinitionsRefused, DelayedAction,
+        DelayedActionLateness, DelayedActionOf, DelayedActions, Effect, EffectApplied,
+        EffectCommandsExt, EffectEnded, EffectError, EffectId, EffectOf, EffectRefused,
+        EffectSelector, EffectTicked, EffectWorldExt, Effects, EffectsRef, Emitted, EndReason,
+        HeldCooldownUsed, IsReady, KeepOnDespawn, KindId, Lifetime, Modifier, Offline,
+        OfflineDecay, OnWallClock, Op, Outcome, PeriodicSpawner, PoolChanged, PoolCommandsExt,
+        PoolEmptied, PoolError, PoolFilled, PoolId, PoolWorldExt, Pools, PoolsMut, RandomSeed,
+        Restore, RuleFired, SaveError, SaveFilePlugin, SaveFileReport, SaveKey, SaveRequest,
+        SaveSlot, SaveSlots, SaveSlotsExt, Signal, SignalCommandsExt, SignalId, SignalWorldExt,
+        SkipCommandsExt, SkipWorldExt, Snapshot, SpawnDue, SpawnerPaused, Spawns, StatChanged,
+        StatCommandsExt, StatError, StatId, Stats, Tag, TimeChange, TimeScale, TimeSkipped, Timed,
+        Transfer, WallClock, WallTime, any_with_effect, any_with_tag, cooldown_ready,
+        countdown_finished, definitions_in_force, definitions_loaded,
     };
 }

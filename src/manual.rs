@@ -30,6 +30,7 @@ pub mod architecture {}
 
 /// [formulas]: crate::manual::formulas
 /// [multiplayer]: crate::manual::multiplayer
+/// [performance]: crate::manual::performance
 /// [pools]: crate::manual::pools
 /// [pools#kinds]: crate::manual::pools#kinds
 /// [real-time]: crate::manual::real_time
@@ -138,6 +139,7 @@ pub mod performance {}
 
 /// [recipes#health-and-death]: crate::manual::recipes#health-and-death
 /// [ron-format#pools]: crate::manual::ron_format#pools
+/// [saving#slots]: crate::manual::saving#slots
 ///
 #[doc = include_str!("../docs/pools.md")]
 pub mod pools {}

@@ -83,7 +83,7 @@ impl BuffsPlugin {
     }
 
     /// Sets how many rules and levels one actor may have in one frame, skip or absence, counting also the
-    /// ticks into pools that cannot be summed. The default is ten million. See [`RunawayStopped`].
+    /// ticks into pools that cannot be summed. The default is ten million. See [`WorkLimitReached`].
     pub fn max_step_work(mut self, limit: u64) -> Self {
         self.step_limit = StepLimit(limit);
         self
@@ -203,7 +203,7 @@ impl Plugin for BuffsPlugin {
             .insert_resource(NewInstances::new(self.limit))
             .init_resource::<AgeingState>()
             .init_resource::<WallSpans>()
-            .init_resource::<ActionLateness>()
+            .init_resource::<DelayedActionLateness>()
             .insert_resource(ClockReader::new(self.absence_threshold));
         // With this an actor does not move to another table with its first effect. It fails only if
         // the game has already spawned `Stats`, which costs only that move.
@@ -260,7 +260,7 @@ fn add_events(app: &mut App) {
     add_event::<PoolEmptied>(app);
     add_event::<PoolFilled>(app);
     add_event::<RuleFired>(app);
-    add_event::<RunawayStopped>(app);
+    add_event::<WorkLimitReached>(app);
     add_event::<SpawnDue>(app);
     add_event::<StatChanged>(app);
     add_event::<TimeSkipped>(app);

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use super::{
-    EventTime, LoopStopped, ReactionQueue, announce, deliver, log_error_once, reactions::run_jobs,
-    release_waiting, waiting::WaitingCommand,
+    EventTime, LoopStopped, ReactionQueue, Replica, announce, deliver, log_error_once,
+    reactions::run_jobs, release_waiting, waiting::WaitingCommand,
 };
 use crate::definition::Definitions;
 
@@ -61,16 +61,6 @@ pub enum Held {
 #[derive(QueryFilter)]
 pub struct IsReady {
     not_held: Without<Held>,
-}
-
-/// On an entity that a server owns. It counts down here, but never ticks or ends.
-#[derive(Component, Default)]
-pub(crate) struct Replica;
-
-/// With no look-up in a build that has no replication.
-#[inline]
-pub(crate) fn is_replica(world: &World, entity: Entity) -> bool {
-    cfg!(feature = "replicon") && world.get::<Replica>(entity).is_some()
 }
 
 /// What a command is called with: the definitions, which saves it a look-up, or why it is refused.
@@ -209,7 +199,7 @@ fn check_available(world: &mut World, actor: Entity) -> Result<Definitions, Unav
 }
 
 /// Notes that a reaction acts on an actor. If the loop has been stopped, it reports that.
-fn passes_loop_guard(world: &mut World, actor: Entity) -> bool {
+pub(super) fn passes_loop_guard(world: &mut World, actor: Entity) -> bool {
     let queue = world.get_resource_mut::<ReactionQueue>();
     let passes =
         queue.is_none_or(|mut it| (it.guard.as_mut()).is_none_or(|guard| guard.allows(actor)));
@@ -217,25 +207,6 @@ fn passes_loop_guard(world: &mut World, actor: Entity) -> bool {
         report_loop(world, actor);
     }
     passes
-}
-
-/// A lower layer has changed an actor's stats or pools. The timeline does what that has made due.
-#[derive(EntityEvent)]
-pub(crate) struct ActorEdited {
-    pub(crate) entity: Entity,
-}
-
-/// Announces a change that a system has made directly, and so could not be refused.
-pub(crate) fn announce_direct_change(
-    world: &mut World,
-    actor: Entity,
-    announce: impl FnOnce(&mut World),
-) {
-    if (world.get_resource::<ReactionQueue>()).is_some_and(|it| it.guard.is_some()) {
-        passes_loop_guard(world, actor);
-    }
-    announce(world);
-    deliver(world);
 }
 
 #[cold]
@@ -255,21 +226,5 @@ fn run_available<T>(world: &mut World, operation: impl FnOnce(&mut World) -> T) 
     if queue.can_deliver() {
         run_jobs(world);
     }
-    result
-}
-
-/// Runs the plugin's own work. Commands that the game's hooks give meanwhile wait for its end.
-pub(crate) fn work<T>(world: &mut World, task: impl FnOnce(&mut World) -> T) -> T {
-    let was_working = world.resource::<ReactionQueue>().set_working(true);
-    let result = task(world);
-    world.resource::<ReactionQueue>().set_working(was_working);
-    result
-}
-
-/// Runs work that passes time, and sorts the reactions to it by when their causes happened.
-pub(crate) fn work_in_time_order<T>(world: &mut World, task: impl FnOnce(&mut World) -> T) -> T {
-    let start = world.resource::<ReactionQueue>().lengths();
-    let result = work(world, task);
-    world.resource_mut::<ReactionQueue>().sort_from(start);
     result
 }

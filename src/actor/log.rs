@@ -130,7 +130,10 @@ pub(crate) fn report_missing(world: &mut World, missing: MissingDefinition) {
         MissingDefinition::Effect(id) => renamed(&definitions.unknown_effect(*id)),
         MissingDefinition::Cooldown(id) => renamed(&definitions.unknown_cooldown(*id)),
         MissingDefinition::Pool(id) => renamed(&definitions.unknown_pool(*id)),
-        MissingDefinition::Kind(id) => renamed(&definitions.unknown_kind(*id)),
+        MissingDefinition::Kind(id) => format!(
+            "an actor lacks the pools and bases of its kind: {}",
+            renamed(&definitions.unknown_kind(*id))
+        ),
         MissingDefinition::DelayedAction(name) => {
             format!(
                 "the delayed action \"{name}\" needs a type that can read its event, registered \

@@ -7,8 +7,10 @@
 //! Past the allowance, commands are refused. The events of those refusals still reach observers, but
 //! what those observers cause is only written as messages. So the queue always runs empty.
 
-use bevy::ecs::entity::MapEntities;
-use bevy::{ecs::entity::EntityHashSet, prelude::*};
+use bevy::{
+    ecs::entity::{EntityHashSet, MapEntities},
+    prelude::*,
+};
 use serde::{Deserialize, Serialize};
 
 /// Observers of this crate's events kept setting each other off, and the loop was stopped at this

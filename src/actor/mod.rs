@@ -3,6 +3,7 @@
 
 mod cache_version;
 mod changed;
+mod direct;
 mod disabled;
 mod events;
 mod gate;
@@ -12,6 +13,7 @@ mod log;
 mod loop_guard;
 mod phase;
 mod reactions;
+mod replica;
 mod source;
 mod spawn_order;
 mod summary;
@@ -21,14 +23,12 @@ mod wall_clock;
 
 pub(crate) use cache_version::{BuiltAs, CacheVersion};
 pub(crate) use changed::ChangedRows;
+pub(crate) use direct::{ActorEdited, announce_direct_change};
 pub(crate) use disabled::{QueryAll, WithDisabled, disables, is_disabled};
 #[cfg(feature = "replicon")]
 pub(crate) use events::Announced;
 pub(crate) use events::{add_event, announce, announce_each, is_observed};
-pub(crate) use gate::{
-    ActorEdited, Held, Replica, announce_direct_change, is_replica, operate, run_or_wait, submit,
-    submit_or_refuse, work, work_in_time_order,
-};
+pub(crate) use gate::{Held, operate, run_or_wait, submit, submit_or_refuse};
 pub use gate::{IsReady, Unavailable};
 pub(crate) use inherit::{Inheritance, inherit_from};
 pub use kind::ActorKind;
@@ -37,9 +37,10 @@ pub use log::MissingDefinition;
 pub(crate) use log::{IdChecker, LoggedMessages, log_error_once, log_warning_once, report_missing};
 pub use loop_guard::LoopStopped;
 pub(crate) use phase::{EventTime, Phase};
-pub(crate) use reactions::{ReactionQueue, after_reactions, deliver};
+pub(crate) use reactions::{ReactionQueue, after_reactions, deliver, work, work_in_time_order};
+pub(crate) use replica::{Replica, is_replica};
 pub(crate) use source::{
-    LeavingSources, SourceGone, affected_actors, is_alive, is_source_gone, watch_source,
+    LeavingSources, SourcesGone, affected_actors, is_alive, is_source_gone, watch_source,
 };
 pub(crate) use spawn_order::{SpawnOrder, sort_by_spawn_order};
 pub(crate) use summary::{EffectSummary, SummarizedEffect};

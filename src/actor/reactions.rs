@@ -208,3 +208,19 @@ pub(super) fn run_jobs(world: &mut World) {
     }
     queue.guard = None;
 }
+
+/// Runs the plugin's own work. Commands that the game's hooks give meanwhile wait for its end.
+pub(crate) fn work<T>(world: &mut World, task: impl FnOnce(&mut World) -> T) -> T {
+    let was_working = world.resource::<ReactionQueue>().set_working(true);
+    let result = task(world);
+    world.resource::<ReactionQueue>().set_working(was_working);
+    result
+}
+
+/// Runs work that passes time, and sorts the reactions to it by when their causes happened.
+pub(crate) fn work_in_time_order<T>(world: &mut World, task: impl FnOnce(&mut World) -> T) -> T {
+    let start = world.resource::<ReactionQueue>().lengths();
+    let result = work(world, task);
+    world.resource_mut::<ReactionQueue>().sort_from(start);
+    result
+}

@@ -4,18 +4,30 @@
 //! few: a notified actor looks for what it has from that source. It is a cache, rebuilt after a load.
 
 use bevy::{
-    ecs::{entity::EntityHashSet, lifecycle::HookContext, world::DeferredWorld},
+    ecs::{
+        entity::{EntityHashMap, EntityHashSet},
+        lifecycle::HookContext,
+        world::DeferredWorld,
+    },
     prelude::*,
 };
+use smallvec::SmallVec;
 
 use super::{EventTime, ReactionQueue, deliver, sort_by_spawn_order};
 
-/// Something that gave this actor an effect or a modifier has been despawned.
+/// Entities that gave this actor effects or modifiers have been despawned.
 #[derive(EntityEvent)]
-pub(crate) struct SourceGone {
+pub(crate) struct SourcesGone {
     pub(crate) entity: Entity,
-    pub(crate) source: Entity,
+    pub(crate) sources: Sources,
 }
+
+type Sources = SmallVec<[Entity; 2]>;
+
+/// For each actor, the sources that it has yet to hear of. Those of one step come together, so that
+/// their effects end in order of age.
+#[derive(Resource, Default)]
+struct GoneSources(EntityHashMap<Sources>);
 
 /// On a source: the actors to notify when it is despawned.
 #[derive(Component, Default)]
@@ -47,7 +59,7 @@ pub(crate) fn is_alive(world: &World, entity: Entity) -> bool {
     world.get_entity(entity).is_ok()
 }
 
-/// Arranges for [`SourceGone`] on `actor` when `source` is despawned.
+/// Arranges for [`SourcesGone`] on `actor` when `source` is despawned.
 pub(crate) fn watch_source(world: &mut World, source: Entity, actor: Entity) {
     if source == actor {
         return;
@@ -78,15 +90,19 @@ fn notify_actors(mut world: DeferredWorld, context: HookContext) {
             // The game has only cleared the source's components, and may despawn it later.
             return (actors.iter()).for_each(|&actor| watch_source(world, context.entity, actor));
         }
-        if let Some(mut queue) = world.get_resource_mut::<ReactionQueue>() {
+        if world.contains_resource::<ReactionQueue>() {
             for actor in actors {
-                let gone = SourceGone {
-                    entity: actor,
-                    source: context.entity,
-                };
-                queue.run(EventTime::NOW, move |world| world.trigger(gone));
+                let mut gone = world.get_resource_or_init::<GoneSources>();
+                gone.0.entry(actor).or_default().push(context.entity);
+                (world.resource_mut::<ReactionQueue>()).visit(actor, EventTime::NOW, notify);
             }
         }
         deliver(world);
     });
+}
+
+fn notify(world: &mut World, entity: Entity) {
+    if let Some(sources) = world.resource_mut::<GoneSources>().0.remove(&entity) {
+        world.trigger(SourcesGone { entity, sources });
+    }
 }

@@ -3,10 +3,11 @@
 use bevy::prelude::*;
 
 use crate::{
-    actor::{ActorKind, KindChanged, Replica, is_alive, kind_of, submit},
+    actor::{ActorKind, KindChanged, is_alive, is_replica, kind_of, log_warning_once, submit},
+    definition::PoolId,
     effect::Applier,
-    offline::OfflineDecay,
-    pool::bind_pools,
+    offline::{AwayReport, OfflineDecay},
+    pool::{Pools, bind_pools},
     stat::follow_kind,
     timeline::edit_effects,
 };
@@ -23,10 +24,26 @@ pub(crate) fn follow_changed_kind(changed: On<KindChanged>, mut commands: Comman
         let is_new = world
             .get::<ActorKind>(actor)
             .is_some_and(|it| !it.is_started);
-        if is_new && world.get::<Replica>(actor).is_none() {
+        if is_new && !is_replica(world, actor) {
             submit(&mut world.commands().entity(actor), start);
         }
     });
+}
+
+fn warn_if_late(world: &World, actor: Entity) {
+    let (Some(report), Some(pools)) = (world.get::<AwayReport>(actor), world.get::<Pools>(actor))
+    else {
+        return;
+    };
+    let has_missed = |&id: &PoolId| pools.is_saved(id) && report.pools.iter().all(|it| it.id != id);
+    if !report.applied.is_zero()
+        && kind_of(world, actor).is_some_and(|kind| kind.whole.pools.iter().any(has_missed))
+    {
+        log_warning_once(
+            world,
+            "an actor got its `ActorKind` after it was restored, so its pools have missed the absence: spawn it with its kind",
+        );
+    }
 }
 
 /// It runs when the actor is ready, before the commands that the game has given since its spawn.
@@ -35,6 +52,7 @@ fn start(world: &mut World, actor: Entity) {
         return;
     };
     world.entity_mut(actor).insert(kind.started());
+    warn_if_late(world, actor);
     let was_restored = world
         .get::<OfflineDecay>(actor)
         .is_some_and(|it| it.was_restored);

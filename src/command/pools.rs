@@ -20,10 +20,10 @@ pub trait PoolCommandsExt: Sealed {
     fn drain_pool(&mut self, id: impl Into<PoolId>, amount: impl Into<Transfer>) -> &mut Self;
 
     /// Queues [`PoolsMut::set`](crate::PoolsMut::set).
-    fn set_pool(&mut self, id: impl Into<PoolId>, value: f64) -> &mut Self;
+    fn set_pool(&mut self, id: impl Into<PoolId>, value: impl Into<Transfer>) -> &mut Self;
 
     /// Queues [`PoolsMut::spend`](crate::PoolsMut::spend).
-    fn spend_pool(&mut self, id: impl Into<PoolId>, amount: f64) -> &mut Self;
+    fn spend_pool(&mut self, id: impl Into<PoolId>, amount: impl Into<Transfer>) -> &mut Self;
 
     /// Gives the actor a pool, and [`Pools`] if it has none. Like gear, it does not wait for the actor
     /// to be ready.
@@ -45,12 +45,12 @@ impl PoolCommandsExt for EntityCommands<'_> {
         self
     }
 
-    fn set_pool(&mut self, id: impl Into<PoolId>, value: f64) -> &mut Self {
+    fn set_pool(&mut self, id: impl Into<PoolId>, value: impl Into<Transfer>) -> &mut Self {
         queue(self, id.into(), PoolOperation::Set, value.into());
         self
     }
 
-    fn spend_pool(&mut self, id: impl Into<PoolId>, amount: f64) -> &mut Self {
+    fn spend_pool(&mut self, id: impl Into<PoolId>, amount: impl Into<Transfer>) -> &mut Self {
         queue(self, id.into(), PoolOperation::Spend, amount.into());
         self
     }
@@ -96,14 +96,22 @@ pub trait PoolWorldExt: Sealed {
     /// # Errors
     ///
     /// As for that.
-    fn set_pool(&mut self, id: impl Into<PoolId>, value: f64) -> Result<f64, PoolError>;
+    fn set_pool(
+        &mut self,
+        id: impl Into<PoolId>,
+        value: impl Into<Transfer>,
+    ) -> Result<f64, PoolError>;
 
     /// Does [`PoolsMut::spend`](crate::PoolsMut::spend).
     ///
     /// # Errors
     ///
     /// As for that.
-    fn spend_pool(&mut self, id: impl Into<PoolId>, amount: f64) -> Result<(), PoolError>;
+    fn spend_pool(
+        &mut self,
+        id: impl Into<PoolId>,
+        amount: impl Into<Transfer>,
+    ) -> Result<(), PoolError>;
 }
 
 impl PoolWorldExt for EntityWorldMut<'_> {
@@ -127,13 +135,21 @@ impl PoolWorldExt for EntityWorldMut<'_> {
         })
     }
 
-    fn set_pool(&mut self, id: impl Into<PoolId>, value: f64) -> Result<f64, PoolError> {
+    fn set_pool(
+        &mut self,
+        id: impl Into<PoolId>,
+        value: impl Into<Transfer>,
+    ) -> Result<f64, PoolError> {
         operate(self, |world, actor| {
             change(world, actor, id.into(), PoolOperation::Set, value.into())
         })
     }
 
-    fn spend_pool(&mut self, id: impl Into<PoolId>, amount: f64) -> Result<(), PoolError> {
+    fn spend_pool(
+        &mut self,
+        id: impl Into<PoolId>,
+        amount: impl Into<Transfer>,
+    ) -> Result<(), PoolError> {
         operate(self, |world, actor| {
             change(world, actor, id.into(), PoolOperation::Spend, amount.into())
         })

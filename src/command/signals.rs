@@ -17,7 +17,7 @@ use crate::{
 /// commands.entity(mage).signal(Signal::new("hit").other(ogre).amount(20.0));
 /// # }
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Signal {
     id: SignalId,
@@ -73,9 +73,9 @@ pub trait SignalCommandsExt: Sealed {
 impl SignalCommandsExt for EntityCommands<'_> {
     fn signal(&mut self, signal: impl Into<Signal>) -> &mut Self {
         let signal = signal.into();
+        let id = signal.id;
         submit(self, move |world, actor| {
             if send(world, actor, signal).is_err() {
-                let id = signal.id;
                 log_error_once(
                     world,
                     format_args!("\"{id}\" was not sent: its amount must be finite"),

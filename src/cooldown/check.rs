@@ -74,7 +74,7 @@ impl Cooldowns {
                         wait,
                     })
                 }
-                _ => Some(CooldownError::NoPool(pool)),
+                _ => Some(CooldownError::LacksPool(pool)),
             }
         }))?;
         Ok(costs)

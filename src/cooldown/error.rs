@@ -47,7 +47,7 @@ pub enum CooldownError {
     },
     /// The use has a cost in a pool that the actor does not have.
     #[error("the actor has no pool \"{0}\" to pay from")]
-    NoPool(PoolId),
+    LacksPool(PoolId),
     /// No cooldown has this id.
     #[error(transparent)]
     Unknown(#[from] UnknownId<CooldownId>),
@@ -77,7 +77,7 @@ impl CooldownError {
             Self::Cooling { .. }
                 | Self::Blocked { .. }
                 | Self::Insufficient { .. }
-                | Self::NoPool(_)
+                | Self::LacksPool(_)
         )
     }
 }

@@ -9,7 +9,9 @@ use super::{
     inputs::{InputData, Inputs},
 };
 use crate::{
-    actor::{EventTime, MissingDefinition, Replica, SpawnOrder, announce, report_missing},
+    actor::{
+        EventTime, MissingDefinition, Replica, SpawnOrder, announce, is_replica, report_missing,
+    },
     definition::{CooldownDefinition, CooldownId, Definitions},
     step::{ActorTime, FastPass, Frame},
     time::{Span, TimeMode, charge_table},
@@ -49,7 +51,7 @@ impl FastPass for CooldownPass {
                 && let Some(wait) =
                     cooldowns.until_scale_is_read(CooldownDefinition::scale_reads_state)
                 && wait <= span
-                && world.get::<Replica>(actor).is_none()
+                && !is_replica(world, actor)
             {
                 frame.request_walk(actor, SpawnOrder::walk_order(world.get(actor)));
             }
@@ -62,8 +64,7 @@ impl FastPass for CooldownPass {
         for (actor, time) in frame.exceptions() {
             if let Ok((_, mut cooldowns)) = timers.get_mut(actor) {
                 let timer = &mut cooldowns.bypass_change_detection().timer;
-                timer.refund(frame.length());
-                timer.charge(time.played());
+                timer.charge_own_time(frame.length(), time.played());
             }
         }
         for (actors, mut all) in timers.contiguous_iter_mut().into_iter().flatten() {

@@ -14,7 +14,7 @@ use super::{CooldownError, CooldownWalk, Cooldowns};
 use crate::{
     actor::{Phase, announce},
     definition::CooldownId,
-    step::{Consequence, RunawayCause, Step, Use, count_work},
+    step::{Consequence, Step, Use, WorkCause, count_work},
     time::Span,
 };
 
@@ -79,7 +79,7 @@ impl CooldownWalk {
             return;
         };
         let (Use { id, target }, was_stopped) = (held, step.work.is_stopped);
-        if !count_work(world, step, RunawayCause::Hold(id)) {
+        if !count_work(world, step, WorkCause::Hold(id)) {
             // It takes no time, and would do the same in every frame.
             if !was_stopped {
                 release(world, step.actor, id);

@@ -1,5 +1,6 @@
 //! Cooldowns with charges, scales, rates and shared groups.
 
+mod bind;
 mod check;
 mod component;
 mod error;
@@ -15,7 +16,7 @@ mod status;
 mod walk;
 
 #[cfg(feature = "replicon")]
-pub(crate) use component::bind_cooldowns;
+pub(crate) use bind::bind_cooldowns;
 pub use component::{CooldownReady, Cooldowns};
 pub use error::CooldownError;
 pub use hold::HeldCooldownUsed;

@@ -20,6 +20,7 @@ pub(super) struct Recharge {
 }
 
 impl Recharge {
+    /// A stand-in for an edit. It is dropped again unless a charge is spent.
     pub(super) fn full(id: CooldownId) -> Self {
         Self {
             id,
@@ -154,6 +155,7 @@ impl From<v1::Recharge> for Recharge {
     }
 }
 
+/// Out of line, so that the search of a short list is small enough to inline.
 #[inline(never)]
 fn look_up(places: &HashMap<CooldownId, usize>, id: CooldownId) -> Option<usize> {
     places.get(&id).copied()

@@ -1,23 +1,23 @@
-//! Reading, spending and giving back an actor's charges.
+//! Spending and giving back an actor's charges.
 
 use std::time::Duration;
 
 use bevy::{ecs::query::QueryData, prelude::*};
+use smallvec::SmallVec;
 
 use super::{
-    CooldownError, CooldownReady, CooldownStatus, Cooldowns,
+    CooldownError, CooldownReady, Cooldowns,
     inputs::{Inputs, rate},
     recharge::Recharge,
 };
 use crate::{
     actor::{EffectSummary, EventTime, Unavailable},
-    definition::{CooldownDefinition, CooldownId, Definitions, Direction, Readers},
+    definition::{CooldownDefinition, CooldownId, Direction, Readers},
     pool::{Movement, PoolCause, Pools},
     stat::Stats,
     step::Use,
-    time::{Cycle, Rate, Span},
+    time::{Cycle, Span},
 };
-use smallvec::SmallVec;
 
 #[derive(Clone, Copy)]
 pub(crate) enum CooldownOperation {
@@ -55,8 +55,7 @@ pub(crate) struct CooldownUser {
 }
 
 impl CooldownUserItem<'_, '_> {
-    /// The one way in which a cooldown is changed. It trips change detection only if
-    /// something has changed.
+    /// The one way in which a cooldown is changed. It trips change detection unless it is refused.
     #[inline]
     pub(crate) fn operate(
         &mut self,
@@ -144,45 +143,8 @@ impl CooldownUserItem<'_, '_> {
 }
 
 impl Cooldowns {
-    /// The charges and the remaining time of one cooldown, leaving aside those that it shares.
-    ///
-    /// # Errors
-    ///
-    /// If the cooldown is not defined, or the definitions have not loaded.
-    pub fn status(&self, id: impl Into<CooldownId>) -> Result<CooldownStatus, CooldownError> {
-        self.status_with(id.into(), None)
-    }
-
-    /// `stats` may be newer than its own copy of them.
-    pub(super) fn status_with(
-        &self,
-        id: CooldownId,
-        stats: Option<&Stats>,
-    ) -> Result<CooldownStatus, CooldownError> {
-        let definition = self.look_up(id)?;
-        let max_charges = self.max_charges(definition, Inputs { stats, ..default() });
-        let recharge = self.recharge(id);
-        let full = Cycle::new(Span::ZERO, Rate::ONE);
-        Ok(CooldownStatus {
-            cycle: recharge.map_or(full, |recharge| self.cycle_now(recharge, definition)),
-            total: recharge.map_or(Span::ZERO, |recharge| recharge.total),
-            charges: max_charges.saturating_sub(recharge.map_or(0, |recharge| recharge.spent)),
-            max_charges,
-        })
-    }
-
     pub(super) fn recharge(&self, id: CooldownId) -> Option<&Recharge> {
         Some(&self.state.running[self.state.running.position(id)?])
-    }
-
-    /// Every defined cooldown with its status, as written. Empty until the definitions have loaded.
-    pub fn iter(&self) -> impl Iterator<Item = (CooldownId, CooldownStatus)> {
-        let defined = self
-            .state
-            .definitions
-            .iter()
-            .flat_map(Definitions::cooldowns);
-        defined.filter_map(|it| Some((it.id(), self.status(it.id()).ok()?)))
     }
 
     pub(super) fn look_up(&self, id: CooldownId) -> Result<&CooldownDefinition, CooldownError> {

@@ -1,6 +1,13 @@
 use std::time::Duration;
 
-use crate::time::{Cycle, Span};
+use bevy::prelude::*;
+
+use super::{CooldownError, Cooldowns, inputs::Inputs};
+use crate::{
+    definition::{CooldownId, Definitions},
+    stat::Stats,
+    time::{Cycle, Rate, Span},
+};
 
 /// One cooldown of one actor, for a UI.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,5 +47,44 @@ impl CooldownStatus {
     /// The share of the current recharge that is left, from 1 down to 0.
     pub fn fraction_remaining(&self) -> f32 {
         self.cycle.left.share_of(self.total) as f32
+    }
+}
+
+impl Cooldowns {
+    /// The charges and the remaining time of one cooldown, leaving aside those that it shares.
+    ///
+    /// # Errors
+    ///
+    /// If the cooldown is not defined, or the definitions have not loaded.
+    pub fn status(&self, id: impl Into<CooldownId>) -> Result<CooldownStatus, CooldownError> {
+        self.status_with(id.into(), None)
+    }
+
+    /// `stats` may be newer than its own copy of them.
+    pub(super) fn status_with(
+        &self,
+        id: CooldownId,
+        stats: Option<&Stats>,
+    ) -> Result<CooldownStatus, CooldownError> {
+        let definition = self.look_up(id)?;
+        let max_charges = self.max_charges(definition, Inputs { stats, ..default() });
+        let recharge = self.recharge(id);
+        let full = Cycle::new(Span::ZERO, Rate::ONE);
+        Ok(CooldownStatus {
+            cycle: recharge.map_or(full, |recharge| self.cycle_now(recharge, definition)),
+            total: recharge.map_or(Span::ZERO, |recharge| recharge.total),
+            charges: max_charges.saturating_sub(recharge.map_or(0, |recharge| recharge.spent)),
+            max_charges,
+        })
+    }
+
+    /// Every defined cooldown with its status, as written. Empty until the definitions have loaded.
+    pub fn iter(&self) -> impl Iterator<Item = (CooldownId, CooldownStatus)> {
+        let defined = self
+            .state
+            .definitions
+            .iter()
+            .flat_map(Definitions::cooldowns);
+        defined.filter_map(|it| Some((it.id(), self.status(it.id()).ok()?)))
     }
 }

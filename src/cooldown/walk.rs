@@ -9,7 +9,8 @@ use smallvec::SmallVec;
 
 use super::{
     Cooldowns,
-    component::{DueCharges, bind_cooldowns},
+    bind::bind_cooldowns,
+    component::DueCharges,
     fast_pass::CooldownPass,
     hold::Holds,
     inputs::{InputData, Inputs},
@@ -136,7 +137,7 @@ impl TimedKind for CooldownWalk {
         }
     }
 
-    fn follow_stats(&mut self, world: &mut World, step: &mut Step, _: Readers) {
+    fn follow_stats(&mut self, world: &mut World, step: &mut Step) {
         let Ok(mut actor) = world.get_entity_mut(step.actor) else {
             return;
         };

@@ -53,9 +53,8 @@ impl PoolAmount {
         }
     }
 
-    /// An estimate, good to two roundings.
     #[inline]
-    pub(crate) fn billionths(self) -> f64 {
+    pub(crate) fn approximate_billionths(self) -> f64 {
         // Converting 128 bits is a library call.
         ((self.0 >> 64) as u64) as f64 * (1_u128 << 64) as f64 + (self.0 as u64) as f64
     }

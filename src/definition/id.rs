@@ -141,8 +141,12 @@ id! {
     PoolId, "pool"
 }
 id! {
-    /// Names a signal: one that the game sends to rules, or one that a rule emits.
+    /// Names a signal, which the game sends to rules.
     SignalId, "signal"
+}
+id! {
+    /// Names what a rule's `Emit` tells the game.
+    EmittedId, "emitted event"
 }
 id! {
     /// Names a kind of actor.

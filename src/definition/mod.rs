@@ -18,7 +18,7 @@ pub(crate) use check::warnings::log_new_warnings;
 pub(crate) use describe::describe_time;
 pub(crate) use formula::variable::{CauseValue, Scope, StatLink, Variable};
 pub use formula::{error::FormulaError, written::Formula};
-pub use id::{CooldownId, DataName, EffectId, KindId, PoolId, SignalId, StatId, Tag};
+pub use id::{CooldownId, DataName, EffectId, EmittedId, KindId, PoolId, SignalId, StatId, Tag};
 pub(crate) use id::{Id, StaticName, deserialize_name};
 pub use load::{
     asset_loader::DefinitionFile,

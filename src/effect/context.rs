@@ -31,16 +31,25 @@ pub(super) enum Access {
     Change,
 }
 
+/// An actor's living instances that may match a filter, oldest first.
+#[inline]
+pub(super) fn effects_of(
+    world: &World,
+    actor: Entity,
+    filter: EffectFilter,
+) -> impl DoubleEndedIterator<Item = (Entity, &Effect)> {
+    let list = world.get::<Effects>(actor).into_iter();
+    let candidates = list.flat_map(move |list| list.0.candidates(filter));
+    candidates.filter_map(|instance| Some((instance, world.get(instance)?)))
+}
+
 impl EffectContext<'_> {
-    /// The living instances that may match a filter, oldest first.
     #[inline]
     pub(super) fn effects(
         &self,
         filter: EffectFilter,
     ) -> impl DoubleEndedIterator<Item = (Entity, &Effect)> {
-        let list = self.world.get::<Effects>(self.step.actor).into_iter();
-        let candidates = list.flat_map(move |list| list.0.candidates(filter));
-        candidates.filter_map(|instance| Some((instance, self.world.get(instance)?)))
+        effects_of(self.world, self.step.actor, filter)
     }
 
     pub(super) fn all(&self) -> Instances {

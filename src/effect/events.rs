@@ -1,7 +1,7 @@
-use bevy::ecs::entity::MapEntities;
-use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
 use std::time::Duration;
+
+use bevy::{ecs::entity::MapEntities, prelude::*};
+use serde::{Deserialize, Serialize};
 
 use super::EffectError;
 use crate::definition::EffectId;

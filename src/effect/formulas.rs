@@ -1,11 +1,12 @@
 //! Reading an effect's formulas: once as it is applied, or live as the actor's stats change.
 
 use bevy::prelude::*;
+use smallvec::SmallVec;
 
 use super::{
-    Apply, Effect, EffectContext, EffectError, Effects,
+    Apply, Effect, EffectContext, EffectError,
     apply::resolve::Applier,
-    context::Access,
+    context::{Access, effects_of},
     instance::state::{EffectState, Status},
 };
 use crate::{
@@ -14,7 +15,6 @@ use crate::{
     stat::{CapturedStats, Stats, stat_value},
     time::{Rate, Span},
 };
-use smallvec::SmallVec;
 
 /// What the formulas of one application or instance read.
 #[derive(Clone, Copy)]
@@ -94,11 +94,7 @@ impl Inputs<'_> {
 
 /// Frozen effects are not seen.
 fn state_value(world: &World, actor: Entity, variable: &Variable) -> f64 {
-    let effects = |filter| {
-        let list = world.get::<Effects>(actor).into_iter();
-        let candidates = list.flat_map(move |list| list.0.candidates(filter));
-        candidates.filter_map(|instance| world.get::<Effect>(instance))
-    };
+    let effects = |filter| effects_of(world, actor, filter).map(|(_, effect)| effect);
     match *variable {
         Variable::Pool(id) => world.get(actor).map_or(0.0, |it| Pools::value(it, id)),
         Variable::Stacks(id) => effects(EffectFilter::with_id(id))

@@ -12,11 +12,11 @@ mod instance;
 mod load;
 mod query;
 mod rules;
+mod selector;
 mod source;
 mod status;
 mod time;
 
-pub use adjust::EffectSelector;
 pub use apply::request::Apply;
 pub(crate) use apply::{
     new_instances::{EffectLimit, NewInstances},
@@ -37,9 +37,11 @@ pub(crate) use instance::{
     state::{LOST_SOURCE, known},
 };
 pub(crate) use load::{
+    preview::{bind_together, preview_loaded, preview_stats},
     replaced_list::ReplacedLists,
-    unbound::{Unbound, adopt_unbound, bind_together, preview_loaded, preview_stats},
+    unbound::{Unbound, adopt_unbound},
 };
 pub use query::{EffectsRef, any_with_effect, any_with_tag};
+pub use selector::EffectSelector;
 pub(crate) use status::{marker::Markers, suppression::why_suppressed};
 pub(crate) use time::walk::EffectWalk;

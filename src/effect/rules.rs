@@ -11,7 +11,7 @@ use super::{
 use crate::{
     definition::{CauseValue, EffectFilter, Formula, Interests, Variable, When},
     stat::CapturedStats,
-    step::{Consequence, RuleOwner, RuleTurn, RunawayCause, SignalPayload, count_work},
+    step::{Consequence, RuleOwner, RuleTurn, SignalPayload, WorkCause, count_work},
 };
 
 impl EffectState {
@@ -119,7 +119,7 @@ impl EffectContext<'_> {
                     payload,
                 };
                 self.count_effects_once();
-                if count_work(self.world, self.step, RunawayCause::Rule(turn.id())) {
+                if count_work(self.world, self.step, WorkCause::Rule(turn.id())) {
                     self.step.consequences.push_back(Consequence::Rule(turn));
                 }
             }

@@ -36,9 +36,12 @@ impl EffectContext<'_> {
         }
     }
 
-    /// As [`check_sources`](Self::check_sources), for one source.
-    pub(crate) fn check_source(&mut self, source: Entity) {
-        for instance in self.instances_from(source) {
+    /// As [`check_sources`](Self::check_sources), for these alone.
+    pub(crate) fn check_some_sources(&mut self, sources: &[Entity]) {
+        let mut found =
+            Instances::from_iter(sources.iter().flat_map(|&it| self.instances_from(it)));
+        found.sort_by_key(|&instance| self.state(instance).map(|state| state.serial));
+        for instance in found {
             self.check_source_of(instance);
         }
     }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::WallTime;
 use crate::{
-    actor::{Held, Replica, SpawnOrder},
+    actor::{Held, SpawnOrder, is_replica},
     format::v1::{self, Mode},
 };
 
@@ -145,7 +145,7 @@ fn clone_decay(source: &SourceComponent, context: &mut ComponentCloneCtx) {
 /// `BuffSystems::Age`.
 fn hold(mut world: DeferredWorld, context: HookContext) {
     // A client ages nothing.
-    if world.get::<Replica>(context.entity).is_none() {
+    if !is_replica(&world, context.entity) {
         (world.commands().entity(context.entity)).try_insert_if_new(Held::ForAgeing);
     }
 }

@@ -1,7 +1,6 @@
 use std::time::Duration;
 
-use bevy::ecs::entity::MapEntities;
-use bevy::prelude::*;
+use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use crate::step::{Payout, PoolReport, TimeChange};

@@ -7,12 +7,11 @@ use bevy::{
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{PoolError, PoolStatus, log::PoolLog, record::CarriedPools, state::PoolState};
+use super::{PoolError, PoolStatus, bind::bind_on_insert, log::PoolLog, state::PoolState};
 use crate::{
-    actor::{EventTime, MissingDefinition, SpawnOrder, Unavailable, kind_of, report_missing},
+    actor::{EventTime, SpawnOrder, Unavailable},
     definition::{Definitions, EffectId, Id, PoolId},
     format::v2,
-    stat::Stats,
     time::{DueTimer, Span, TimerLength},
 };
 
@@ -40,14 +39,14 @@ use crate::{
 #[serde(from = "v2::Pools", into = "v2::Pools")]
 #[require(SpawnOrder)]
 pub struct Pools {
-    /// It is due at the next level or end, and until the pools have been bound.
+    /// It is due by the next level or end, and until the pools have been bound.
     pub(super) timer: DueTimer,
     /// Boxed, so that the frame's pass over every actor reads 16 bytes of each.
-    pub(super) inner: Box<Inner>,
+    pub(super) set: Box<PoolSet>,
 }
 
 #[derive(Default)]
-pub(super) struct Inner {
+pub(super) struct PoolSet {
     timer_length: TimerLength,
     /// Sorted by id. They do not include the pending time of `timer`.
     pub(super) states: SmallVec<[PoolState; 1]>,
@@ -56,6 +55,8 @@ pub(super) struct Inner {
     pub(super) log: PoolLog,
     /// Set in a value that the game may assign to any actor, until it has been bound to that one.
     pub(super) is_copy: bool,
+    /// Set from a load until the end of its absence.
+    pub(super) is_loaded: bool,
 }
 
 /// The actor's `Pools` were removed or replaced while they were in the levels of these effects.
@@ -71,7 +72,7 @@ impl Pools {
         let mut pools = Self::default();
         let mut ids = Vec::from_iter(ids.into_iter().map(Into::into));
         ids.sort_unstable();
-        pools.inner.states.reserve_exact(ids.len());
+        pools.set.states.reserve_exact(ids.len());
         ids.into_iter().for_each(|id| pools.add_own(id));
         pools
     }
@@ -88,7 +89,7 @@ impl Pools {
 
     /// The actor's pools, by id. Empty until the definitions have loaded.
     pub fn iter(&self) -> impl Iterator<Item = (PoolId, PoolStatus)> {
-        (self.inner.states.iter()).filter_map(|state| Some((state.id, self.status_of(state)?)))
+        (self.set.states.iter()).filter_map(|state| Some((state.id, self.status_of(state)?)))
     }
 
     #[inline(always)]
@@ -109,10 +110,10 @@ impl Pools {
     }
 
     pub(super) fn why_missing(&self, id: PoolId) -> PoolError {
-        match &self.inner.definitions {
+        match &self.set.definitions {
             None => Unavailable::NotReady.into(),
             Some(all) if all.pool(id).is_none() => all.unknown_pool(id).into(),
-            Some(_) => PoolError::Absent(id),
+            Some(_) => PoolError::LacksPool(id),
         }
     }
 
@@ -120,7 +121,7 @@ impl Pools {
     pub(super) fn position(&self, id: PoolId) -> Option<usize> {
         /// Up to this many, comparing addresses is faster than ordering names.
         const FEW: usize = 16;
-        match &self.inner.states[..] {
+        match &self.set.states[..] {
             few if few.len() <= FEW => few.iter().position(|state| state.id.is(id)),
             many => many.binary_search_by_key(&id, |state| state.id).ok(),
         }
@@ -128,25 +129,25 @@ impl Pools {
 
     #[inline]
     pub(super) fn state(&self, id: PoolId) -> Option<&PoolState> {
-        self.inner.states.get(self.position(id)?)
+        self.set.states.get(self.position(id)?)
     }
 
     pub(super) fn state_mut(&mut self, id: PoolId) -> Option<&mut PoolState> {
         let at = self.position(id)?;
-        self.inner.states.get_mut(at)
+        self.set.states.get_mut(at)
     }
 
     pub(super) fn state_or_new(&mut self, id: PoolId) -> &mut PoolState {
         let at = self
-            .inner
+            .set
             .states
             .binary_search_by_key(&id, |it| it.id)
             .unwrap_or_else(|at| {
-                self.inner.states.reserve_exact(1);
-                self.inner.states.insert(at, PoolState::new(id));
+                self.set.states.reserve_exact(1);
+                self.set.states.insert(at, PoolState::new(id));
                 at
             });
-        &mut self.inner.states[at]
+        &mut self.set.states[at]
     }
 
     /// It counts from the next binding.
@@ -161,28 +162,32 @@ impl Pools {
             .for_each(|it| it.is_own = false);
     }
 
+    pub(crate) fn is_saved(&self, id: PoolId) -> bool {
+        self.state(id).is_some_and(|it| it.is_saved)
+    }
+
     /// Whether a level may be due to be crossed.
     pub(crate) fn is_due(&self) -> bool {
         self.timer.is_due()
     }
 
     pub(crate) fn is_bound(&self) -> bool {
-        self.inner.definitions.is_some() && !self.inner.is_copy
+        self.set.definitions.is_some() && !self.set.is_copy
     }
 
     #[inline]
     pub(super) fn pending_time(&self) -> Span {
-        self.timer.elapsed(self.inner.timer_length)
+        self.timer.elapsed(self.set.timer_length)
     }
 
     /// Applies the pending time and `span`, up to the instant `at`. The timer is then due until it
     /// is rescheduled.
     pub(super) fn pass(&mut self, span: Span, at: EventTime) {
         let span = self.pending_time() + span;
-        (self.timer, self.inner.timer_length) = default();
-        for state in self.inner.states.iter_mut().filter(|_| !span.is_zero()) {
+        (self.timer, self.set.timer_length) = default();
+        for state in self.set.states.iter_mut().filter(|_| !span.is_zero()) {
             if let Some(end) = state.pass(span) {
-                self.inner.log.reached(at, state.id, end, None);
+                self.set.log.reached(at, state.id, end, None);
             }
         }
     }
@@ -203,14 +208,14 @@ impl Pools {
         change: impl FnOnce(&mut PoolState, &mut PoolLog) -> R,
     ) -> R {
         if !self.pending_time().is_zero() {
-            return self.edit(|Self { inner, .. }| change(&mut inner.states[at], &mut inner.log));
+            return self.edit(|Self { set, .. }| change(&mut set.states[at], &mut set.log));
         }
-        let Inner {
+        let PoolSet {
             states,
             log,
             timer_length,
             ..
-        } = &mut *self.inner;
+        } = &mut *self.set;
         let result = change(&mut states[at], log);
         self.timer.shorten_to(timer_length, states[at].until_due());
         result
@@ -219,113 +224,17 @@ impl Pools {
     pub(super) fn reschedule(&mut self) {
         debug_assert!(self.pending_time().is_zero());
         let soonest = self
-            .inner
+            .set
             .states
             .iter_mut()
             .filter_map(PoolState::until_due)
             .min();
-        (self.timer, self.inner.timer_length) = DueTimer::start(if self.is_bound() {
+        (self.timer, self.set.timer_length) = DueTimer::start(if self.is_bound() {
             soonest
         } else {
             Some(Span::ZERO)
         });
     }
-
-    /// Reads each `max` and `regen`, and returns whether any has changed.
-    pub(crate) fn follow(&mut self, stats: Option<&Stats>) -> bool {
-        self.edit(|pools| {
-            (pools.inner.states.iter_mut()).fold(false, |changed, it| it.follow(stats) | changed)
-        })
-    }
-
-    /// Returns the pools that are not defined.
-    fn bind(
-        &mut self,
-        definitions: &Definitions,
-        of_kind: &[PoolId],
-        stats: Option<&Stats>,
-    ) -> Vec<PoolId> {
-        self.pass(Span::ZERO, EventTime::NOW);
-        let is_renamed = |it: &PoolState| definitions.current_pool(it.id) != it.id;
-        let renamed = Vec::from_iter(
-            self.inner
-                .states
-                .iter()
-                .filter(|it| is_renamed(it))
-                .cloned(),
-        );
-        self.inner.states.retain(|it| !is_renamed(it));
-        for old in renamed {
-            self.adopt(PoolState {
-                id: definitions.current_pool(old.id),
-                ..old
-            });
-        }
-        of_kind.iter().for_each(|&id| _ = self.state_or_new(id));
-        let mut missing = Vec::new();
-        for state in &mut self.inner.states {
-            let definition = definitions.shared_pool(state.id);
-            missing.extend(definition.is_none().then_some(state.id));
-            state.definition = definition
-                .filter(|_| state.is_own || of_kind.contains(&state.id))
-                .cloned();
-            // A patch may have shortened either.
-            if let Some(definition) = &state.definition {
-                state.carry %= definition.per_span().nanos().cast_signed();
-                state.delay = state.delay.min(definition.delay_span());
-            }
-            state.match_levels(definitions);
-        }
-        (self.inner.definitions, self.inner.is_copy) = (Some(definitions.clone()), false);
-        self.follow(stats);
-        missing
-    }
-
-    /// Takes in a pool's state, unless the pool with that id has started.
-    pub(super) fn adopt(&mut self, other: PoolState) {
-        let state = self.state_or_new(other.id);
-        let is_own = state.is_own || other.is_own;
-        if state.value.is_none() {
-            *state = other;
-        }
-        state.is_own = is_own;
-    }
-}
-
-pub(crate) fn pools_and_stats(
-    world: &mut World,
-    actor: Entity,
-) -> Option<(Mut<'_, Pools>, Option<&Stats>)> {
-    let actor = world.get_entity_mut(actor).ok()?;
-    actor
-        .into_components_mut::<(&mut Pools, Option<&Stats>)>()
-        .ok()
-}
-
-/// Binds an actor's pools to the definitions and to its kind, if the definitions have loaded.
-pub(crate) fn bind_pools(world: &mut World, actor: Entity) {
-    if world.get::<Pools>(actor).is_none() {
-        return;
-    }
-    let definitions = world.get_resource::<Definitions>();
-    let Some(definitions) = definitions.filter(|all| all.is_loaded()).cloned() else {
-        return;
-    };
-    let kind = kind_of(world, actor).cloned();
-    if let Some((mut pools, stats)) = pools_and_stats(world, actor) {
-        let of_kind = kind.as_ref().map_or(&[][..], |kind| &kind.whole.pools);
-        for id in pools.bind(&definitions, of_kind, stats) {
-            report_missing(world, MissingDefinition::Pool(id));
-        }
-    }
-}
-
-/// Lets the pools of a new actor be used in the frame of its spawn.
-fn bind_on_insert(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    world.commands().queue(move |world: &mut World| {
-        CarriedPools::hand_over(world, entity);
-        bind_pools(world, entity);
-    });
 }
 
 fn drop_levels(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
@@ -338,21 +247,22 @@ fn drop_levels(mut world: DeferredWorld, HookContext { entity, .. }: HookContext
 /// A clone is due at once, which makes the next frame bind it to the actor that has it.
 impl Clone for Pools {
     fn clone(&self) -> Self {
-        let mut states = self.inner.states.clone();
+        let mut states = self.set.states.clone();
         if !self.pending_time().is_zero() {
             states
                 .iter_mut()
                 .for_each(|it| _ = it.pass(self.pending_time()));
         }
-        let inner = Inner {
+        let set = PoolSet {
             states,
-            definitions: self.inner.definitions.clone(),
+            definitions: self.set.definitions.clone(),
             is_copy: true,
+            is_loaded: self.set.is_loaded,
             ..default()
         };
         Self {
             timer: default(),
-            inner: Box::new(inner),
+            set: Box::new(set),
         }
     }
 }

@@ -12,11 +12,11 @@ use crate::{
 #[non_exhaustive]
 pub enum PoolError {
     /// It holds less than is to be spent.
-    #[error("\"{id}\" lacks {missing}{}", waiting(wait))]
+    #[error("\"{pool}\" lacks {missing}{}", waiting(wait))]
     #[non_exhaustive]
     Insufficient {
         /// The pool.
-        id: PoolId,
+        pool: PoolId,
         /// How much more it needs.
         missing: PoolAmount,
         /// How long its current `regen` takes to bring that. `None` if it never will.
@@ -24,7 +24,7 @@ pub enum PoolError {
     },
     /// The pool is defined, but the actor does not have it.
     #[error("the actor has no pool \"{0}\"")]
-    Absent(PoolId),
+    LacksPool(PoolId),
     /// No pool has this id.
     #[error(transparent)]
     Unknown(#[from] UnknownId<PoolId>),

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use super::{Pools, bind_pools};
 use crate::{
-    actor::{Replica, SpawnOrder},
+    actor::{SpawnOrder, is_replica},
     step::{ActorTime, FastPass, Frame},
     time::charge_table,
 };
@@ -28,8 +28,7 @@ impl FastPass for PoolPass {
         for (actor, time) in frame.exceptions() {
             if let Ok((_, mut pools)) = timers.get_mut(actor) {
                 let timer = &mut pools.bypass_change_detection().timer;
-                timer.refund(frame.length());
-                timer.charge(time.span().unwrap_or_default());
+                timer.charge_own_time(frame.length(), time.span().unwrap_or_default());
             }
         }
         for (actors, mut all) in timers.contiguous_iter_mut().into_iter().flatten() {
@@ -52,7 +51,7 @@ impl FastPass for PoolPass {
                 bind_pools(world, actor);
             }
             let span = frame.time_of(actor).span().unwrap_or_default();
-            let is_replica = world.get::<Replica>(actor).is_some();
+            let is_replica = is_replica(world, actor);
             // No time passes for them until the definitions have loaded.
             let Some(mut pools) = world.get_mut::<Pools>(actor).filter(|it| it.is_bound()) else {
                 continue;

@@ -204,7 +204,7 @@ impl PoolState {
         if distance.is_zero() {
             return None;
         }
-        let at_least = Some(status.regen.least_time_for(distance)).filter(|&it| it > exact_within);
+        let at_least = Some(status.regen.time_before(distance)).filter(|&it| it > exact_within);
         at_least.or_else(|| status.time_to_move(way, distance))
     }
 
@@ -233,7 +233,7 @@ impl PoolState {
 impl Pools {
     /// By pool id, and then as listed.
     pub(super) fn next_crossing(&self) -> Option<Crossing> {
-        self.inner
+        self.set
             .states
             .iter()
             .find(|it| it.must_cross())?
@@ -257,7 +257,7 @@ impl Pools {
 
     /// The effects of the levels that it is in.
     pub(crate) fn level_effects(&self) -> impl Iterator<Item = EffectId> {
-        self.inner
+        self.set
             .states
             .iter()
             .flat_map(|it| &it.entered)

@@ -9,6 +9,7 @@ use super::{Movement, PoolCause, PoolChanged, PoolEmptied, PoolFilled, Pools};
 use crate::{
     actor::{EventTime, announce, is_replica},
     definition::{Direction, PoolAmount, PoolId},
+    time::Offline,
 };
 
 /// What has happened to an actor's pools. Repeats are summed, so a long absence makes few events.
@@ -177,8 +178,18 @@ impl LogEntry {
 }
 
 impl Pools {
+    /// Whether the log has more than that a pool has filled by ageing, as most do in any absence.
+    pub(super) fn has_payout(&self) -> bool {
+        let runs = |id| {
+            self.state(id)
+                .and_then(|it| it.definition.as_ref())
+                .is_some_and(|it| it.offline == Offline::Run)
+        };
+        (self.set.log.entries.iter()).any(|entry| entry.cause.is_some() || runs(entry.pool))
+    }
+
     pub(crate) fn has_unannounced_events(&self) -> bool {
-        !self.inner.log.entries.is_empty()
+        !self.set.log.entries.is_empty()
     }
 }
 
@@ -188,7 +199,7 @@ pub(crate) fn announce_log(world: &mut World, actor: Entity) -> bool {
         return false;
     };
     let is_due = pools.timer.is_due();
-    let log = &mut pools.bypass_change_detection().inner.log;
+    let log = &mut pools.bypass_change_detection().set.log;
     if log.entries.is_empty() {
         return is_due;
     }
@@ -203,7 +214,7 @@ pub(crate) fn announce_log(world: &mut World, actor: Entity) -> bool {
         && let Some(mut pools) = world.get_mut::<Pools>(actor)
     {
         entries.clear();
-        pools.bypass_change_detection().inner.log.entries = entries;
+        pools.bypass_change_detection().set.log.entries = entries;
     }
     is_due
 }

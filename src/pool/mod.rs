@@ -1,5 +1,6 @@
 //! Pools: amounts that fill and drain, such as health, mana and gold.
 
+mod bind;
 mod component;
 mod error;
 mod events;
@@ -14,15 +15,16 @@ mod summing;
 mod transfer;
 mod walk;
 
+pub(crate) use bind::bind_pools;
+pub(crate) use component::LevelsDropped;
 pub use component::Pools;
-pub(crate) use component::{LevelsDropped, bind_pools};
 pub use error::PoolError;
 pub(crate) use error::waiting;
 pub use events::{PoolCause, PoolChanged, PoolEmptied, PoolFilled};
 pub(crate) use log::announce_log;
 pub use param::PoolsMut;
 pub(crate) use param::{log_pool_mistake, report_direct_change};
-pub(crate) use record::{capture_pools, restore_pools};
+pub(crate) use record::{capture_pools, has_started_pools, restore_pools};
 pub use status::PoolStatus;
 pub(crate) use summing::TickFlow;
 pub use transfer::Transfer;

@@ -91,7 +91,7 @@ impl PoolsMut<'_, '_> {
         &mut self,
         actor: Entity,
         id: impl Into<PoolId>,
-        value: f64,
+        value: impl Into<Transfer>,
     ) -> Result<f64, PoolError> {
         self.change(actor, id.into(), PoolOperation::Set, value.into())
     }
@@ -105,7 +105,7 @@ impl PoolsMut<'_, '_> {
         &mut self,
         actor: Entity,
         id: impl Into<PoolId>,
-        amount: f64,
+        amount: impl Into<Transfer>,
     ) -> Result<(), PoolError> {
         self.change(actor, id.into(), PoolOperation::Spend, amount.into())
             .map(drop)
@@ -152,7 +152,7 @@ pub(crate) fn report_direct_change(world: &mut World, entity: Entity) {
 pub(crate) fn log_pool_mistake(world: &World, actor: Entity, error: PoolError) {
     match error {
         PoolError::Insufficient { .. }
-        | PoolError::Absent(_)
+        | PoolError::LacksPool(_)
         | PoolError::Unavailable(Unavailable::NotReady) => {}
         // Without the value, which could differ each time.
         PoolError::InvalidAmount(_) => log_error_once(

@@ -32,26 +32,28 @@ impl Pools {
     fn add_saved(&mut self, records: PoolRecords) {
         self.edit(|pools| {
             records.0.into_iter().for_each(|it| pools.adopt(it.into()));
-            pools.inner.definitions = None;
+            (pools.set.definitions, pools.set.is_loaded) = (None, true);
         });
     }
 
     fn own(&self) -> impl Iterator<Item = PoolId> {
-        self.inner
+        self.set
             .states
             .iter()
             .filter(|it| it.is_own)
             .map(|it| it.id)
     }
 
-    /// It leaves out those that have nothing to save.
+    /// One that has yet to start is saved too, which tells it from one that a patch adds later.
     fn into_records(self) -> PoolRecords {
-        let has_state = |it: &PoolState| it.value.is_some() || !it.entered.is_empty();
+        let is_wanted = |it: &PoolState| {
+            it.has_started() || it.is_saved || it.is_own || it.definition.is_some()
+        };
         PoolRecords(
-            self.inner
+            self.set
                 .states
                 .into_iter()
-                .filter(has_state)
+                .filter(is_wanted)
                 .map(Into::into)
                 .collect(),
         )
@@ -63,6 +65,13 @@ pub(crate) fn capture_pools(actor: EntityRef) -> PoolRecords {
         Some(pools) => pools.clone().into_records(),
         None => (actor.get().map(|CarriedPools(records)| records.clone())).unwrap_or_default(),
     }
+}
+
+pub(crate) fn has_started_pools(actor: EntityRef) -> bool {
+    capture_pools(actor)
+        .0
+        .into_iter()
+        .any(|it| PoolState::from(it).has_started())
 }
 
 /// Replaces what the pools hold, and keeps the choice of them. The actor must then be rebuilt.
@@ -99,7 +108,7 @@ impl From<PoolState> for PoolRecord {
         let level = |Level {
                          effect,
                          side,
-                         share,
+                         fraction,
                      }| {
             let side = match side {
                 Side::AtMost => v2::Side::AtMost,
@@ -108,7 +117,7 @@ impl From<PoolState> for PoolRecord {
             v2::Level {
                 effect,
                 side,
-                share,
+                fraction,
             }
         };
         Self {
@@ -127,7 +136,7 @@ impl From<PoolRecord> for PoolState {
         let level = |v2::Level {
                          effect,
                          side,
-                         share,
+                         fraction,
                      }| {
             let side = match side {
                 v2::Side::AtMost => Side::AtMost,
@@ -136,10 +145,11 @@ impl From<PoolRecord> for PoolState {
             Level {
                 effect,
                 side,
-                share,
+                fraction,
             }
         };
         let mut state = Self {
+            is_saved: true,
             value: saved.value,
             carry: saved.carry,
             committed_max: saved.max,

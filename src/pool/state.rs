@@ -21,6 +21,8 @@ pub(super) struct PoolState {
     pub(super) id: PoolId,
     /// Whether the game has given it to the actor, and not only the actor's kind.
     pub(super) is_own: bool,
+    /// Whether it has come from a save.
+    pub(super) is_saved: bool,
     /// `None` if the actor lacks the pool, or it is not defined. Its state is then only carried.
     pub(super) definition: Option<Arc<PoolDefinition>>,
     /// `None` until it has started.
@@ -59,6 +61,7 @@ impl PoolState {
         Self {
             id,
             is_own: false,
+            is_saved: false,
             definition: None,
             value: None,
             committed_max: None,
@@ -72,6 +75,10 @@ impl PoolState {
             regen: Regen::NONE,
             pace: Pace::Normal,
         }
+    }
+
+    pub(super) fn has_started(&self) -> bool {
+        self.value.is_some() || !self.entered.is_empty()
     }
 
     /// `None` if the actor lacks it.

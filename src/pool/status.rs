@@ -43,15 +43,15 @@ impl Regen {
     }
 
     pub(super) fn billionths_per_nanosecond(self) -> f64 {
-        self.amount.billionths() / self.per.nanos() as f64
+        self.amount.approximate_billionths() / self.per.nanos() as f64
     }
 
     /// A time in which it moves less than `distance`, whatever the carry. It needs no wide division.
     #[inline]
-    pub(super) fn least_time_for(self, distance: PoolAmount) -> Span {
+    pub(super) fn time_before(self, distance: PoolAmount) -> Span {
         const SAFE: f64 = 1.0 - 1e-12;
-        let nanos =
-            (distance - PoolAmount::BILLIONTH).billionths() / self.billionths_per_nanosecond();
+        let nanos = (distance - PoolAmount::BILLIONTH).approximate_billionths()
+            / self.billionths_per_nanosecond();
         Span::from((nanos * SAFE) as u64)
     }
 
@@ -79,7 +79,7 @@ impl PoolStatus {
         self.max.map(PoolAmount::to_f64)
     }
 
-    /// Its share of `max`: above 1 if it is overfilled, and 0 with no `max` or one of 0.
+    /// Its fraction of `max`: above 1 if it is overfilled, and 0 with no `max` or one of 0.
     pub fn fraction(&self) -> f32 {
         let max = self.max().filter(|&max| max > 0.0);
         max.map_or(0.0, |max| (self.value() / max) as f32)

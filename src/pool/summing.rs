@@ -43,7 +43,7 @@ impl Bound {
     fn time_within(self, distance: PoolAmount) -> Span {
         const SAFE: f64 = 0.999;
         // One billionth is for the carry.
-        let spare = distance.billionths() * SAFE - self.at_once - 1.0;
+        let spare = distance.approximate_billionths() * SAFE - self.at_once - 1.0;
         Span::from((spare / self.per_nanosecond) as u64)
     }
 }
@@ -75,11 +75,12 @@ impl SummableTimes<'_> {
         for flow in flows {
             for at in self.reached_by(flow) {
                 let bound = &mut bounds[at][flow.direction as usize];
-                bound.at_once += flow.worth.billionths();
-                bound.per_nanosecond += flow.worth.billionths() * flow.ticks_per_nanosecond;
+                bound.at_once += flow.worth.approximate_billionths();
+                bound.per_nanosecond +=
+                    flow.worth.approximate_billionths() * flow.ticks_per_nanosecond;
             }
         }
-        let states = self.pools.inner.states.iter().zip(bounds);
+        let states = self.pools.set.states.iter().zip(bounds);
         self.times = states
             .map(|(state, bounds)| state.summable_time(bounds))
             .collect();
@@ -91,7 +92,7 @@ impl Pools {
         &self,
         flows: impl Iterator<Item = &'a TickFlow> + Clone,
     ) -> SummableTimes<'_> {
-        let lasts = SmallVec::from_elem(Span::ZERO, self.inner.states.len());
+        let lasts = SmallVec::from_elem(Span::ZERO, self.set.states.len());
         let mut summable = SummableTimes {
             pools: self,
             times: SmallVec::new(),
@@ -99,7 +100,7 @@ impl Pools {
         };
         // First as if everything spilled, which shows the pools that cannot run empty for a while.
         summable.estimate(flows.clone());
-        for (at, state) in self.inner.states.iter().enumerate() {
+        for (at, state) in self.set.states.iter().enumerate() {
             if self.spill_of(state.id).is_some()
                 && state.unfrozen().is_some_and(|it| !it.is_empty())
             {
@@ -137,7 +138,6 @@ impl PoolState {
             return None;
         }
         // Each drain starts the delay again, and any tick leaves a level that only its margin holds.
-
         if drains && !definition.delay_span().is_zero()
             || self.is_at_level(status.value, Margin::None)
         {

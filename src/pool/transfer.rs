@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{
     PoolCause, PoolError, Pools,
-    component::pools_and_stats,
+    bind::pools_and_stats,
     log::PoolLog,
     state::{Pace, PoolState},
 };
@@ -14,8 +14,8 @@ use crate::{
     stat::Stats,
 };
 
-/// An amount to gain or drain, with who causes that. A plain number converts into one.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// An amount to gain, drain, set or spend, with who causes that. A plain number converts into one.
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Transfer {
     amount: f64,
@@ -87,10 +87,10 @@ impl Pools {
             at,
         };
         let moved = match (operation, pools.get(pool)) {
-            (PoolOperation::Gain, Ok(_) | Err(PoolError::Absent(_))) => {
+            (PoolOperation::Gain, Ok(_) | Err(PoolError::LacksPool(_))) => {
                 pools.apply(movement(Direction::Up, amount))
             }
-            (PoolOperation::Drain, Ok(_) | Err(PoolError::Absent(_))) => {
+            (PoolOperation::Drain, Ok(_) | Err(PoolError::LacksPool(_))) => {
                 pools.apply(movement(Direction::Down, amount))
             }
             (_, Err(error)) => return Err(error),
@@ -124,10 +124,10 @@ impl Pools {
     #[inline]
     pub(crate) fn amount_in(&self, id: PoolId, number: f64) -> PoolAmount {
         // Below a million, an `f64` tells all amounts apart.
-        let all = (number >= 1e6)
-            .then(|| self.status(id))
-            .flatten()
-            .filter(|status| status.value() == number);
+        if number < 1e6 {
+            return PoolAmount::new(number);
+        }
+        let all = self.status(id).filter(|status| status.value() == number);
         all.map_or_else(|| PoolAmount::new(number), |status| status.value)
     }
 
@@ -146,7 +146,11 @@ impl Pools {
             return Ok(());
         }
         let wait = status.time_to_hold(amount);
-        Err(PoolError::Insufficient { id, missing, wait })
+        Err(PoolError::Insufficient {
+            pool: id,
+            missing,
+            wait,
+        })
     }
 
     /// Gains, or drains and spills. Returns how much moved, in all pools together.
@@ -155,12 +159,12 @@ impl Pools {
             return self.move_one(&movement, |_| {});
         }
         let wanted = movement.amount;
-        while !movement.amount.is_zero() {
+        loop {
             movement.amount = movement.amount - self.move_one(&movement, PoolState::start_delay);
-            match (!movement.amount.is_zero())
-                .then(|| self.spill_of(movement.pool))
-                .flatten()
-            {
+            if movement.amount.is_zero() {
+                break;
+            }
+            match self.spill_of(movement.pool) {
                 Some(next) => movement.pool = next,
                 None => break,
             }
@@ -175,7 +179,7 @@ impl Pools {
             .and_then(|it| Some((it, it.definition.as_ref()?)))
         {
             Some((state, definition)) => definition.spill.filter(|_| state.pace != Pace::Frozen),
-            None => self.inner.definitions.as_ref()?.pool(id)?.spill,
+            None => self.set.definitions.as_ref()?.pool(id)?.spill,
         }
     }
 

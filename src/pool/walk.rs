@@ -4,8 +4,9 @@
 use bevy::prelude::*;
 
 use super::{
-    Pools, bind_pools,
-    component::pools_and_stats,
+    Pools,
+    bind::pools_and_stats,
+    bind_pools,
     fast_pass::PoolPass,
     log::announce_log,
     state::{Pace, PoolState},
@@ -14,7 +15,7 @@ use crate::{
     actor::{Held, Phase},
     definition::{Definitions, PoolDefinition, Readers},
     stat::Stats,
-    step::{Consequence, RunawayCause, Step, TimedKind, TimerState, count_work},
+    step::{Consequence, Step, TimedKind, TimerState, WorkCause, count_work},
     time::{Offline, Span, TimeMode},
 };
 
@@ -59,7 +60,7 @@ impl TimedKind for PoolWalk {
     /// Pools come before effects, so this reads each `max` with the frozen effects still acting.
     fn freeze(&mut self, world: &mut World, step: &mut Step) {
         if self.presence == Presence::Walked {
-            self.follow_stats(world, step, Readers::ALL);
+            self.follow_stats(world, step);
         }
     }
 
@@ -71,7 +72,7 @@ impl TimedKind for PoolWalk {
             && let Some((mut pools, stats)) = pools_and_stats(world, step.actor)
         {
             pools.edit(|it| {
-                it.inner
+                it.set
                     .states
                     .iter_mut()
                     .for_each(|state| hold_changed_max(state, stats))
@@ -100,9 +101,7 @@ impl TimedKind for PoolWalk {
         match phase {
             _ if self.presence == Presence::NoPools => {}
             // The last phase before each consequence, whose formulas may read a pool.
-            Phase::Actions if step.affects_other_kinds => {
-                self.follow_stats(world, step, Readers::ALL)
-            }
+            Phase::Actions if step.affects_other_kinds => self.follow_stats(world, step),
             Phase::Levels => self.cross_level(world, step),
             Phase::Restarts if self.presence == Presence::Walked => {
                 self.find_breakpoint(world, step)
@@ -119,8 +118,9 @@ impl TimedKind for PoolWalk {
             let pools = pools.bypass_change_detection();
             // In a frame, the last look for levels has started the timer.
             if step.mode.is_jump() || pools.timer.is_due() {
+                pools.set.is_loaded &= step.mode != TimeMode::Away;
                 pools.edit(|pools| {
-                    for state in &mut pools.inner.states {
+                    for state in &mut pools.set.states {
                         (state.pace, state.is_max_held) = (Pace::Normal, false);
                     }
                 });
@@ -138,11 +138,12 @@ impl TimedKind for PoolWalk {
             && let Some((mut pools, stats)) = pools_and_stats(world, step.actor)
         {
             pools.follow(stats);
+            step.paid_out |= pools.has_payout();
         }
         announce_log(world, step.actor);
     }
 
-    fn follow_stats(&mut self, world: &mut World, step: &mut Step, _: Readers) {
+    fn follow_stats(&mut self, world: &mut World, step: &mut Step) {
         if (world.get::<Stats>(step.actor)).is_some_and(|it| it.has_changed_for(Readers::POOLS))
             && let Ok(mut actor) = world.get_entity_mut(step.actor)
             && let Ok((mut stats, pools)) =
@@ -173,15 +174,17 @@ impl TimedKind for PoolWalk {
 
 impl PoolWalk {
     fn set_paces(&self, pools: &mut Pools, step: &Step) {
-        for state in pools
-            .inner
-            .states
-            .iter_mut()
-            .filter(|_| step.mode.is_jump())
-        {
+        let is_loaded = pools.set.is_loaded;
+        for state in pools.set.states.iter_mut().filter(|_| step.mode.is_jump()) {
             if let Some(definition) = &state.definition {
                 state.pace = match (step.mode, definition.offline) {
                     (TimeMode::Away, Offline::Freeze) => Pace::Frozen,
+                    // A patch has added it, so it was not there for this absence.
+                    (TimeMode::Away, _)
+                        if is_loaded && !state.is_saved && state.value.is_none() =>
+                    {
+                        Pace::Frozen
+                    }
                     _ if self.until_regen_stops(definition, step) == Some(Span::ZERO) => {
                         Pace::Stopped
                     }
@@ -215,7 +218,7 @@ impl PoolWalk {
             return;
         }
         let with_levels = !step.work.is_stopped;
-        let waits = pools.inner.states.iter().flat_map(|state| {
+        let waits = pools.set.states.iter().flat_map(|state| {
             let stop = state
                 .definition
                 .as_ref()
@@ -257,7 +260,7 @@ impl PoolWalk {
             }
             announce_log(world, step.actor);
         }
-        if count_work(world, step, RunawayCause::Level { pool, effect })
+        if count_work(world, step, WorkCause::Level { pool, effect })
             && let Some(mut pools) = world.get_mut::<Pools>(step.actor)
         {
             let verb = if crossing.is_entry {

@@ -16,7 +16,7 @@ use crate::{
     effect::{EffectContext, EffectWalk, known},
     pool::PoolWalk,
     step::{
-        Consequence, RuleTurn, RunawayCause, SharedWork, SignalPayload, Step, TimedKind, Use,
+        Consequence, RuleTurn, SharedWork, SignalPayload, Step, TimedKind, Use, WorkCause,
         count_work,
     },
 };
@@ -113,7 +113,7 @@ impl RuleContext<'_> {
         else {
             return;
         };
-        let cause = RunawayCause::Rule(RuleId::Cooldown(used.id));
+        let cause = WorkCause::Rule(RuleId::Cooldown(used.id));
         if !cooldown.actions.is_empty() && count_work(self.world, self.step, cause) {
             self.step.consequences.push_back(Consequence::Do(used));
         }
@@ -160,7 +160,7 @@ impl RuleContext<'_> {
             };
             if target == actor {
                 self.perform(definitions, operation, origin);
-                self.settle();
+                self.show_changes();
             } else {
                 let work = self.step.work.share();
                 self.log.remote.push(RemoteAction {
@@ -187,6 +187,10 @@ impl RuleContext<'_> {
             (Action::ToOther(_), _) => (other, actor),
             (Action::ToSource(_), _) => (known(owner.and_then(|it| it.source)), actor),
             (_, Some(turn)) if turn.rule().when.is_own() => (actor, turn.owner.source),
+            // A poison that drains on a signal is still its source's.
+            (Action::Gain(..) | Action::Drain(..), Some(turn)) => {
+                (actor, turn.owner.source.or(actor))
+            }
             _ => (actor, actor),
         };
         (
@@ -200,8 +204,10 @@ impl RuleContext<'_> {
     }
 
     /// Lets the next action see what the last one has done.
-    fn settle(&mut self) {
+    fn show_changes(&mut self) {
         self.effect_context().update_summary();
-        self.pools.resolve(self.world, self.step, Phase::Actions);
+        if self.step.affects_other_kinds {
+            self.pools.follow_stats(self.world, self.step);
+        }
     }
 }

@@ -1,7 +1,7 @@
 use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use crate::definition::{RuleId, SignalId};
+use crate::definition::{EmittedId, RuleId};
 
 /// A rule, or the use of a cooldown, has done its `Emit`. Each one is an event of its own.
 #[derive(
@@ -15,7 +15,7 @@ pub struct Emitted {
     #[entities]
     pub entity: Entity,
     /// What was emitted.
-    pub id: SignalId,
+    pub id: EmittedId,
     /// What emitted it.
     pub rule: RuleId,
     /// Who stands behind it: who would be the source of an effect that was applied in its place.

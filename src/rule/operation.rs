@@ -7,13 +7,13 @@ use crate::{
     actor::{Phase, announce},
     cooldown::CooldownOperation,
     definition::{
-        Action, Adjust, CooldownId, Definitions, Direction, EffectId, PoolId, RuleId, SignalId,
+        Action, Adjust, CooldownId, Definitions, Direction, EffectId, EmittedId, PoolId, RuleId,
         Tag, round_finely, round_significant,
     },
     effect::{Applier, Apply, EffectError, EffectSelector, known},
     pool::{Movement, PoolCause, edit_pools},
     stat::CapturedStats,
-    step::{RuleTurn, RunawayCause, stop_work},
+    step::{RuleTurn, WorkCause, stop_work},
 };
 
 /// An action whose formulas have been read.
@@ -25,7 +25,7 @@ pub(super) enum Operation {
     Move(PoolId, Direction, f64),
     /// With an id or a tag.
     Cooldown(CooldownId, CooldownOperation),
-    Emit(SignalId),
+    Emit(EmittedId),
 }
 
 #[derive(Clone, Copy)]
@@ -116,7 +116,7 @@ impl RuleContext<'_> {
                 );
                 // Effects that multiply would otherwise go on, at the limit, for all of an absence.
                 if let Err(EffectError::TooMany { .. }) = applied {
-                    stop_work(self.world, self.step, RunawayCause::Rule(rule));
+                    stop_work(self.world, self.step, WorkCause::Rule(rule));
                 }
             }
             Operation::Remove(which) => _ = self.effect_context().remove(which, source),

@@ -61,7 +61,7 @@ impl Capture<'_> {
     pub(super) fn actions(&mut self, owner: Entity) -> Vec<ActionRecord> {
         let world = self.world;
         let mut records = Vec::new();
-        for action in actions_in_order(world, owner) {
+        for &action in actions_in_order(world, owner).iter() {
             if let Some(countdown) = world.get::<Countdown>(action)
                 && let Some(payload) = self.payload(world.entity(action))
             {

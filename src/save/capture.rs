@@ -15,7 +15,7 @@ use crate::{
     cooldown::{Cooldowns, LatestReset},
     effect::{Effect, Effects},
     offline::{CountedUntil, OfflineDecay, Stamp, WallTime},
-    pool::capture_pools,
+    pool::{capture_pools, has_started_pools},
     rule::RandomStream,
     stat::Stats,
     timer::{Countdown, PeriodicSpawner, SpawnerPaused},
@@ -136,9 +136,8 @@ pub(super) fn is_new(entity: EntityRef) -> bool {
 /// Whether an entity has been played. One that got its key in play has been, and is still new.
 pub(super) fn has_state(entity: EntityRef) -> bool {
     let has_effects = entity.get::<Effects>().is_some_and(|list| !list.is_empty());
-    let is_running = has_effects
-        || entity.get().is_some_and(Cooldowns::is_running)
-        || !capture_pools(entity).0.is_empty();
+    let is_running =
+        has_effects || entity.get().is_some_and(Cooldowns::is_running) || has_started_pools(entity);
     !is_new(entity) || is_running && !entity.contains::<StartOver>()
 }
 

@@ -127,10 +127,11 @@ fn claim(world: &mut World, actor: Entity) {
     let Ok(mut entity) = world.get_entity_mut(actor) else {
         return;
     };
-    let start_over = entity
-        .contains::<StartOver>()
-        .then(|| entity.take::<StartOver>())
-        .flatten();
+    // Taking a component that is not there is slow.
+    let start_over = match entity.contains::<StartOver>() {
+        true => entity.take::<StartOver>(),
+        false => None,
+    };
     if let Some(record) = take_waiting_record(world, actor) {
         (world.resource_mut::<Restoring>().0).insert(actor, record.clone());
         let stamp = (record.stamp.map(WallTime::from_unix)).map_or(Stamp::Unknown, Stamp::At);

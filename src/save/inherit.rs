@@ -1,17 +1,12 @@
 use std::marker::PhantomData;
 
 use bevy::{
-    ecs::{
-        component::ComponentId,
-        entity::EntityHashSet,
-        entity_disabling::{DefaultQueryFilters, Disabled},
-        system::SystemState,
-    },
+    ecs::{entity::EntityHashSet, entity_disabling::Disabled, system::SystemState},
     prelude::*,
 };
 
 use crate::{
-    actor::{Inheritance, WithDisabled, is_disabled},
+    actor::{Inheritance, WithDisabled},
     effect::{EffectOf, Effects},
     time::BuffSystems,
     timer::{DelayedActionOf, DelayedActions},
@@ -85,64 +80,6 @@ fn note_own_value<C: Component>(
     }
 }
 
-/// On an effect or a delayed action that has `Disabled` only because its actor has.
-#[derive(Component, Clone, Reflect)]
-#[reflect(Component)]
-#[type_path = "bevy_buffs"]
-struct DisabledWithOwner;
-
-/// The disabling components that have observers.
-#[derive(Resource, Default)]
-struct ObservedDisabling(Vec<ComponentId>);
-
-/// Disables what an actor owns along with it. A save crate's queries pass over a disabled actor, and
-/// would otherwise save and unload its effects without it.
-pub(crate) fn inherit_disabled(app: &mut App) {
-    if app.world().contains_resource::<ObservedDisabling>() {
-        return;
-    }
-    let mut inheritance = app.world_mut().get_resource_or_init::<Inheritance>();
-    inheritance.add_rule(match_owner);
-    app.init_resource::<ObservedDisabling>()
-        .register_type::<DisabledWithOwner>()
-        // For the components that later plugins register.
-        .add_systems(PreStartup, observe_disabling.in_set(BuffSystems::Inherit));
-    observe_disabling(app.world_mut());
-}
-
-fn observe_disabling(world: &mut World) {
-    for component in Vec::from_iter(world.resource::<DefaultQueryFilters>().disabling_ids()) {
-        let mut observed = world.resource_mut::<ObservedDisabling>();
-        if !observed.0.contains(&component) {
-            observed.0.push(component);
-            let added = |add: On<Add>, commands: Commands| follow(add.entity, commands);
-            let removed = |gone: On<Remove>, commands: Commands| follow(gone.entity, commands);
-            world.spawn(Observer::new(added).with_component(component));
-            world.spawn(Observer::new(removed).with_component(component));
-        }
-    }
-}
-
-fn follow(actor: Entity, mut commands: Commands) {
-    commands.queue(move |world: &mut World| {
-        for owned in Vec::from_iter(entities((world.get(actor), world.get(actor)))) {
-            match_owner(world, actor, owned);
-        }
-    });
-}
-
-fn match_owner(world: &mut World, actor: Entity, owned: Entity) {
-    let disabled = is_disabled(world, actor);
-    let Ok(mut owned) = world.get_entity_mut(owned) else {
-        return;
-    };
-    if disabled && !owned.contains::<Disabled>() {
-        owned.insert((Disabled, DisabledWithOwner));
-    } else if !disabled && owned.contains::<DisabledWithOwner>() {
-        owned.remove::<(Disabled, DisabledWithOwner)>();
-    }
-}
-
 type Owned = AnyOf<(&'static Effects, &'static DelayedActions)>;
 
 type FollowParams<C> = (
@@ -195,7 +132,7 @@ fn follow_actors<C: Component + Clone>(
     state.apply(world);
 }
 
-fn entities<'a>(
+pub(super) fn entities<'a>(
     (effects, actions): (Option<&'a Effects>, Option<&'a DelayedActions>),
 ) -> impl Iterator<Item = Entity> + 'a {
     let effects = effects.into_iter().flat_map(|effects| effects.iter());

@@ -4,6 +4,7 @@ mod action;
 mod awaited;
 mod capture;
 mod claim;
+mod disabled;
 mod error;
 mod file;
 mod index;
@@ -20,17 +21,18 @@ mod version;
 pub(crate) use action::ActionKinds;
 pub(crate) use awaited::{AwaitingEffects, follow_keys};
 pub(crate) use claim::{Restoring, claim_state, finish_restoring, preview_inserted_stats};
+pub(crate) use disabled::inherit_disabled;
 pub use error::SaveError;
 pub use file::{
     autosave::SaveRequest,
     commands::SaveSlotsExt,
-    plugin::{SaveFilePlugin, SaveGame},
+    plugin::{SaveFilePlugin, SaveSchedule},
     report::SaveFileReport,
     slots::{SaveSlot, SaveSlots},
     writer::WriteMode,
 };
 pub(crate) use index::KeyIndex;
-pub(crate) use inherit::{OnLoss, inherit, inherit_disabled};
+pub(crate) use inherit::{OnLoss, inherit};
 pub(crate) use keep::Departures;
 pub use keep::KeepOnDespawn;
 pub use key::SaveKey;

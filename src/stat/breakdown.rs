@@ -60,7 +60,8 @@ impl Stats {
         });
         let mut contributions = Vec::new();
         let mut before = node.start(base, |input| cache.value(input));
-        let unclamped = evaluate(
+        let unclamped = cache.modifiers.apply(index, before, node.percent_floor);
+        evaluate(
             before,
             &cache.modifiers.of(index),
             node.percent_floor,

@@ -2,8 +2,8 @@
 //!
 //! Only stats that differ from the definitions are stored. A change marks its stat as stale.
 //! `recompute` takes stale stats in order of index, which puts inputs first, so each is computed
-//! once. A value is always computed from the base and all modifiers, and never adjusted, so
-//! removing a modifier restores the same bits.
+//! once. A value depends only on the base and the modifiers in force, so removing a modifier
+//! restores the same bits. `modifier_index.rs` keeps that true without reading each of very many.
 
 use std::{mem, sync::Arc};
 

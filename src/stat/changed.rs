@@ -1,11 +1,10 @@
 use std::mem;
 
-use bevy::ecs::entity::MapEntities;
-use bevy::prelude::*;
+use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{Stats, cache::StatCache};
-use crate::definition::StatId;
+use crate::definition::{Readers, StatId};
 
 /// A stat's final value has changed.
 ///
@@ -34,7 +33,7 @@ pub struct StatChanged {
 }
 
 /// The events for what has changed since the last call.
-pub(crate) fn announce_changes(entity: Entity, stats: &mut Stats, events: &mut Vec<StatChanged>) {
+pub(crate) fn collect_changes(entity: Entity, stats: &mut Stats, events: &mut Vec<StatChanged>) {
     let restored = mem::take(&mut stats.restored);
     let changes = stats.cache.iter_mut().flat_map(StatCache::take_changes);
     events.extend(changes.map(|(id, old, new)| StatChanged {
@@ -44,4 +43,29 @@ pub(crate) fn announce_changes(entity: Entity, stats: &mut Stats, events: &mut V
         new,
         restored,
     }));
+}
+
+impl Stats {
+    /// The readers of the stats that have changed, who have yet to hear of it.
+    #[inline]
+    pub(crate) fn changed_readers(&self) -> Readers {
+        (self.cache.as_ref()).map_or(Readers::NONE, |cache| cache.dirty.readers)
+    }
+
+    /// Whether a stat that has one of these readers has changed, and they have yet to hear of it.
+    #[inline]
+    pub(crate) fn has_changed_for(&self, readers: Readers) -> bool {
+        self.changed_readers().has_any(readers)
+    }
+
+    /// As [`has_changed_for`](Self::has_changed_for), and they now count as having heard.
+    #[inline]
+    pub(crate) fn take_changed_for(&mut self, readers: Readers) -> bool {
+        (self.cache.as_mut()).is_some_and(|cache| cache.dirty.readers.take(readers))
+    }
+
+    #[inline]
+    pub(crate) fn has_unannounced_changes(&self) -> bool {
+        self.restored || self.cache.as_ref().is_some_and(|cache| cache.dirty.values)
+    }
 }

@@ -174,6 +174,7 @@ impl From<v1::Stats> for Stats {
     fn from(v1::Stats { bases, gear }: v1::Stats) -> Self {
         Self {
             bases,
+            newest: gear.iter().map(|it| it.serial).max().unwrap_or(0),
             gear: gear.into_iter().map(Gear::from).collect(),
             ..default()
         }

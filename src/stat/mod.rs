@@ -17,7 +17,7 @@ mod rebuild;
 
 pub use breakdown::{Breakdown, Contribution, StatInput};
 pub use changed::StatChanged;
-pub(crate) use changed::announce_changes;
+pub(crate) use changed::collect_changes;
 pub use commands::StatCommandsExt;
 pub use component::Stats;
 pub use error::StatError;

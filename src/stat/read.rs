@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::Stats;
 use crate::{
     definition::{Definitions, Formula, Readers, StatId, StatLink, Variable},
     format::v1::Bases,
     time::Rate,
 };
-use smallvec::SmallVec;
 
 /// An actor without `Stats` has the definitions' own value.
 #[inline]

@@ -9,8 +9,8 @@ use bevy::{
 
 use super::{ModifierOwner, Origin, Stats, cache::StatCache, check_gear_sources};
 use crate::{
-    actor::{CacheVersion, MissingDefinition, Replica, kind_of, report_missing},
-    definition::{Definitions, KindDefinition, Modifier, Readers, StatId},
+    actor::{CacheVersion, MissingDefinition, is_replica, kind_of, report_missing},
+    definition::{Definitions, KindDefinition, Modifier, StatId},
     format::v1::Bases,
 };
 
@@ -44,29 +44,6 @@ impl Stats {
         if let Some(cache) = &mut self.cache {
             cache.recompute();
         }
-    }
-
-    /// The readers of the stats that have changed, who have yet to hear of it.
-    #[inline]
-    pub(crate) fn changed_readers(&self) -> Readers {
-        (self.cache.as_ref()).map_or(Readers::NONE, |cache| cache.dirty.readers)
-    }
-
-    /// Whether a stat that has one of these readers has changed, and they have yet to hear of it.
-    #[inline]
-    pub(crate) fn has_changed_for(&self, readers: Readers) -> bool {
-        self.changed_readers().has_any(readers)
-    }
-
-    /// As [`has_changed_for`](Self::has_changed_for), and they now count as having heard.
-    #[inline]
-    pub(crate) fn take_changed_for(&mut self, readers: Readers) -> bool {
-        (self.cache.as_mut()).is_some_and(|cache| cache.dirty.readers.take(readers))
-    }
-
-    #[inline]
-    pub(crate) fn has_unannounced_changes(&self) -> bool {
-        self.restored || self.cache.as_ref().is_some_and(|cache| cache.dirty.values)
     }
 
     /// Shows the values that a restore is about to give, and changes no saved state. `effects` are
@@ -168,7 +145,7 @@ pub(crate) fn rebuild_stats(world: &mut World, actor: Entity, definitions: &Defi
         report_missing(world, MissingDefinition::Stat(stat));
     }
     // On a client, only the server removes gear.
-    if world.get::<Replica>(actor).is_none() {
+    if !is_replica(world, actor) {
         check_gear_sources(world, actor);
     }
 }

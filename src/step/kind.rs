@@ -54,8 +54,16 @@ pub(crate) trait TimedKind: Default {
     /// Sends the events that it has gathered.
     fn announce(&mut self, _: &mut World, _: &mut Step) {}
 
-    /// Reads its live formulas again, after stats have changed. `changed` has the readers of those.
-    fn follow_stats(&mut self, _: &mut World, _: &mut Step, _changed: Readers) {}
+    /// Reads its live formulas again, if stats that they read have changed.
+    fn follow_stats(&mut self, _: &mut World, _: &mut Step) {}
+
+    /// As `follow_stats`, with no look-up unless it is among the readers in `changed`.
+    #[inline]
+    fn follow_stats_for(&mut self, world: &mut World, step: &mut Step, changed: Readers) {
+        if changed.has_any(Self::READERS) {
+            self.follow_stats(world, step);
+        }
+    }
 
     /// Rebuilds all that is not saved, after a load, a clone or new definitions.
     fn rebuild(&mut self, _: &mut World, _: &mut Step, _: &Definitions) {}
@@ -79,8 +87,6 @@ pub(crate) struct Both<A, B>(pub(crate) A, pub(crate) B);
 
 impl<A: TimedKind, B: TimedKind> TimedKind for Both<A, B> {
     type FastPass = BothPasses<A::FastPass, B::FastPass>;
-
-    const READERS: Readers = A::READERS.with(B::READERS);
 
     fn reset(&mut self) {
         self.0.reset();
@@ -133,13 +139,14 @@ impl<A: TimedKind, B: TimedKind> TimedKind for Both<A, B> {
         self.1.announce(world, step);
     }
 
-    fn follow_stats(&mut self, world: &mut World, step: &mut Step, changed: Readers) {
-        if changed.has_any(A::READERS) {
-            self.0.follow_stats(world, step, changed);
-        }
-        if changed.has_any(B::READERS) {
-            self.1.follow_stats(world, step, changed);
-        }
+    fn follow_stats(&mut self, world: &mut World, step: &mut Step) {
+        self.0.follow_stats(world, step);
+        self.1.follow_stats(world, step);
+    }
+
+    fn follow_stats_for(&mut self, world: &mut World, step: &mut Step, changed: Readers) {
+        self.0.follow_stats_for(world, step, changed);
+        self.1.follow_stats_for(world, step, changed);
     }
 
     fn rebuild(&mut self, world: &mut World, step: &mut Step, definitions: &Definitions) {

@@ -15,5 +15,5 @@ pub(crate) use kind::{Both, FastPass, TimedKind};
 pub(crate) use report::TimerState;
 pub use report::{Outcome, Payout, PoolReport, TimeChange, Timed};
 pub(crate) use state::Step;
-pub use work::{RunawayCause, RunawayStopped};
 pub(crate) use work::{SharedWork, StepLimit, Work, count_work, stop_work};
+pub use work::{WorkCause, WorkLimitReached};

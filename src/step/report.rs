@@ -1,7 +1,6 @@
 use std::{fmt, time::Duration};
 
-use bevy::ecs::entity::MapEntities;
-use bevy::prelude::*;
+use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -64,6 +63,8 @@ pub enum Outcome {
     Dropped,
     /// A follow-up started it, or gave it more time.
     Started,
+    /// It was permanent, and a level, a rule or a follow-up removed it.
+    Removed,
 }
 
 /// One line of a report. It prints in English, by id: `potion: 4m left`.
@@ -131,6 +132,7 @@ impl fmt::Display for TimeChange {
             Outcome::Unaged => Some("unaged"),
             Outcome::Dropped => Some("dropped"),
             Outcome::Started => Some("started"),
+            Outcome::Removed => Some("removed"),
         };
         let left = self.after.map(|left| {
             let rounded_up = Duration::from_secs(left.as_secs_f64().ceil() as u64);

@@ -3,10 +3,12 @@
 //! Past a limit, the actor's rules and levels rest and its ticks are summed until the step ends. That
 //! is the one case in which its outcome depends on the steps.
 
-use std::mem;
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+use std::{
+    mem,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+    },
 };
 
 use bevy::{ecs::entity::MapEntities, prelude::*};
@@ -28,12 +30,12 @@ use crate::{
 #[reflect(Clone, Debug, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
 #[non_exhaustive]
-pub struct RunawayStopped {
+pub struct WorkLimitReached {
     /// The actor.
     #[entities]
     pub entity: Entity,
     /// What it was doing when it reached the limit.
-    pub cause: RunawayCause,
+    pub cause: WorkCause,
 }
 
 /// What an actor was doing when it reached a limit.
@@ -41,7 +43,7 @@ pub struct RunawayStopped {
 #[reflect(opaque, Clone, Debug, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
 #[non_exhaustive]
-pub enum RunawayCause {
+pub enum WorkCause {
     /// Entering or leaving a level.
     #[non_exhaustive]
     Level {
@@ -123,9 +125,9 @@ impl Work {
     }
 
     /// Returns whether that is still within the limits.
-    fn add_one(&mut self, cause: RunawayCause, StepLimit(limit): StepLimit) -> bool {
+    fn add_one(&mut self, cause: WorkCause, StepLimit(limit): StepLimit) -> bool {
         self.in_step += 1;
-        self.at_instant += usize::from(!matches!(cause, RunawayCause::Ticks(_)));
+        self.at_instant += usize::from(!matches!(cause, WorkCause::Ticks(_)));
         let effects = self.effects.unwrap_or(0);
         let shared = self.shared.as_ref().filter(|_| self.is_remote);
         let take_one = |it: &SharedWork| {
@@ -140,7 +142,7 @@ impl Work {
 }
 
 /// Counts one piece of work, and returns whether it may be done.
-pub(crate) fn count_work(world: &mut World, step: &mut Step, cause: RunawayCause) -> bool {
+pub(crate) fn count_work(world: &mut World, step: &mut Step, cause: WorkCause) -> bool {
     if !step.work.is_stopped && !step.work.add_one(cause, *world.resource()) {
         stop_work(world, step, cause);
     }
@@ -149,7 +151,7 @@ pub(crate) fn count_work(world: &mut World, step: &mut Step, cause: RunawayCause
 
 /// Rests the actor's rules and levels until the step ends, and tells the game once.
 #[cold]
-pub(crate) fn stop_work(world: &mut World, step: &mut Step, cause: RunawayCause) {
+pub(crate) fn stop_work(world: &mut World, step: &mut Step, cause: WorkCause) {
     let work = &mut step.work;
     if mem::replace(&mut work.is_stopped, true) {
         return;
@@ -158,20 +160,20 @@ pub(crate) fn stop_work(world: &mut World, step: &mut Step, cause: RunawayCause)
         .iter()
         .for_each(|it| it.0.is_stopped.store(true, Relaxed));
     let problem = match cause {
-        RunawayCause::Level { pool, effect } => {
+        WorkCause::Level { pool, effect } => {
             format!("\"{pool}\" keeps entering and leaving the level of \"{effect}\"")
         }
-        RunawayCause::Ticks(effect) => {
+        WorkCause::Ticks(effect) => {
             format!("\"{effect}\" has too many ticks that cannot be summed")
         }
-        RunawayCause::Hold(id) => format!("\"{id}\" is held, and can be used without end"),
-        RunawayCause::Rule(rule) => format!("{rule} keeps being set off"),
+        WorkCause::Hold(id) => format!("\"{id}\" is held, and can be used without end"),
+        WorkCause::Rule(rule) => format!("{rule} keeps being set off"),
     };
     log_error_once(
         world,
         format_args!("an actor's rules and levels were stopped for one step: {problem}"),
     );
-    let stopped = RunawayStopped {
+    let stopped = WorkLimitReached {
         entity: step.actor,
         cause,
     };

@@ -3,7 +3,7 @@
 //! Its owner's real state stays as it was when the timer was started, and the timer counts down to
 //! the owner's next tick, end or charge. The time charged since then is *pending*. Reads add it, so
 //! they are always exact. The state is updated only when the timer is due, or when something edits
-//! it.
+//! it. A timer may be due too early, which costs only a needless look at its owner. It is never late.
 
 use super::Span;
 
@@ -28,7 +28,7 @@ impl DueTimer {
         )
     }
 
-    /// Makes it due no later than that. No time may be pending. A timer that is due too early does no harm.
+    /// Makes it due no later than `until_due`. No time may be pending.
     #[inline]
     pub(crate) fn shorten_to(&mut self, length: &mut TimerLength, until_due: Option<Span>) {
         debug_assert!(self.elapsed(*length).is_zero());
@@ -45,6 +45,13 @@ impl DueTimer {
     #[inline]
     pub(crate) fn refund(&mut self, span: Span) {
         self.0 = self.0.wrapping_add_unsigned(span.nanos());
+    }
+
+    /// Corrects for a `frame` of which its owner plays only `own`, before or after [`charge_table`].
+    #[inline]
+    pub(crate) fn charge_own_time(&mut self, frame: Span, own: Span) {
+        self.refund(frame);
+        self.charge(own);
     }
 
     #[inline]

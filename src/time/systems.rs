@@ -1,6 +1,7 @@
 use bevy::prelude::*;
 
-/// The sets of all of this crate's systems. The first four are the frame, in order.
+/// The sets of all of this crate's systems. A frame runs `Restore`, `Age`, `TickWallClock`, `Ready`,
+/// `Tick` and `Reap`, in that order.
 ///
 /// `Restore` and `Age` run in [`PreUpdate`]. `Tick` and then `Reap` run in the schedule given to
 /// [`BuffsPlugin::in_schedule`](crate::BuffsPlugin::in_schedule). Where that is another one,
@@ -31,7 +32,7 @@ pub enum BuffSystems {
     Send,
     /// In `PostStartup`: opens the first slot of `SaveFilePlugin`.
     OpenSlot,
-    /// In the schedule `SaveGame`, the last of the frame: saves, if a save is due.
+    /// In the schedule `SaveSchedule`, the last of the frame: saves, if a save is due.
     Save,
     /// In `PreUpdate`, between `Age` and `Ready`: plays the actors that are
     /// [`OnWallClock`](crate::OnWallClock). A game that pauses `Tick` does not pause this.

@@ -97,6 +97,8 @@ fn outcome(before: &TimerState, after: Option<&TimerState>, span: Span, mode: Ti
         let dropped = mode.drops(before.offline);
         return if dropped {
             Outcome::Dropped
+        } else if before.remaining.is_none() {
+            Outcome::Removed
         } else {
             Outcome::Expired
         };

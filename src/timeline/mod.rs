@@ -1,12 +1,14 @@
 //! The passing of time: the frame, the walk of one actor, and rebuilding after a load.
 
 mod frame;
+mod instant;
 mod jump;
 mod rebuild;
 mod settle;
 mod walk;
 
 pub(crate) use frame::{AlreadyAged, WallSpans, tick, tick_wall_clock};
+pub(crate) use instant::{edit_effects, follow_edits, follow_pool_edits, use_held};
 pub(crate) use jump::{Jump, jump};
 pub use rebuild::definitions_loaded;
 pub(crate) use rebuild::{
@@ -16,4 +18,3 @@ pub(crate) use rebuild::{
 pub(crate) use settle::{
     AnnouncedUntil, announce_stats, carry_out_pending, follow_edited_actor, take_restored_changes,
 };
-pub(crate) use walk::{edit_effects, follow_edits, follow_pool_edits, use_held};

@@ -2,10 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::{edit_effects, settle::settle, walk::at_instant};
+use super::{edit_effects, instant::at_instant, settle::settle};
 use crate::{
     actor::{
-        ActorKind, EventTime, Held, MissingDefinition, SourceGone, WithDisabled, after_reactions,
+        ActorKind, EventTime, Held, MissingDefinition, SourcesGone, WithDisabled, after_reactions,
         announce, deliver, log_error_once, report_missing, sort_by_spawn_order, work,
     },
     cooldown::Cooldowns,
@@ -95,12 +95,14 @@ pub(crate) fn rebuild_actor(world: &mut World, actor: Entity) {
     }
 }
 
-pub(crate) fn forget_source(gone: On<SourceGone>, mut commands: Commands) {
-    let (actor, source) = (gone.entity, gone.source);
+pub(crate) fn forget_source(gone: On<SourcesGone>, mut commands: Commands) {
+    let (actor, sources) = (gone.entity, gone.sources.clone());
     commands.queue(move |world: &mut World| {
         work(world, |world| {
-            check_gear_source(world, actor, source);
-            edit_effects(world, actor, |context| context.check_source(source));
+            for &source in &sources {
+                check_gear_source(world, actor, source);
+            }
+            edit_effects(world, actor, |context| context.check_some_sources(&sources));
             settle(world, actor);
         });
         deliver(world);

@@ -12,7 +12,7 @@ use crate::{
         submit, work,
     },
     definition::Readers,
-    stat::{StatChanged, Stats, announce_changes, check_gear_sources},
+    stat::{StatChanged, Stats, check_gear_sources, collect_changes},
     step::{ConsequencesPending, Step, TimedKind},
 };
 
@@ -32,7 +32,7 @@ pub(crate) fn announce_stats(world: &mut World, mut changed: Local<ChangedRows<S
                 return;
             };
             if !stats.restored {
-                announce_changes(actor, stats.bypass_change_detection(), &mut events);
+                collect_changes(actor, stats.bypass_change_detection(), &mut events);
             } else if world.get::<Held>(actor).is_none() {
                 // A restore is announced once, when the actor has been aged.
                 take_restored_changes(world, actor, &mut events);
@@ -53,7 +53,7 @@ pub(crate) fn take_restored_changes(
     events: &mut Vec<StatChanged>,
 ) {
     if let Some(mut stats) = world.get_mut::<Stats>(actor).filter(|stats| stats.restored) {
-        announce_changes(actor, stats.bypass_change_detection(), events);
+        collect_changes(actor, stats.bypass_change_detection(), events);
     }
 }
 
@@ -102,7 +102,7 @@ pub(super) fn settle(world: &mut World, actor: Entity) {
     let changed = stats.changed_readers();
     if changed != Readers::NONE {
         let (mut kinds, mut step) = (AllKinds::default(), Step::instant(actor));
-        kinds.follow_stats(world, &mut step, changed);
+        kinds.follow_stats_for(world, &mut step, changed);
         kinds.announce(world, &mut step);
     }
 }

@@ -7,14 +7,14 @@
 
 use bevy::prelude::*;
 
+use super::instant::at_instant;
 use crate::{
-    actor::{Phase, ReactionQueue, is_replica, run_or_wait},
+    actor::{Phase, ReactionQueue, run_or_wait},
     cooldown::CooldownWalk,
-    definition::{Definitions, Readers},
-    effect::{EffectContext, EffectWalk},
-    pool::{PoolWalk, Pools, announce_log},
+    definition::Definitions,
+    effect::EffectWalk,
+    pool::PoolWalk,
     rule::{RemoteAction, RuleContext, RuleLog},
-    stat::Stats,
     step::{Both, Consequence, Step, TimedKind, Work},
     time::{Span, TimeMode},
     timer::{CountdownWalk, SpawnerWalk},
@@ -59,7 +59,7 @@ pub(super) fn walk(world: &mut World, step: Step, kinds: &mut AllKinds) -> Step 
 }
 
 impl<'w> Walk<'w> {
-    fn new(world: &'w mut World, step: Step, kinds: &'w mut AllKinds) -> Self {
+    pub(super) fn new(world: &'w mut World, step: Step, kinds: &'w mut AllKinds) -> Self {
         Self {
             world,
             step,
@@ -74,7 +74,7 @@ impl<'w> Walk<'w> {
         self.resolve_instant();
     }
 
-    fn resolve_instant(&mut self) {
+    pub(super) fn resolve_instant(&mut self) {
         loop {
             let Self {
                 world, step, kinds, ..
@@ -120,7 +120,7 @@ impl<'w> Walk<'w> {
         }
     }
 
-    fn rules(&mut self) -> RuleContext<'_> {
+    pub(super) fn rules(&mut self) -> RuleContext<'_> {
         let Both(pools, Both(effects, Both(cooldowns, _))) = self.kinds;
         RuleContext {
             world: self.world,
@@ -132,10 +132,9 @@ impl<'w> Walk<'w> {
         }
     }
 
-    fn announce(&mut self) {
+    pub(super) fn announce(&mut self) {
         if self.step.affects_other_kinds {
-            self.kinds
-                .follow_stats(self.world, &mut self.step, Readers::ALL);
+            self.kinds.follow_stats(self.world, &mut self.step);
         }
         self.kinds.announce(self.world, &mut self.step);
         if !self.rule_log.is_empty() {
@@ -158,68 +157,4 @@ fn send(world: &mut World, action: RemoteAction) {
             });
         }
     });
-}
-
-/// Changes an actor with no time passing, and then does all that the change has made due.
-pub(super) fn at_instant(world: &mut World, actor: Entity, change: impl FnOnce(&mut Walk)) {
-    let mut kinds = AllKinds::default();
-    let mut walk = Walk::new(world, Step::instant(actor), &mut kinds);
-    change(&mut walk);
-    // On a client, only the server ends effects and fires rules.
-    if !is_replica(walk.world, actor) {
-        walk.resolve_instant();
-    }
-    walk.announce();
-}
-
-/// Does all that a change to an actor's stats or pools has made due, after what the change has caused.
-pub(crate) fn follow_edits(
-    world: &mut World,
-    actor: Entity,
-    caused: impl IntoIterator<Item = Consequence>,
-) {
-    at_instant(world, actor, |walk| {
-        walk.step.consequences.extend(caused);
-        walk.kinds
-            .follow_stats(walk.world, &mut walk.step, Readers::ALL);
-    });
-}
-
-/// As [`follow_edits`], after a change to pools alone. Most make nothing due, and need no walk.
-pub(crate) fn follow_pool_edits(world: &mut World, actor: Entity) {
-    let is_stale = |stats: &Stats| stats.has_changed_for(Readers::ALL);
-    if world.get(actor).is_some_and(Pools::is_due) || world.get(actor).is_some_and(is_stale) {
-        follow_edits(world, actor, None);
-    } else {
-        announce_log(world, actor);
-    }
-}
-
-/// Uses each cooldown that the game holds down, as often as it can be used now.
-pub(crate) fn use_held(world: &mut World, actor: Entity) {
-    at_instant(world, actor, |walk| walk.rules().cooldowns.has_holds = true);
-}
-
-/// As [`at_instant`], for effects alone. Most commands make nothing due, and skip the other kinds.
-#[inline]
-pub(crate) fn edit_effects<R>(
-    world: &mut World,
-    actor: Entity,
-    edit: impl FnOnce(&mut EffectContext) -> R,
-) -> R {
-    let (mut effects, mut step) = (EffectWalk::default(), Step::instant(actor));
-    let result = edit(&mut effects.context(world, &mut step));
-    if effects.next_breakpoint().is_none()
-        && step.consequences.is_empty()
-        && !step.affects_other_kinds
-    {
-        if effects.has_unannounced() {
-            effects.announce(world, &mut step);
-        }
-    } else {
-        at_instant(world, actor, |walk| {
-            (walk.kinds.1.0, walk.step) = (effects, step)
-        });
-    }
-    result
 }

@@ -5,7 +5,7 @@ mod countdown;
 mod spawner;
 
 pub use action::component::{
-    ActionLateness, DelayedAction, DelayedActionOf, DelayedActions, Payload,
+    DelayedAction, DelayedActionLateness, DelayedActionOf, DelayedActions, Payload,
 };
 pub(crate) use action::{
     component::cancel_unlisted_actions, kind::ActionKind, order::actions_in_order,

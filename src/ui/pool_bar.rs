@@ -131,7 +131,6 @@ pub(super) fn draw_bars(
         let is_new = is_reworded || bar.is_changed() || parts.is_changed();
         let fraction = pool.map_or(0.0, |pool| pool.fraction());
         if is_new || parts.fraction != fraction {
-            // A gradient with a hard edge. Resizing a node would redo the layout each frame.
             let stops = filled_to(fraction, bar.fill);
             gradient.0.clear();
             gradient.0.push(LinearGradient::to_right(stops).into());

@@ -63,7 +63,7 @@ pub(super) fn read_cooldowns(
                 (face.shade, face.time) = (Some(Shade::Unaffordable), wait.map(Into::into));
                 face.corner = Some(Corner::Missing(missing.to_f64().ceil()));
             }
-            Err(CooldownError::NoPool(_)) => face.shade = Some(Shade::Unaffordable),
+            Err(CooldownError::LacksPool(_)) => face.shade = Some(Shade::Unaffordable),
             _ => {}
         }
     }

@@ -221,6 +221,7 @@ fn write<T: PartialEq + ToString>(
 }
 
 /// The stops of a gradient that has a colour up to a share of its length, and is clear from there.
+/// Resizing a node instead would redo the layout each frame.
 pub(super) fn filled_to(share: f32, color: Color) -> Vec<ColorStop> {
     let clear = color.with_alpha(0.0);
     let stops = [(color, 0.0), (color, share), (clear, share), (clear, 1.0)];
@@ -230,7 +231,6 @@ pub(super) fn filled_to(share: f32, color: Color) -> Vec<ColorStop> {
 }
 
 impl Shade {
-    /// A gradient with a hard edge. Resizing a node would redo the layout each frame.
     fn gradient(self, style: &WidgetStyle) -> Gradient {
         let (shade, clear) = (style.shade, style.shade.with_alpha(0.0));
         match self {

@@ -132,28 +132,25 @@ fn a_paused_spawner_stands_still_in_play_and_over_a_save() {
 fn each_field_has_a_getter() {
     let all = Definitions::from_ron(SMALL).unwrap();
     let (bleed, roar) = (all.effect("bleed").unwrap(), all.cooldown("roar").unwrap());
-    let (tick, max, str) = (
-        bleed.tick().unwrap(),
-        all.stat("max").unwrap(),
-        Some("str".into()),
-    );
+    let (tick, max) = (bleed.tick().unwrap(), all.stat("max").unwrap());
     assert!(bleed.per_source() && bleed.ends_with_source() && bleed.expiry() == Expiry::OneStack);
     assert!(tick.on_apply() && tick.restart() && !tick.partial());
-    assert_eq!([bleed.scale(), tick.rate(), roar.scale()], [str; 3]);
+    let formulas = [bleed.scale(), tick.rate(), roar.scale(), roar.rate()];
+    assert_eq!(
+        formulas.map(|it| it.unwrap().to_string()),
+        ["str", "str", "str", "max"]
+    );
     assert_eq!([bleed.blocks(), bleed.removes()], [["heal"]; 2]);
     assert_eq!(
         (bleed.exclusive_group(), bleed.exclusive_rank()),
         (Some("wound".into()), Some(3))
     );
-    assert_eq!(
-        (bleed.then(), roar.rate()),
-        (Some("scar".into()), Some("max".into()))
-    );
+    assert_eq!(bleed.then(), Some("scar".into()));
     assert_eq!(
         (roar.offline(), max.formerly()),
         (Offline::Freeze, &["hp".into()][..])
     );
-    assert_eq!(max.inputs(), [("str".into(), 2.0)]);
+    assert_eq!(Vec::from_iter(max.inputs()), [("str".into(), 2.0)]);
 
     let apply = Apply::new("bleed")
         .source(Entity::PLACEHOLDER)

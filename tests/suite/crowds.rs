@@ -1,5 +1,7 @@
 //! An actor with very many of one thing keeps an index of them. It must behave as one with few.
 
+use std::time::Duration;
+
 use bevy::prelude::*;
 use bevy_buffs::prelude::*;
 
@@ -185,4 +187,28 @@ fn each_of_many_cooldowns_and_pools_keeps_its_own_time() {
         let filled = Vec::from_iter(game.take::<PoolFilled>().iter().map(|it| it.id.to_string()));
         assert_eq!([ready, filled], [[format!("n{at}")], [format!("n{at}")]]);
     }
+}
+
+#[test]
+fn the_effects_of_sources_that_go_in_one_step_end_oldest_first() {
+    let mut game = Game::new(CROWD);
+    game.id("boss");
+    let totem = || Countdown::once(Duration::from_secs(1)).with_despawn();
+    let [first, second] = [(); 2].map(|()| game.world().spawn(totem()).id());
+    game.apply("boss", Apply::new("leech").source(second));
+    game.apply("boss", Apply::new("mark").source(first));
+    game.play("1");
+    assert_eq!(
+        game.ends(),
+        ["leech", "mark"].map(|id| (id, EndReason::SourceGone))
+    );
+}
+
+#[test]
+fn the_breakdown_of_many_modifiers_shows_no_limit_that_is_not_there() {
+    let mut game = Game::new(CROWD);
+    game.set_base("boss", "flat", -99.9);
+    (0..1000).for_each(|_| _ = game.apply("boss", "all"));
+    let breakdown = game.get::<Stats>("boss").breakdown("flat").unwrap();
+    assert_eq!((breakdown.unclamped, breakdown.value), (0.1, 0.1));
 }

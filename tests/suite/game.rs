@@ -8,7 +8,7 @@ use bevy::{
     time::TimeUpdateStrategy,
 };
 use bevy_buffs::{
-    CooldownStatus, LoopStopped, MissingDefinition, PoolStatus, RunawayStopped, parse_duration,
+    CooldownStatus, LoopStopped, MissingDefinition, PoolStatus, WorkLimitReached, parse_duration,
     prelude::*,
 };
 use serde::{Deserialize, Serialize};
@@ -445,7 +445,7 @@ fn launch(build: &Build, listen: Listen, now: WallTime) -> App {
     watch::<PoolEmptied>(&mut app, listen);
     watch::<PoolFilled>(&mut app, listen);
     watch::<RuleFired>(&mut app, listen);
-    watch::<RunawayStopped>(&mut app, listen);
+    watch::<WorkLimitReached>(&mut app, listen);
     watch::<SaveFileReport>(&mut app, listen);
     watch::<SpawnDue>(&mut app, listen);
     watch::<StatChanged>(&mut app, listen);

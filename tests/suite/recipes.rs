@@ -63,6 +63,15 @@ fn the_health_recipe_stays_dead_until_it_is_revived() {
 }
 
 #[test]
+fn the_armor_recipe_reads_both_actors() {
+    let mut game = recipe("Damage with armor").with_all_pools();
+    game.set_base("hero", "power", 60.0);
+    game.set_base("ogre", "armor", 50.0);
+    game.use_on("hero", "strike", "ogre").unwrap();
+    assert_eq!(game.pool("ogre", "health"), 60.0);
+}
+
+#[test]
 fn the_mana_recipe_says_how_long_to_wait() {
     let mut game = recipe("Mana").with_all_pools();
     game.try_use("hero", "fireball").unwrap();
@@ -218,6 +227,26 @@ fn the_aura_recipe_lingers_and_only_the_strongest_acts() {
     }
     game.play("2");
     assert_eq!(game.stat("hero", "armor"), 0.0);
+}
+
+#[test]
+fn the_turn_recipe_clears_block_and_credits_a_kill_to_the_poisoner() {
+    let mut game = recipe("Turn phases").with_all_pools();
+    let hero = game.id("hero");
+    game.apply_all("toad", &["fighter", "plating"]);
+    game.apply("toad", Apply::new("poison").stacks(50).source(hero));
+    game.signal("toad", "turn_end");
+    game.take::<PoolEmptied>();
+    game.signal("toad", "turn_start");
+    let emptied = Vec::from_iter(
+        game.take::<PoolEmptied>()
+            .iter()
+            .map(|it| (it.id.as_str(), it.source)),
+    );
+    assert_eq!(
+        emptied,
+        [("block", Some(game.id("toad"))), ("health", Some(hero))]
+    );
 }
 
 #[test]

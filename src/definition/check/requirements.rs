@@ -30,7 +30,7 @@ impl Check<'_, StatDefinition> {
 impl Check<'_, EffectDefinition> {
     pub(super) fn effect(&mut self, all: &AllListed) {
         let effect = self.entry;
-        self.time("duration", &effect.duration);
+        self.lifetime("duration", &effect.duration);
         self.formulas(all);
         self.refers("then", effect.then, &all.effects);
         self.require(effect.max_stacks() > 0, "max_stacks: it cannot be 0");
@@ -39,7 +39,7 @@ impl Check<'_, EffectDefinition> {
             self.finite("modifiers", modifier.op.split().1);
         }
         match &effect.stacking {
-            WrittenStacking::Extend(max) => self.time("stacking: Extend", max),
+            WrittenStacking::Extend(max) => self.lifetime("stacking: Extend", max),
             WrittenStacking::Pandemic(part) if !(0.0..=f64::MAX).contains(part) => self.fail(
                 format_args!("stacking: Pandemic({part}) needs a finite fraction of 0 or more"),
             ),
@@ -51,7 +51,7 @@ impl Check<'_, EffectDefinition> {
         self.refers("tick: fills", tick.fills, &all.pools);
         self.refers("tick: drains", tick.drains, &all.pools);
         if let Some(every) = &tick.every {
-            self.timed("tick: every", every);
+            self.duration("tick: every", every);
             let zero = every.span().is_some_and(Span::is_zero);
             self.require(
                 !zero,
@@ -70,7 +70,7 @@ impl Check<'_, EffectDefinition> {
 impl Check<'_, CooldownDefinition> {
     pub(super) fn cooldown(&mut self, all: &AllListed) {
         let cooldown = self.entry;
-        self.timed("duration", &cooldown.duration);
+        self.duration("duration", &cooldown.duration);
         self.formulas(all);
         let charges = cooldown.charges.as_ref().and_then(Formula::as_number);
         if let Some(charges) = charges.filter(|&charges| charges < 1.0) {
@@ -122,15 +122,15 @@ impl Check<'_, PoolDefinition> {
                 .is_none_or(|start| start.is_nan() || start >= 0.0),
             "start: it cannot be negative",
         );
-        pool.per.iter().for_each(|per| self.timed("per", per));
+        pool.per.iter().for_each(|per| self.duration("per", per));
         self.require(
             !pool.per_span().is_zero(),
             "per: it must be at least a nanosecond, not 0",
         );
-        self.timed("delay", &pool.delay);
+        self.duration("delay", &pool.delay);
         pool.runs_for
             .iter()
-            .for_each(|it| self.time("runs_for", it));
+            .for_each(|it| self.lifetime("runs_for", it));
         self.refers("spill", pool.spill, &all.pools);
         self.require(
             pool.offline != Offline::Drop,
@@ -138,7 +138,7 @@ impl Check<'_, PoolDefinition> {
         );
         self.require(
             pool.levels.is_empty() || pool.max.is_some(),
-            "levels: they are shares of `max`, and need one",
+            "levels: they are fractions of `max`, and need one",
         );
         for level in &pool.levels {
             self.level(level, all);
@@ -150,7 +150,7 @@ impl Check<'_, PoolDefinition> {
         match level.at_most.xor(level.at_least) {
             None => self.fail("levels: each has one of `at_most` and `at_least`"),
             Some(share) if !(0.0..=highest).contains(&share) => self.fail(format_args!(
-                "levels: {share} is not a share of `max`: 0.2 is 20%, and only `overfill` goes above 1"
+                "levels: {share} is not a fraction of `max`: 0.2 is 20%, and only `overfill` goes above 1"
             )),
             Some(_) => {}
         }

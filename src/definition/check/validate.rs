@@ -230,7 +230,7 @@ impl<'a, E: Entry> Check<'a, E> {
     }
 
     /// A time that may be permanent.
-    pub(crate) fn time(&mut self, field: &str, time: &WrittenTime) {
+    pub(crate) fn lifetime(&mut self, field: &str, time: &WrittenTime) {
         if let Some(fault) = time.fault() {
             self.fail_at(
                 Subject::Named,
@@ -240,7 +240,7 @@ impl<'a, E: Entry> Check<'a, E> {
         }
     }
 
-    pub(crate) fn timed(&mut self, field: &str, time: &WrittenTime) {
+    pub(crate) fn duration(&mut self, field: &str, time: &WrittenTime) {
         let permanent = time
             .span()
             .is_none()

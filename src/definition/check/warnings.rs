@@ -6,7 +6,7 @@ use super::validate::Check;
 use crate::{
     definition::{
         Action, CauseValue, CooldownDefinition, DefinitionSet, Definitions, EffectDefinition,
-        Expiry, Formula, HasFormulas, Mistake, Op, Stacking, Tag, Variable, When,
+        Expiry, Formula, HasFormulas, Mistake, Op, PoolDefinition, Stacking, Tag, Variable, When,
         describe::describe_time, round_significant, schema::entry::Entry,
     },
     time::Span,
@@ -15,13 +15,14 @@ use crate::{
 /// Finding a nearest tag reads them all.
 const MOST_WARNINGS: usize = 100;
 
-/// Each set comes with how many effects and cooldowns it had.
+/// Each set comes with how many effects, cooldowns and pools it had.
 pub(crate) fn find_warnings(
     all: &Definitions,
-    sets: &[(DefinitionSet, [usize; 2])],
+    sets: &[(DefinitionSet, [usize; 3])],
 ) -> Vec<Mistake> {
     let (mut effects, mut cooldowns, mut found) = (all.effects(), all.cooldowns(), Vec::new());
-    for (set, [own_effects, own_cooldowns]) in sets {
+    let mut pools = all.pools();
+    for (set, [own_effects, own_cooldowns, own_pools]) in sets {
         for effect in effects.by_ref().take(*own_effects) {
             if found.len() < MOST_WARNINGS {
                 Check::new(set, effect, &mut found).warn_of_effect(all);
@@ -31,6 +32,9 @@ pub(crate) fn find_warnings(
             if found.len() < MOST_WARNINGS {
                 Check::new(set, cooldown, &mut found).warn_of_cooldown(all);
             }
+        }
+        for pool in pools.by_ref().take(*own_pools) {
+            Check::new(set, pool, &mut found).warn_of_pool();
         }
     }
     found.truncate(MOST_WARNINGS);
@@ -172,6 +176,17 @@ impl Check<'_, CooldownDefinition> {
         self.warn_of_tags(all, "blocked_by", self.entry.blocked_by.iter().copied());
         self.warn_of_tags(all, "do", dispelled(&self.entry.actions));
         self.warn_of_tags_in_formulas(all);
+    }
+}
+
+impl Check<'_, PoolDefinition> {
+    fn warn_of_pool(&mut self) {
+        let never_rises = self
+            .entry
+            .regen
+            .as_ref()
+            .is_none_or(|it| it.as_number().is_some_and(|regen| regen <= 0.0));
+        self.require(!never_rises || self.entry.delay_span().is_zero(), "delay: only a positive `regen` waits, so this does nothing: to pause a drain, let an effect modify a stat that `regen` reads");
     }
 }
 

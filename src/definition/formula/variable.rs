@@ -62,6 +62,9 @@ impl Variable {
             ("this", "stacks") => Ok(Self::Cause(CauseValue::Stacks)),
             ("this", "magnitude") => Ok(Self::Cause(CauseValue::Magnitude)),
             ("signal", "amount") => Ok(Self::Cause(CauseValue::SignalAmount)),
+            ("other" | "target", _) => Err(format!(
+                "a formula cannot read `{prefix}`: put it in an effect, and apply that with `ToOther`. There `{id}` is the target's stat, and `source.{id}` this actor's"
+            )),
             ("this", _) => Err(format!("`this` has `stacks` and `magnitude`, not `{id}`")),
             ("signal", _) => Err(format!("`signal` has `amount`, not `{id}`")),
             _ => Err(format!(

@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer, de};
 
 use super::{
     error::FormulaError,
-    expression::{Expression, Node},
+    expression::Expression,
     parser::parse,
     variable::{StatLink, Variable},
 };
@@ -47,21 +47,6 @@ impl Formula {
         match &self.written {
             Written::Number(_) => None,
             Written::Text(text) => Some(text),
-        }
-    }
-
-    /// The stat, if it is only that. Until it has been parsed, any text counts as one.
-    pub(crate) fn as_stat(&self) -> Option<StatId> {
-        match (self.expression(), self.variables().next()) {
-            (None, _) => self.as_text().map(StatId::from),
-            (
-                Some(Expression {
-                    root: Node::Variable(_),
-                    ..
-                }),
-                Some(Variable::Stat(stat)),
-            ) => Some(stat.id),
-            _ => None,
         }
     }
 

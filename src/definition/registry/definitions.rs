@@ -1,5 +1,4 @@
-use std::mem;
-use std::{fmt, sync::Arc};
+use std::{fmt, mem, sync::Arc};
 
 use bevy::prelude::*;
 
@@ -37,7 +36,11 @@ impl Definitions {
         let orders = validate(&sets)?;
         let mut all = Sections::default();
         let empty = |mut set: DefinitionSet| {
-            let counts = [set.sections.effects.len(), set.sections.cooldowns.len()];
+            let counts = [
+                set.sections.effects.len(),
+                set.sections.cooldowns.len(),
+                set.sections.pools.len(),
+            ];
             all.append(mem::take(&mut set.sections));
             (set, counts)
         };

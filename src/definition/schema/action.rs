@@ -3,7 +3,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::lifetime::read_duration;
-use crate::definition::{Adjust, CooldownId, EffectId, Formula, PoolId, SignalId, Tag};
+use crate::definition::{Adjust, CooldownId, EffectId, EmittedId, Formula, PoolId, Tag};
 
 /// Something that a [`Rule`](crate::Rule) or the use of a cooldown does.
 ///
@@ -46,7 +46,7 @@ pub enum Action {
         #[serde(deserialize_with = "read_duration")] Duration,
     ),
     /// Sends the game an [`Emitted`](crate::Emitted).
-    Emit(SignalId),
+    Emit(EmittedId),
     /// Does it to the other entity of the signal or the use, if there is one.
     ToOther(Box<Action>),
     /// Does it to the source of the effect, if there is one.

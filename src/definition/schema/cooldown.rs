@@ -1,5 +1,4 @@
-use std::iter;
-use std::time::Duration;
+use std::{iter, time::Duration};
 
 use super::{entry::entry, lifetime::WrittenTime, set::Pairs};
 use crate::{
@@ -135,7 +134,7 @@ impl CooldownDefinition {
 
     /// Adds an action that each use does.
     #[must_use]
-    pub fn with_do(mut self, action: Action) -> Self {
+    pub fn with_action(mut self, action: Action) -> Self {
         self.actions.push(action);
         self
     }
@@ -161,8 +160,8 @@ impl CooldownDefinition {
     }
 
     /// What a use takes from each pool, without the costs of those that it shares.
-    pub fn cost(&self) -> &[(PoolId, Formula)] {
-        &self.cost.0
+    pub fn cost(&self) -> impl Iterator<Item = (PoolId, &Formula)> {
+        self.cost.0.iter().map(|(id, cost)| (*id, cost))
     }
 
     /// How long one charge takes to come back, before any scale or rate.
@@ -201,23 +200,13 @@ impl CooldownDefinition {
         &self.shares
     }
 
-    /// The stat that multiplies the duration as each recharge starts, if its formula is only a stat.
-    pub fn scale(&self) -> Option<StatId> {
-        self.scale.as_ref()?.as_stat()
-    }
-
     /// The formula that multiplies the duration as each recharge starts.
-    pub fn scale_formula(&self) -> Option<&Formula> {
+    pub fn scale(&self) -> Option<&Formula> {
         self.scale.as_ref()
     }
 
-    /// The stat that sets how fast it recharges, if its formula is only a stat.
-    pub fn rate(&self) -> Option<StatId> {
-        self.rate.as_ref()?.as_stat()
-    }
-
     /// The formula that sets how fast it recharges.
-    pub fn rate_formula(&self) -> Option<&Formula> {
+    pub fn rate(&self) -> Option<&Formula> {
         self.rate.as_ref()
     }
 

@@ -89,7 +89,7 @@ impl EffectDefinition {
 
     /// Refuses an application unless this formula is true.
     #[must_use]
-    pub fn with_if(mut self, condition: impl Into<Formula>) -> Self {
+    pub fn with_condition(mut self, condition: impl Into<Formula>) -> Self {
         self.condition = Some(condition.into());
         self
     }
@@ -288,13 +288,8 @@ impl EffectDefinition {
         self.offline
     }
 
-    /// The stat that multiplies the duration when it starts, if its formula is only a stat.
-    pub fn scale(&self) -> Option<StatId> {
-        self.scale.as_ref()?.as_stat()
-    }
-
     /// The formula that multiplies the duration when it starts.
-    pub fn scale_formula(&self) -> Option<&Formula> {
+    pub fn scale(&self) -> Option<&Formula> {
         self.scale.as_ref()
     }
 

@@ -67,18 +67,18 @@ impl KindDefinition {
     }
 
     /// Its own bases, without those of the kind that it extends.
-    pub fn bases(&self) -> &[(StatId, f64)] {
-        &self.bases.0
+    pub fn bases(&self) -> impl Iterator<Item = (StatId, f64)> {
+        self.bases.0.iter().copied()
     }
 
     /// Its own pools.
-    pub fn pools(&self) -> &[PoolId] {
-        &self.pools
+    pub fn pools(&self) -> impl Iterator<Item = PoolId> {
+        self.pools.iter().copied()
     }
 
     /// Its own first effects.
-    pub fn effects(&self) -> &[EffectId] {
-        &self.effects
+    pub fn effects(&self) -> impl Iterator<Item = EffectId> {
+        self.effects.iter().copied()
     }
 
     /// `whole` is that of the kind that it extends.

@@ -5,8 +5,8 @@ use crate::{
     time::Rate,
 };
 
-/// An effect that an actor has while a pool is at or beyond a share of its `max`.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+/// An effect that an actor has while a pool is at or beyond a fraction of its `max`.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, rename = "Level")]
 pub struct PoolLevel {
     pub(crate) at_most: Option<f64>,
@@ -15,30 +15,30 @@ pub struct PoolLevel {
 }
 
 impl PoolLevel {
-    /// A level that holds while the pool is at or below this share of its `max`.
-    pub fn at_most(share: f64, effect: impl Into<EffectId>) -> Self {
+    /// A level that holds while the pool is at or below this fraction of its `max`.
+    pub fn at_most(fraction: f64, effect: impl Into<EffectId>) -> Self {
         Self {
-            at_most: Some(share),
+            at_most: Some(fraction),
             at_least: None,
             effect: effect.into(),
         }
     }
 
-    /// A level that holds while the pool is at or above this share of its `max`.
-    pub fn at_least(share: f64, effect: impl Into<EffectId>) -> Self {
+    /// A level that holds while the pool is at or above this fraction of its `max`.
+    pub fn at_least(fraction: f64, effect: impl Into<EffectId>) -> Self {
         Self {
             at_most: None,
-            at_least: Some(share),
+            at_least: Some(fraction),
             effect: effect.into(),
         }
     }
 
-    /// The share, if the level is `at_most` it.
+    /// The fraction, if the level is `at_most` it.
     pub fn get_at_most(&self) -> Option<f64> {
         self.at_most
     }
 
-    /// The share, if the level is `at_least` it.
+    /// The fraction, if the level is `at_least` it.
     pub fn get_at_least(&self) -> Option<f64> {
         self.at_least
     }
@@ -52,7 +52,7 @@ impl PoolLevel {
         Level {
             effect: self.effect,
             side: self.at_most.map_or(Side::AtLeast, |_| Side::AtMost),
-            share: Rate::new(self.at_most.or(self.at_least).unwrap_or_default()),
+            fraction: Rate::new(self.at_most.or(self.at_least).unwrap_or_default()),
         }
     }
 }
@@ -63,7 +63,7 @@ impl PoolLevel {
 pub(crate) struct Level {
     pub(crate) effect: EffectId,
     pub(crate) side: Side,
-    pub(crate) share: Rate,
+    pub(crate) fraction: Rate,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,6 +76,6 @@ impl Level {
     /// The value at which it is entered.
     pub(crate) fn threshold(&self, max: PoolAmount) -> PoolAmount {
         let billionths = |rate: Rate| PoolAmount(rate.billionths().into());
-        max.times_ratio(billionths(self.share), billionths(Rate::ONE))
+        max.times_ratio(billionths(self.fraction), billionths(Rate::ONE))
     }
 }

@@ -38,7 +38,7 @@ pub enum Resize {
     /// It stays.
     #[default]
     Keep,
-    /// It keeps its share of `max`. From a `max` of 0 it stays.
+    /// It keeps its fraction of `max`. From a `max` of 0 it stays.
     Ratio,
 }
 

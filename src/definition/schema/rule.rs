@@ -82,7 +82,7 @@ impl Rule {
 
     /// Lets it fire only if this formula is true.
     #[must_use]
-    pub fn with_if(mut self, condition: impl Into<Formula>) -> Self {
+    pub fn with_condition(mut self, condition: impl Into<Formula>) -> Self {
         self.condition = Some(condition.into());
         self
     }
@@ -103,7 +103,7 @@ impl Rule {
 
     /// Adds an action.
     #[must_use]
-    pub fn with_do(mut self, action: Action) -> Self {
+    pub fn with_action(mut self, action: Action) -> Self {
         self.actions.push(action);
         self
     }

@@ -60,8 +60,8 @@ impl StatDefinition {
     }
 
     /// The stats that it is derived from, with their factors: the RON field `from`.
-    pub fn inputs(&self) -> &[(StatId, f64)] {
-        &self.from.0
+    pub fn inputs(&self) -> impl Iterator<Item = (StatId, f64)> {
+        self.from.0.iter().copied()
     }
 
     /// The lowest final value.

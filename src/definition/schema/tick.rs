@@ -142,13 +142,8 @@ impl TickDefinition {
         self.span().map(Duration::from)
     }
 
-    /// The stat that sets how fast the period runs, if its formula is only a stat.
-    pub fn rate(&self) -> Option<StatId> {
-        self.rate.as_ref()?.as_stat()
-    }
-
     /// The formula that sets how fast the period runs.
-    pub fn rate_formula(&self) -> Option<&Formula> {
+    pub fn rate(&self) -> Option<&Formula> {
         self.rate.as_ref()
     }
 

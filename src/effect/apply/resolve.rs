@@ -113,6 +113,7 @@ impl EffectContext<'_> {
                     .next()
                     .map(|it| it.0);
             } else {
+                // The usual case, without what makes `same_effects` slower.
                 let mut candidates = list.0.candidates(EffectFilter::same_id(definition));
                 target = candidates
                     .find(|&other| self.matching_instance(other, definition, &apply).is_some());

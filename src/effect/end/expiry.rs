@@ -3,10 +3,10 @@
 //! All of them tick before any ends. An end can let a suppressed instance act, which must not then
 //! get a tick for time in which it was suppressed.
 
-use smallvec::SmallVec;
 use std::mem;
 
 use bevy::prelude::*;
+use smallvec::SmallVec;
 
 use crate::{
     actor::Phase,

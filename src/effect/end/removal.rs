@@ -7,7 +7,7 @@ use bevy::{
 
 use super::retire::{Undo, remove_from_actors, retire};
 use crate::{
-    actor::{EventTime, ReactionQueue, Replica, deliver, is_alive, log_error_once, work},
+    actor::{EventTime, ReactionQueue, deliver, is_alive, is_replica, log_error_once, work},
     effect::{Effect, EffectOf, EffectWalk, EndReason, instance::relationship::detach},
     step::{ConsequencesPending, RuleOwner, Step, TimedKind},
 };
@@ -73,7 +73,7 @@ fn keep_or_end(world: &mut World, actor: Entity, instance: Entity) {
 
 #[cold]
 fn end_removed_instance(mut world: DeferredWorld, actor: Entity, instance: Entity) {
-    let is_replica = world.get::<Replica>(instance).is_some();
+    let is_replica = is_replica(&world, instance);
     let Some(mut effect) = world.get_mut::<Effect>(instance) else {
         return;
     };

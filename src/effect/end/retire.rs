@@ -5,16 +5,17 @@
 //! 3. `EffectContext::after_end` updates rates, markers and suppression. The fast pass skips this,
 //!    since it only ends instances that have none of them.
 
+use std::time::Duration;
+
 use bevy::{
     log::{Level, tracing::enabled},
     prelude::*,
 };
-use std::time::Duration;
 
 use super::reaper::reap;
 use crate::{
     actor::{EventTime, Phase, ReactionQueue},
-    definition::{EffectFilter, Readers, Suppression},
+    definition::{EffectFilter, Suppression},
     effect::{
         EffectContext, EffectEnded, Effects, EndReason,
         context::Access,
@@ -198,7 +199,7 @@ impl EffectContext<'_> {
         self.walk.tags_changed |= undo.tags;
         self.walk.summary_changed |= undo.summary;
         if undo.modifiers {
-            self.walk.follow_stats(self.world, self.step, Readers::ALL);
+            self.walk.follow_stats(self.world, self.step);
         }
         if undo.suppression {
             self.update_suppression();

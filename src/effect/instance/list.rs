@@ -25,7 +25,7 @@ const SHORT: usize = 32;
 pub struct EffectList {
     instances: SmallVec<[Entity; INLINE]>,
     masks: SmallVec<[EffectMask; INLINE]>,
-    /// How many places at the front of those are unused. A long list closes a gap from its nearer end.
+    /// How many places at the front of `instances` and `masks` are unused. A long list closes a gap from its nearer end.
     start: usize,
     /// The highest serial so far.
     pub(crate) newest: u64,
@@ -56,8 +56,8 @@ impl EffectList {
         let Some(at) = indexed.or_else(|| self.iter().position(|other| other == instance)) else {
             return false;
         };
-        let at = self.start + at;
-        if at - self.start < self.len() / 2 {
+        let (is_near_front, at) = (at < self.len() / 2, self.start + at);
+        if is_near_front {
             self.instances.copy_within(self.start..at, self.start + 1);
             self.masks.copy_within(self.start..at, self.start + 1);
             self.start += 1;
@@ -133,10 +133,10 @@ impl EffectList {
     #[inline]
     fn candidates_in(
         &self,
-        oldest: usize,
+        count: usize,
         filter: EffectFilter,
     ) -> impl DoubleEndedIterator<Item = Entity> {
-        let all = self.iter().zip(&self.masks[self.start..][..oldest]);
+        let all = self.iter().zip(&self.masks[self.start..][..count]);
         all.filter_map(move |(instance, mask)| mask.may_match(filter).then_some(instance))
     }
 }

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use crate::{
     definition::{EffectDefinition, EffectFilter, Tag},
-    effect::{Effect, Effects},
+    effect::context::effects_of,
 };
 
 /// The game's components that are bound to tags.
@@ -57,9 +57,8 @@ pub(crate) fn sync_markers(world: &mut World, actor: Entity) {
         let Some(marker) = markers.and_then(|markers| markers.0.get(index)) else {
             return;
         };
-        let wanted = (world.get::<Effects>(actor).into_iter())
-            .flat_map(|list| list.0.candidates(EffectFilter::any_tag(&marker.tags)))
-            .filter_map(|instance| world.get::<Effect>(instance)?.state.acting())
+        let wanted = effects_of(world, actor, EffectFilter::any_tag(&marker.tags))
+            .filter_map(|(_, effect)| effect.state.acting())
             .any(|definition| marker.follows(definition));
         let change = if wanted { marker.insert } else { marker.remove };
         let component = marker.component;

@@ -115,8 +115,7 @@ impl Effect {
 
     /// Corrects for a frame of which its actor plays only `own`, before or after [`charge_frame`].
     pub(crate) fn charge_own_time(&mut self, frame: Span, own: Span) {
-        self.timer.0.refund(frame);
-        self.timer.0.charge(own);
+        self.timer.0.charge_own_time(frame, own);
     }
 
     /// No time passes for an instance until it is bound.

@@ -10,7 +10,7 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 use super::{fast_pass::EffectPass, walked_ticks::WalkedTicks};
 use crate::{
-    actor::{EventTime, Held, Phase, Replica, announce},
+    actor::{EventTime, Held, Phase, announce, is_replica},
     definition::{Definitions, EffectDefinition, EffectFilter, Readers, finite, round_significant},
     effect::{
         Apply, Effect, EffectContext, EffectTicked, Effects,
@@ -79,15 +79,21 @@ impl TimedKind for EffectWalk {
     const READERS: Readers = Readers::EFFECTS;
 
     fn reset(&mut self) {
-        self.expiries.clear();
-        self.expiring.clear();
-        self.ticks.clear();
-        self.walked_ticks.clear();
-        (
-            self.tags_changed,
-            self.summary_changed,
-            self.tickers_changed,
-        ) = default();
+        // Every field is named, so that a new one cannot pass from one actor to the next.
+        let Self {
+            expiries,
+            expiring,
+            ticks,
+            tags_changed,
+            summary_changed,
+            tickers_changed,
+            walked_ticks,
+        } = self;
+        expiries.clear();
+        expiring.clear();
+        ticks.clear();
+        walked_ticks.clear();
+        (*tags_changed, *summary_changed, *tickers_changed) = default();
     }
 
     /// A played frame has been charged by the fast pass.
@@ -216,7 +222,7 @@ impl TimedKind for EffectWalk {
         }
     }
 
-    fn follow_stats(&mut self, world: &mut World, step: &mut Step, _: Readers) {
+    fn follow_stats(&mut self, world: &mut World, step: &mut Step) {
         if let Some(mut stats) = world.get_mut::<Stats>(step.actor) {
             step.affects_other_kinds |= stats.has_changed_for(Readers::VISIBLE);
             if (stats.bypass_change_detection()).take_changed_for(Readers::EFFECTS) {
@@ -226,7 +232,7 @@ impl TimedKind for EffectWalk {
     }
 
     fn rebuild(&mut self, world: &mut World, step: &mut Step, definitions: &Definitions) {
-        let is_replica = world.get::<Replica>(step.actor).is_some();
+        let is_replica = is_replica(world, step.actor);
         // A source that a restore cannot find was lost while the player was away.
         step.ages_all = world.get::<Held>(step.actor).is_some();
         let mut context = self.context(world, step);

@@ -4,10 +4,10 @@
 //! its own instant. So a walk keeps a copy of the cycle of each such instance, and stops at their ticks,
 //! except where a pool says that they may be summed. The copies are made again when an instance changes.
 
-use smallvec::SmallVec;
 use std::mem;
 
 use bevy::prelude::*;
+use smallvec::SmallVec;
 
 use crate::{
     actor::{EventTime, Phase},
@@ -16,7 +16,7 @@ use crate::{
     },
     effect::{Effect, EffectContext, EffectTicked},
     pool::{Movement, PoolCause, Pools, TickFlow, edit_pools},
-    step::{RunawayCause, count_work},
+    step::{WorkCause, count_work},
     time::{Cycle, Span},
 };
 
@@ -157,7 +157,7 @@ impl EffectContext<'_> {
                 edit_pools(self.world, self.step.actor, |mut pools| {
                     _ = pools.apply(movement)
                 });
-                count_work(self.world, self.step, RunawayCause::Ticks(id));
+                count_work(self.world, self.step, WorkCause::Ticks(id));
             }
             if ticker.has_rules {
                 self.queue_ticked(instance, due);

@@ -1,4 +1,4 @@
-//! Format 2: the types that differ from format 1. It has not been released, and may still grow.
+//! Format 2: the types that differ from format 1. It is frozen, as format 1 is.
 
 mod effect;
 mod pool;
@@ -6,10 +6,9 @@ mod world_effect;
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
 pub(crate) use effect::{EffectRecord, Formulas};
 pub(crate) use pool::{Level, PoolRecord, PoolRecords, Pools, Side};
+use serde::{Deserialize, Serialize};
 pub(crate) use world_effect::Effect;
 
 use super::v1::{self, ActionRecord, Bases, Countdown, PeriodicSpawner, Recharges, SourceRecord};

@@ -29,7 +29,7 @@ pub(crate) struct PoolRecord {
 pub(crate) struct Level {
     pub(crate) effect: EffectId,
     pub(crate) side: Side,
-    pub(crate) share: Rate,
+    pub(crate) fraction: Rate,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

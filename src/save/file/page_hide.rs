@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     effect::NewInstances,
-    save::{SaveFileReport, SaveGame, SaveSlots},
+    save::{SaveFileReport, SaveSchedule, SaveSlots},
     time::BuffSystems,
 };
 
@@ -63,7 +63,7 @@ pub(super) fn register(app: &mut App) {
         .in_set(BuffSystems::Save)
         .after(save_if_due);
     app.insert_resource(shared)
-        .add_systems(SaveGame, keep_ready);
+        .add_systems(SaveSchedule, keep_ready);
 }
 
 fn keep_capture_ready(world: &mut World, mut next: Local<Option<Instant>>) {

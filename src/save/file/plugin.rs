@@ -116,12 +116,12 @@ impl SaveFilePlugin {
 /// The schedule of [`BuffSystems::Save`]. It comes after `Last`, so that it sees an `AppExit` from
 /// any system.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
-pub struct SaveGame;
+pub struct SaveSchedule;
 
 impl Plugin for SaveFilePlugin {
     fn build(&self, app: &mut App) {
         let mut order = app.world_mut().resource_mut::<MainScheduleOrder>();
-        order.labels.push(SaveGame.intern());
+        order.labels.push(SaveSchedule.intern());
         let slots = SaveSlots {
             folder: self.folder(),
             mode: self.mode,
@@ -142,7 +142,7 @@ impl Plugin for SaveFilePlugin {
                     .after(load_definitions)
                     .before(claim_state),
             )
-            .add_systems(SaveGame, save_if_due.in_set(BuffSystems::Save));
+            .add_systems(SaveSchedule, save_if_due.in_set(BuffSystems::Save));
         #[cfg(target_family = "wasm")]
         super::page_hide::register(app);
     }

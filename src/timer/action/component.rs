@@ -97,7 +97,7 @@ impl<E: Payload> DelayedAction<E> {
         self
     }
 
-    /// Starts it this far into its delay, as [`Countdown::with_elapsed`] does. See [`ActionLateness`].
+    /// Starts it this far into its delay, as [`Countdown::with_elapsed`] does. See [`DelayedActionLateness`].
     #[must_use]
     pub fn with_elapsed(mut self, elapsed: Duration) -> Self {
         self.start = self.start.with_elapsed(elapsed);
@@ -125,9 +125,9 @@ impl<E: Payload> From<v1::DelayedAction<E>> for DelayedAction<E> {
 /// Tells the observers of a [`DelayedAction`]'s event how long ago it came due, in its own time: the rest
 /// of the frame, the skip or the absence. At any other time it is zero.
 #[derive(Resource, Debug, Default)]
-pub struct ActionLateness(pub(crate) Duration);
+pub struct DelayedActionLateness(pub(crate) Duration);
 
-impl ActionLateness {
+impl DelayedActionLateness {
     /// Give it to [`DelayedAction::with_elapsed`] of the action that follows.
     pub fn get(&self) -> Duration {
         self.0
@@ -150,6 +150,8 @@ impl DelayedActionOf {
 }
 
 /// On an owner: the entities of its delayed actions. Despawning it cancels them.
+///
+/// They are listed oldest first. Only while some of more than 256 are firing, the order may differ.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[relationship_target(relationship = DelayedActionOf, linked_spawn)]
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]

@@ -4,6 +4,8 @@
 //! quadratic when many fire together. So an action on a long list is first swapped to the end, and the
 //! order is put back once the reactions are over.
 
+use std::borrow::Cow;
+
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 use crate::{
@@ -78,10 +80,14 @@ pub(crate) fn move_to_end(world: &mut World, action: Entity) -> Option<()> {
 }
 
 /// An owner's actions, oldest first, even while they fire.
-pub(crate) fn actions_in_order(world: &World, owner: Entity) -> Vec<Entity> {
-    let mut actions = (world.get::<DelayedActions>(owner)).map_or(Vec::new(), |list| list.to_vec());
+pub(crate) fn actions_in_order(world: &World, owner: Entity) -> Cow<'_, [Entity]> {
+    let mut actions = Cow::from(
+        world
+            .get::<DelayedActions>(owner)
+            .map_or(&[][..], |list| list),
+    );
     if let Some(places) = places(world, owner) {
-        actions.sort_by_cached_key(|&action| {
+        actions.to_mut().sort_by_cached_key(|&action| {
             let place = places.get(&action).map_or(usize::MAX, |it| it.original);
             (place, world.get::<SpawnOrder>(action).copied())
         });
@@ -90,7 +96,7 @@ pub(crate) fn actions_in_order(world: &World, owner: Entity) -> Vec<Entity> {
 }
 
 fn restore_order(world: &mut World, owner: Entity) {
-    let actions = actions_in_order(world, owner);
+    let actions = actions_in_order(world, owner).into_owned();
     world.resource_mut::<ActionPlaces>().0.remove(&owner);
     if let Some(mut list) = world.get_mut::<DelayedActions>(owner) {
         *list.collection_mut_risky() = actions;

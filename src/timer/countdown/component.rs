@@ -1,8 +1,6 @@
-use std::mem;
-use std::time::Duration;
+use std::{mem, time::Duration};
 
-use bevy::ecs::entity::MapEntities;
-use bevy::prelude::*;
+use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::finish::{Finish, finish_if_overdue};

@@ -1,16 +1,17 @@
 //! What follows when a countdown runs out.
 
+use std::time::Duration;
+
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
-use std::time::Duration;
 
 use crate::{
     actor::{EventTime, Phase, ReactionQueue, announce, deliver},
     time::{Span, TimeMode},
     timer::{
-        ActionKind, ActionLateness, Countdown, CountdownFinished,
+        ActionKind, Countdown, CountdownFinished, DelayedActionLateness,
         action::order::{move_to_end, place_among_siblings},
     },
 };
@@ -32,10 +33,10 @@ pub(crate) fn finish(world: &mut World, entity: Entity, Finish { count, before_e
             return queue.visit(entity, at, despawn);
         }
         queue.run(at, move |world| {
-            world.resource_mut::<ActionLateness>().0 = before_end.into();
+            world.resource_mut::<DelayedActionLateness>().0 = before_end.into();
             fire(world, entity);
             world.flush();
-            world.resource_mut::<ActionLateness>().0 = Duration::ZERO;
+            world.resource_mut::<DelayedActionLateness>().0 = Duration::ZERO;
         });
         return;
     }

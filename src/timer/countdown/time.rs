@@ -9,7 +9,7 @@ use crate::{
     actor::{Replica, SpawnOrder, is_disabled},
     step::{ActorTime, FastPass, Frame, Step, Timed, TimedKind, TimerState},
     time::{Span, TimeMode},
-    timer::{ActionKind, Countdown, DelayedActionOf, DelayedActions},
+    timer::{ActionKind, Countdown, DelayedActionOf, actions_in_order},
 };
 
 #[derive(Default)]
@@ -58,10 +58,10 @@ impl TimedKind for CountdownWalk {
 
 /// The entities whose `Countdown` would run on an actor's time: itself, and its delayed actions.
 fn own_countdowns(world: &World, actor: Entity) -> impl Iterator<Item = Entity> {
-    let actions = world.get::<DelayedActions>(actor).into_iter();
+    let actions = actions_in_order(world, actor);
     [actor]
         .into_iter()
-        .chain(actions.flat_map(|all| all.iter()))
+        .chain((0..actions.len()).map(move |at| actions[at]))
 }
 
 #[inline]

@@ -55,7 +55,7 @@ fn a_slip_of_syntax_is_placed_and_explained() {
         ("curve(x, 1, 0, -1, 5)", 1, "low x to high x"),
         ("x-xx", 3, "no stat \"xx\""),
         ("xx-1", 1, "no stat \"xx\""),
-        ("target.x", 1, "`source`"),
+        ("enemy.x", 1, "`source`"),
         ("source.", 1, "after the dot"),
         ("tag.wet", 1, "only stats"),
     ] {
@@ -147,7 +147,7 @@ fn each_field_has_its_builder_and_its_getter() {
         .with_amount_formula("t + 1")
         .with_rate_formula("s");
     let effect = EffectDefinition::new("e", time("5"))
-        .with_if("s > 1")
+        .with_condition("s > 1")
         .with_magnitude(2.0)
         .with_scale_formula("s / 2")
         .with_rate("t")
@@ -173,13 +173,13 @@ fn each_field_has_its_builder_and_its_getter() {
             all.stat("t").unwrap().formula(),
             effect.condition(),
             effect.magnitude(),
-            effect.scale_formula(),
+            effect.scale(),
             effect.rate(),
             Some(tick.amount_formula()),
-            tick.rate_formula(),
+            tick.rate(),
             cooldown.charges_formula(),
-            cooldown.scale_formula(),
-            cooldown.rate_formula(),
+            cooldown.scale(),
+            cooldown.rate(),
         ];
         let written = formulas
             .map(|it| it.map(Formula::to_string).unwrap())
@@ -188,7 +188,7 @@ fn each_field_has_its_builder_and_its_getter() {
             written,
             "s * 2; s > 1; 2; s / 2; t; t + 1; s; t - 0.5; s + 0; 3"
         );
-        assert_eq!((effect.scale(), tick.rate()), (None, Some("s".into())));
+
         assert_eq!((tick.amount(), cooldown.charges()), (5.0, 3));
         assert!(effect.hidden() && effect.exclusive_strongest() && !effect.stack_modifiers());
         assert_eq!([effect.suppresses(), effect.requires()], [["a"], ["b"]]);

@@ -3,7 +3,6 @@ use std::{fs, path::Path};
 use bevy_buffs::prelude::*;
 
 use super::marked;
-
 use crate::{
     game::{Game, plugin},
     log::complaints,
@@ -167,4 +166,23 @@ fn a_constant_scale_counts_and_a_rate_of_zero_is_pointed_out() {
     let stuck =
         r#"(stats: {"haste": (base: 0)}, cooldowns: {"dash": (duration: 1, rate: "haste")})"#;
     assert!(warnings(stuck).contains("never recharges"));
+}
+
+#[test]
+fn a_delay_with_nothing_to_delay_is_pointed_out() {
+    let count = |regen| {
+        warnings(&format!(
+            r#"(pools: {{"rage": (regen: {regen}, delay: 3)}})"#
+        ))
+        .len()
+    };
+    assert_eq!(["-5", "0", "5"].map(count), [1, 1, 0]);
+}
+
+#[test]
+fn a_formula_that_reads_the_target_is_told_how_to() {
+    let text =
+        r#"(stats: {"armor": ()}, effects: {"hit": (duration: 1, magnitude: "target.armor")})"#;
+    let mistake = Definitions::from_ron(text).unwrap_err().to_string();
+    assert!(mistake.contains("apply that with `ToOther`"), "{mistake}");
 }

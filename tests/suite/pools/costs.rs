@@ -125,7 +125,7 @@ fn an_actor_cannot_pay_from_a_pool_that_it_lacks() {
     for name in ["rat", "chair"] {
         assert_eq!(
             game.try_use(name, "bolt"),
-            Err(CooldownError::NoPool("mana".into()))
+            Err(CooldownError::LacksPool("mana".into()))
         );
     }
     assert_eq!(game.actor("rat").gain_pool("mana", 5.0), Ok(0.0));

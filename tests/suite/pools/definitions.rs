@@ -163,10 +163,18 @@ fn each_field_has_its_builder_and_its_getter() {
                     tick.drains(),
                     c.tags(),
                     c.blocked_by(),
-                    c.cost()
+                    Vec::from_iter(c.cost())
                 )
             ),
-            format!("{:?}", (k.extends(), k.bases(), k.pools(), k.effects())),
+            format!(
+                "{:?}",
+                (
+                    k.extends(),
+                    Vec::from_iter(k.bases()),
+                    Vec::from_iter(k.pools()),
+                    Vec::from_iter(k.effects())
+                )
+            ),
         ];
         let expected = [
             r#"(Some("s"), Some(1.0), Some(-1.0), 3s, 4s, true)"#,

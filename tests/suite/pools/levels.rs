@@ -1,4 +1,4 @@
-use bevy_buffs::{RunawayCause, RunawayStopped, prelude::*};
+use bevy_buffs::{WorkCause, WorkLimitReached, prelude::*};
 
 use super::game;
 use crate::game::{Game, at_any_rate, time};
@@ -123,9 +123,9 @@ fn a_level_that_undoes_itself_for_ever_is_stopped_and_named() {
     );
     game.apply("hero", "potion");
     game.gain("hero", "heat", 1.0);
-    let stopped = game.take::<RunawayStopped>();
+    let stopped = game.take::<WorkLimitReached>();
     assert!(
-        matches!(stopped[..], [RunawayStopped { cause: RunawayCause::Level { pool, .. }, .. }] if pool == "heat")
+        matches!(stopped[..], [WorkLimitReached { cause: WorkCause::Level { pool, .. }, .. }] if pool == "heat")
     );
     game.step(time("2"));
     assert_eq!(game.remaining("hero", "potion"), time("3"));

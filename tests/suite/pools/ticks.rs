@@ -1,4 +1,4 @@
-use bevy_buffs::{RunawayCause, RunawayStopped, prelude::*};
+use bevy_buffs::{WorkCause, WorkLimitReached, prelude::*};
 
 use super::game;
 use crate::game::{Game, at_any_rate, time};
@@ -93,7 +93,7 @@ fn a_year_of_ticks_is_summed_and_not_walked() {
     let mut game = with_little_work_allowed();
     game.apply_all("hero", &["mine", "farm", "wages"]);
     game.away("365d");
-    assert_eq!(game.take::<RunawayStopped>(), []);
+    assert_eq!(game.take::<WorkLimitReached>(), []);
     let year = time("365d").as_secs_f64();
     assert_eq!(
         game.pool("hero", "gold"),
@@ -110,8 +110,8 @@ fn past_the_limit_ticks_are_summed_and_the_game_is_told_once() {
     let mut game = with_little_work_allowed();
     game.apply("hero", "cough");
     game.away("365d");
-    let causes = Vec::from_iter(game.take::<RunawayStopped>().iter().map(|it| it.cause));
-    assert_eq!(causes, [RunawayCause::Ticks("cough".into())]);
+    let causes = Vec::from_iter(game.take::<WorkLimitReached>().iter().map(|it| it.cause));
+    assert_eq!(causes, [WorkCause::Ticks("cough".into())]);
     assert_eq!(game.ticks("hero", "cough").0, time("365d").as_secs());
 }
 
@@ -128,7 +128,7 @@ fn ticks_that_spill_are_summed_too() {
     let mut game = Game::with(text, |plugin| plugin.max_step_work(300)).with_all_pools();
     game.apply("hero", "siege");
     game.actor("hero").advance(time("20000000")).unwrap();
-    assert_eq!(game.take::<RunawayStopped>(), []);
+    assert_eq!(game.take::<WorkLimitReached>(), []);
     assert_eq!(
         [game.pool("hero", "shield"), game.pool("hero", "health")],
         [0.0, 1e8 - 5e6 - 0.5]

@@ -172,7 +172,7 @@ prop_compose! {
         let effect = with(with(effect, tag, E::with_tag), blocks, E::with_blocks);
         let effect = with(effect, removes, E::with_removes);
         let effect = with(with(effect, suppresses, E::with_suppresses), requires, E::with_requires);
-        let effect = with(with(effect, condition, E::with_if), magnitude, E::with_magnitude);
+        let effect = with(with(effect, condition, E::with_condition), magnitude, E::with_magnitude);
         let effect = with(effect, rate, E::with_rate).with_stack_modifiers(counts_once.is_none());
         let effect = with(effect, group, |effect, (group, rank)| match strongest {
             Some(()) => effect.with_exclusive_strongest(group, rank),
@@ -229,8 +229,11 @@ pub fn definitions_with(
     }));
     let cooldowns = COOLDOWNS.map(|id| {
         let cooldown = cooldown(id, policies).boxed();
-        let add =
-            |(it, actions): (_, Vec<_>)| actions.into_iter().fold(it, CooldownDefinition::with_do);
+        let add = |(it, actions): (_, Vec<_>)| {
+            actions
+                .into_iter()
+                .fold(it, CooldownDefinition::with_action)
+        };
         match with_rules {
             Rules::None => cooldown,
             Rules::Some => (cooldown, actions_of(id)).prop_map(add).boxed(),

@@ -92,11 +92,11 @@ pub fn rules(index: usize) -> BoxedStrategy<Vec<Rule>> {
     ];
     let rule = (core, sometimes(amount()), option::of(chance)).prop_map(
         |((when, cooldown, actions), condition, chance)| {
-            let rule = actions.into_iter().fold(Rule::new(when), Rule::with_do);
+            let rule = actions.into_iter().fold(Rule::new(when), Rule::with_action);
             let rule = with(
                 rule,
                 condition.map(|it| format!("{it} >= 0.9")),
-                Rule::with_if,
+                Rule::with_condition,
             );
             with(
                 with(rule, cooldown, Rule::with_cooldown),

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use bevy::prelude::*;
-use bevy_buffs::{RandomStream, RunawayStopped, prelude::*};
+use bevy_buffs::{RandomStream, WorkLimitReached, prelude::*};
 
 use super::generate::{ACTORS, Act, COOLDOWNS, EFFECTS, POOLS, STATS, Script, TAGS};
 use crate::game::{Game, Heal, Listen};
@@ -87,9 +87,9 @@ impl Run {
                     game.cooldowns(name, move |c, it| c.shorten(it, id, by).unwrap());
                 }
                 Act::Use(id, target) => _ = game.use_on(name, id, target),
-                Act::Signal(signal, other) => {
+                Act::Signal(ref signal, other) => {
                     let other = game.id(other);
-                    game.signal(name, signal.other(other));
+                    game.signal(name, signal.clone().other(other));
                 }
                 Act::Gain(id, amount) => _ = game.gain(name, id, amount),
                 Act::Drain(id, amount) => _ = game.drain(name, id, amount),
@@ -195,7 +195,7 @@ impl Run {
         game.take::<HeldCooldownUsed>()
             .iter()
             .for_each(|e| add(e.entity, "held", 1));
-        assert_eq!(game.take::<RunawayStopped>(), []);
+        assert_eq!(game.take::<WorkLimitReached>(), []);
         game.take::<Heal>()
             .iter()
             .for_each(|e| add(e.entity, "heals", 1));

@@ -9,7 +9,7 @@ use crate::game::{Game, Heal, time};
 /// Each delayed action starts the next, until `amount` runs out.
 fn queue_crafts(game: &mut Game, each: Duration) {
     game.app.add_observer(
-        move |done: On<Heal>, late: Res<ActionLateness>, mut commands: Commands| {
+        move |done: On<Heal>, late: Res<DelayedActionLateness>, mut commands: Commands| {
             if done.amount > 1 {
                 let next = Heal {
                     entity: done.entity,
@@ -52,7 +52,7 @@ fn a_chain_of_delayed_actions_makes_ten_however_the_time_passes() {
                 (10, time("130.07") * 11 - time("1310"))
             );
             assert_eq!(
-                game.world().resource::<ActionLateness>().get(),
+                game.world().resource::<DelayedActionLateness>().get(),
                 Duration::ZERO
             );
         });

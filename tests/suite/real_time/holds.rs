@@ -1,4 +1,4 @@
-use bevy_buffs::{RunawayCause, RunawayStopped, prelude::*};
+use bevy_buffs::{WorkCause, WorkLimitReached, prelude::*};
 
 use super::{in_both_schedules, plain};
 use crate::game::{Game, time};
@@ -102,7 +102,7 @@ fn one_that_takes_no_time_is_released_and_a_misspelt_one_is_refused() {
     game.actor("hero").hold_cooldown("free", None).unwrap();
     game.play("1");
     assert_eq!(
-        Vec::from_iter(game.take::<RunawayStopped>().iter().map(|it| it.cause)),
-        [RunawayCause::Hold("free".into())]
+        Vec::from_iter(game.take::<WorkLimitReached>().iter().map(|it| it.cause)),
+        [WorkCause::Hold("free".into())]
     );
 }

@@ -153,10 +153,10 @@ fn a_tag_that_nothing_has_is_only_logged() {
 fn rules_that_are_built_in_rust_work_and_read_back() {
     let stack = Action::apply_with("mark", "this.stacks + 1", 2.0).to_other();
     let rule = Rule::new(When::Used("cast".into()))
-        .with_if("this.stacks")
+        .with_condition("this.stacks")
         .with_chance(1.0)
         .with_cooldown("gate")
-        .with_do(stack.clone());
+        .with_action(stack.clone());
     let set = DefinitionSet::new("built")
         .with_effect(
             EffectDefinition::new("mark", time("9"))
@@ -165,7 +165,7 @@ fn rules_that_are_built_in_rust_work_and_read_back() {
         )
         .with_cooldown(CooldownDefinition::new("gate", time("1")))
         .with_cooldown(
-            CooldownDefinition::new("cast", time("0")).with_do(Action::Emit("cast".into())),
+            CooldownDefinition::new("cast", time("0")).with_action(Action::Emit("cast".into())),
         );
     let mut game = Game::with("()", move |plugin| plugin.define(set.clone()));
     game.apply("hero", "mark");

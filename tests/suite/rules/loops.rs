@@ -1,6 +1,6 @@
 //! Rules that feed each other: for ever, or only very often.
 
-use bevy_buffs::{LoopStopped, RuleId, RunawayCause, RunawayStopped, prelude::*};
+use bevy_buffs::{LoopStopped, RuleId, WorkCause, WorkLimitReached, prelude::*};
 
 use crate::{
     game::{Game, time},
@@ -39,10 +39,10 @@ fn endless_rules_on_one_actor_or_between_two_give_one_report_that_names_a_rule()
             game.apply_from("hero", first, "foe");
             game.step(time("1"));
         });
-        let stops = game.take::<RunawayStopped>();
+        let stops = game.take::<WorkLimitReached>();
         let [
-            RunawayStopped {
-                cause: RunawayCause::Rule(rule @ RuleId::Effect { id, .. }),
+            WorkLimitReached {
+                cause: WorkCause::Rule(rule @ RuleId::Effect { id, .. }),
                 ..
             },
         ] = stops[..]
@@ -74,7 +74,7 @@ fn many_honest_effects_that_each_fire_a_rule_at_one_instant_all_fire() {
         game.signal("hero", "go");
         game.step(time("2"));
         assert_eq!(
-            (game.pool("hero", "count"), game.take::<RunawayStopped>()),
+            (game.pool("hero", "count"), game.take::<WorkLimitReached>()),
             (f64::from(count * 2), vec![])
         );
     }
@@ -86,7 +86,7 @@ fn a_long_skip_may_send_another_actor_many_actions() {
     game.apply_from("serf", "tithe", "lord");
     game.actor("serf").advance(time("20000")).unwrap();
     assert_eq!(
-        (game.pool("lord", "count"), game.take::<RunawayStopped>()),
+        (game.pool("lord", "count"), game.take::<WorkLimitReached>()),
         (20_000.0, vec![])
     );
 }
@@ -99,7 +99,7 @@ fn past_the_limit_of_a_step_ticks_are_summed_and_fire_no_rules() {
     assert_eq!(
         (
             game.pool("serf", "count"),
-            game.take::<RunawayStopped>().len()
+            game.take::<WorkLimitReached>().len()
         ),
         (50.0, 1)
     );
@@ -112,5 +112,5 @@ fn effects_that_multiply_are_stopped_at_the_actors_limit() {
     let mut game = Game::with(HYDRA, |plugin| plugin.max_effects(100));
     game.apply("hero", "head");
     game.away("1d");
-    assert!(game.take::<RunawayStopped>().len() == 1 && game.take::<EffectApplied>().len() < 500);
+    assert!(game.take::<WorkLimitReached>().len() == 1 && game.take::<EffectApplied>().len() < 500);
 }

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy_buffs::prelude::*;
 
 use super::{folder, open, reports, save, save_twice, saved_keys};
-use crate::game::{START, time};
+use crate::game::{Game, START, plugin, time};
 
 #[test]
 fn it_saves_on_an_exit_from_any_system_and_restores_at_start() {
@@ -184,4 +184,25 @@ fn only_an_absence_that_pays_out_is_saved_at_once() {
         game.id(payer);
         assert_eq!(reports(&mut game), "Saved", "{payer}");
     }
+}
+
+#[test]
+fn a_pool_that_runs_empty_while_away_is_saved_at_once_and_one_that_only_refills_is_not() {
+    const POOLS: &str = r#"(pools: {"mana": (max: 9, start: 0, regen: 1), "food": (max: 9, regen: -1, offline: Run)})"#;
+    let (_folder, path) = folder();
+    let mut game =
+        Game::custom(move |app| _ = app.add_plugins((plugin(POOLS), SaveFilePlugin::new(&path))));
+    let spawn = |game: &mut Game, pool| {
+        game.spawn(pool, Pools::new([pool]));
+        game.update();
+        reports(game)
+    };
+    spawn(&mut game, "mana");
+    spawn(&mut game, "food");
+    save(&mut game);
+    game.relaunch(START + time("1h"));
+    assert_eq!(
+        [spawn(&mut game, "mana"), spawn(&mut game, "food")],
+        ["Restored", "Saved"]
+    );
 }

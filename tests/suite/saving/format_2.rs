@@ -1,4 +1,4 @@
-//! What format 2 adds, in every encoding. Once it is released, never regenerate its fixtures.
+//! What format 2 adds, in every encoding. Never regenerate its fixtures.
 
 use std::{fs, path::Path};
 
@@ -13,7 +13,7 @@ use bevy::{
 use bevy_buffs::{CountedUntil, LatestReset, RandomStream, prelude::*};
 use serde::de::DeserializeSeed;
 
-use crate::game::{Game, START, plugin, time};
+use crate::game::{Game, Heal, START, plugin, time};
 
 const DEFINITIONS: &str = include_str!("../../fixtures/format-2.buffs.ron");
 const ENCODINGS: [&str; 6] = [
@@ -52,6 +52,7 @@ fn played() -> Game {
         .insert((PeriodicSpawner::every(time("5")).unwrap(), SpawnerPaused));
     game.actor("hero").insert(RandomStream::new(7));
     game.signal("hero", "rub");
+    add_bard(&mut game);
     game.play("1.5");
     game.set_base("hero", "power", 10.0);
     // The clock has been a day ahead for one actor, which has had that day's reset.
@@ -70,10 +71,56 @@ fn played() -> Game {
     game
 }
 
+/// What the game gives the bard at each spawn.
+fn bard() -> impl Bundle {
+    (
+        TimeScale::new(0.333333333),
+        Pools::new(["fame"]),
+        OfflineDecay::capped(time("2")),
+        KeepOnDespawn,
+    )
+}
+
+/// It has each kind of state that format 1 has too.
+fn add_bard(game: &mut Game) {
+    let spawner = PeriodicSpawner::every(time("7"))
+        .unwrap()
+        .with_burst(2)
+        .with_total(9)
+        .with_rate("growth");
+    game.spawn(
+        "bard",
+        (bard(), Countdown::looping(time("5")).unwrap(), spawner),
+    );
+    game.update();
+    let (unkeyed, mage) = (game.world().spawn_empty().id(), game.id("mage"));
+    game.apply(
+        "bard",
+        Apply::new("song")
+            .source(unkeyed)
+            .stacks(3)
+            .magnitude(2.5)
+            .duration(time("40")),
+    );
+    game.world().despawn(unkeyed);
+    game.apply("bard", "hush");
+    game.gain("bard", "fame", 12.0);
+    game.command("bard", |bard| {
+        _ = bard.add_modifier(mage, Modifier::new("extra", Op::Flat(2.0)).with_order(7))
+    });
+    game.delay("bard", "3", "hero", 30);
+    let mut paused = Countdown::once(time("4"))
+        .with_despawn()
+        .with_offline(Offline::Freeze);
+    paused.pause();
+    game.actor("mage").insert(paused);
+}
+
 fn encode(game: &mut Game, encoding: &str) -> Vec<u8> {
     let world = game.world();
     let snapshot = Snapshot::capture(world).unwrap();
-    let mut saved = world.query_filtered::<Entity, Or<(With<SaveKey>, With<Effect>)>>();
+    let mut saved =
+        world.query_filtered::<Entity, Or<(With<SaveKey>, With<Effect>, With<DelayedActionOf>)>>();
     let registry = world.resource::<AppTypeRegistry>().read();
     let builder = DynamicWorldBuilder::from_world(world, &registry);
     let world = builder.extract_entities(saved.iter(world)).build();
@@ -103,6 +150,7 @@ fn open(definitions: &'static str, encoding: &str, bytes: &[u8]) -> Game {
     snapshot.restore(game.world(), Restore::Aged).unwrap();
     game.spawn("hero", ());
     game.spawn("mage", ());
+    game.spawn("bard", bard());
     game.spawn("cheat", OnWallClock);
     game.update();
     game
@@ -159,10 +207,54 @@ fn assert_whole(encoding: &str, bytes: &[u8]) {
         time("44h") - time("12")
     );
     assert!(game.actor("cheat").contains::<OnWallClock>());
+    assert_bard_is_whole(&mut game, encoding);
     let mut unsaved = played();
     assert_eq!(game.get::<RandomStream>("hero"), unsaved.get("hero"));
     let mut undefined = open("()", encoding, bytes);
     assert_eq!(undefined.remaining("hero", "meal"), time("58.5"));
+}
+
+/// It has played for 2 s at a third of the speed, and its cap has counted 2 s of the absence.
+fn assert_bard_is_whole(game: &mut Game, encoding: &str) {
+    let passed = time("2666666666ns");
+    assert_eq!(game.ids("bard"), ["rot", "famous", "song", "hush"]);
+    let song = game.effect("bard", "song");
+    assert_eq!(
+        (
+            song.remaining(),
+            song.stacks(),
+            song.magnitude(),
+            song.source(),
+            song.is_suppressed()
+        ),
+        (Some(time("40") - passed), 3, 2.5, None, true)
+    );
+    assert_eq!(game.pool("bard", "fame"), 22.0);
+    assert_eq!(
+        game.get::<Countdown>("bard").remaining(),
+        time("5") - passed
+    );
+    let spawner = game.get::<PeriodicSpawner>("bard");
+    assert_eq!(
+        (spawner.remaining(), spawner.spawns_left()),
+        (time("7") - passed, Some(9))
+    );
+    let paused = game.get::<Countdown>("mage");
+    assert_eq!((paused.remaining(), paused.is_paused()), (time("4"), true));
+    let gear = if encoding.starts_with("world") {
+        2.0
+    } else {
+        0.0
+    };
+    assert_eq!(game.stat("bard", "extra"), gear);
+    game.actor("bard").advance(time("1")).unwrap();
+    assert_eq!(
+        game.take::<Heal>(),
+        [Heal {
+            entity: game.id("hero"),
+            amount: 30
+        }]
+    );
 }
 
 #[test]
