@@ -131,7 +131,7 @@ impl EffectState {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_captured(&mut self, captured: CapturedStats) {
         if self.formulas.is_some() || !captured.is_empty() {
             self.formulas.get_or_insert_default().captured = captured;

@@ -22,7 +22,7 @@ impl Cycle {
     }
 
     /// Lets `span` pass at the rate, and returns how many times the cycle came due.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run(&mut self, span: Span, period: Span) -> u64 {
         let own = self.rate.convert(span, &mut self.carry);
         self.skip(own, period)

@@ -114,9 +114,12 @@ impl EffectContext<'_> {
                     .map(|it| it.0);
             } else {
                 // The usual case, without what makes `same_effects` slower.
-                let mut candidates = list.0.candidates(EffectFilter::same_id(definition));
-                target = candidates
-                    .find(|&other| self.matching_instance(other, definition, &apply).is_some());
+                for other in list.0.candidates(EffectFilter::same_id(definition)) {
+                    if self.matching_instance(other, definition, &apply).is_some() {
+                        target = Some(other);
+                        break;
+                    }
+                }
             }
         }
         if target.is_some() && definition.stacking() == Stacking::Ignore {

@@ -122,7 +122,7 @@ impl EffectList {
     }
 
     /// The instances that may match a filter, oldest first.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn candidates(
         &self,
         filter: EffectFilter,
@@ -130,7 +130,7 @@ impl EffectList {
         self.candidates_in(self.len(), filter)
     }
 
-    #[inline]
+    #[inline(always)]
     fn candidates_in(
         &self,
         count: usize,
