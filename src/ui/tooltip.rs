@@ -151,7 +151,7 @@ impl Facts<'_, '_> {
         lines.extend(actions.map(|it| words.say(Phrase::Action(it))));
         for (pool, cost) in definition.cost() {
             let cost = words.definitions.describe_amount(cost);
-            lines.push(words.say(Phrase::Costs(&cost, &words.name(Entry::Pool(*pool)))));
+            lines.push(words.say(Phrase::Costs(&cost, &words.name(Entry::Pool(pool)))));
         }
         lines.push(match definition.resets() {
             Some(resets) => words.say(Phrase::Resets(resets)),
