@@ -26,6 +26,7 @@ use crate::{
     cooldown::{ResetPass, rewind_resets},
     definition::all_definitions_arrived,
     format::v1::Mode,
+    pool::{Ageing, Pools},
     stat::{StatChanged, Stats},
     time::TimeMode,
     timeline::{Jump, jump, rebuild_actor, take_restored_changes},
@@ -79,7 +80,7 @@ pub(crate) fn age_actors(
             reading.suspended.then(|| Arrival::Resumed(decay.clone()))
         } else if reading.known.is_none() && decay.last_seen().is_some() && decay.mode != Mode::Off
         {
-            return arrivals.extend(held.is_none().then_some((actor, Arrival::ClockUnknown)));
+            Some(Arrival::ClockUnknown)
         } else {
             Some(Arrival::Restored(decay.clone()))
         };
@@ -121,7 +122,10 @@ fn receive(world: &mut World, entity: Entity, arrival: Arrival, reading: &ClockR
     let ready = |restored| Some(ActorReady { entity, restored });
     let (report, ready) = match arrival {
         Arrival::ClockUnknown => {
-            actor.insert(Held::ForAgeing);
+            Pools::set_ageing(&mut actor, Ageing::Awaited);
+            if !actor.contains::<Held>() {
+                actor.insert(Held::ForAgeing);
+            }
             return;
         }
         Arrival::Resumed(_) if disabled => return,
@@ -139,6 +143,8 @@ fn receive(world: &mut World, entity: Entity, arrival: Arrival, reading: &ClockR
             if let Some(mut stats) = actor.get_mut::<Stats>() {
                 stats.restored = true;
             }
+            // A serialized world may have had no `Pools`, which the game has added since.
+            Pools::set_ageing(&mut actor, Ageing::Awaited);
             // A held one has been rebuilt. One that a load has overwritten in place may not have been.
             if !actor.contains::<Held>() {
                 rebuild_actor(world, entity);
@@ -149,10 +155,11 @@ fn receive(world: &mut World, entity: Entity, arrival: Arrival, reading: &ClockR
     let mut changes = Vec::new();
     take_restored_changes(world, entity, &mut changes);
     // Before any observer hears what the absence did, so that it can use the actor's cooldowns.
-    if let Ok(mut actor) = world.get_entity_mut(entity)
-        && actor.get() == Some(&Held::ForAgeing)
-    {
-        actor.remove::<Held>();
+    if let Ok(mut actor) = world.get_entity_mut(entity) {
+        Pools::set_ageing(&mut actor, Ageing::Done);
+        if actor.get() == Some(&Held::ForAgeing) {
+            actor.remove::<Held>();
+        }
     }
     let mut state = world.resource_mut::<AgeingState>();
     state.restored_stats.append(&mut changes);

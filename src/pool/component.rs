@@ -7,7 +7,12 @@ use bevy::{
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{PoolError, PoolStatus, bind::bind_on_insert, log::PoolLog, state::PoolState};
+use super::{
+    PoolError, PoolStatus,
+    bind::bind_on_insert,
+    log::PoolLog,
+    state::{Ageing, PoolState},
+};
 use crate::{
     actor::{EventTime, SpawnOrder, Unavailable},
     definition::{Definitions, EffectId, Id, PoolId},
@@ -55,8 +60,7 @@ pub(super) struct PoolSet {
     pub(super) log: PoolLog,
     /// Set in a value that the game may assign to any actor, until it has been bound to that one.
     pub(super) is_copy: bool,
-    /// Set from a load until the end of its absence.
-    pub(super) is_loaded: bool,
+    pub(super) ageing: Ageing,
 }
 
 /// The actor's `Pools` were removed or replaced while they were in the levels of these effects.
@@ -166,6 +170,12 @@ impl Pools {
         self.state(id).is_some_and(|it| it.is_saved)
     }
 
+    pub(crate) fn set_ageing(actor: &mut EntityWorldMut, ageing: Ageing) {
+        if let Some(mut pools) = actor.get_mut::<Self>() {
+            pools.bypass_change_detection().set.ageing = ageing;
+        }
+    }
+
     /// Whether a level may be due to be crossed.
     pub(crate) fn is_due(&self) -> bool {
         self.timer.is_due()
@@ -257,7 +267,7 @@ impl Clone for Pools {
             states,
             definitions: self.set.definitions.clone(),
             is_copy: true,
-            is_loaded: self.set.is_loaded,
+            ageing: self.set.ageing,
             ..default()
         };
         Self {

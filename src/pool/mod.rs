@@ -25,6 +25,7 @@ pub(crate) use log::announce_log;
 pub use param::PoolsMut;
 pub(crate) use param::{log_pool_mistake, report_direct_change};
 pub(crate) use record::{capture_pools, has_started_pools, restore_pools};
+pub(crate) use state::Ageing;
 pub use status::PoolStatus;
 pub(crate) use summing::TickFlow;
 pub use transfer::Transfer;

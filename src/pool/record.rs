@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Pools, state::PoolState};
+use super::{Ageing, Pools, state::PoolState};
 use crate::{
     definition::{Level, PoolId, Side},
     format::v2::{self, PoolRecord, PoolRecords},
@@ -32,7 +32,7 @@ impl Pools {
     fn add_saved(&mut self, records: PoolRecords) {
         self.edit(|pools| {
             records.0.into_iter().for_each(|it| pools.adopt(it.into()));
-            (pools.set.definitions, pools.set.is_loaded) = (None, true);
+            (pools.set.definitions, pools.set.ageing) = (None, Ageing::Awaited);
         });
     }
 
@@ -44,10 +44,13 @@ impl Pools {
             .map(|it| it.id)
     }
 
-    /// One that has yet to start is saved too, which tells it from one that a patch adds later.
+    /// One that has yet to start is saved too, which tells it from one that a patch adds later. That one
+    /// is left out until the actor has been aged, since the save still has the old stamp.
     fn into_records(self) -> PoolRecords {
+        let ageing = self.set.ageing;
         let is_wanted = |it: &PoolState| {
-            it.has_started() || it.is_saved || it.is_own || it.definition.is_some()
+            let is_present = it.is_own || it.definition.is_some();
+            it.has_started() || it.is_saved || is_present && !it.is_newer_than_save(ageing)
         };
         PoolRecords(
             self.set

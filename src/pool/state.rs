@@ -44,6 +44,14 @@ pub(super) struct PoolState {
     pub(super) pace: Pace,
 }
 
+/// Whether an actor's pools have yet to be given the absence since its save.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Ageing {
+    Awaited,
+    #[default]
+    Done,
+}
+
 /// What a skip or an absence lets a pool do.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Pace {
@@ -54,6 +62,15 @@ pub(super) enum Pace {
     Stopped,
     /// Nothing changes it.
     Frozen,
+    /// A patch has added it since the absence. Nothing changes it, and a drain goes on to its `spill`.
+    Absent,
+}
+
+impl Pace {
+    #[inline]
+    pub(super) fn is_still(self) -> bool {
+        matches!(self, Self::Frozen | Self::Absent)
+    }
 }
 
 impl PoolState {
@@ -81,6 +98,11 @@ impl PoolState {
         self.value.is_some() || !self.entered.is_empty()
     }
 
+    /// Whether a patch has added it, so that it was not there for the absence that is to be applied.
+    pub(super) fn is_newer_than_save(&self, ageing: Ageing) -> bool {
+        ageing == Ageing::Awaited && !self.is_saved && !self.has_started()
+    }
+
     /// `None` if the actor lacks it.
     #[inline(always)]
     pub(super) fn status(&self) -> Option<PoolStatus> {
@@ -92,7 +114,7 @@ impl PoolState {
         let regenerates = match self.pace {
             Pace::Normal => true,
             Pace::RisingOnly => self.regen.direction == Direction::Up,
-            Pace::Stopped | Pace::Frozen => false,
+            Pace::Stopped | Pace::Frozen | Pace::Absent => false,
         };
         Some(PoolStatus {
             value: value.min(self.capacity()),
@@ -116,10 +138,10 @@ impl PoolState {
         }
     }
 
-    /// As [`status`](Self::status), unless it is frozen.
+    /// As [`status`](Self::status), unless it is frozen or absent.
     #[inline(always)]
     pub(super) fn unfrozen(&self) -> Option<PoolStatus> {
-        self.status().filter(|_| self.pace != Pace::Frozen)
+        self.status().filter(|_| !self.pace.is_still())
     }
 
     /// The most that a gain can fill it to.

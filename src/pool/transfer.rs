@@ -137,7 +137,7 @@ impl Pools {
             .state(id)
             .and_then(|state| Some((self.status_of(state)?, state.pace)));
         let (status, pace) = found.ok_or_else(|| self.why_missing(id))?;
-        let missing = if pace == Pace::Frozen {
+        let missing = if pace.is_still() {
             amount
         } else {
             amount - status.value
@@ -202,11 +202,7 @@ impl Pools {
 
 impl PoolState {
     fn start_delay(&mut self) {
-        if let Some(definition) = self
-            .definition
-            .as_ref()
-            .filter(|_| self.pace != Pace::Frozen)
-        {
+        if let Some(definition) = self.definition.as_ref().filter(|_| !self.pace.is_still()) {
             self.delay = definition.delay_span();
         }
     }

@@ -118,7 +118,6 @@ impl TimedKind for PoolWalk {
             let pools = pools.bypass_change_detection();
             // In a frame, the last look for levels has started the timer.
             if step.mode.is_jump() || pools.timer.is_due() {
-                pools.set.is_loaded &= step.mode != TimeMode::Away;
                 pools.edit(|pools| {
                     for state in &mut pools.set.states {
                         (state.pace, state.is_max_held) = (Pace::Normal, false);
@@ -174,17 +173,12 @@ impl TimedKind for PoolWalk {
 
 impl PoolWalk {
     fn set_paces(&self, pools: &mut Pools, step: &Step) {
-        let is_loaded = pools.set.is_loaded;
+        let ageing = pools.set.ageing;
         for state in pools.set.states.iter_mut().filter(|_| step.mode.is_jump()) {
             if let Some(definition) = &state.definition {
                 state.pace = match (step.mode, definition.offline) {
+                    (TimeMode::Away, _) if state.is_newer_than_save(ageing) => Pace::Absent,
                     (TimeMode::Away, Offline::Freeze) => Pace::Frozen,
-                    // A patch has added it, so it was not there for this absence.
-                    (TimeMode::Away, _)
-                        if is_loaded && !state.is_saved && state.value.is_none() =>
-                    {
-                        Pace::Frozen
-                    }
                     _ if self.until_regen_stops(definition, step) == Some(Span::ZERO) => {
                         Pace::Stopped
                     }
@@ -289,7 +283,7 @@ impl PoolWalk {
 fn hold_changed_max(state: &mut PoolState, stats: Option<&Stats>) {
     let before = state.max;
     state.follow(stats);
-    state.is_max_held = state.max != before || state.pace == Pace::Frozen;
+    state.is_max_held = state.max != before || state.pace.is_still();
     state.max = before;
     state.find_nearest_levels();
 }

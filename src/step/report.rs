@@ -63,7 +63,7 @@ pub enum Outcome {
     Dropped,
     /// A follow-up started it, or gave it more time.
     Started,
-    /// It was permanent, and a level, a rule or a follow-up removed it.
+    /// A level, a rule or a follow-up ended it before its time ran out.
     Removed,
 }
 

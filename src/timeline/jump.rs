@@ -9,8 +9,9 @@ use super::{
     walk::{AllKinds, walk},
 };
 use crate::{
+    effect::Effect,
     pool::Pools,
-    step::{Outcome, Payout, PoolReport, Step, TimeChange, TimedKind, TimerState},
+    step::{Outcome, Payout, PoolReport, Step, TimeChange, Timed, TimedKind, TimerState},
     time::{Span, TimeMode},
 };
 
@@ -35,7 +36,7 @@ pub(crate) fn jump(world: &mut World, actor: Entity, span: Span, mode: Option<Ti
         after: before,
     }));
     let Some(mode) = mode else {
-        let changes = compare(&before, &before, Span::ZERO, TimeMode::Aged);
+        let changes = compare(world, &before, &before, Span::ZERO, TimeMode::Aged);
         return Jump {
             changes,
             pools,
@@ -46,7 +47,7 @@ pub(crate) fn jump(world: &mut World, actor: Entity, span: Span, mode: Option<Ti
     let Step {
         payouts, paid_out, ..
     } = walk(world, Step::new(actor, mode, span), &mut default());
-    let changes = compare(&before, &collect_timers(world, actor), span, mode);
+    let changes = compare(world, &before, &collect_timers(world, actor), span, mode);
     for report in &mut pools {
         report.after = world
             .get(actor)
@@ -67,6 +68,7 @@ fn collect_timers(world: &World, actor: Entity) -> Vec<TimerState> {
 }
 
 fn compare(
+    world: &World,
     before: &[TimerState],
     after: &[TimerState],
     span: Span,
@@ -77,7 +79,10 @@ fn compare(
         let after = unmatched.remove(&before.what);
         TimeChange {
             what: before.what,
-            outcome: outcome(before, after, span, mode),
+            outcome: match after {
+                Some(after) => outcome(before, after, span, mode),
+                None => outcome_of_ended(world, before, mode),
+            },
             before: before.remaining,
             after: after.and_then(|after| after.remaining),
         }
@@ -92,17 +97,20 @@ fn compare(
     changes
 }
 
-fn outcome(before: &TimerState, after: Option<&TimerState>, span: Span, mode: TimeMode) -> Outcome {
-    let Some(after) = after else {
-        let dropped = mode.drops(before.offline);
-        return if dropped {
-            Outcome::Dropped
-        } else if before.remaining.is_none() {
+/// An ended instance can still be read, since the reaper comes after the jump.
+fn outcome_of_ended(world: &World, before: &TimerState, mode: TimeMode) -> Outcome {
+    match before.what {
+        _ if mode.drops(before.offline) => Outcome::Dropped,
+        Timed::Effect { instance, .. }
+            if world.get(instance).is_some_and(Effect::has_ended_early) =>
+        {
             Outcome::Removed
-        } else {
-            Outcome::Expired
-        };
-    };
+        }
+        _ => Outcome::Expired,
+    }
+}
+
+fn outcome(before: &TimerState, after: &TimerState, span: Span, mode: TimeMode) -> Outcome {
     if before.repeats && !span.is_zero() && !mode.freezes(before.offline) {
         return Outcome::Cycled;
     }

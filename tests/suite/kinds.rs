@@ -3,10 +3,7 @@
 use bevy::prelude::*;
 use bevy_buffs::{MissingDefinition, prelude::*};
 
-use crate::{
-    game::{Game, plugin, time},
-    log::complaints,
-};
+use crate::game::{Game, plugin, time};
 
 const BESTIARY: &str = r#"(
     stats: {"stamina": (base: 10), "armor": (base: 0)},
@@ -184,61 +181,4 @@ fn a_kind_that_is_given_late_has_its_effects_unless_the_actor_was_restored() {
             .insert(ActorKind::new("ogre"));
         assert_eq!(game.ids(name).len(), effects);
     }
-}
-
-const PET: &str = r#"(
-    pools: {
-        "food": (max: 100, regen: -10, per: "1h", offline: Run),
-        "water": (max: 100, regen: -30, per: "1h", offline: Run, levels: [(at_most: 0, effect: "fainted")]),
-    },
-    effects: {"fainted": (duration: "permanent")},
-    kinds: {"cat": (pools: ["food"]), "patched_cat": (pools: ["food", "water"])},
-)"#;
-
-/// A cat has been saved, and the game is launched five hours later.
-fn relaunched(played: &str) -> Game {
-    let mut game = Game::new(PET);
-    game.spawn("pet", ActorKind::new("cat"));
-    game.update();
-    game.play(played);
-    let saved = game.save();
-    game.relaunch(game.now() + time("5h"));
-    game.load(&saved);
-    game
-}
-
-#[test]
-fn a_pool_that_a_patch_adds_starts_after_the_absence() {
-    for (played, food) in [("0", 50.0), ("36", 49.9)] {
-        let mut game = relaunched(played);
-        game.spawn("pet", ActorKind::new("patched_cat"));
-        game.update();
-        assert_eq!(
-            ["food", "water"].map(|id| game.pool("pet", id)),
-            [food, 100.0]
-        );
-        game.suspend("1h");
-        assert_eq!(game.pool("pet", "water"), 70.0);
-    }
-}
-
-#[test]
-fn a_kind_that_comes_too_late_for_the_absence_is_pointed_out() {
-    let mut game = relaunched("1");
-    game.id("pet");
-    let lines = complaints(|| _ = game.actor("pet").insert(ActorKind::new("cat")));
-    assert!(
-        matches!(&lines[..], [line] if line.contains("missed the absence")),
-        "{lines:?}"
-    );
-}
-
-#[test]
-fn the_report_says_that_a_level_removed_its_effect() {
-    let mut game = Game::new(&PET.replace("-30", "30, start: 0")).with_all_pools();
-    game.id("pet");
-    game.play("1");
-    game.away("1h");
-    let report = game.get::<AwayReport>("pet");
-    assert_eq!(report.changes[0].to_string(), "fainted: removed");
 }

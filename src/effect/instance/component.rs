@@ -114,6 +114,11 @@ impl Effect {
         self.state.is_ended()
     }
 
+    /// Whether it has ended with time left, or while it was permanent.
+    pub(crate) fn has_ended_early(&self) -> bool {
+        self.is_ended() && self.state.remaining != Some(Span::ZERO)
+    }
+
     pub(crate) fn is_unbound(&self) -> bool {
         self.state.status == Status::Unbound
     }

@@ -171,3 +171,37 @@ fn a_save_with_an_impossible_pool_is_refused() {
     let error = Snapshot::from_ron(&saved.replace("hunger", "health")).unwrap_err();
     assert!(error.to_string().contains("twice"), "{error}");
 }
+
+#[test]
+fn the_report_says_that_a_level_removed_its_effect() {
+    let mut game = Game::new(
+        r#"(
+            pools: {"water": (max: 100, start: 0, regen: 30, per: "1h", offline: Run, levels: [(at_most: 0, effect: "fainted")])},
+            effects: {"fainted": (duration: "permanent")},
+        )"#).with_all_pools();
+    game.id("pet");
+    game.play("1");
+    game.away("1h");
+    let report = game.get::<AwayReport>("pet");
+    assert_eq!(report.changes[0].to_string(), "fainted: removed");
+}
+
+#[test]
+fn the_report_tells_what_was_removed_from_what_ran_out() {
+    let mut game = Game::new(
+        r#"(effects: {
+            "curse": (duration: "20h", tags: ["evil"]),
+            "mark": (duration: "permanent", offline: Run, on: [(when: Lost("holy"), do: [Adjust("mark", SetRemaining(15))])]),
+            "prayer": (duration: "1h", offline: Run, tags: ["holy"], then: "blessing"),
+            "blessing": (duration: 1, removes: ["evil"]),
+        })"#,
+    );
+    game.apply_all("hero", &["curse", "mark", "prayer"]);
+    game.away("3h");
+    let report = game.get::<AwayReport>("hero");
+    let lines = Vec::from_iter(report.changes.iter().map(ToString::to_string));
+    assert_eq!(
+        lines,
+        ["curse: removed", "mark: ran out", "prayer: ran out"]
+    );
+}

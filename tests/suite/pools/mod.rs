@@ -5,6 +5,7 @@ mod costs;
 mod definitions;
 mod ecs;
 mod levels;
+mod patches;
 mod ticks;
 mod values;
 

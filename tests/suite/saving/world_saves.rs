@@ -185,6 +185,28 @@ fn a_dynamic_world_that_was_never_text_comes_back_whole() {
 }
 
 #[test]
+fn pools_that_a_patch_adds_to_a_loaded_world_start_after_the_absence() {
+    let mut game = furnished_game();
+    let extracted = extract(&mut game);
+    come_back(&mut game);
+    game.redefine(&WORLD.replace(
+        "cooldowns:",
+        r#"pools: {"food": (max: 100, regen: -10, per: "1m", offline: Run)}, cooldowns:"#,
+    ));
+    extracted
+        .write_to_world(game.world(), &mut EntityHashMap::new())
+        .unwrap();
+    let hero = named(&mut game, "hero");
+    game.adopt("hero", hero);
+    game.actor("hero").insert(Pools::new(["food"]));
+    game.update();
+    assert_eq!(game.remaining("hero", "potion"), time("239"));
+    assert_eq!(game.pool("hero", "food"), 100.0);
+    game.suspend("3m");
+    assert_eq!(game.pool("hero", "food"), 70.0);
+}
+
+#[test]
 fn a_world_written_over_the_same_entities_is_aged_once_too() {
     let mut game = furnished_game();
     let extracted = extract(&mut game);
