@@ -59,7 +59,7 @@ impl FastPass for CooldownPass {
     }
 
     fn play(&mut self, world: &mut World, frame: &Frame) {
-        let mut timers = self.timers.query_mut(world);
+        let mut timers = self.timers.query_mut(&mut *world);
         // All are charged alike, which is fastest, so the exceptions are corrected beforehand.
         for (actor, time) in frame.exceptions() {
             if let Ok((_, mut cooldowns)) = timers.get_mut(actor) {
@@ -85,7 +85,7 @@ impl CooldownPass {
     #[inline(never)]
     fn play_due(&mut self, world: &mut World, frame: &Frame) {
         let definitions = world.resource::<Definitions>().clone();
-        let mut actors = self.actors.query_mut(world);
+        let mut actors = self.actors.query_mut(&mut *world);
         for actor in self.due.drain(..) {
             let Ok((mut cooldowns, inputs, is_replica, order)) = actors.get_mut(actor) else {
                 continue;

@@ -20,7 +20,7 @@ pub(crate) struct PoolPass {
 impl FastPass for PoolPass {
     /// It charges the frame too, so that it passes over the actors only once.
     fn find_walks(&mut self, world: &mut World, frame: &mut Frame) {
-        let mut timers = self.timers.query_mut(world);
+        let mut timers = self.timers.query_mut(&mut *world);
         if timers.is_empty() {
             return;
         }
