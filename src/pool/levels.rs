@@ -160,6 +160,16 @@ impl PoolState {
         })
     }
 
+    /// Whether its value is outside a level that it is still in.
+    pub(super) fn has_left_a_level(&self) -> bool {
+        self.unfrozen().is_some_and(|PoolStatus { value, .. }| {
+            let mut exits = self
+                .crossings(Margin::None)
+                .filter(|(level, ..)| self.entered.contains(level));
+            exits.any(|(_, way, at)| distance(value, way, at).is_zero())
+        })
+    }
+
     /// The first level that it must enter or leave now.
     fn crossing(&self) -> Option<Crossing> {
         let reached = self.unfrozen().and_then(|PoolStatus { value, .. }| {

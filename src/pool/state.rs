@@ -34,8 +34,8 @@ pub(super) struct PoolState {
     pub(super) entered: Vec<Level>,
     /// `None` if it has no levels.
     pub(super) nearest_levels: Option<Box<NearestLevels>>,
-    /// A gain, a drain or a cost has moved it, and no time or new `max` since. So levels are left with
-    /// no margin.
+    /// A gain, a drain or a cost has moved it, and no time has passed since. So levels are left with no
+    /// margin. A new `max` ends that, unless the pool has yet to leave a level by the move.
     pub(super) was_moved: bool,
     pub(super) max: Option<PoolAmount>,
     /// An absence keeps `max` as it is.
@@ -162,9 +162,12 @@ impl PoolState {
 
     /// Lets a span that is not zero pass, and returns the end that it has reached, if any.
     pub(super) fn pass(&mut self, span: Span) -> Option<Direction> {
-        let before = self.unfrozen()?;
+        let before = self.status().filter(|_| self.pace != Pace::Absent)?;
         let mut after = before;
-        after.pass(span);
+        // A frozen pool is only committed, so that it keeps the value that it shows.
+        if self.pace != Pace::Frozen {
+            after.pass(span);
+        }
         self.was_moved = false;
         self.commit(&before, &after)
     }
@@ -176,9 +179,10 @@ impl PoolState {
         };
         let exact = |formula: &Formula| formula.rounded(|it| live_value(it, stats));
         let old = (self.max, self.regen);
-        if !self.is_max_held {
-            self.max = definition.max.as_ref().map(exact).map(PoolAmount::new);
-        }
+        let max = match self.is_max_held {
+            true => self.max,
+            false => definition.max.as_ref().map(exact).map(PoolAmount::new),
+        };
         let regen = definition.regen.as_ref().map_or(0.0, exact);
         let direction = if regen < 0.0 {
             Direction::Down
@@ -190,8 +194,9 @@ impl PoolState {
             direction,
             definition.per_span(),
         );
-        if old.0 != self.max {
-            self.was_moved = false;
+        if max != self.max {
+            self.was_moved = self.was_moved && self.has_left_a_level();
+            self.max = max;
             self.find_nearest_levels();
         }
         old != (self.max, self.regen)

@@ -41,8 +41,9 @@ pub(super) fn walk(world: &mut World, step: Step, kinds: &mut AllKinds) -> Step 
         walk.kinds.freeze(walk.world, &mut walk.step);
     }
     walk.kinds.plan(walk.world, &mut walk.step);
-    // Only the ends of `Drop` effects can have caused anything so far.
-    if !walk.step.consequences.is_empty() {
+    // Only the ends of `Drop` effects can have caused anything so far: a rule, or a level by a new `max`.
+    let may_cross = walk.step.mode == TimeMode::Away && walk.step.affects_other_kinds;
+    if may_cross || !walk.step.consequences.is_empty() {
         walk.step.ages_all = true;
         walk.go_to(walk.step.before_end);
         walk.step.ages_all = false;

@@ -205,3 +205,41 @@ fn the_report_tells_what_was_removed_from_what_ran_out() {
         ["curse: removed", "mark: ran out", "prayer: ran out"]
     );
 }
+
+#[test]
+fn a_level_that_a_dropped_effect_brings_counts_as_ageing() {
+    let mut game = Game::new(
+        r#"(
+            stats: {"top": (base: 100)},
+            pools: {"gold": (max: 100), "health": (max: "top", start: 40, levels: [(at_most: 0.5, effect: "hurt")])},
+            effects: {
+                "tiny": (duration: "permanent", offline: Drop, modifiers: [(stat: "top", op: Flat(-50))]),
+                "hurt": (duration: "permanent", offline: Run, on: [(when: Applied, do: [Drain("gold", 5)])]),
+            },
+        )"#,
+    )
+    .with_all_pools();
+    game.apply("hero", "tiny");
+    game.play("1");
+    let gold = game.pool("hero", "gold");
+    game.away("10");
+    assert_eq!(
+        (game.ids("hero"), game.pool("hero", "gold")),
+        (vec!["hurt"], gold)
+    );
+}
+
+#[test]
+fn a_frozen_pool_keeps_the_value_that_it_showed() {
+    let mut game = Game::new(
+        r#"(
+            stats: {"top": (base: 100)},
+            pools: {"health": (max: "top", offline: Freeze)},
+            effects: {"curse": (duration: 5, modifiers: [(stat: "top", op: Flat(-20))])},
+        )"#,
+    )
+    .with_all_pools();
+    game.apply("hero", "curse");
+    game.away("1h");
+    assert_eq!(game.pool("hero", "health"), 80.0);
+}

@@ -143,3 +143,20 @@ fn a_new_max_has_the_margin_while_another_level_is_due() {
     game.drain("hero", "health", 50.0);
     assert_eq!((game.ids("hero"), game.ends()), (vec!["frail"], vec![]));
 }
+
+#[test]
+fn a_gain_leaves_a_level_although_the_max_changes_at_the_same_instant() {
+    for change in ["-0.25", "0.25"] {
+        let mut game = game(&format!(
+            r#"(
+                stats: {{"top": (base: 1000)}},
+                pools: {{"health": (max: "top", levels: [(at_most: 0, effect: "dead")])}},
+                effects: {{"dead": (duration: "permanent"), "revived": (duration: 5, modifiers: [(stat: "top", op: PercentMult({change}))])}},
+                cooldowns: {{"revive": (do: [Gain("health", 1), Apply("revived")])}},
+            )"#
+        ));
+        game.drain("hero", "health", 1000.0);
+        game.try_use("hero", "revive").unwrap();
+        assert_eq!(game.ids("hero"), ["revived"]);
+    }
+}
