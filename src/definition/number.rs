@@ -1,13 +1,18 @@
 //! The floating point of stats: always finite, and free of rounding noise.
 
-use std::io::Write;
+use std::{hint, io::Write};
 
 use smallvec::SmallVec;
 
 /// Clamps infinities. Call it after each step, so that an overflow times zero is not NaN.
 #[inline]
 pub(crate) fn finite(value: f64) -> f64 {
-    value.clamp(f64::MIN, f64::MAX)
+    // A branch, which unlike a clamp does not delay the next step of a formula.
+    if !value.is_finite() {
+        hint::cold_path();
+        return value.clamp(f64::MIN, f64::MAX);
+    }
+    value
 }
 
 /// Rounds to 12 significant digits, so that 45 reads as exactly 45.0.
@@ -71,9 +76,18 @@ pub(super) fn sum(a: f64, b: f64) -> f64 {
 /// A finite sum, without the noise that shows when its terms cancel: 1000.1 - 1000 is 0.1.
 #[inline]
 pub(super) fn rounded_sum(a: f64, b: f64) -> f64 {
+    let sum = finite(a + b);
+    if sum.abs() >= a.abs() && sum.abs() >= b.abs() {
+        sum
+    } else {
+        round_difference(sum, a.abs().max(b.abs()))
+    }
+}
+
+/// `bulk` is the size of the larger term.
+fn round_difference(sum: f64, bulk: f64) -> f64 {
     const LARGEST_EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
-    let (sum, bulk) = (finite(a + b), a.abs().max(b.abs()));
-    if sum == 0.0 || sum.abs() >= bulk || sum.fract() == 0.0 && bulk < LARGEST_EXACT {
+    if sum == 0.0 || sum.fract() == 0.0 && bulk < LARGEST_EXACT {
         return sum;
     }
     // If rounding moves it by more than noise, its digits are real, as in 100 + 1/3 - 100.

@@ -1,5 +1,7 @@
 //! The binary operators. Each takes finite values and gives one.
 
+use std::cmp::Ordering;
+
 use crate::definition::number::{finite, round_significant, rounded_sum};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,20 +66,18 @@ impl Operator {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn apply(self, a: f64, b: f64) -> f64 {
-        let compare = |holds: fn(&f64, &f64) -> bool| {
-            f64::from(holds(&round_significant(a), &round_significant(b)))
-        };
+        let order = || compare(a, b);
         match self {
             Self::Or => f64::from(a != 0.0 || b != 0.0),
             Self::And => f64::from(a != 0.0 && b != 0.0),
-            Self::Less => compare(f64::lt),
-            Self::AtMost => compare(f64::le),
-            Self::Greater => compare(f64::gt),
-            Self::AtLeast => compare(f64::ge),
-            Self::Equal => compare(f64::eq),
-            Self::NotEqual => compare(f64::ne),
+            Self::Less => f64::from(order().is_some_and(Ordering::is_lt)),
+            Self::AtMost => f64::from(order().is_some_and(Ordering::is_le)),
+            Self::Greater => f64::from(order().is_some_and(Ordering::is_gt)),
+            Self::AtLeast => f64::from(order().is_some_and(Ordering::is_ge)),
+            Self::Equal => f64::from(order().is_some_and(Ordering::is_eq)),
+            Self::NotEqual => f64::from(order().is_some_and(Ordering::is_ne)),
             Self::Add => rounded_sum(a, b),
             Self::Subtract => rounded_sum(a, -b),
             Self::Multiply => finite(a * b),
@@ -100,6 +100,11 @@ impl Precedence {
             Self::Negation | Self::Power => Self::Power,
         }
     }
+}
+
+#[inline(never)]
+fn compare(a: f64, b: f64) -> Option<Ordering> {
+    round_significant(a).partial_cmp(&round_significant(b))
 }
 
 fn power(base: f64, exponent: f64) -> f64 {
