@@ -11,6 +11,7 @@ use crate::{
     definition::WalkAtExpiry,
     effect::{
         Effect, EffectOf, EffectTicked, Effects, EndReason, Markers, Unbound, end::retire::retire,
+        instance::state::Status,
     },
     step::{ActorTime, FastPass, Frame},
     time::Span,
@@ -28,7 +29,8 @@ pub(crate) struct EffectPass {
     )>,
     summaries: QueryState<(Entity, &'static mut EffectSummary)>,
     due_rows: Vec<usize>,
-    due_serials: Vec<u64>,
+    /// The serial and the status of each of those rows.
+    due_states: Vec<(u64, Status)>,
     /// Instances with their serials.
     due: Vec<(u64, Entity)>,
     ticks: Vec<(EventTime, EffectTicked)>,
@@ -59,14 +61,14 @@ impl FastPass for EffectPass {
             let effects = effects.bypass_change_detection();
             charge_frame(effects, frame.length(), &mut self.due_rows);
             // Read apart, so that the cache misses of the states overlap.
-            let serials = self.due_rows.iter().map(|&row| effects[row].state.serial);
-            self.due_serials.extend(serials);
-            for (&row, serial) in self.due_rows.iter().zip(self.due_serials.drain(..)) {
+            let states = self.due_rows.iter().map(|&row| &effects[row].state);
+            (self.due_states).extend(states.map(|state| (state.serial, state.status)));
+            for (&row, (serial, status)) in self.due_rows.iter().zip(self.due_states.drain(..)) {
                 let effect = &mut effects[row];
                 if replicas {
                     // A client has no ticks, and at zero it waits for the server.
                     effect.catch_up(Span::ZERO, |_, _| {});
-                } else if effect.is_unbound() {
+                } else if status == Status::Unbound {
                     // A load that overwrites a component in place runs no hook.
                     effect.refund_while_unbound();
                     unbound.instances.insert(instances[row]);
@@ -109,7 +111,9 @@ impl FastPass for EffectPass {
             }
         }
         if !self.ticks.is_empty() {
-            announce_each(world, self.ticks.drain(..));
+            // Copied, since a `Drain` moves each through the stack in unaligned pieces, which is slow.
+            announce_each(world, self.ticks.iter().map(|(at, it)| (*at, it.clone())));
+            self.ticks.clear();
         }
         self.order.sort_unstable();
         // Ends are reaped in batches, unless one from a walk might belong between them.
