@@ -1,6 +1,6 @@
 //! Sending an event both as a message, at once, and to observers, when their turn comes.
 
-use std::mem;
+use std::{iter, mem};
 
 use bevy::{prelude::*, reflect::GetTypeRegistration};
 
@@ -33,7 +33,17 @@ pub(crate) fn add_event<E: Announced + GetTypeRegistration>(app: &mut App) {
 }
 
 #[inline(always)]
-pub(crate) fn announce<E: Announced>(
+pub(crate) fn announce<E: Announced>(world: &mut World, at: EventTime, event: E) {
+    if is_observed::<E>(world) && may_trigger(world) {
+        write_and_queue(world, iter::once((at, event)));
+    } else if let Some(mut messages) = world.get_resource_mut::<Messages<E>>() {
+        messages.write(event);
+    }
+}
+
+/// As [`announce`], for several events at one time.
+#[inline(always)]
+pub(crate) fn announce_all<E: Announced>(
     world: &mut World,
     at: EventTime,
     events: impl IntoIterator<Item = E>,
@@ -41,7 +51,7 @@ pub(crate) fn announce<E: Announced>(
     announce_each(world, events.into_iter().map(|event| (at, event)));
 }
 
-/// As [`announce`], for events that each have a time of their own.
+/// As [`announce_all`], for events that each have a time of their own.
 #[inline(always)]
 pub(crate) fn announce_each<E: Announced>(
     world: &mut World,

@@ -214,7 +214,7 @@ fn report_loop(world: &mut World, entity: Entity) {
     let mut queue = world.resource_mut::<ReactionQueue>();
     if (queue.guard.as_mut()).is_some_and(|guard| guard.take_unreported(entity)) {
         log_error_once(world, Unavailable::Runaway);
-        announce(world, EventTime::NOW, [LoopStopped { entity }]);
+        announce(world, EventTime::NOW, LoopStopped { entity });
     }
 }
 

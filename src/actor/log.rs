@@ -142,5 +142,5 @@ pub(crate) fn report_missing(world: &mut World, missing: MissingDefinition) {
         }
     };
     warn!("some state is kept but does nothing: {problem}");
-    announce(world, EventTime::NOW, [missing]);
+    announce(world, EventTime::NOW, missing);
 }

@@ -27,7 +27,7 @@ pub(crate) use direct::{ActorEdited, announce_direct_change};
 pub(crate) use disabled::{QueryAll, WithDisabled, disables, is_disabled};
 #[cfg(feature = "replicon")]
 pub(crate) use events::Announced;
-pub(crate) use events::{add_event, announce, announce_each, is_observed};
+pub(crate) use events::{add_event, announce, announce_all, announce_each, is_observed};
 pub(crate) use gate::{Held, operate, run_or_wait, submit, submit_or_refuse};
 pub use gate::{IsReady, Unavailable};
 pub(crate) use inherit::{Inheritance, inherit_from};

@@ -244,7 +244,7 @@ fn change(
         (entity.get_components_mut::<CooldownUser>()).or(Err(CooldownError::NoCooldowns))?;
     match user.operate(actor, id, operation)? {
         Some(LeftToDo::Used(used)) => follow_edits(world, actor, Some(Consequence::Used(used))),
-        Some(LeftToDo::Ready(ready)) => announce(world, EventTime::NOW, [ready]),
+        Some(LeftToDo::Ready(ready)) => announce(world, EventTime::NOW, ready),
         None if user.has_paid() => follow_pool_edits(world, actor),
         None => {}
     }

@@ -49,7 +49,7 @@ impl EffectCommandsExt for EntityCommands<'_> {
                 _ = edit_effects(world, actor, |it| it.apply_with(all, Applier::Game, apply))
             }
             Err(error @ (Unavailable::Runaway | Unavailable::TooManyWaiting)) => {
-                announce(world, EventTime::NOW, [apply.refused(actor, error.into())]);
+                announce(world, EventTime::NOW, apply.refused(actor, error.into()));
             }
             Err(_) => {}
         });

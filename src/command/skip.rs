@@ -121,6 +121,6 @@ fn skip(
         changes,
         pools,
     };
-    announce(world, EventTime::NOW, [skipped.clone()]);
+    announce(world, EventTime::NOW, skipped.clone());
     Ok(skipped)
 }

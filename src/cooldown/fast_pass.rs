@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     actor::{
-        EventTime, MissingDefinition, Replica, SpawnOrder, announce, is_replica, report_missing,
+        EventTime, MissingDefinition, Replica, SpawnOrder, announce_all, is_replica, report_missing,
     },
     definition::{CooldownDefinition, CooldownId, Definitions},
     step::{ActorTime, FastPass, Frame},
@@ -114,7 +114,7 @@ impl CooldownPass {
         }
         (self.ready).sort_unstable_by_key(|(order, ready)| (*order, ready.id));
         let ready = self.ready.drain(..).map(|(_, ready)| ready);
-        announce(world, EventTime::NOW, ready);
+        announce_all(world, EventTime::NOW, ready);
         for id in self.missing.drain(..) {
             report_missing(world, MissingDefinition::Cooldown(id));
         }

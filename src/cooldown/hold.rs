@@ -93,7 +93,7 @@ impl CooldownWalk {
             target,
             late: step.before_end.into(),
         };
-        announce(world, step.event_time(Phase::Consequences), [used]);
+        announce(world, step.event_time(Phase::Consequences), used);
         step.consequences.push_back(Consequence::Used(held));
     }
 

@@ -219,7 +219,7 @@ impl CooldownsMut<'_, '_> {
             }),
             Some(LeftToDo::Ready(ready)) => commands.queue(move |world: &mut World| {
                 announce_direct_change(world, actor, |world| {
-                    announce(world, EventTime::NOW, [ready])
+                    announce(world, EventTime::NOW, ready)
                 });
             }),
             None if has_paid => {

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::{CooldownReady, Cooldowns};
 use crate::{
-    actor::{EventTime, Held, Replica, SpawnOrder, announce},
+    actor::{EventTime, Held, Replica, SpawnOrder, announce_all},
     definition::{CooldownId, Definitions, ResetSchedule},
     format::v2,
     time::{Cycle, Rate, Span},
@@ -193,7 +193,7 @@ impl ResetPass {
         }
         _ = world.try_insert_batch(latest);
         ready.sort_by_key(|&(order, _)| order);
-        announce(
+        announce_all(
             world,
             EventTime::NOW,
             ready.into_iter().map(|(_, ready)| ready),

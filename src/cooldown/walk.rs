@@ -17,7 +17,7 @@ use super::{
     recharge::Recharge,
 };
 use crate::{
-    actor::{EventTime, Phase, announce},
+    actor::{EventTime, Phase, announce_all},
     definition::{CooldownId, Definitions, Readers},
     stat::Stats,
     step::{Step, Timed, TimedKind, TimerState},
@@ -133,7 +133,7 @@ impl TimedKind for CooldownWalk {
         for (id, count) in self.regained.drain(..) {
             let cooldowns = world.get::<Cooldowns>(step.actor);
             let ready = cooldowns.and_then(|cooldowns| cooldowns.ready(step.actor, id, count));
-            announce(world, EventTime::NOW, ready);
+            announce_all(world, EventTime::NOW, ready);
         }
     }
 

@@ -132,9 +132,9 @@ impl EffectState {
     }
 
     #[inline(always)]
-    pub(super) fn set_captured(&mut self, captured: CapturedStats) {
+    pub(super) fn set_captured(&mut self, captured: &CapturedStats) {
         if self.formulas.is_some() || !captured.is_empty() {
-            self.formulas.get_or_insert_default().captured = captured;
+            self.formulas.get_or_insert_default().captured = captured.clone();
         }
     }
 

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     actor::{
-        EventTime, Held, OnWallClock, QueryAll, Replica, WithDisabled, announce, deliver,
+        EventTime, Held, OnWallClock, QueryAll, Replica, WithDisabled, announce_all, deliver,
         is_disabled, release_waiting, sort_by_spawn_order, work, work_in_time_order,
     },
     cooldown::{ResetPass, rewind_resets},
@@ -241,9 +241,9 @@ pub(crate) fn release_actors(world: &mut World) {
     });
     release_waiting(world);
     if !reports.is_empty() || !ready.is_empty() {
-        announce(world, EventTime::NOW, reports);
-        announce(world, EventTime::NOW, ready);
-        announce(world, EventTime::NOW, restored_stats);
+        announce_all(world, EventTime::NOW, reports);
+        announce_all(world, EventTime::NOW, ready);
+        announce_all(world, EventTime::NOW, restored_stats);
     }
     deliver(world);
 }

@@ -139,22 +139,22 @@ impl LogEntry {
             (None, Direction::Up) => announce(
                 world,
                 at,
-                [PoolFilled {
+                PoolFilled {
                     entity,
                     id,
                     source,
                     count,
-                }],
+                },
             ),
             (None, Direction::Down) => announce(
                 world,
                 at,
-                [PoolEmptied {
+                PoolEmptied {
                     entity,
                     id,
                     source,
                     count,
-                }],
+                },
             ),
             (Some(cause), _) => {
                 let (amount, excess, value) =
@@ -162,7 +162,7 @@ impl LogEntry {
                 announce(
                     world,
                     at,
-                    [PoolChanged {
+                    PoolChanged {
                         entity,
                         id,
                         amount,
@@ -170,7 +170,7 @@ impl LogEntry {
                         value,
                         source,
                         cause,
-                    }],
+                    },
                 );
             }
         }

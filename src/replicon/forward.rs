@@ -186,7 +186,7 @@ impl OwnEntities<'_> {
                 for entity in optional(&mut event) {
                     entity.take_if(|entity| world.get::<Remote>(*entity).is_none());
                 }
-                work(world, |world| announce(world, EventTime::NOW, [event]));
+                work(world, |world| announce(world, EventTime::NOW, event));
             });
         }
     }

@@ -59,11 +59,11 @@ impl RuleLog {
             announce(
                 world,
                 at,
-                [RuleFired {
+                RuleFired {
                     entity,
                     rule,
                     count,
-                }],
+                },
             );
         }
     }

@@ -147,13 +147,13 @@ impl RuleContext<'_> {
                 announce(
                     self.world,
                     at,
-                    [Emitted {
+                    Emitted {
                         entity,
                         id,
                         rule,
                         source,
                         other,
-                    }],
+                    },
                 );
             }
         }

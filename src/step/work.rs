@@ -177,5 +177,5 @@ pub(crate) fn stop_work(world: &mut World, step: &mut Step, cause: WorkCause) {
         entity: step.actor,
         cause,
     };
-    announce(world, step.event_time(Phase::Consequences), [stopped]);
+    announce(world, step.event_time(Phase::Consequences), stopped);
 }

@@ -59,7 +59,7 @@ fn rebuild_actors(world: &mut World, mut stale: Vec<Entity>) {
     if !old.as_ref().is_some_and(|old| old.is(&definitions)) {
         log_new_warnings(old.as_ref(), &definitions);
         warn_of_unused_markers(world, &definitions);
-        announce(world, EventTime::NOW, [DefinitionsChanged]);
+        announce(world, EventTime::NOW, DefinitionsChanged);
         let mut actors = WithDisabled::<QueryState<Entity, IsActor>>::from_world(world);
         stale = actors.iter(world).collect();
         stale.retain(|&actor| !previews_saved_state(world.entity(actor)));

@@ -8,7 +8,7 @@ use bevy::{ecs::change_detection::Tick, prelude::*};
 use super::{follow_edits, rebuild::previews_saved_state, rebuild_actor, walk::AllKinds};
 use crate::{
     actor::{
-        ActorEdited, ChangedRows, EventTime, Held, ReactionQueue, Replica, announce, deliver,
+        ActorEdited, ChangedRows, EventTime, Held, ReactionQueue, Replica, announce_all, deliver,
         submit, work,
     },
     definition::Readers,
@@ -41,7 +41,7 @@ pub(crate) fn announce_stats(world: &mut World, mut changed: Local<ChangedRows<S
     });
     world.resource_mut::<AnnouncedUntil>().0 = until;
     if !events.is_empty() {
-        announce(world, EventTime::NOW, events);
+        announce_all(world, EventTime::NOW, events);
     }
     deliver(world);
 }

@@ -267,7 +267,7 @@ impl EffectDefinition {
     }
 
     /// What applying it again does.
-    #[inline]
+    #[inline(always)]
     pub fn stacking(&self) -> Stacking {
         (&self.stacking).into()
     }

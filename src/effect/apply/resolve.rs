@@ -80,7 +80,7 @@ impl EffectContext<'_> {
             _ => {}
         }
         let now = self.step.event_time(Phase::Consequences);
-        announce(self.world, now, [apply.refused(actor, error)]);
+        announce(self.world, now, apply.refused(actor, error));
     }
 
     #[inline(always)]
@@ -149,13 +149,13 @@ impl EffectContext<'_> {
             watch_source(self.world, source, self.step.actor);
         }
         if let Some(instance) = target {
-            self.restack(instance, accepted);
+            self.restack(instance, &accepted);
             return Ok(instance);
         }
         if !has_list {
             self.insert_list();
         }
-        Ok(self.start(accepted, serial, duration))
+        Ok(self.start(&accepted, serial, duration))
     }
 
     /// Checks the actor's limit, and returns a serial above those of its effects and its gear.

@@ -12,7 +12,7 @@ use crate::{
 
 impl EffectContext<'_> {
     #[inline(always)]
-    pub(crate) fn restack(&mut self, instance: Entity, accepted: Accepted) {
+    pub(crate) fn restack(&mut self, instance: Entity, accepted: &Accepted) {
         let Accepted {
             definition,
             apply,
@@ -22,7 +22,7 @@ impl EffectContext<'_> {
         let unscaled = apply.unscaled_duration(definition);
         let (mut duration, mut live_values) = (unscaled, None);
         if definition.derived.has_formulas {
-            let inputs = self.inputs(definition, &captured);
+            let inputs = self.inputs(definition, captured);
             duration = inputs.scaled(definition, unscaled);
             live_values = Some(inputs.live_values(definition));
             if is_scaled_to_zero(unscaled, duration) {
@@ -86,7 +86,7 @@ impl EffectContext<'_> {
         announce(
             self.world,
             self.step.event_time(Phase::Consequences),
-            [applied],
+            applied,
         );
     }
 }

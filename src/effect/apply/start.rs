@@ -36,12 +36,12 @@ impl EffectState {
         apply: &Apply,
         inputs: Inputs,
         mut remaining: Option<Span>,
-    ) -> Self {
+    ) -> Box<Self> {
         let stacks = definition.clamp_stacks(apply.stacks);
         if definition.stacking() == Stacking::PerStack {
             remaining = remaining.map(|each| each * stacks);
         }
-        let mut state = Self {
+        let mut state = Box::new(Self {
             binding: Binding::Defined(definition.clone()),
             source: apply.source,
             magnitude: apply.magnitude,
@@ -56,9 +56,9 @@ impl EffectState {
             status: Status::Acting,
             is_being_moved: false,
             timer_length: TimerLength::default(),
-        };
+        });
         if definition.derived.has_formulas {
-            state.set_captured(inputs.captured.clone());
+            state.set_captured(inputs.captured);
             state.set_live_values(inputs.live_values(definition));
         }
         state
@@ -78,7 +78,7 @@ impl EffectContext<'_> {
     #[inline]
     pub(crate) fn start(
         &mut self,
-        accepted: Accepted,
+        accepted: &Accepted,
         serial: u64,
         earlier: Option<Span>,
     ) -> Entity {
@@ -99,11 +99,8 @@ impl EffectContext<'_> {
         let duration = earlier
             .filter(|it| it.is_zero() || scaled == Some(Span::ZERO))
             .or(scaled);
-        let state = EffectState {
-            status,
-            serial,
-            ..EffectState::new(definition, apply, inputs, duration)
-        };
+        let mut state = EffectState::new(definition, apply, inputs, duration);
+        (state.status, state.serial) = (status, serial);
         let at_once = if state.remaining.is_some_and(Span::is_zero) {
             Some(self.expired())
         } else {
@@ -131,7 +128,7 @@ impl EffectContext<'_> {
             self.step.actor, apply.id
         );
         let now = self.step.event_time(Phase::Consequences);
-        announce(self.world, now, [self.applied(instance, apply, stacks)]);
+        announce(self.world, now, self.applied(instance, apply, stacks));
         if at_once.is_none() {
             if let Some(at) = expiry {
                 self.walk.schedule_expiry(at, serial, instance);
@@ -154,7 +151,7 @@ impl EffectContext<'_> {
             self.step.note_ticks(ticked.id, ticked.count, ticked.amount);
             self.move_pools_once(now, &ticked);
             self.queue_ticked(instance, u64::from(takes_hold));
-            announce(self.world, now, [ticked]);
+            announce(self.world, now, ticked);
         }
         if let Some(reason) = at_once {
             let after = self.end_unqueued(instance, reason, None);

@@ -87,7 +87,7 @@ pub(crate) fn remove_from_actors(world: &mut World, ends: &[Ended]) {
             continue;
         };
         if let Some(mut list) = actor.get_mut::<Effects>() {
-            own.iter().for_each(|it| list.detach(it.event.instance));
+            list.0.remove_each(own.iter().map(|it| it.event.instance));
         }
         if own.iter().any(|ended| ended.undo.modifiers)
             && let Some(mut stats) = actor.get_mut::<Stats>()

@@ -45,9 +45,9 @@ pub(crate) struct ListEntry {
 }
 
 impl EffectList {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn as_slice(&self) -> &[Entity] {
-        &self.instances[self.start..]
+        &self.instances.as_slice()[self.start..]
     }
 
     fn remove_from_long(&mut self, instance: Entity) -> bool {
@@ -79,6 +79,24 @@ impl EffectList {
     }
 
     #[inline]
+    pub(crate) fn remove_each(&mut self, instances: impl Iterator<Item = Entity> + Clone) {
+        // When all end together, there are no gaps to close.
+        if self.iter().eq(instances.clone()) {
+            self.remove_all();
+        } else {
+            instances.for_each(|instance| _ = self.remove(instance));
+        }
+    }
+
+    #[inline]
+    fn remove_all(&mut self) {
+        self.instances.clear();
+        self.masks.clear();
+        self.start = 0;
+        self.by_source = None;
+    }
+
+    #[inline(always)]
     pub(crate) fn push_instance(&mut self, instance: Entity, entry: ListEntry) {
         let count = self.len();
         if count < SHORT {
@@ -136,7 +154,9 @@ impl EffectList {
         count: usize,
         filter: EffectFilter,
     ) -> impl DoubleEndedIterator<Item = Entity> {
-        let all = self.iter().zip(&self.masks[self.start..][..count]);
+        let all = self
+            .iter()
+            .zip(&self.masks.as_slice()[self.start..][..count]);
         all.filter_map(move |(instance, mask)| mask.may_match(filter).then_some(instance))
     }
 }
@@ -191,11 +211,8 @@ impl RelationshipSourceCollection for EffectList {
     }
 
     fn clear(&mut self) {
-        self.instances.clear();
-        self.masks.clear();
-        self.start = 0;
+        self.remove_all();
         self.built = default();
-        self.by_source = None;
     }
 
     fn shrink_to_fit(&mut self) {

@@ -63,7 +63,7 @@ impl<S> EffectRecord<S> {
             timer_length: TimerLength::default(),
         };
         state.set_remaining(self.remaining);
-        Effect::new(state, Span::ZERO)
+        Effect::new(Box::new(state), Span::ZERO)
     }
 }
 

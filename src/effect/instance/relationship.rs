@@ -54,14 +54,6 @@ impl EffectOf {
 #[require(SpawnOrder, CacheVersion<Effects>)]
 pub struct Effects(#[entities] pub(crate) EffectList);
 
-impl Effects {
-    /// Removes an instance as it ends. The list never holds one that awaits the reaper.
-    #[inline]
-    pub(crate) fn detach(&mut self, instance: Entity) {
-        self.0.remove(instance);
-    }
-}
-
 impl Deref for Effects {
     type Target = [Entity];
 
@@ -158,9 +150,10 @@ pub(crate) fn instances(world: &World, actor: Entity) -> &[Entity] {
     world.get::<Effects>(actor).map_or(&[], |effects| effects)
 }
 
+/// Removes an instance as it ends. The list never holds one that awaits the reaper.
 #[inline]
 pub(crate) fn detach(world: &mut World, actor: Entity, instance: Entity) {
     if let Some(mut effects) = world.get_mut::<Effects>(actor) {
-        effects.detach(instance);
+        effects.0.remove(instance);
     }
 }

@@ -19,6 +19,9 @@ use crate::{
 
 type Instance = (Entity, &'static mut Effect, &'static EffectOf, Has<Replica>);
 
+/// How many states are read at a time: few enough to stay in the cache until they are used.
+const READ_AHEAD: usize = 128;
+
 #[derive(FromWorld)]
 pub(crate) struct EffectPass {
     queries: SystemState<(
@@ -29,7 +32,7 @@ pub(crate) struct EffectPass {
     )>,
     summaries: QueryState<(Entity, &'static mut EffectSummary)>,
     due_rows: Vec<usize>,
-    /// The serial and the status of each of those rows.
+    /// The serial and the status of each of the rows that have been read ahead.
     due_states: Vec<(u64, Status)>,
     /// Instances with their serials.
     due: Vec<(u64, Entity)>,
@@ -60,23 +63,25 @@ impl FastPass for EffectPass {
         for (instances, mut effects, actors, replicas) in tables {
             let effects = effects.bypass_change_detection();
             charge_frame(effects, frame.length(), &mut self.due_rows);
-            // Read apart, so that the cache misses of the states overlap.
-            let states = self.due_rows.iter().map(|&row| &effects[row].state);
-            (self.due_states).extend(states.map(|state| (state.serial, state.status)));
-            for (&row, (serial, status)) in self.due_rows.iter().zip(self.due_states.drain(..)) {
-                let effect = &mut effects[row];
-                if replicas {
-                    // A client has no ticks, and at zero it waits for the server.
-                    effect.catch_up(Span::ZERO, |_, _| {});
-                } else if status == Status::Unbound {
-                    // A load that overwrites a component in place runs no hook.
-                    effect.refund_while_unbound();
-                    unbound.instances.insert(instances[row]);
-                } else if needs_walk(effect, markers.as_deref()) {
-                    frame.request_walk(actors[row].actor(), serial);
-                } else {
-                    self.due.push((serial, instances[row]));
-                    self.expiring += usize::from(effect.expiry().is_some());
+            for rows in self.due_rows.chunks(READ_AHEAD) {
+                // Read apart, so that the cache misses of the states overlap.
+                let states = rows.iter().map(|&row| &effects[row].state);
+                (self.due_states).extend(states.map(|state| (state.serial, state.status)));
+                for (&row, (serial, status)) in rows.iter().zip(self.due_states.drain(..)) {
+                    let effect = &mut effects[row];
+                    if replicas {
+                        // A client has no ticks, and at zero it waits for the server.
+                        effect.catch_up(Span::ZERO, |_, _| {});
+                    } else if status == Status::Unbound {
+                        // A load that overwrites a component in place runs no hook.
+                        effect.refund_while_unbound();
+                        unbound.instances.insert(instances[row]);
+                    } else if needs_walk(effect, markers.as_deref()) {
+                        frame.request_walk(actors[row].actor(), serial);
+                    } else {
+                        self.due.push((serial, instances[row]));
+                        self.expiring += usize::from(effect.expiry().is_some());
+                    }
                 }
             }
         }

@@ -46,8 +46,8 @@ impl Ticks {
 impl Effect {
     /// An effect that starts `pending` before the end of the step.
     #[inline]
-    pub(crate) fn new(state: EffectState, pending: Span) -> Self {
-        let (timer, state) = (EffectTimer::default(), Box::new(state));
+    pub(crate) fn new(state: Box<EffectState>, pending: Span) -> Self {
+        let timer = EffectTimer::default();
         let mut effect = Self { timer, state };
         effect.reschedule(pending);
         effect

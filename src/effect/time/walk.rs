@@ -270,7 +270,7 @@ impl EffectContext<'_> {
         if let Some((at, mut ticked)) = self.walk.ticks.remove(&instance) {
             ticked.amount = round_significant(ticked.amount);
             self.step.note_ticks(ticked.id, ticked.count, ticked.amount);
-            announce(self.world, at, [ticked]);
+            announce(self.world, at, ticked);
         }
     }
 }

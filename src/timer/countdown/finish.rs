@@ -44,11 +44,11 @@ pub(crate) fn finish(world: &mut World, entity: Entity, Finish { count, before_e
     announce(
         world,
         at,
-        [CountdownFinished {
+        CountdownFinished {
             entity,
             count,
             late: before_end.into(),
-        }],
+        },
     );
     if wants_despawn(world, entity) {
         world

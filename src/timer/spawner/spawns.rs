@@ -56,7 +56,7 @@ pub(crate) fn announce_spawns(world: &mut World, due: SpawnDue) {
             queue.visit(due.entity, at, spawn_one);
         }
     }
-    announce(world, at, [due]);
+    announce(world, at, due);
 }
 
 fn spawn_one(world: &mut World, spawner: Entity) {
