@@ -58,7 +58,8 @@ pub(crate) fn edit_effects<R>(
     actor: Entity,
     edit: impl FnOnce(&mut EffectContext) -> R,
 ) -> R {
-    let (mut effects, mut step) = (EffectWalk::default(), Step::instant(actor));
+    let mut effects = EffectWalk::default();
+    let mut step = Step::instant(actor);
     let result = edit(&mut effects.context(world, &mut step));
     if effects.next_breakpoint().is_none()
         && step.consequences.is_empty()

@@ -3,8 +3,6 @@
 //! All of them tick before any ends. An end can let a suppressed instance act, which must not then
 //! get a tick for time in which it was suppressed.
 
-use std::mem;
-
 use bevy::prelude::*;
 use smallvec::SmallVec;
 
@@ -53,10 +51,10 @@ impl EffectContext<'_> {
     }
 
     pub(crate) fn expire(&mut self) {
-        let expiring = mem::take(&mut self.walk.expiring);
         let loses_stack = |&instance: &Entity| self.state(instance).is_some_and(loses_one_stack);
         let (losing_stack, ending): (Instances, Instances) =
-            expiring.into_iter().partition(loses_stack);
+            self.walk.expiring.iter().copied().partition(loses_stack);
+        self.walk.expiring.clear();
         for &instance in &losing_stack {
             self.edit(instance, Access::Change, |state| state.stacks -= 1);
             self.propagate(instance);

@@ -29,7 +29,7 @@ pub(crate) struct EffectWalk {
     /// Earliest and then oldest first. An entry is ignored if its instance has changed since.
     pub(crate) expiries: BinaryHeap<(Span, Reverse<u64>, Entity)>,
     /// The instances that expire at the current instant, oldest first.
-    pub(crate) expiring: Instances,
+    pub(crate) expiring: Vec<Entity>,
     /// Summed, so that each instance sends one event for the step.
     ticks: EntityHashMap<(EventTime, EffectTicked)>,
     pub(crate) tags_changed: bool,
