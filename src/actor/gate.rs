@@ -4,7 +4,7 @@
 //! not in the middle of other work. Otherwise it waits, and so do all later commands for that
 //! actor, which keeps them in order.
 
-use std::cell::Cell;
+use std::{cell::Cell, sync::Arc};
 
 use bevy::{ecs::query::QueryFilter, prelude::*};
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ use thiserror::Error;
 
 use super::{
     EventTime, LoopStopped, ReactionQueue, Replica, announce, deliver, log_error_once,
-    reactions::run_jobs, release_waiting, waiting::WaitingCommand,
+    reactions::QueueFlags, release_waiting, waiting::WaitingCommand,
 };
 use crate::definition::Definitions;
 
@@ -66,9 +66,27 @@ pub struct IsReady {
 /// What a command is called with: the definitions, which saves it a look-up, or why it is refused.
 pub(crate) type Available<'a> = Result<&'a Definitions, Unavailable>;
 
+/// What a command keeps of the resources while it has the world.
+struct Handles {
+    definitions: Definitions,
+    flags: Arc<QueueFlags>,
+}
+
+impl Handles {
+    #[inline]
+    fn new(definitions: &Definitions, flags: &Arc<QueueFlags>) -> Self {
+        let spare = (SPARE_HANDLES.take())
+            .filter(|it| it.definitions.is(definitions) && Arc::ptr_eq(&it.flags, flags));
+        spare.unwrap_or_else(|| Self {
+            definitions: definitions.clone(),
+            flags: flags.clone(),
+        })
+    }
+}
+
 thread_local! {
-    /// The last command's clone of the definitions. Reusing it saves each command two atomic operations.
-    static SPARE_HANDLE: Cell<Option<Definitions>> = const { Cell::new(None) };
+    /// Those of the last command. Reusing them saves each command four atomic operations.
+    static SPARE_HANDLES: Cell<Option<Handles>> = const { Cell::new(None) };
 }
 
 /// Runs an operation, and then the reactions to it.
@@ -78,8 +96,10 @@ pub(crate) fn operate<T, E: From<Unavailable>>(
 ) -> Result<T, E> {
     let id = actor.id();
     actor.world_scope(|world| {
-        check_available(world, id)?;
-        Ok::<_, Unavailable>(run_available(world, |world| operation(world, id)))
+        let handles = check_available(world, id)?;
+        Ok::<_, Unavailable>(run_available(world, handles, |world, _| {
+            operation(world, id)
+        }))
     })?
 }
 
@@ -124,9 +144,8 @@ where
     F: FnOnce(&mut World, Entity, Available),
 {
     match check_available(world, actor) {
-        Ok(all) => run_available(world, |world| {
-            operation(world, actor, Ok(&all));
-            SPARE_HANDLE.set(Some(all));
+        Ok(handles) => run_available(world, handles, |world, all| {
+            operation(world, actor, Ok(all))
         }),
         Err(Unavailable::NotReady) => return Some(operation),
         // It is normal for a target to be despawned in the same frame.
@@ -173,9 +192,8 @@ fn loaded(world: &World) -> Option<&Definitions> {
         .filter(|it| it.is_loaded())
 }
 
-/// On success the plugin is marked as working, until `run_available` has finished.
 #[inline]
-fn check_available(world: &mut World, actor: Entity) -> Result<Definitions, Unavailable> {
+fn check_available(world: &mut World, actor: Entity) -> Result<Handles, Unavailable> {
     let entity = world.get_entity(actor).or(Err(Unavailable::Despawned))?;
     if cfg!(feature = "replicon") && entity.contains::<Replica>() {
         return Err(Unavailable::Remote);
@@ -184,18 +202,12 @@ fn check_available(world: &mut World, actor: Entity) -> Result<Definitions, Unav
     // By id, since each look-up by type shows in the benchmark.
     let is_free =
         !queue.is_working() && !queue.waiting.has(actor) && !entity.contains_id(queue.held);
-    let definitions = loaded(world).filter(|_| is_free).map(|current| {
-        let spare = SPARE_HANDLE.take().filter(|spare| spare.is(current));
-        spare.unwrap_or_else(|| current.clone())
-    });
-    if queue.guard.is_none() {
-        queue.set_working(queue.is_working() || definitions.is_some());
-    } else if !passes_loop_guard(world, actor) {
+    let definitions = loaded(world).filter(|_| is_free);
+    let handles = definitions.map(|it| Handles::new(it, &queue.flags));
+    if queue.guard.is_some() && !passes_loop_guard(world, actor) {
         return Err(Unavailable::Runaway);
-    } else if definitions.is_some() {
-        world.resource::<ReactionQueue>().set_working(true);
     }
-    definitions.ok_or(Unavailable::NotReady)
+    handles.ok_or(Unavailable::NotReady)
 }
 
 /// Notes that a reaction acts on an actor. If the loop has been stopped, it reports that.
@@ -219,12 +231,18 @@ fn report_loop(world: &mut World, entity: Entity) {
 }
 
 #[inline]
-fn run_available<T>(world: &mut World, operation: impl FnOnce(&mut World) -> T) -> T {
-    let result = operation(world);
-    let queue = world.resource::<ReactionQueue>();
-    queue.set_working(false);
-    if queue.can_deliver() {
-        run_jobs(world);
+fn run_available<T>(
+    world: &mut World,
+    handles: Handles,
+    operation: impl FnOnce(&mut World, &Definitions) -> T,
+) -> T {
+    handles.flags.set_working(true);
+    let result = operation(world, &handles.definitions);
+    handles.flags.set_working(false);
+    let has_jobs = handles.flags.has_jobs();
+    SPARE_HANDLES.set(Some(handles));
+    if has_jobs {
+        deliver(world);
     }
     result
 }

@@ -7,7 +7,10 @@
 
 use std::{
     collections::VecDeque,
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 
 use bevy::{ecs::component::ComponentId, prelude::*};
@@ -33,6 +36,30 @@ struct Job {
     depth: Depth,
 }
 
+/// What a command needs of the queue when it ends. It is shared, to save each one a look-up.
+#[derive(Default)]
+pub(super) struct QueueFlags {
+    /// The plugin is in the middle of a step or a command.
+    working: AtomicBool,
+    /// A job has been added since the queue was last run.
+    has_jobs: AtomicBool,
+}
+
+impl QueueFlags {
+    /// Returns what it was.
+    #[inline]
+    pub(super) fn set_working(&self, working: bool) -> bool {
+        let was = self.working.load(Relaxed);
+        self.working.store(working, Relaxed);
+        was
+    }
+
+    #[inline]
+    pub(super) fn has_jobs(&self) -> bool {
+        self.has_jobs.load(Relaxed)
+    }
+}
+
 #[derive(Resource)]
 pub(crate) struct ReactionQueue {
     jobs: VecDeque<Job>,
@@ -42,9 +69,7 @@ pub(crate) struct ReactionQueue {
     last_jobs: VecDeque<Task>,
     /// Present while the queue is being run.
     pub(super) guard: Option<LoopGuard>,
-    /// The plugin is in the middle of a step or a command. It is atomic only so that each command can
-    /// set it through a shared borrow, which is the cheaper look-up.
-    working: AtomicBool,
+    pub(super) flags: Arc<QueueFlags>,
     pub(super) waiting: Waiting,
     /// The id of `Held`.
     pub(super) held: ComponentId,
@@ -57,7 +82,7 @@ impl FromWorld for ReactionQueue {
             first_jobs: VecDeque::new(),
             last_jobs: VecDeque::new(),
             guard: None,
-            working: AtomicBool::new(false),
+            flags: Arc::default(),
             waiting: Waiting::default(),
             held: world.register_component::<Held>(),
         }
@@ -101,6 +126,7 @@ impl ReactionQueue {
         at: EventTime,
         job: impl FnOnce(&mut World) + Send + Sync + 'static,
     ) {
+        self.flags.has_jobs.store(true, Relaxed);
         self.first_jobs.push_back((at, Task::Run(Box::new(job))));
     }
 
@@ -109,6 +135,7 @@ impl ReactionQueue {
     }
 
     fn push(&mut self, task: Task, time: EventTime) {
+        self.flags.has_jobs.store(true, Relaxed);
         self.jobs.push_back(Job {
             task,
             time,
@@ -119,20 +146,12 @@ impl ReactionQueue {
 
     #[inline]
     pub(crate) fn is_working(&self) -> bool {
-        self.working.load(Relaxed)
+        self.flags.working.load(Relaxed)
     }
 
     /// Whether the game has yet to hear of all that has happened.
     pub(crate) fn is_busy(&self) -> bool {
         self.is_working() || self.guard.is_some() || self.lengths() != [0, 0]
-    }
-
-    /// Returns what it was.
-    #[inline]
-    pub(super) fn set_working(&self, working: bool) -> bool {
-        let was = self.is_working();
-        self.working.store(working, Relaxed);
-        was
     }
 
     pub(super) fn lengths(&self) -> [usize; 2] {
@@ -152,10 +171,8 @@ impl ReactionQueue {
     }
 
     #[inline]
-    pub(super) fn can_deliver(&self) -> bool {
-        let has_jobs =
-            !self.jobs.is_empty() || !self.first_jobs.is_empty() || !self.last_jobs.is_empty();
-        has_jobs && !self.is_working() && self.guard.is_none()
+    fn can_deliver(&self) -> bool {
+        self.flags.has_jobs() && !self.is_working() && self.guard.is_none()
     }
 
     fn next_task(&mut self) -> Option<Task> {
@@ -179,6 +196,7 @@ pub(crate) fn after_reactions(
 ) {
     match world.get_resource_mut::<ReactionQueue>() {
         Some(mut queue) if queue.is_busy() => {
+            queue.flags.has_jobs.store(true, Relaxed);
             queue.last_jobs.push_back(Task::Run(Box::new(job)));
         }
         _ => job(world),
@@ -193,7 +211,7 @@ pub(crate) fn deliver(world: &mut World) {
 }
 
 /// The queue must be able to deliver.
-pub(super) fn run_jobs(world: &mut World) {
+fn run_jobs(world: &mut World) {
     let guard = LoopGuard::new(world.entities().len() as usize);
     let mut queue = world.resource_mut::<ReactionQueue>().into_inner();
     queue.guard = Some(guard);
@@ -207,13 +225,17 @@ pub(super) fn run_jobs(world: &mut World) {
         queue = world.resource_mut::<ReactionQueue>().into_inner();
     }
     queue.guard = None;
+    queue.flags.has_jobs.store(false, Relaxed);
 }
 
 /// Runs the plugin's own work. Commands that the game's hooks give meanwhile wait for its end.
 pub(crate) fn work<T>(world: &mut World, task: impl FnOnce(&mut World) -> T) -> T {
-    let was_working = world.resource::<ReactionQueue>().set_working(true);
+    let was_working = world.resource::<ReactionQueue>().flags.set_working(true);
     let result = task(world);
-    world.resource::<ReactionQueue>().set_working(was_working);
+    world
+        .resource::<ReactionQueue>()
+        .flags
+        .set_working(was_working);
     result
 }
 
