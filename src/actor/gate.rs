@@ -74,19 +74,20 @@ struct Handles {
 
 impl Handles {
     #[inline]
-    fn new(definitions: &Definitions, flags: &Arc<QueueFlags>) -> Self {
+    fn new(definitions: &Definitions, flags: &Arc<QueueFlags>) -> Box<Self> {
         let spare = (SPARE_HANDLES.take())
             .filter(|it| it.definitions.is(definitions) && Arc::ptr_eq(&it.flags, flags));
-        spare.unwrap_or_else(|| Self {
-            definitions: definitions.clone(),
-            flags: flags.clone(),
+        spare.unwrap_or_else(|| {
+            let (definitions, flags) = (definitions.clone(), flags.clone());
+            Box::new(Self { definitions, flags })
         })
     }
 }
 
 thread_local! {
-    /// Those of the last command. Reusing them saves each command four atomic operations.
-    static SPARE_HANDLES: Cell<Option<Handles>> = const { Cell::new(None) };
+    /// Those of the last command. Reusing them saves each command four atomic operations. They are
+    /// boxed to move in one register: a copy of two words through the stack stalls the processor.
+    static SPARE_HANDLES: Cell<Option<Box<Handles>>> = const { Cell::new(None) };
 }
 
 /// Runs an operation, and then the reactions to it.
@@ -193,7 +194,7 @@ fn loaded(world: &World) -> Option<&Definitions> {
 }
 
 #[inline]
-fn check_available(world: &mut World, actor: Entity) -> Result<Handles, Unavailable> {
+fn check_available(world: &mut World, actor: Entity) -> Result<Box<Handles>, Unavailable> {
     let entity = world.get_entity(actor).or(Err(Unavailable::Despawned))?;
     if cfg!(feature = "replicon") && entity.contains::<Replica>() {
         return Err(Unavailable::Remote);
@@ -233,7 +234,7 @@ fn report_loop(world: &mut World, entity: Entity) {
 #[inline]
 fn run_available<T>(
     world: &mut World,
-    handles: Handles,
+    handles: Box<Handles>,
     operation: impl FnOnce(&mut World, &Definitions) -> T,
 ) -> T {
     handles.flags.set_working(true);
