@@ -2,12 +2,13 @@
 
 use bevy::prelude::*;
 
-use super::retire::Ended;
+use super::retire::{EndCause, Ended};
 use crate::{actor::is_observed, effect::EffectEnded};
 
-pub(super) fn reap(world: &mut World, ends: impl AsRef<[Ended]> + IntoIterator<Item = Ended>) {
+pub(super) fn reap(world: &mut World, cause: EndCause, ends: &[Ended]) {
+    let events = ends.iter().map(|ended| ended.event(cause));
     if is_observed::<EffectEnded>(world) {
-        for Ended { event, .. } in ends {
+        for event in events {
             _ = world.try_despawn(event.instance);
             world.write_message(event.clone());
             world.trigger(event);
@@ -15,9 +16,9 @@ pub(super) fn reap(world: &mut World, ends: impl AsRef<[Ended]> + IntoIterator<I
         }
     } else {
         // Newest first, because removing the last row of a table needs no swap.
-        for ended in ends.as_ref().iter().rev() {
-            _ = world.try_despawn(ended.event.instance);
+        for ended in ends.iter().rev() {
+            _ = world.try_despawn(ended.instance);
         }
-        world.write_message_batch(ends.into_iter().map(|ended| ended.event));
+        world.write_message_batch(events);
     }
 }

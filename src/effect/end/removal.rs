@@ -5,11 +5,12 @@ use bevy::{
     prelude::*,
 };
 
-use super::retire::{Undo, remove_from_actors, retire};
+use super::retire::{EndCause, Undo, remove_from_actors, retire};
 use crate::{
     actor::{EventTime, ReactionQueue, deliver, is_alive, is_replica, log_error_once, work},
     effect::{Effect, EffectOf, EffectWalk, EndReason, instance::relationship::detach},
     step::{ConsequencesPending, RuleOwner, Step, TimedKind},
+    time::Span,
 };
 
 /// The hook for the removal of an `Effect`, which includes its despawn.
@@ -78,21 +79,25 @@ fn end_removed_instance(mut world: DeferredWorld, actor: Entity, instance: Entit
         return;
     };
     let owner = effect.state.before_end(instance).filter(|_| !is_replica);
-    let mut ended = effect.state.end(actor, instance, EndReason::Removed);
+    let ended = effect.state.end(actor, instance);
     world.commands().queue(move |world: &mut World| {
-        let undo = ended.undo;
+        let mut cause = EndCause {
+            reason: EndReason::Removed,
+            by: None,
+            late: Span::ZERO,
+        };
         if !is_alive(world, actor) {
-            ended.event.reason = EndReason::ActorDespawned;
+            cause.reason = EndReason::ActorDespawned;
         } else if let Some(mut queue) = world.get_resource_mut::<ReactionQueue>() {
             // Queued, because the actor may be in the middle of a walk.
             queue.run(EventTime::NOW, move |world| {
-                finish_removal(world, actor, undo, owner)
+                finish_removal(world, actor, ended.undo, owner)
             });
         }
         if is_replica {
             remove_from_actors(world, &[ended]);
         } else {
-            retire(world, EventTime::NOW, [ended]);
+            retire(world, EventTime::NOW, cause, [ended]);
         }
         deliver(world);
     });

@@ -5,8 +5,6 @@
 //! 3. `EffectContext::after_end` updates rates, markers and suppression. The fast pass skips this,
 //!    since it only ends instances that have none of them.
 
-use std::time::Duration;
-
 use bevy::{
     log::{Level, tracing::enabled},
     prelude::*,
@@ -15,7 +13,7 @@ use bevy::{
 use super::reaper::reap;
 use crate::{
     actor::{EventTime, Phase, ReactionQueue},
-    definition::{EffectFilter, Suppression},
+    definition::{EffectFilter, EffectId, Suppression},
     effect::{
         EffectContext, EffectEnded, Effects, EndReason,
         context::Access,
@@ -27,10 +25,40 @@ use crate::{
 };
 
 /// An instance that has been marked as ended, with what its actor has yet to undo.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(crate) struct Ended {
-    pub(crate) event: EffectEnded,
-    pub(crate) undo: Undo,
+    actor: Entity,
+    pub(super) instance: Entity,
+    id: EffectId,
+    source: Option<Entity>,
+    stacks: u32,
+    magnitude: f64,
+    pub(super) undo: Undo,
+}
+
+/// The rest of an `EffectEnded`. Instances that end together share it, which keeps a large batch small.
+#[derive(Clone, Copy)]
+pub(crate) struct EndCause {
+    pub(crate) reason: EndReason,
+    pub(crate) by: Option<Entity>,
+    pub(crate) late: Span,
+}
+
+impl Ended {
+    #[inline]
+    pub(super) fn event(&self, cause: EndCause) -> EffectEnded {
+        EffectEnded {
+            entity: self.actor,
+            instance: self.instance,
+            id: self.id,
+            source: self.source,
+            stacks: self.stacks,
+            magnitude: self.magnitude,
+            reason: cause.reason,
+            ended_by: cause.by,
+            late: cause.late.into(),
+        }
+    }
 }
 
 /// What an instance was doing to its actor when it ended.
@@ -52,7 +80,7 @@ pub(crate) struct AfterEnd {
 
 impl EffectState {
     #[inline(always)]
-    pub(crate) fn end(&mut self, actor: Entity, instance: Entity, reason: EndReason) -> Ended {
+    pub(crate) fn end(&mut self, actor: Entity, instance: Entity) -> Ended {
         debug_assert!(!self.is_ended(), "each instance ends once");
         // One that a load has overwritten in place is unbound, and may still be acting on its actor.
         let (acting, unbound) = (self.acting(), self.status == Status::Unbound);
@@ -64,58 +92,54 @@ impl EffectState {
             summary: unbound || self.is_summarized(),
         };
         self.status = Status::Ended;
-        let event = EffectEnded {
-            entity: actor,
+        Ended {
+            actor,
             instance,
             id: self.id(),
             source: self.known_source(),
             stacks: self.stacks,
             magnitude: self.magnitude,
-            reason,
-            ended_by: None,
-            late: Duration::ZERO,
-        };
-        Ended { event, undo }
+            undo,
+        }
     }
 }
 
 /// Takes instances off the lists and the stats of their actors.
 #[inline]
 pub(crate) fn remove_from_actors(world: &mut World, ends: &[Ended]) {
-    for own in ends.chunk_by(|a, b| a.event.entity == b.event.entity) {
-        let Ok(mut actor) = world.get_entity_mut(own[0].event.entity) else {
+    for own in ends.chunk_by(|a, b| a.actor == b.actor) {
+        let Ok(mut actor) = world.get_entity_mut(own[0].actor) else {
             continue;
         };
         if let Some(mut list) = actor.get_mut::<Effects>() {
-            list.0.remove_each(own.iter().map(|it| it.event.instance));
+            list.0.remove_each(own.iter().map(|it| it.instance));
         }
         if own.iter().any(|ended| ended.undo.modifiers)
             && let Some(mut stats) = actor.get_mut::<Stats>()
         {
-            (own.iter()).for_each(|it| stats.remove_effect_modifiers(it.event.instance));
+            (own.iter()).for_each(|it| stats.remove_effect_modifiers(it.instance));
             stats.recompute();
         }
     }
 }
 
 /// Takes instances that ended at one instant off their actors, and queues them for the reaper.
-pub(crate) fn retire<Ends>(world: &mut World, at: EventTime, ends: Ends)
-where
-    Ends: AsRef<[Ended]> + IntoIterator<Item = Ended> + Send + Sync + 'static,
-{
+pub(crate) fn retire(
+    world: &mut World,
+    at: EventTime,
+    cause: EndCause,
+    ends: impl AsRef<[Ended]> + Send + Sync + 'static,
+) {
     for ended in ends.as_ref().iter().take_while(|_| enabled!(Level::DEBUG)) {
-        let EffectEnded {
-            entity,
-            instance,
-            id,
-            reason,
-            ..
-        } = ended.event;
-        debug!("{entity}: \"{id}\" ({instance}) has ended: {reason:?}");
+        let (actor, id, instance) = (ended.actor, ended.id, ended.instance);
+        debug!(
+            "{actor}: \"{id}\" ({instance}) has ended: {:?}",
+            cause.reason
+        );
     }
     remove_from_actors(world, ends.as_ref());
     if let Some(mut queue) = world.get_resource_mut::<ReactionQueue>() {
-        queue.run(at, move |world| reap(world, ends));
+        queue.run(at, move |world| reap(world, cause, ends.as_ref()));
     }
 }
 
@@ -168,26 +192,20 @@ impl EffectContext<'_> {
             });
             let pays_out = expired && state.offline == Offline::Run;
             let owner = state.before_end(instance);
-            (
-                state.end(actor, instance, reason),
-                follow_up,
-                pays_out,
-                owner,
-            )
+            (state.end(actor, instance), follow_up, pays_out, owner)
         });
-        let Some((mut ended, follow_up, pays_out, owner)) = ended else {
+        let Some((ended, follow_up, pays_out, owner)) = ended else {
             return AfterEnd {
                 follow_up: None,
                 owner: None,
                 reason,
             };
         };
-        (ended.event.ended_by, ended.event.late) = (by, self.step.before_end.into());
         self.step.paid_out |= pays_out;
         self.send_ticks(instance);
-        let undo = ended.undo;
-        retire(self.world, at, [ended]);
-        self.after_end(undo);
+        let late = self.step.before_end;
+        retire(self.world, at, EndCause { reason, by, late }, [ended]);
+        self.after_end(ended.undo);
         AfterEnd {
             follow_up,
             owner,

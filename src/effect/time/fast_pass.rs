@@ -10,7 +10,8 @@ use crate::{
     actor::{EffectSummary, EventTime, Phase, Replica, announce_each},
     definition::WalkAtExpiry,
     effect::{
-        Effect, EffectOf, EffectTicked, Effects, EndReason, Markers, Unbound, end::retire::retire,
+        Effect, EffectOf, EffectTicked, Effects, EndReason, Markers, Unbound,
+        end::retire::{EndCause, retire},
         instance::state::Status,
     },
     step::{ActorTime, FastPass, Frame},
@@ -36,9 +37,9 @@ pub(crate) struct EffectPass {
     due_states: Vec<(u64, Status)>,
     /// Instances with their serials.
     due: Vec<(u64, Entity)>,
-    ticks: Vec<(EventTime, EffectTicked)>,
     /// How many of those expire.
     expiring: usize,
+    ticks: Vec<(EventTime, EffectTicked)>,
     /// For each end: the time from it to the end of the frame, its serial, and its place among the ends.
     order: Vec<(Span, u64, usize)>,
 }
@@ -102,10 +103,8 @@ impl FastPass for EffectPass {
                 let ticked = quiet.catch_up(Span::ZERO, |state, ticks| {
                     let ticked = ticks.and_then(|ticks| ticks.event(state, actor, instance));
                     if let Some(at) = expiry {
-                        let mut ended = state.end(actor, instance, EndReason::Expired);
-                        ended.event.late = at.into();
                         self.order.push((at, serial, ends.len()));
-                        ends.push(ended);
+                        ends.push(state.end(actor, instance));
                     }
                     ticked
                 });
@@ -124,16 +123,18 @@ impl FastPass for EffectPass {
         // Ends are reaped in batches, unless one from a walk might belong between them.
         let may_batch = |a: u64, b: u64| !frame.has_walks() || a.saturating_add(1) == b;
         for together in (self.order).chunk_by(|a, b| a.0 == b.0 && may_batch(a.1, b.1)) {
-            let (before_end, serial, _) = together[0];
-            let at = EventTime::new(before_end, Phase::Ends).with_serial(serial);
+            let (late, serial, _) = together[0];
+            let at = EventTime::new(late, Phase::Ends).with_serial(serial);
+            let cause = EndCause {
+                reason: EndReason::Expired,
+                by: None,
+                late,
+            };
             let batch = match together.len() == ends.len() {
                 true => mem::take(&mut ends),
-                false => together
-                    .iter()
-                    .map(|&(.., place)| ends[place].clone())
-                    .collect(),
+                false => together.iter().map(|&(.., place)| ends[place]).collect(),
             };
-            retire(world, at, batch);
+            retire(world, at, cause, batch);
         }
         self.order.clear();
     }
