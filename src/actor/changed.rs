@@ -4,8 +4,8 @@ use bevy::{ecs::change_detection::Tick, prelude::*};
 
 use super::{CacheVersion, SpawnOrder, WithDisabled};
 
-/// Few rows change in a frame, so a block of them is first tested without branches.
-const BLOCK: usize = 32;
+/// Few rows change in a frame, so a block of them is tested without branches, into one bit for each.
+const BLOCK: usize = u32::BITS as usize;
 
 type Row<C> = (
     Entity,
@@ -37,13 +37,14 @@ impl<C: Component> ChangedRows<C> {
             // By age, since ticks wrap around.
             let now = values.this_run_tick().get();
             let last_run = now.wrapping_sub(since.get());
-            let blocks = values.changed_ticks_slice().chunks(BLOCK);
-            for (start, ticks) in (0..).step_by(BLOCK).zip(blocks) {
-                let changed = ticks.iter().map(|it| now.wrapping_sub(it.get()) < last_run);
-                if !changed.clone().fold(false, |any, one| any | one) {
-                    continue;
-                }
-                for (row, _) in (start..).zip(changed).filter(|&(_, changed)| changed) {
+            let is_changed = |tick: &Tick| now.wrapping_sub(tick.get()) < last_run;
+            let (blocks, rest) = values.changed_ticks_slice().as_chunks::<BLOCK>();
+            let blocks = blocks.iter().map(|block| bits_where(block, is_changed));
+            let blocks = blocks.chain([bits_where(rest, is_changed)]);
+            for (start, mut changed) in (0..).step_by(BLOCK).zip(blocks) {
+                while changed != 0 {
+                    let row = start + changed.trailing_zeros() as usize;
+                    changed &= changed - 1;
                     visit(ChangedRow {
                         entity: entities[row],
                         value: &values[row],
@@ -54,6 +55,12 @@ impl<C: Component> ChangedRows<C> {
             }
         }
     }
+}
+
+#[inline(always)]
+fn bits_where(block: &[Tick], wanted: impl Fn(&Tick) -> bool) -> u32 {
+    let bits = (block.iter().enumerate()).map(|(row, tick)| u32::from(wanted(tick)) << row);
+    bits.fold(0, |all, bit| all | bit)
 }
 
 impl<C: Component> FromWorld for ChangedRows<C> {

@@ -205,16 +205,12 @@ pub(crate) fn after_reactions(
 
 /// Runs the queued jobs, unless the plugin is at work or a caller further up is running them.
 pub(crate) fn deliver(world: &mut World) {
-    if world.get_resource().is_some_and(ReactionQueue::can_deliver) {
-        run_jobs(world);
-    }
-}
-
-/// The queue must be able to deliver.
-fn run_jobs(world: &mut World) {
-    let guard = LoopGuard::new(world.entities().len() as usize);
-    let mut queue = world.resource_mut::<ReactionQueue>().into_inner();
-    queue.guard = Some(guard);
+    let entities = world.entities().len() as usize;
+    let queue = world.get_resource_mut::<ReactionQueue>();
+    let Some(mut queue) = queue.filter(|it| it.can_deliver()).map(Mut::into_inner) else {
+        return;
+    };
+    queue.guard = Some(LoopGuard::new(entities));
     while let Some(task) = queue.next_task() {
         match task {
             Task::Visit(visit, entity) => visit(world, entity),

@@ -8,11 +8,11 @@ use smallvec::SmallVec;
 
 use super::{
     Effect, EffectWalk, Effects,
-    instance::{relationship::instances, state::EffectState},
+    instance::{list::EffectList, relationship::instances, state::EffectState},
 };
 use crate::{
-    definition::{EffectFilter, Readers},
-    stat::Stats,
+    definition::{EffectFilter, Modifier, Readers},
+    stat::{ModifierOwner, Stats},
     step::Step,
 };
 
@@ -38,9 +38,9 @@ pub(super) fn effects_of(
     actor: Entity,
     filter: EffectFilter,
 ) -> impl DoubleEndedIterator<Item = (Entity, &Effect)> {
-    let list = world.get::<Effects>(actor).into_iter();
-    let candidates = list.flat_map(move |list| list.0.candidates(filter));
-    candidates.filter_map(|instance| Some((instance, world.get(instance)?)))
+    let list = world.get::<Effects>(actor).map(|list| &list.0);
+    EffectList::candidates_of(list, filter)
+        .filter_map(|instance| Some((instance, world.get(instance)?)))
 }
 
 impl EffectContext<'_> {
@@ -118,16 +118,32 @@ impl EffectContext<'_> {
             (definition.clone(), acting, state.owner(instance))
         });
         self.walk.tags_changed |= has_tags;
-        if let Some((definition, acting, owner)) = modifying
-            && let Some(mut stats) = self.world.get_mut::<Stats>(self.step.actor)
-        {
-            stats.remove_effect_modifiers(instance);
-            stats.add_effect_modifiers(if acting { &definition.modifiers } else { &[] }, owner);
-            stats.recompute();
-            self.step.affects_other_kinds |= stats.has_changed_for(Readers::VISIBLE);
-            if stats.take_changed_for(Readers::EFFECTS) {
-                self.update_live_values();
-            }
+        if let Some((definition, acting, owner)) = modifying {
+            self.set_modifiers(
+                instance,
+                if acting { &definition.modifiers } else { &[] },
+                owner,
+            );
         }
+    }
+
+    /// Replaces an instance's modifiers. Returns whether the actor has `Stats`.
+    pub(super) fn set_modifiers(
+        &mut self,
+        instance: Entity,
+        modifiers: &[Modifier],
+        owner: ModifierOwner,
+    ) -> bool {
+        let Some(mut stats) = self.world.get_mut::<Stats>(self.step.actor) else {
+            return false;
+        };
+        stats.remove_effect_modifiers(instance);
+        stats.add_effect_modifiers(modifiers, owner);
+        stats.recompute();
+        self.step.affects_other_kinds |= stats.has_changed_for(Readers::VISIBLE);
+        if stats.take_changed_for(Readers::EFFECTS) {
+            self.update_live_values();
+        }
+        true
     }
 }

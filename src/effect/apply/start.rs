@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::{resolve::Accepted, stack::is_scaled_to_zero};
 use crate::{
     actor::{Phase, announce, inherit_from, log_error_once},
-    definition::{EffectDefinition, Lifetime, Stacking},
+    definition::{EffectDefinition, Lifetime, Modifier, Stacking},
     effect::{
         Apply, Effect, EffectApplied, EffectContext, Effects, EndReason,
         end::retire::AfterEnd,
@@ -17,7 +17,6 @@ use crate::{
             state::{Binding, EffectState, Status, known},
         },
     },
-    stat::Stats,
     time::{Cycle, Rate, Span, TimerLength},
 };
 
@@ -136,8 +135,7 @@ impl EffectContext<'_> {
             self.walk.tags_changed |= !definition.tags.is_empty();
             self.walk.note_change(definition);
             if !definition.modifiers.is_empty() {
-                self.propagate(instance);
-                self.warn_without_stats();
+                self.add_modifiers(instance, &definition.modifiers);
             }
         }
         if definition.derived.causes_rules_on_apply && takes_hold {
@@ -177,9 +175,13 @@ impl EffectContext<'_> {
         }
     }
 
-    fn warn_without_stats(&mut self) {
-        let actor = self.world.get_entity(self.step.actor);
-        if actor.is_ok_and(|actor| !actor.contains::<Stats>()) {
+    fn add_modifiers(&mut self, instance: Entity, modifiers: &[Modifier]) {
+        // An observer of its spawn may have ended it.
+        let Some(state) = self.state(instance) else {
+            return;
+        };
+        let in_force = state.acting().map_or(&[][..], |_| modifiers);
+        if !self.set_modifiers(instance, in_force, state.owner(instance)) {
             let fix = "an effect's modifiers do nothing: add `Stats::default()` to the actor";
             log_error_once(self.world, fix);
         }

@@ -136,7 +136,7 @@ impl EffectList {
             .by_source
             .iter()
             .flat_map(move |index| index.instances_from(source));
-        self.candidates_in(skipped, filter).chain(indexed)
+        matching(&self.as_slice()[..skipped], self.masks(), filter).chain(indexed)
     }
 
     /// The instances that may match a filter, oldest first.
@@ -145,20 +145,35 @@ impl EffectList {
         &self,
         filter: EffectFilter,
     ) -> impl DoubleEndedIterator<Item = Entity> {
-        self.candidates_in(self.len(), filter)
+        Self::candidates_of(Some(self), filter)
+    }
+
+    /// As [`candidates`](Self::candidates), for an actor that may have no list. A `flat_map` is slower.
+    #[inline(always)]
+    pub(crate) fn candidates_of(
+        list: Option<&Self>,
+        filter: EffectFilter,
+    ) -> impl DoubleEndedIterator<Item = Entity> {
+        let (instances, masks) = list
+            .map(|it| (it.as_slice(), it.masks()))
+            .unwrap_or_default();
+        matching(instances, masks, filter)
     }
 
     #[inline(always)]
-    fn candidates_in(
-        &self,
-        count: usize,
-        filter: EffectFilter,
-    ) -> impl DoubleEndedIterator<Item = Entity> {
-        let all = self
-            .iter()
-            .zip(&self.masks.as_slice()[self.start..][..count]);
-        all.filter_map(move |(instance, mask)| mask.may_match(filter).then_some(instance))
+    fn masks(&self) -> &[EffectMask] {
+        &self.masks.as_slice()[self.start..]
     }
+}
+
+#[inline(always)]
+fn matching(
+    instances: &[Entity],
+    masks: &[EffectMask],
+    filter: EffectFilter,
+) -> impl DoubleEndedIterator<Item = Entity> {
+    let all = instances.iter().zip(masks);
+    all.filter_map(move |(&instance, mask)| mask.may_match(filter).then_some(instance))
 }
 
 impl RelationshipSourceCollection for EffectList {
