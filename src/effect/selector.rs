@@ -89,7 +89,7 @@ impl EffectContext<'_> {
                 };
                 let found: Instances = match selector {
                     EffectSelector::FromSource { source, .. } => self
-                        .effects_from(Some(source), filter)
+                        .effects_from(source, filter)
                         .filter_map(wanted)
                         .collect(),
                     _ => self.effects(filter).filter_map(wanted).collect(),

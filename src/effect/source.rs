@@ -15,17 +15,17 @@ impl EffectContext<'_> {
     /// The living instances that have this source and may match a filter, oldest first.
     pub(super) fn effects_from(
         &self,
-        source: Option<Entity>,
+        source: Entity,
         filter: EffectFilter,
     ) -> impl Iterator<Item = (Entity, &Effect)> {
         let list = self.world.get::<Effects>(self.step.actor).into_iter();
         list.flat_map(move |list| list.0.candidates_from(source, filter))
             .filter_map(|instance| Some((instance, self.world.get::<Effect>(instance)?)))
-            .filter(move |(_, effect)| effect.state.source == source)
+            .filter(move |(_, effect)| effect.state.source == Some(source))
     }
 
     fn instances_from(&self, source: Entity) -> Instances {
-        let found = self.effects_from(Some(source), EffectFilter::ANY);
+        let found = self.effects_from(source, EffectFilter::ANY);
         found.map(|(instance, _)| instance).collect()
     }
 

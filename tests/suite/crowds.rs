@@ -116,6 +116,18 @@ fn each_of_many_sources_finds_its_own_instance() {
 }
 
 #[test]
+fn an_application_with_no_source_finds_its_own_instance_among_many() {
+    let mut game = Game::new(CROWD);
+    for minion in spawn_empty(&mut game, 100) {
+        game.apply("boss", Apply::new("bleed").source(minion));
+    }
+    let own = game.apply("boss", "bleed");
+    assert_eq!(game.apply("boss", "bleed"), own);
+    let stacks = game.world().get::<Effect>(own).unwrap().stacks();
+    assert_eq!((stacks, game.get::<Effects>("boss").len()), (2, 101));
+}
+
+#[test]
 fn an_instance_among_many_ends_with_its_latest_source() {
     let mut game = Game::new(CROWD);
     (0..100).for_each(|_| _ = game.apply("boss", "all"));

@@ -220,9 +220,8 @@ impl EffectContext<'_> {
         apply: &Apply,
     ) -> impl Iterator<Item = (Entity, &Effect)> {
         let filter = EffectFilter::same_id(definition);
-        let own = definition
-            .per_source
-            .then(|| list.0.candidates_from(apply.source, filter));
+        let source = apply.source.filter(|_| definition.per_source);
+        let own = source.map(|source| list.0.candidates_from(source, filter));
         let all = own.is_none().then(|| list.0.candidates(filter));
         (own.into_iter().flatten().chain(all.into_iter().flatten())).filter_map(move |other| {
             Some((other, self.matching_instance(other, definition, apply)?))

@@ -51,8 +51,9 @@ impl EffectList {
     }
 
     fn remove_from_long(&mut self, instance: Entity) -> bool {
-        let indexed =
-            (self.by_source.as_ref()).and_then(|index| index.position(self.as_slice(), instance));
+        // The oldest is the likeliest to end, and a scan finds it at once.
+        let index = (self.by_source.as_ref()).filter(|_| self.iter().next() != Some(instance));
+        let indexed = index.and_then(|index| index.position(self.as_slice(), instance));
         let Some(at) = indexed.or_else(|| self.iter().position(|other| other == instance)) else {
             return false;
         };
@@ -125,7 +126,7 @@ impl EffectList {
     /// As [`candidates`](Self::candidates), without most of those that have another source.
     pub(crate) fn candidates_from(
         &self,
-        source: Option<Entity>,
+        source: Entity,
         filter: EffectFilter,
     ) -> impl Iterator<Item = Entity> {
         let skipped = self

@@ -7,8 +7,8 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 pub(super) struct SourceIndex {
     /// How many instances at the front of the list are not in the index.
     pub(super) skipped: usize,
-    /// Each instance with its source and its serial.
-    sorted: BTreeSet<(Option<Entity>, u64, Option<Entity>)>,
+    /// Each instance that has a source, with that and its serial.
+    sorted: BTreeSet<(Entity, u64, Option<Entity>)>,
     keys: EntityHashMap<(Option<Entity>, u64)>,
 }
 
@@ -23,13 +23,17 @@ impl SourceIndex {
 
     pub(super) fn insert(&mut self, instance: Entity, source: Option<Entity>, serial: u64) {
         self.keys.insert(instance, (source, serial));
-        self.sorted.insert((source, serial, Some(instance)));
+        if let Some(source) = source {
+            self.sorted.insert((source, serial, Some(instance)));
+        }
     }
 
     /// Returns its serial, if it was in the index.
     pub(super) fn remove(&mut self, instance: Entity) -> Option<u64> {
         let (source, serial) = self.keys.remove(&instance)?;
-        self.sorted.remove(&(source, serial, Some(instance)));
+        if let Some(source) = source {
+            self.sorted.remove(&(source, serial, Some(instance)));
+        }
         Some(serial)
     }
 
@@ -42,7 +46,7 @@ impl SourceIndex {
     }
 
     /// Oldest first.
-    pub(super) fn instances_from(&self, source: Option<Entity>) -> impl Iterator<Item = Entity> {
+    pub(super) fn instances_from(&self, source: Entity) -> impl Iterator<Item = Entity> {
         let rest = self.sorted.range((source, 0, None)..);
         rest.map_while(move |&(other, _, instance)| instance.filter(|_| other == source))
     }
