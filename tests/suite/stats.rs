@@ -249,3 +249,21 @@ fn modifiers_that_cancel_leave_exactly_nothing() {
         assert_eq!(stats.get("str"), Ok(value));
     }
 }
+
+#[test]
+fn direct_edits_are_announced_for_whichever_of_many_actors_have_them() {
+    let mut game = Game::new(STATS);
+    let actors = Vec::from_iter((0..70).map(|_| game.world().spawn(Stats::default()).id()));
+    game.update();
+    for stride in 1..70_u8 {
+        let edited = Vec::from_iter(actors.iter().copied().step_by(stride.into()));
+        for &actor in &edited {
+            let mut stats = game.world().get_mut::<Stats>(actor).unwrap();
+            stats.set_base("str", 100.0 + f64::from(stride)).unwrap();
+        }
+        game.update();
+        let changes = game.take::<StatChanged>().into_iter();
+        let announced = changes.filter(|it| it.id == "str").map(|it| it.entity);
+        assert_eq!(Vec::from_iter(announced), edited);
+    }
+}
