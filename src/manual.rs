@@ -132,6 +132,7 @@ pub mod multiplayer {}
 #[doc = include_str!("../docs/offline-time.md")]
 pub mod offline_time {}
 
+/// [save-format]: crate::manual::save_format
 /// [tests/suite/allocations.rs]: crate::manual#files-in-the-repository
 ///
 #[doc = include_str!("../docs/performance.md")]
