@@ -41,17 +41,18 @@ mod timer;
 pub mod ui;
 
 pub use actor::{
-    ActorKind, IsReady, LoopStopped, MissingDefinition, OnWallClock, TimeScale, Unavailable,
+    ActorKind, IsReady, KindEffects, LoopStopped, MissingDefinition, OnWallClock, TimeScale,
+    Unavailable,
 };
 pub use app_ext::BuffsAppExt;
 pub use command::{
     Combat, CooldownCommandsExt, CooldownWorldExt, EffectCommandsExt, EffectWorldExt,
     PoolCommandsExt, PoolWorldExt, Signal, SignalCommandsExt, SignalError, SignalWorldExt,
-    SkipCommandsExt, SkipError, SkipWorldExt, TimeSkipped,
+    SkipCommandsExt, SkipError, SkipWorldExt, StatCommandsExt, TimeSkipped,
 };
 pub use cooldown::{
     CooldownError, CooldownReady, CooldownStatus, Cooldowns, CooldownsMut, CooldownsRef,
-    HeldCooldownUsed, LatestReset, cooldown_ready,
+    HeldCooldownUsed, LatestReset, UsedResets, cooldown_ready,
 };
 pub use definition::{
     Action, Adjust, CooldownDefinition, CooldownId, DataName, DefinitionError, DefinitionFile,
@@ -76,12 +77,11 @@ pub use pool::{
 pub use replicon::{BuffsRepliconPlugin, Forward};
 pub use rule::{Emitted, RandomSeed, RandomStream, RuleFired};
 pub use save::{
-    KeepOnDespawn, Restore, SaveError, SaveFilePlugin, SaveFileReport, SaveKey, SaveRequest,
-    SaveSchedule, SaveSlot, SaveSlots, SaveSlotsExt, Snapshot, Unclaimed, WriteMode,
+    EarlierGame, KeepOnDespawn, Restore, SaveError, SaveFilePlugin, SaveFileReport, SaveKey,
+    SaveRequest, SaveSchedule, SaveSlot, SaveSlots, SaveSlotsExt, Snapshot, Unclaimed, WriteMode,
 };
 pub use stat::{
-    Breakdown, CompiledFormula, Contribution, Origin, StatChanged, StatCommandsExt, StatError,
-    StatInput, Stats,
+    Breakdown, CompiledFormula, Contribution, Origin, StatChanged, StatError, StatInput, Stats,
 };
 pub use step::{Outcome, Payout, PoolReport, TimeChange, Timed, WorkCause, WorkLimitReached};
 pub use time::{BuffSystems, Offline, ParseDurationError, ZeroPeriod, parse_duration};

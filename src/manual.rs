@@ -30,6 +30,7 @@ pub mod architecture {}
 
 /// [formulas]: crate::manual::formulas
 /// [multiplayer]: crate::manual::multiplayer
+/// [patches]: crate::manual::patches
 /// [performance]: crate::manual::performance
 /// [pools]: crate::manual::pools
 /// [pools#kinds]: crate::manual::pools#kinds
@@ -43,6 +44,7 @@ pub mod architecture {}
 /// [save-format]: crate::manual::save_format
 /// [saving]: crate::manual::saving
 /// [saving#despawning]: crate::manual::saving#despawning
+/// [saving#earlier-games]: crate::manual::saving#earlier-games
 /// [structure]: crate::manual::structure
 /// [web]: crate::manual::web
 /// [widgets]: crate::manual::widgets
@@ -132,15 +134,20 @@ pub mod multiplayer {}
 #[doc = include_str!("../docs/offline-time.md")]
 pub mod offline_time {}
 
+/// [ron-format#hot-reload]: crate::manual::ron_format#hot-reload
+///
+#[doc = include_str!("../docs/patches.md")]
+pub mod patches {}
+
 /// [save-format]: crate::manual::save_format
 /// [tests/suite/allocations.rs]: crate::manual#files-in-the-repository
 ///
 #[doc = include_str!("../docs/performance.md")]
 pub mod performance {}
 
+/// [patches]: crate::manual::patches
 /// [recipes#health-and-death]: crate::manual::recipes#health-and-death
 /// [ron-format#pools]: crate::manual::ron_format#pools
-/// [saving#slots]: crate::manual::saving#slots
 ///
 #[doc = include_str!("../docs/pools.md")]
 pub mod pools {}
@@ -159,6 +166,7 @@ pub mod pools {}
 /// [multiplayer]: crate::manual::multiplayer
 /// [multiplayer#limits]: crate::manual::multiplayer#limits
 /// [offline-time]: crate::manual::offline_time
+/// [patches]: crate::manual::patches
 /// [performance]: crate::manual::performance
 /// [pools]: crate::manual::pools
 /// [real-time]: crate::manual::real_time
@@ -199,6 +207,7 @@ pub mod recipes {}
 /// [assets/rpg.buffs.ron]: crate::manual::assets::rpg
 /// [formulas]: crate::manual::formulas
 /// [offline-time]: crate::manual::offline_time
+/// [patches]: crate::manual::patches
 /// [pools]: crate::manual::pools
 /// [pools#levels]: crate::manual::pools#levels
 /// [real-time#resets]: crate::manual::real_time#resets
@@ -229,6 +238,7 @@ pub mod rules {}
 #[doc = include_str!("../docs/sandbox.md")]
 pub mod sandbox {}
 
+/// [patches]: crate::manual::patches
 /// [tests/fixtures]: crate::manual#files-in-the-repository
 ///
 #[doc = include_str!("../docs/save-format.md")]

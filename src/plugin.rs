@@ -16,7 +16,7 @@ use crate::{
         AgeingState, ClockReader, CountsTimeOnce, RecentAbsences, age_actors, release_actors,
     },
     save::{
-        ActionKinds, AwaitingEffects, Departures, KeyIndex, Restoring, claim_state,
+        ActionKinds, AwaitingEffects, Departures, KeyIndex, Restoring, Superseded, claim_state,
         finish_restoring, follow_keys, give_random_streams, preview_inserted_stats,
     },
     step::StepLimit,
@@ -192,6 +192,7 @@ impl Plugin for BuffsPlugin {
             .init_resource::<KeyIndex>()
             .init_resource::<Restoring>()
             .init_resource::<Departures>()
+            .init_resource::<Superseded>()
             .init_resource::<AwaitingEffects>()
             .init_resource::<LeavingSources>()
             .init_resource::<RecentAbsences>()
@@ -277,6 +278,7 @@ fn register_types(app: &mut App) {
         .register_type::<EffectOf>()
         .register_type::<Effects>()
         .register_type::<KeepOnDespawn>()
+        .register_type::<KindEffects>()
         .register_type::<LatestReset>()
         .register_type::<OfflineDecay>()
         .register_type::<OnWallClock>()
@@ -287,7 +289,8 @@ fn register_types(app: &mut App) {
         .register_type::<SaveKey>()
         .register_type::<Stats>()
         .register_type::<SpawnerPaused>()
-        .register_type::<TimeScale>();
+        .register_type::<TimeScale>()
+        .register_type::<UsedResets>();
     let mut registry = app.world().resource::<AppTypeRegistry>().write();
     if let Some(effect) = registry.get_mut(TypeId::of::<Effect>()) {
         effect.insert(reflect_effect_with_data());

@@ -23,7 +23,6 @@ pub fn spawn(mut commands: Commands) {
         ActorKind::new("hero"),
         Name::new("Hero"),
         SaveKey::new("hero"),
-        KeepOnDespawn,
     );
     let hero = commands
         .spawn((

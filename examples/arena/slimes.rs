@@ -41,7 +41,7 @@ pub fn plugin(app: &mut App) {
 fn dig_nests(mut commands: Commands) -> Result {
     for (name, side, seconds) in [("west nest", Vec2::NEG_ONE, 3), ("east nest", Vec2::ONE, 4)] {
         let spawner = PeriodicSpawner::every(Duration::from_secs(seconds))?.with_rate("spawn_rate");
-        let actor = (ActorKind::new("nest"), SaveKey::new(name), KeepOnDespawn);
+        let actor = (ActorKind::new("nest"), SaveKey::new(name));
         let at = Layer::Ground.at(side * (REACH - 60.0));
         commands
             .spawn((Nest::default(), IN_GAME, actor, spawner, at))

@@ -4,7 +4,7 @@
 //! not in the middle of other work. Otherwise it waits, and so do all later commands for that
 //! actor, which keeps them in order.
 
-use std::{cell::Cell, sync::Arc};
+use std::{any::Any, cell::Cell, sync::Arc};
 
 use bevy::{ecs::query::QueryFilter, prelude::*};
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,9 @@ use thiserror::Error;
 
 use super::{
     EventTime, LoopStopped, ReactionQueue, Replica, announce, deliver, log_error_once,
-    reactions::QueueFlags, release_waiting, waiting::WaitingCommand,
+    reactions::QueueFlags,
+    release_waiting,
+    waiting::{Ticket, WaitingCommand},
 };
 use crate::definition::Definitions;
 
@@ -109,32 +111,41 @@ pub(crate) fn submit(
     actor: &mut EntityCommands,
     operation: impl FnOnce(&mut World, Entity) + Send + Sync + 'static,
 ) {
-    submit_or_refuse(actor, |world, actor, available| {
-        if available.is_ok() {
-            operation(world, actor);
-        }
+    let id = actor.id();
+    actor.commands_mut().queue(move |world: &mut World| {
+        run_or_wait(world, id, |world, actor, available| {
+            if available.is_ok() {
+                operation(world, actor);
+            }
+        });
     });
 }
 
-/// As [`submit`], for an operation that is also called if it is refused, with the reason.
-pub(crate) fn submit_or_refuse<F>(actor: &mut EntityCommands, operation: F)
-where
-    F: FnOnce(&mut World, Entity, Available) + Send + Sync + 'static,
-{
-    let id = actor.id();
-    actor
-        .commands_mut()
-        .queue(move |world: &mut World| run_or_wait(world, id, operation));
-}
-
-/// As [`submit_or_refuse`], without going through `Commands`.
+/// Runs an operation when the actor is ready. If it is refused, it is called with the reason.
 #[inline]
 pub(crate) fn run_or_wait<F>(world: &mut World, actor: Entity, operation: F)
 where
     F: FnOnce(&mut World, Entity, Available) + Send + Sync + 'static,
 {
-    if let Some(operation) = try_run(world, actor, operation) {
-        wait(world, actor, Box::new(operation));
+    if let Some(run) = try_run(world, actor, operation) {
+        let run = Box::new(run);
+        wait(world, actor, WaitingCommand { run, data: None });
+    }
+}
+
+/// As [`run_or_wait`], for a command that a save can find while it waits.
+#[inline]
+pub(crate) fn run_or_wait_as<T: Any + Copy + Send + Sync>(
+    world: &mut World,
+    actor: Entity,
+    command: T,
+    run: impl FnOnce(T, &mut World, Entity, Available) + Send + Sync + 'static,
+) {
+    let run =
+        move |world: &mut World, actor, available: Available| run(command, world, actor, available);
+    if let Some(run) = try_run(world, actor, run) {
+        let (run, data) = (Box::new(run), Some((Ticket::new(), Box::new(command) as _)));
+        wait(world, actor, WaitingCommand { run, data });
     }
 }
 
@@ -159,7 +170,7 @@ where
 fn wait(world: &mut World, actor: Entity, command: WaitingCommand) {
     let mut queue = world.resource_mut::<ReactionQueue>();
     if queue.waiting.is_full() {
-        return refuse(world, actor, command, Unavailable::TooManyWaiting);
+        return refuse(world, actor, command.run, Unavailable::TooManyWaiting);
     }
     queue.waiting.push(actor, command);
     if queue.is_working() {

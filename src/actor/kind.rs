@@ -8,17 +8,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     definition::{Definitions, KindDefinition, KindId},
-    format::v2,
+    format::{v2, v3},
 };
 
 /// Makes an actor one of the `kinds` of the definitions. It brings [`Stats`](crate::Stats),
 /// [`Cooldowns`](crate::Cooldowns) and [`Pools`](crate::Pools).
 ///
 /// The kind's bases lie between the definitions' and the actor's own. They are never saved, so a
-/// patch reaches saved actors. Its effects are applied once, to an actor that is new and not
-/// restored. Inserting another kind changes the bases and the pools, and applies nothing.
+/// patch reaches saved actors. An actor gets each of its effects once: when it is new, or when a
+/// patch has added one. Inserting another kind changes the bases and the pools, and applies nothing.
 ///
-/// Like gear, the kind is the game's to give, and is not in a [`Snapshot`](crate::Snapshot).
+/// An actor that is restored without a kind gets the one that it was saved with.
 ///
 /// ```
 /// # use {bevy::prelude::*, bevy_buffs::prelude::*};
@@ -36,6 +36,14 @@ pub struct ActorKind {
     /// Whether the time for its effects has passed.
     pub(crate) is_started: bool,
 }
+
+/// The effects that an actor has had from its kinds, so that it gets none twice. The plugin keeps it; a
+/// save system that lists components must list it too.
+#[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[reflect(opaque, Component, Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+#[serde(transparent)]
+pub struct KindEffects(pub(crate) v3::KindEffects);
 
 /// An actor has been given a kind, or has lost one.
 #[derive(EntityEvent)]
@@ -74,7 +82,7 @@ fn announce_kind(mut world: DeferredWorld, HookContext { entity, .. }: HookConte
     world.commands().trigger(KindChanged { entity });
 }
 
-/// An actor whose kind is replaced is not new.
+/// An actor whose kind is replaced is not new, and counts as having had the effects of the new one.
 fn keep_started(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     if world
         .get::<ActorKind>(entity)
@@ -82,7 +90,16 @@ fn keep_started(mut world: DeferredWorld, HookContext { entity, .. }: HookContex
     {
         world.commands().queue(move |world: &mut World| {
             if let Some(&new) = world.get::<ActorKind>(entity).filter(|it| !it.is_started) {
-                world.entity_mut(entity).insert(new.started());
+                let kind = kind_of(world, entity).cloned();
+                let mut actor = world.entity_mut(entity);
+                if let Some(KindEffects(v3::KindEffects::Given(given))) =
+                    actor.get_mut().as_deref_mut()
+                    && let Some(kind) = kind
+                    && given.iter().all(|&(from, _)| from != kind.id())
+                {
+                    given.extend(kind.listed_effects());
+                }
+                actor.insert(new.started());
             }
         });
     }

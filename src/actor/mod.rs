@@ -28,16 +28,18 @@ pub(crate) use disabled::{QueryAll, WithDisabled, disables, is_disabled};
 #[cfg(feature = "replicon")]
 pub(crate) use events::Announced;
 pub(crate) use events::{add_event, announce, announce_all, announce_each, is_observed};
-pub(crate) use gate::{Held, operate, run_or_wait, submit, submit_or_refuse};
+pub(crate) use gate::{Available, Held, operate, run_or_wait, run_or_wait_as, submit};
 pub use gate::{IsReady, Unavailable};
 pub(crate) use inherit::{Inheritance, inherit_from};
-pub use kind::ActorKind;
+pub use kind::{ActorKind, KindEffects};
 pub(crate) use kind::{KindChanged, kind_of};
 pub use log::MissingDefinition;
 pub(crate) use log::{IdChecker, LoggedMessages, log_error_once, log_warning_once, report_missing};
 pub use loop_guard::LoopStopped;
 pub(crate) use phase::{EventTime, Phase};
-pub(crate) use reactions::{ReactionQueue, after_reactions, deliver, work, work_in_time_order};
+pub(crate) use reactions::{
+    ReactionQueue, TimePassed, after_reactions, deliver, work, work_in_time_order,
+};
 pub(crate) use replica::{Replica, is_replica};
 pub(crate) use source::{
     LeavingSources, SourcesGone, affected_actors, is_alive, is_source_gone, watch_source,
@@ -45,7 +47,9 @@ pub(crate) use source::{
 pub(crate) use spawn_order::{SpawnOrder, sort_by_spawn_order};
 pub(crate) use summary::{EffectSummary, SummarizedEffect};
 pub use time_scale::TimeScale;
-pub(crate) use waiting::{cancel_waiting, release_waiting};
+pub(crate) use waiting::{
+    Ticket, cancel_waiting, release_waiting, resume_waiting, waiting_commands,
+};
 pub use wall_clock::OnWallClock;
 
 /// Keeps the extension traits to this crate, so that they can gain methods.

@@ -13,7 +13,10 @@ use std::{
     },
 };
 
-use bevy::{ecs::component::ComponentId, prelude::*};
+use bevy::{
+    ecs::{change_detection::Tick, component::ComponentId},
+    prelude::*,
+};
 
 use super::{
     EventTime, Held,
@@ -235,10 +238,37 @@ pub(crate) fn work<T>(world: &mut World, task: impl FnOnce(&mut World) -> T) -> 
     result
 }
 
+/// The spans of change ticks in which time has passed. It is kept only for someone who inserts and clears it.
+#[derive(Resource, Default)]
+pub(crate) struct TimePassed(Vec<(Tick, Tick)>);
+
+impl TimePassed {
+    fn add(&mut self, first: Tick, last: Tick) {
+        match self.0.last_mut() {
+            Some((_, end)) if *end == first => *end = last,
+            _ => self.0.push((first, last)),
+        }
+    }
+
+    pub(crate) fn contains(&self, tick: Tick) -> bool {
+        let since = |first: Tick, tick: Tick| tick.get().wrapping_sub(first.get());
+        (self.0.iter()).any(|&(first, last)| since(first, tick) <= since(first, last))
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.0.clear();
+    }
+}
+
 /// Runs work that passes time, and sorts the reactions to it by when their causes happened.
 pub(crate) fn work_in_time_order<T>(world: &mut World, task: impl FnOnce(&mut World) -> T) -> T {
     let start = world.resource::<ReactionQueue>().lengths();
+    let first = world.change_tick();
     let result = work(world, task);
     world.resource_mut::<ReactionQueue>().sort_from(start);
+    let last = world.change_tick();
+    if let Some(mut passed) = world.get_resource_mut::<TimePassed>() {
+        passed.add(first, last);
+    }
     result
 }

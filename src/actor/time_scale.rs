@@ -20,13 +20,12 @@ pub struct TimeScale {
 }
 
 impl TimeScale {
-    /// Rounds to the nearest billionth. A negative factor or NaN counts as 0, and anything above
-    /// about 18 billion as that.
+    /// Rounds to the nearest billionth. Anything above about 18 billion counts as that. A negative
+    /// factor or NaN is logged as an error, and counts as 0.
     pub fn new(factor: f64) -> Self {
-        Self {
-            billionths: Rate::new(factor),
-            carry: Carry::default(),
-        }
+        let mut scale = Self::default();
+        scale.set_factor(factor);
+        scale
     }
 
     /// The factor, as rounded.
@@ -36,6 +35,10 @@ impl TimeScale {
 
     /// Changes the factor, with the rounding and clamps of [`new`](Self::new).
     pub fn set_factor(&mut self, factor: f64) {
+        // Only as it stops, since a game may set it in each frame.
+        if (factor.is_nan() || factor < 0.0) && self.billionths != Rate::ZERO {
+            error!("a `TimeScale` must be 0 or more, but is {factor}: the actor stands still");
+        }
         self.billionths = Rate::new(factor);
     }
 

@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 
+use super::Operation;
 use crate::{
     actor::{EventTime, announce, operate, sealed::Sealed, submit},
     cooldown::{
@@ -48,13 +49,11 @@ pub trait CooldownCommandsExt: Sealed {
 
 impl CooldownCommandsExt for EntityCommands<'_> {
     fn use_cooldown(&mut self, id: impl Into<CooldownId>) -> &mut Self {
-        queue(self, id.into(), CooldownOperation::Use(None));
-        self
+        Operation::Cooldown(id.into(), CooldownOperation::Use(None)).submit(self)
     }
 
     fn use_cooldown_on(&mut self, id: impl Into<CooldownId>, target: Entity) -> &mut Self {
-        queue(self, id.into(), CooldownOperation::Use(Some(target)));
-        self
+        Operation::Cooldown(id.into(), CooldownOperation::Use(Some(target))).submit(self)
     }
 
     fn hold_cooldown(
@@ -81,18 +80,15 @@ impl CooldownCommandsExt for EntityCommands<'_> {
     }
 
     fn start_cooldown(&mut self, id: impl Into<CooldownId>) -> &mut Self {
-        queue(self, id.into(), CooldownOperation::Start);
-        self
+        Operation::Cooldown(id.into(), CooldownOperation::Start).submit(self)
     }
 
     fn reset_cooldown(&mut self, id: impl Into<CooldownId>) -> &mut Self {
-        queue(self, id.into(), CooldownOperation::Reset);
-        self
+        Operation::Cooldown(id.into(), CooldownOperation::Reset).submit(self)
     }
 
     fn shorten_cooldown(&mut self, id: impl Into<CooldownId>, by: Duration) -> &mut Self {
-        queue(self, id.into(), CooldownOperation::Shorten(by));
-        self
+        Operation::Cooldown(id.into(), CooldownOperation::Shorten(by)).submit(self)
     }
 }
 
@@ -224,16 +220,7 @@ impl CooldownWorldExt for EntityWorldMut<'_> {
     }
 }
 
-fn queue(actor: &mut EntityCommands, id: CooldownId, operation: CooldownOperation) {
-    submit(actor, move |world, actor| {
-        match change(world, actor, id, operation) {
-            Err(error) if error.is_mistake() => log_cooldown_mistake(world, actor, error),
-            _ => {}
-        }
-    });
-}
-
-fn change(
+pub(super) fn change(
     world: &mut World,
     actor: Entity,
     id: CooldownId,

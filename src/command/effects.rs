@@ -1,10 +1,8 @@
 use bevy::prelude::*;
 
+use super::Operation;
 use crate::{
-    actor::{
-        EventTime, Unavailable, announce, log_error_once, operate, sealed::Sealed, submit,
-        submit_or_refuse,
-    },
+    actor::{operate, sealed::Sealed},
     definition::{Adjust, Tag},
     effect::{Applier, Apply, EffectContext, EffectError, EffectSelector},
     timeline::edit_effects,
@@ -42,58 +40,28 @@ pub trait EffectCommandsExt: Sealed {
 
 impl EffectCommandsExt for EntityCommands<'_> {
     fn apply_effect(&mut self, apply: impl Into<Apply>) -> &mut Self {
-        let apply = apply.into();
-        submit_or_refuse(self, move |world, actor, available| match available {
-            // A refusal has its own event.
-            Ok(all) => {
-                _ = edit_effects(world, actor, |it| it.apply_with(all, Applier::Game, apply))
-            }
-            Err(error @ (Unavailable::Runaway | Unavailable::TooManyWaiting)) => {
-                announce(world, EventTime::NOW, apply.refused(actor, error.into()));
-            }
-            Err(_) => {}
-        });
-        self
+        Operation::Apply(apply.into()).submit(self)
     }
 
     fn remove_effect(&mut self, which: impl Into<EffectSelector>) -> &mut Self {
-        let which = which.into();
-        submit_logged(self, move |context| context.remove(which, None))
+        Operation::Remove(which.into(), None).submit(self)
     }
 
     fn adjust_effect(&mut self, which: impl Into<EffectSelector>, adjust: Adjust) -> &mut Self {
-        let which = which.into();
-        submit_logged(self, move |context| context.adjust(which, adjust, None))
+        Operation::Adjust(which.into(), adjust).submit(self)
     }
 
     fn remove_effect_by(&mut self, which: impl Into<EffectSelector>, by: Entity) -> &mut Self {
-        let which = which.into();
-        submit_logged(self, move |context| context.remove(which, Some(by)))
+        Operation::Remove(which.into(), Some(by)).submit(self)
     }
 
     fn dispel_newest_by(&mut self, tag: impl Into<Tag>, count: usize, by: Entity) -> &mut Self {
-        let tag = tag.into();
-        submit_logged(self, move |context| {
-            Ok(context.dispel(tag, count, Some(by)))
-        })
+        Operation::Dispel(tag.into(), count, Some(by)).submit(self)
     }
 
     fn dispel_newest(&mut self, tag: impl Into<Tag>, count: usize) -> &mut Self {
-        let tag = tag.into();
-        submit_logged(self, move |context| Ok(context.dispel(tag, count, None)))
+        Operation::Dispel(tag.into(), count, None).submit(self)
     }
-}
-
-fn submit_logged<'a, 'w>(
-    actor: &'a mut EntityCommands<'w>,
-    operation: impl FnOnce(&mut EffectContext) -> Result<usize, EffectError> + Send + Sync + 'static,
-) -> &'a mut EntityCommands<'w> {
-    submit(actor, |world, actor| {
-        if let Err(error) = edit_effects(world, actor, operation) {
-            log_error_once(world, format_args!("an effect was not changed: {error}"));
-        }
-    });
-    actor
 }
 
 /// The operations of [`EffectCommandsExt`], done at once and with their results.

@@ -3,13 +3,12 @@
 use bevy::prelude::*;
 
 use crate::{
-    actor::{ActorKind, KindChanged, is_alive, is_replica, kind_of, log_warning_once, submit},
-    definition::PoolId,
-    effect::Applier,
-    offline::{AwayReport, OfflineDecay},
-    pool::{Pools, bind_pools},
+    actor::{ActorKind, KindChanged, KindEffects, is_alive, is_replica, submit},
+    format::v3,
+    offline::OfflineDecay,
+    pool::bind_pools,
     stat::follow_kind,
-    timeline::edit_effects,
+    timeline::follow_kind_effects,
 };
 
 /// It rebuilds nothing, since a load may be halfway through the actor's components.
@@ -30,41 +29,22 @@ pub(crate) fn follow_changed_kind(changed: On<KindChanged>, mut commands: Comman
     });
 }
 
-fn warn_if_late(world: &World, actor: Entity) {
-    let (Some(report), Some(pools)) = (world.get::<AwayReport>(actor), world.get::<Pools>(actor))
-    else {
-        return;
-    };
-    let has_missed = |&id: &PoolId| pools.is_saved(id) && report.pools.iter().all(|it| it.id != id);
-    if !report.applied.is_zero()
-        && kind_of(world, actor).is_some_and(|kind| kind.whole.pools.iter().any(has_missed))
-    {
-        log_warning_once(
-            world,
-            "an actor got its `ActorKind` after it was restored, so its pools have missed the absence: spawn it with its kind",
-        );
-    }
-}
-
 /// It runs when the actor is ready, before the commands that the game has given since its spawn.
 fn start(world: &mut World, actor: Entity) {
     let Some(&kind) = world.get::<ActorKind>(actor).filter(|it| !it.is_started) else {
         return;
     };
-    world.entity_mut(actor).insert(kind.started());
-    warn_if_late(world, actor);
-    let was_restored = world
-        .get::<OfflineDecay>(actor)
-        .is_some_and(|it| it.was_restored);
-    if let Some(kind) = kind_of(world, actor).filter(|_| !was_restored).cloned() {
-        edit_effects(world, actor, |context| {
-            // A refusal has its own event.
-            kind.whole
-                .effects
-                .iter()
-                .for_each(|&id| _ = context.apply(Applier::Game, id.into()));
-        });
-    }
+    let mut entity = world.entity_mut(actor);
+    let was_restored = (entity.get::<OfflineDecay>()).is_some_and(|it| it.was_restored);
+    let given = entity
+        .get::<KindEffects>()
+        .filter(|_| was_restored)
+        .cloned();
+    entity.insert((
+        kind.started(),
+        given.unwrap_or(KindEffects(v3::KindEffects::NONE)),
+    ));
+    follow_kind_effects(world, actor);
 }
 
 /// Makes an actor that starts over get the effects of its kind again.

@@ -1,12 +1,10 @@
 use bevy::prelude::*;
 
+use super::Operation;
 use crate::{
     actor::{ActorEdited, Replica, operate, sealed::Sealed, submit},
     definition::PoolId,
-    pool::{
-        LevelsDropped, PoolError, PoolOperation, Pools, Transfer, bind_pools, edit_pools,
-        log_pool_mistake,
-    },
+    pool::{LevelsDropped, PoolError, PoolOperation, Pools, Transfer, bind_pools, edit_pools},
     timeline::{edit_effects, follow_pool_edits},
 };
 
@@ -36,23 +34,19 @@ pub trait PoolCommandsExt: Sealed {
 
 impl PoolCommandsExt for EntityCommands<'_> {
     fn gain_pool(&mut self, id: impl Into<PoolId>, amount: impl Into<Transfer>) -> &mut Self {
-        queue(self, id.into(), PoolOperation::Gain, amount.into());
-        self
+        Operation::Pool(id.into(), PoolOperation::Gain, amount.into()).submit(self)
     }
 
     fn drain_pool(&mut self, id: impl Into<PoolId>, amount: impl Into<Transfer>) -> &mut Self {
-        queue(self, id.into(), PoolOperation::Drain, amount.into());
-        self
+        Operation::Pool(id.into(), PoolOperation::Drain, amount.into()).submit(self)
     }
 
     fn set_pool(&mut self, id: impl Into<PoolId>, value: impl Into<Transfer>) -> &mut Self {
-        queue(self, id.into(), PoolOperation::Set, value.into());
-        self
+        Operation::Pool(id.into(), PoolOperation::Set, value.into()).submit(self)
     }
 
     fn spend_pool(&mut self, id: impl Into<PoolId>, amount: impl Into<Transfer>) -> &mut Self {
-        queue(self, id.into(), PoolOperation::Spend, amount.into());
-        self
+        Operation::Pool(id.into(), PoolOperation::Spend, amount.into()).submit(self)
     }
 
     fn add_pool(&mut self, id: impl Into<PoolId>) -> &mut Self {
@@ -157,15 +151,7 @@ impl PoolWorldExt for EntityWorldMut<'_> {
     }
 }
 
-fn queue(actor: &mut EntityCommands, id: PoolId, operation: PoolOperation, transfer: Transfer) {
-    submit(actor, move |world, actor| {
-        if let Err(error) = change(world, actor, id, operation, transfer) {
-            log_pool_mistake(world, actor, error);
-        }
-    });
-}
-
-fn change(
+pub(super) fn change(
     world: &mut World,
     actor: Entity,
     id: PoolId,

@@ -1,8 +1,9 @@
 use bevy::prelude::*;
 use thiserror::Error;
 
+use super::Operation;
 use crate::{
-    actor::{Unavailable, log_error_once, operate, sealed::Sealed, submit},
+    actor::{Unavailable, operate, sealed::Sealed},
     definition::{SignalId, When},
     step::SignalPayload,
     timeline::edit_effects,
@@ -17,11 +18,11 @@ use crate::{
 /// commands.entity(mage).signal(Signal::new("hit").other(ogre).amount(20.0));
 /// # }
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Signal {
-    id: SignalId,
-    payload: SignalPayload,
+    pub(crate) id: SignalId,
+    pub(crate) payload: SignalPayload,
 }
 
 /// Why a signal was not sent.
@@ -72,17 +73,7 @@ pub trait SignalCommandsExt: Sealed {
 
 impl SignalCommandsExt for EntityCommands<'_> {
     fn signal(&mut self, signal: impl Into<Signal>) -> &mut Self {
-        let signal = signal.into();
-        let id = signal.id;
-        submit(self, move |world, actor| {
-            if send(world, actor, signal).is_err() {
-                log_error_once(
-                    world,
-                    format_args!("\"{id}\" was not sent: its amount must be finite"),
-                );
-            }
-        });
-        self
+        Operation::Signal(signal.into()).submit(self)
     }
 }
 
@@ -102,7 +93,7 @@ impl SignalWorldExt for EntityWorldMut<'_> {
     }
 }
 
-fn send(
+pub(super) fn send(
     world: &mut World,
     actor: Entity,
     Signal { id, payload }: Signal,

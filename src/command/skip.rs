@@ -4,10 +4,10 @@ use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
+use super::Operation;
 use crate::{
     actor::{
-        EventTime, Unavailable, announce, is_disabled, operate, sealed::Sealed, submit,
-        work_in_time_order,
+        EventTime, Unavailable, announce, is_disabled, operate, sealed::Sealed, work_in_time_order,
     },
     step::{PoolReport, TimeChange},
     time::TimeMode,
@@ -58,17 +58,11 @@ pub trait SkipCommandsExt: Sealed {
 
 impl SkipCommandsExt for EntityCommands<'_> {
     fn age(&mut self, duration: Duration) -> &mut Self {
-        submit(self, move |world, actor| {
-            _ = skip(world, actor, duration, TimeMode::Aged);
-        });
-        self
+        Operation::Skip(duration, TimeMode::Aged).submit(self)
     }
 
     fn advance(&mut self, duration: Duration) -> &mut Self {
-        submit(self, move |world, actor| {
-            _ = skip(world, actor, duration, TimeMode::Advanced);
-        });
-        self
+        Operation::Skip(duration, TimeMode::Advanced).submit(self)
     }
 }
 
@@ -103,7 +97,7 @@ impl SkipWorldExt for EntityWorldMut<'_> {
     }
 }
 
-fn skip(
+pub(super) fn skip(
     world: &mut World,
     entity: Entity,
     duration: Duration,

@@ -74,7 +74,15 @@ impl Cooldowns {
             let mut running = SmallVec::<[_; 4]>::from_iter(recharges.iter().cloned());
             for recharge in &mut running {
                 recharge.id = definitions.current_cooldown(recharge.id);
-                match definitions.cooldown(recharge.id) {
+                let definition = definitions.cooldown(recharge.id);
+                // A patch may have shortened it. With a `scale`, any length may be right.
+                if let Some(plain) =
+                    definition.filter(|it| it.scale.is_none() && it.schedule.is_none())
+                {
+                    recharge.total = recharge.total.min(plain.span());
+                    recharge.cycle.left = recharge.cycle.left.min(plain.span());
+                }
+                match definition {
                     // What is spent stays spent when a formula gives fewer charges.
                     Some(definition) if definition.has_live_charges() => {}
                     Some(definition) => recharge.spent = recharge.spent.min(definition.charges()),
@@ -87,10 +95,9 @@ impl Cooldowns {
             *recharges = running.into_iter().collect();
         });
         self.state.definitions = Some(definitions.clone());
-        self.state
-            .reset_clock
-            .iter_mut()
-            .for_each(|clock| clock.next = 0);
+        if let Some(clock) = &mut self.state.reset_clock {
+            clock.follow(definitions);
+        }
         self.update_rates(stats);
         self.copy_stats(stats);
         missing.sort_unstable();

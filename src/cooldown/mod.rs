@@ -23,7 +23,7 @@ pub use hold::HeldCooldownUsed;
 pub(crate) use hold::{hold, release};
 pub(crate) use param::log_cooldown_mistake;
 pub use param::{CooldownsMut, CooldownsRef, cooldown_ready};
-pub use resets::LatestReset;
+pub use resets::{LatestReset, UsedResets};
 pub(crate) use resets::{ResetPass, rewind_resets};
 pub(crate) use spend::{CooldownOperation, CooldownUser, LeftToDo};
 pub use status::CooldownStatus;

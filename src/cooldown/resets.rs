@@ -2,9 +2,10 @@
 //!
 //! Such a recharge has a rate of zero, so no kind of game time moves it. Each frame its remaining time is
 //! set from the wall clock. An actor keeps the latest reset that it has been granted, of any of its
-//! cooldowns, and only a later one gives charges back.
+//! cooldowns, and only a later one gives charges back. A cooldown that it has used also keeps its own
+//! latest reset, so that the next is a whole period later even if a patch has moved the time.
 
-use std::time::Duration;
+use std::{mem, time::Duration};
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,7 @@ use super::{CooldownReady, Cooldowns};
 use crate::{
     actor::{EventTime, Held, Replica, SpawnOrder, announce_all},
     definition::{CooldownId, Definitions, ResetSchedule},
-    format::v2,
+    format::{v2, v3},
     time::{Cycle, Rate, Span},
 };
 
@@ -26,32 +27,87 @@ use crate::{
 #[serde(from = "v2::LatestReset", into = "v2::LatestReset")]
 pub struct LatestReset(u64);
 
+/// The latest reset of each cooldown with `resets` that an actor has used. Like [`LatestReset`], it is
+/// the plugin's to keep, and is saved.
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[reflect(opaque, Component, Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+#[serde(transparent)]
+pub struct UsedResets(pub(crate) v3::UsedResets);
+
+/// A reset that lies further ahead than this was granted by a wrong clock, and is forgotten. So the wait
+/// for a daily one is never over two days.
+const MOST_AHEAD: Duration = Duration::from_hours(24);
+
 /// What `Cooldowns` knows of the wall clock. It is a cache, and all is since the Unix epoch.
 #[derive(Clone, Debug)]
 pub(super) struct ResetClock {
     now: Duration,
     granted: u64,
+    used: v3::UsedResets,
     /// The first reset after `granted`. Zero if that must be worked out again.
-    pub(super) next: u64,
+    next: u64,
 }
 
 type Regained = SmallVec<[(CooldownId, u32); 2]>;
 
+type Saved<'a> = (Option<&'a LatestReset>, Option<&'a UsedResets>);
+
 impl ResetClock {
-    fn until_reset(&self, schedule: ResetSchedule) -> Span {
-        let next = Duration::from_secs(schedule.next_after(self.granted));
+    fn next_reset(&self, id: CooldownId, schedule: ResetSchedule) -> u64 {
+        let period_over = |latest: &u64| latest.saturating_add(schedule.period().as_secs() - 1);
+        schedule.next_after(
+            self.granted
+                .max(self.used.0.get(&id).map_or(0, period_over)),
+        )
+    }
+
+    fn until_reset(&self, id: CooldownId, schedule: ResetSchedule) -> Span {
+        let next = Duration::from_secs(self.next_reset(id, schedule));
         next.saturating_sub(self.now).into()
     }
+
+    pub(super) fn follow(&mut self, definitions: &Definitions) {
+        let used = mem::take(&mut self.used.0).into_iter();
+        (self.used.0).extend(used.map(|(id, latest)| (definitions.current_cooldown(id), latest)));
+        self.next = 0;
+    }
+
+    /// Counts all resets up to `second` as had.
+    fn grant_until(&mut self, second: u64, all: &Definitions) {
+        let schedules = all.reset_schedules().iter();
+        let latest = schedules.clone().map(|it| it.latest_until(second));
+        self.granted = latest.fold(self.granted, u64::max);
+        let next = schedules.map(|it| it.next_after(self.granted)).min();
+        self.next = next.unwrap_or(u64::MAX);
+        for (&id, latest) in &mut self.used.0 {
+            let reset = schedule_of(all, id).map(|it| it.latest_until(second));
+            *latest = reset.into_iter().fold(*latest, u64::max);
+        }
+    }
+
+    fn set(&mut self, now: Duration, all: &Definitions) {
+        self.now = now;
+        if self.granted > now.saturating_add(MOST_AHEAD).as_secs() {
+            self.granted = 0;
+            self.used.0.retain(|_, latest| *latest <= now.as_secs());
+            self.grant_until(now.as_secs(), all);
+        }
+    }
+}
+
+fn schedule_of(all: &Definitions, id: CooldownId) -> Option<ResetSchedule> {
+    all.cooldown(id)?.schedule
 }
 
 impl Cooldowns {
     /// A recharge until the next reset. While the clock is unknown, it shows a whole period.
-    pub(super) fn until_reset(&self, schedule: ResetSchedule) -> Cycle {
+    pub(super) fn until_reset(&self, id: CooldownId, schedule: ResetSchedule) -> Cycle {
         let left = self
             .state
             .reset_clock
             .as_ref()
-            .map(|clock| clock.until_reset(schedule));
+            .map(|clock| clock.until_reset(id, schedule));
         Cycle::new(left.unwrap_or(schedule.period().into()), Rate::ZERO)
     }
 
@@ -71,23 +127,15 @@ impl Cooldowns {
         let (Some(clock), Some(all)) = (&mut state.reset_clock, &state.definitions) else {
             return regained;
         };
-        let (schedule_of, second) = (|id| all.cooldown(id)?.schedule, now.as_secs());
+        let second = now.as_secs();
         if second >= clock.next {
             state.running.retain(|recharge| {
-                let is_reset = schedule_of(recharge.id)
-                    .is_some_and(|it| it.next_after(clock.granted) <= second);
+                let is_reset = schedule_of(all, recharge.id)
+                    .is_some_and(|it| clock.next_reset(recharge.id, it) <= second);
                 regained.extend(is_reset.then_some((recharge.id, recharge.spent)));
                 !is_reset
             });
-            let schedules = all.reset_schedules().iter();
-            clock.granted = schedules
-                .clone()
-                .map(|it| it.latest_until(second))
-                .fold(clock.granted, u64::max);
-            clock.next = schedules
-                .map(|it| it.next_after(clock.granted))
-                .min()
-                .unwrap_or(u64::MAX);
+            clock.grant_until(second, all);
         }
         regained.sort_unstable();
         self.show_resets(now);
@@ -99,36 +147,36 @@ impl Cooldowns {
         let (Some(clock), Some(all)) = (&mut state.reset_clock, &state.definitions) else {
             return;
         };
-        clock.now = now;
+        clock.set(now, all);
         for recharge in state
             .running
             .iter_mut()
             .filter(|it| it.cycle.rate == Rate::ZERO)
         {
-            if let Some(schedule) = all.cooldown(recharge.id).and_then(|it| it.schedule) {
-                (recharge.total, recharge.cycle.left) =
-                    (schedule.period().into(), clock.until_reset(schedule));
+            if let Some(schedule) = schedule_of(all, recharge.id) {
+                (clock.used.0.entry(recharge.id)).or_insert(schedule.latest_until(clock.granted));
+                (recharge.total, recharge.cycle.left) = (
+                    schedule.period().into(),
+                    clock.until_reset(recharge.id, schedule),
+                );
             }
         }
     }
 
     /// With no saved reset, it has had all up to `since`.
-    fn start_reset_clock(&mut self, saved: Option<&LatestReset>, since: Duration) {
-        if self.state.reset_clock.is_none() {
-            let schedules = self
-                .state
-                .definitions
-                .iter()
-                .flat_map(Definitions::reset_schedules);
-            let latest = || schedules.map(|it| it.latest_until(since.as_secs())).max();
-            let granted = saved.map(|it| it.0).or_else(latest);
-            self.state.reset_clock = granted.map(|granted| {
-                Box::new(ResetClock {
-                    now: since,
-                    granted,
-                    next: 0,
-                })
-            });
+    fn start_reset_clock(&mut self, (latest, used): Saved, since: Duration) {
+        if let (None, Some(all)) = (&self.state.reset_clock, &self.state.definitions) {
+            let mut clock = ResetClock {
+                now: since,
+                granted: latest.map_or(0, |it| it.0),
+                used: used.map(|it| it.0.clone()).unwrap_or_default(),
+                next: 0,
+            };
+            clock.follow(all);
+            if latest.is_none() {
+                clock.grant_until(since.as_secs(), all);
+            }
+            self.state.reset_clock = Some(Box::new(clock));
         }
     }
 }
@@ -142,8 +190,7 @@ pub(crate) fn rewind_resets(
 ) {
     if !world.resource::<Definitions>().reset_schedules().is_empty()
         && let Ok(mut actor) = world.get_entity_mut(actor)
-        && let Ok((mut cooldowns, saved)) =
-            actor.get_components_mut::<(&mut Cooldowns, Option<&LatestReset>)>()
+        && let Ok((mut cooldowns, saved)) = actor.get_components_mut::<(&mut Cooldowns, Saved)>()
     {
         cooldowns.start_reset_clock(saved, last_seen);
         cooldowns.show_resets(start);
@@ -153,7 +200,7 @@ pub(crate) fn rewind_resets(
 type Actor = (
     Entity,
     &'static mut Cooldowns,
-    Option<&'static LatestReset>,
+    Saved<'static>,
     Has<Replica>,
     &'static SpawnOrder,
 );
@@ -172,6 +219,7 @@ impl ResetPass {
             return;
         }
         let (mut ready, mut latest) = (Vec::<(_, CooldownReady)>::new(), Vec::new());
+        let mut used = Vec::new();
         for (actor, mut cooldowns, saved, is_replica, &order) in self.actors.iter_mut(world) {
             let quiet = cooldowns.bypass_change_detection();
             quiet.start_reset_clock(saved, since);
@@ -184,14 +232,21 @@ impl ResetPass {
                 cooldowns.set_changed();
                 ready.extend(cooldowns.ready(actor, id, count).map(|it| (order, it)));
             }
-            let granted = cooldowns
-                .state
-                .reset_clock
-                .as_ref()
-                .map(|it| LatestReset(it.granted));
-            latest.extend(granted.filter(|it| Some(it) != saved).map(|it| (actor, it)));
+            let Some(clock) = &cooldowns.state.reset_clock else {
+                continue;
+            };
+            if saved.0 != Some(&LatestReset(clock.granted)) {
+                latest.push((actor, LatestReset(clock.granted)));
+            }
+            if saved
+                .1
+                .map_or(!clock.used.0.is_empty(), |it| it.0 != clock.used)
+            {
+                used.push((actor, UsedResets(clock.used.clone())));
+            }
         }
         _ = world.try_insert_batch(latest);
+        _ = world.try_insert_batch(used);
         ready.sort_by_key(|&(order, _)| order);
         announce_all(
             world,

@@ -160,7 +160,10 @@ impl Cooldowns {
     #[inline]
     pub(super) fn charge_of(&self, definition: &CooldownDefinition, inputs: Inputs) -> Charge {
         let (total, cycle) = match definition.schedule {
-            Some(schedule) => (schedule.period().into(), self.until_reset(schedule)),
+            Some(schedule) => (
+                schedule.period().into(),
+                self.until_reset(definition.id(), schedule),
+            ),
             None => {
                 let total = self.duration(definition, inputs);
                 (total, Cycle::new(total, rate(definition, inputs.stats)))

@@ -30,7 +30,7 @@ pub(crate) use load::{
     asset_loader::register_loaders,
     reload::{DefinitionsInstalled, edit_sources, load_definitions},
     sources::{Layer, all_definitions_arrived},
-    text::{decode, ron_options},
+    text::{decode, explain_ron_error, ron_options, shorten},
 };
 pub(crate) use number::{finite, for_display, round_finely, round_significant, without_noise};
 pub use registry::definitions::Definitions;

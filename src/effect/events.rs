@@ -141,7 +141,7 @@ pub enum EndReason {
     SourceGone,
     /// It has `offline: Drop`, and there was a restore or an absence.
     Dropped,
-    /// A snapshot replaced the actor's state.
+    /// A snapshot replaced the actor's state, or new definitions have no room for the instance.
     Replaced,
     /// The actor was despawned.
     ActorDespawned,

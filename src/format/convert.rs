@@ -1,8 +1,8 @@
 //! Conversions of the plain values that several components hold.
 
-use super::v1;
+use super::{v1, v3};
 use crate::{
-    definition::Modifier,
+    definition::{Adjust, Lifetime, Modifier},
     time::{Cycle, Rate},
 };
 
@@ -28,5 +28,34 @@ impl From<Modifier> for v1::Modifier {
 impl From<v1::Modifier> for Modifier {
     fn from(v1::Modifier { stat, op, order }: v1::Modifier) -> Self {
         Self { stat, op, order }
+    }
+}
+
+impl From<Adjust> for v3::Adjustment {
+    fn from(live: Adjust) -> Self {
+        match live {
+            Adjust::Lengthen(time) => Self::Lengthen(time.into()),
+            Adjust::Shorten(time) => Self::Shorten(time.into()),
+            Adjust::SetRemaining(time) => {
+                time.span().map_or(Self::MakePermanent, Self::SetRemaining)
+            }
+            Adjust::AddStacks(stacks) => Self::AddStacks(stacks),
+            Adjust::RemoveStacks(stacks) => Self::RemoveStacks(stacks),
+            Adjust::SetStacks(stacks) => Self::SetStacks(stacks),
+        }
+    }
+}
+
+impl From<v3::Adjustment> for Adjust {
+    fn from(saved: v3::Adjustment) -> Self {
+        match saved {
+            v3::Adjustment::Lengthen(time) => Self::Lengthen(time.into()),
+            v3::Adjustment::Shorten(time) => Self::Shorten(time.into()),
+            v3::Adjustment::SetRemaining(time) => Self::SetRemaining(Lifetime::Timed(time.into())),
+            v3::Adjustment::MakePermanent => Self::SetRemaining(Lifetime::Permanent),
+            v3::Adjustment::AddStacks(stacks) => Self::AddStacks(stacks),
+            v3::Adjustment::RemoveStacks(stacks) => Self::RemoveStacks(stacks),
+            v3::Adjustment::SetStacks(stacks) => Self::SetStacks(stacks),
+        }
     }
 }

@@ -168,7 +168,7 @@ pub(crate) struct PeriodicSpawner {
     pub(crate) offline: Offline,
 }
 
-// The rest is only in serialized worlds. `v2/world_effect.rs` reads the `Effect` of both formats.
+// The rest is only in serialized worlds. `world_effect.rs` reads the `Effect` of every format.
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

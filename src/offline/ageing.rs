@@ -26,7 +26,7 @@ use crate::{
     cooldown::{ResetPass, rewind_resets},
     definition::all_definitions_arrived,
     format::v1::Mode,
-    pool::{Ageing, Pools},
+    pool::{Ageing, Pools, with_saved_gear},
     stat::{StatChanged, Stats},
     time::TimeMode,
     timeline::{Jump, jump, rebuild_actor, take_restored_changes},
@@ -99,7 +99,7 @@ pub(crate) fn age_actors(
         });
     }
     if let Some(now) = reading.known {
-        work(world, |world| resets.run(world, now.to_unix()));
+        work_in_time_order(world, |world| resets.run(world, now.to_unix()));
     }
 }
 
@@ -114,7 +114,7 @@ fn receive(world: &mut World, entity: Entity, arrival: Arrival, reading: &ClockR
         && !matches!(arrival, Arrival::ClockUnknown)
     {
         let decay = decay.bypass_change_detection();
-        decay.stamp = reading.new_stamp;
+        (decay.stamp, decay.is_loaded) = (reading.new_stamp, false);
         if !matches!(arrival, Arrival::Resumed(_)) {
             decay.was_restored = matches!(arrival, Arrival::Restored(_));
         }
@@ -203,7 +203,9 @@ fn age(
         pools,
         payouts,
         paid_out,
-    } = jump(world, entity, applied.into(), mode);
+    } = with_saved_gear(world, entity, |world| {
+        jump(world, entity, applied.into(), mode)
+    });
     debug!("{entity}: away for {away:?}, aged by {applied:?}, clock went back: {clock_went_back}");
     changes
         .iter()

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use bevy::{
     ecs::{
-        entity::{ComponentCloneCtx, SourceComponent},
+        entity::{ComponentCloneCtx, MapEntities, SourceComponent},
         lifecycle::HookContext,
         world::DeferredWorld,
     },
@@ -22,7 +22,7 @@ use crate::{
 /// It holds the moment at which the entity was last seen running, and a cap on one absence: 24
 /// hours by default. The entity gets an [`ActorReady`](crate::ActorReady) once it takes commands.
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-#[component(on_add = hold, on_remove = release, clone_behavior = Custom(clone_decay))]
+#[component(on_add = hold, on_remove = release, map_entities, clone_behavior = Custom(clone_decay))]
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
 #[serde(from = "v1::OfflineDecay", into = "v1::OfflineDecay")]
@@ -32,6 +32,8 @@ pub struct OfflineDecay {
     pub(super) mode: Mode,
     /// What the latest `ActorReady` said. It is not saved.
     pub(crate) was_restored: bool,
+    /// Another save system has written it, with a stamp, and it has yet to be aged.
+    pub(crate) is_loaded: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -71,6 +73,7 @@ impl OfflineDecay {
             stamp: Stamp::New,
             mode,
             was_restored: false,
+            is_loaded: false,
         }
     }
 
@@ -94,6 +97,13 @@ impl OfflineDecay {
             Stamp::At(moment) => Some(moment),
             Stamp::New | Stamp::Unknown => None,
         }
+    }
+}
+
+/// Every load maps entities, so this is where it is marked as loaded.
+impl MapEntities for OfflineDecay {
+    fn map_entities<M: EntityMapper>(&mut self, _: &mut M) {
+        self.is_loaded = self.stamp != Stamp::New;
     }
 }
 

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::{
     PoolError, PoolStatus,
     bind::bind_on_insert,
+    late_gear::SavedGear,
     log::PoolLog,
     state::{Ageing, PoolState},
 };
@@ -61,6 +62,7 @@ pub(super) struct PoolSet {
     /// Set in a value that the game may assign to any actor, until it has been bound to that one.
     pub(super) is_copy: bool,
     pub(super) ageing: Ageing,
+    pub(super) saved_gear: SavedGear,
 }
 
 /// The actor's `Pools` were removed or replaced while they were in the levels of these effects.
@@ -164,10 +166,6 @@ impl Pools {
         self.state_mut(id)
             .into_iter()
             .for_each(|it| it.is_own = false);
-    }
-
-    pub(crate) fn is_saved(&self, id: PoolId) -> bool {
-        self.state(id).is_some_and(|it| it.is_saved)
     }
 
     pub(crate) fn set_ageing(actor: &mut EntityWorldMut, ageing: Ageing) {

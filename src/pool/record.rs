@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Ageing, Pools, state::PoolState};
+use super::{Ageing, Pools, late_gear::SavedGear, state::PoolState};
 use crate::{
     definition::{Level, PoolId, Side},
     format::v2::{self, PoolRecord, PoolRecords},
@@ -78,10 +78,11 @@ pub(crate) fn has_started_pools(actor: EntityRef) -> bool {
 }
 
 /// Replaces what the pools hold, and keeps the choice of them. The actor must then be rebuilt.
-pub(crate) fn restore_pools(actor: &mut EntityWorldMut, records: &PoolRecords) {
+pub(crate) fn restore_pools(actor: &mut EntityWorldMut, records: &PoolRecords, gear: Option<u32>) {
     if let Some(mut pools) = actor.get_mut::<Pools>() {
         *pools = Pools::new(pools.own());
         pools.add_saved(records.clone());
+        pools.set.saved_gear = SavedGear::new(gear);
     } else if !records.0.is_empty() {
         actor.insert(CarriedPools(records.clone()));
     } else if actor.contains::<CarriedPools>() {

@@ -7,6 +7,7 @@
 use std::sync::Arc;
 
 use super::{
+    late_gear::LateGear,
     levels::NearestLevels,
     status::{PoolStatus, Regen},
 };
@@ -40,6 +41,7 @@ pub(super) struct PoolState {
     pub(super) max: Option<PoolAmount>,
     /// An absence keeps `max` as it is.
     pub(super) is_max_held: bool,
+    pub(super) late_gear: Option<Box<LateGear>>,
     pub(super) regen: Regen,
     pub(super) pace: Pace,
 }
@@ -89,6 +91,7 @@ impl PoolState {
             was_moved: false,
             max: None,
             is_max_held: false,
+            late_gear: None,
             regen: Regen::NONE,
             pace: Pace::Normal,
         }
@@ -169,6 +172,7 @@ impl PoolState {
             after.pass(span);
         }
         self.was_moved = false;
+        self.pass_grace(span);
         self.commit(&before, &after)
     }
 
@@ -179,10 +183,7 @@ impl PoolState {
         };
         let exact = |formula: &Formula| formula.rounded(|it| live_value(it, stats));
         let old = (self.max, self.regen);
-        let max = match self.is_max_held {
-            true => self.max,
-            false => definition.max.as_ref().map(exact).map(PoolAmount::new),
-        };
+        let max = definition.max.as_ref().map(exact).map(PoolAmount::new);
         let regen = definition.regen.as_ref().map_or(0.0, exact);
         let direction = if regen < 0.0 {
             Direction::Down
@@ -194,6 +195,10 @@ impl PoolState {
             direction,
             definition.per_span(),
         );
+        let max = match self.is_max_held {
+            true => self.max,
+            false => max.map(|max| self.max_with_late_gear(max)),
+        };
         if max != self.max {
             self.was_moved = self.was_moved && self.has_left_a_level();
             self.max = max;

@@ -15,11 +15,11 @@ use crate::{
 };
 
 /// An amount to gain, drain, set or spend, with who causes that. A plain number converts into one.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Transfer {
-    amount: f64,
-    source: Option<Entity>,
+    pub(crate) amount: f64,
+    pub(crate) source: Option<Entity>,
 }
 
 impl Transfer {

@@ -14,7 +14,7 @@ pub use forward::Forward;
 
 use crate::{
     actor::{ActorKind, OnWallClock, Replica, TimeScale},
-    cooldown::{Cooldowns, LatestReset},
+    cooldown::{Cooldowns, LatestReset, UsedResets},
     effect::{Effect, EffectOf},
     pool::Pools,
     save::{OnLoss, inherit},
@@ -63,6 +63,7 @@ impl Plugin for BuffsRepliconPlugin {
             .replicate::<TimeScale>()
             .replicate::<OnWallClock>()
             .replicate::<LatestReset>()
+            .replicate::<UsedResets>()
             .replicate_with(RuleFns::<Stats>::default().with_in_place(receive::update_stats));
         drift::register(app);
         forward::register(app, &self.forwarded);

@@ -13,7 +13,7 @@ use super::{
     action::{AwaitedKeys, await_departed, find_awaited_keys},
 };
 use crate::{
-    actor::{EventTime, LeavingSources, QueryAll, ReactionQueue, work},
+    actor::{EventTime, LeavingSources, QueryAll, ReactionQueue, SourcesGone, work},
     effect::EffectOf,
     timeline::edit_effects,
     timer::DelayedActionOf,
@@ -68,6 +68,21 @@ pub(super) fn return_source(world: &mut World, key: SaveKey) {
             }
         }
     });
+}
+
+/// The key has been forgotten, so the next entity to have it is another source.
+pub(super) fn stop_awaiting(world: &mut World, key: &SaveKey) {
+    let departed = world.resource_mut::<Departures>().sources.remove(key);
+    let awaiting = world.resource_mut::<AwaitingEffects>().0.remove(key);
+    for instance in awaiting.into_iter().flatten() {
+        world.entity_mut(instance).remove::<AwaitedSource>();
+    }
+    for (source, entity) in departed.into_iter().flatten() {
+        world.resource_mut::<LeavingSources>().0.remove(&source);
+        let sources = [source].into_iter().collect();
+        world.trigger(SourcesGone { entity, sources });
+    }
+    world.flush();
 }
 
 fn await_source(world: &mut World, key: &SaveKey, departed: &[(Entity, Entity)]) {

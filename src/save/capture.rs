@@ -2,20 +2,22 @@
 
 use std::sync::Arc;
 
-use bevy::prelude::*;
+use bevy::{platform::collections::HashSet, prelude::*};
 
 use super::{
     Departures, KeyIndex, Restoring, SaveError, SaveKey, Unclaimed,
     awaited::AwaitedSource,
     claim::StartOver,
+    command::capture_commands,
     record::{ActorRecord, SavedEffect, SourceRecord},
 };
 use crate::{
-    actor::{Held, TimeScale, log_error_once},
-    cooldown::{Cooldowns, LatestReset},
+    actor::{ActorKind, Held, KindEffects, TimeScale, log_error_once},
+    cooldown::{Cooldowns, LatestReset, UsedResets},
     effect::{Effect, Effects},
+    format::v3,
     offline::{CountedUntil, OfflineDecay, Stamp, WallTime},
-    pool::{capture_pools, has_started_pools},
+    pool::{capture_gear, capture_pools, has_started_pools},
     rule::RandomStream,
     stat::Stats,
     timer::{Countdown, PeriodicSpawner, SpawnerPaused},
@@ -43,24 +45,53 @@ impl<'w> Capture<'w> {
 
     /// Every key, waiting or live.
     pub(super) fn all(&mut self) -> Vec<Arc<ActorRecord>> {
-        let shared = self.world.resource::<KeyIndex>().shared();
-        let mut actors = Vec::from_iter(self.unclaimed.0.values().cloned());
-        for (key, actor) in keyed_entities(self.world) {
-            if !self.unclaimed.0.contains_key(key) && shared.binary_search(key).is_err() {
-                actors.extend(self.actor(key, actor));
-            }
+        let index = self.world.resource::<KeyIndex>();
+        let unspawned = self
+            .unclaimed
+            .records()
+            .filter(|it| index.get_unshared(&it.key).is_none());
+        let mut actors = Vec::from_iter(unspawned.cloned());
+        for (key, actor) in keyed_entities(self.world).filter(|(key, _)| !index.is_shared(key)) {
+            actors.extend(self.actor(key, actor));
         }
-        (self.left_out).extend(shared.into_iter().map(SaveError::DuplicateKey));
+        (self.left_out).extend(index.shared().into_iter().map(SaveError::DuplicateKey));
         actors
     }
 
-    /// `None` for an actor that has never been ready.
+    /// `None` for an actor that has never been ready, unless a command waits for it.
     pub(super) fn actor(&mut self, key: &SaveKey, actor: Entity) -> Option<Arc<ActorRecord>> {
+        let entity = self.world.entity(actor);
         let restoring = || self.world.resource::<Restoring>().0.get(&actor);
-        if let Some(record) = self.unclaimed.0.get(key).or_else(restoring) {
-            return Some(record.clone());
+        let waiting = self.unclaimed.meant_for(key, entity).or_else(restoring);
+        let state = match waiting {
+            Some(record) => Some(record.clone()),
+            None => (!is_new(entity)).then(|| Arc::new(self.components(key, actor))),
+        };
+        self.with_commands(state, key, actor)
+    }
+
+    /// Adds the commands that wait for the actor.
+    pub(super) fn with_commands(
+        &self,
+        mut state: Option<Arc<ActorRecord>>,
+        key: &SaveKey,
+        actor: Entity,
+    ) -> Option<Arc<ActorRecord>> {
+        let saved = state.iter().flat_map(|record| &record.commands);
+        let saved = HashSet::<_>::from_iter(saved.map(|command| command.ticket));
+        for command in capture_commands(self.world, actor).filter(|it| !saved.contains(&it.ticket))
+        {
+            let new = || {
+                Arc::new(ActorRecord {
+                    is_new: true,
+                    ..ActorRecord::blank(key.clone())
+                })
+            };
+            Arc::make_mut(state.get_or_insert_with(new))
+                .commands
+                .push(command);
         }
-        (!is_new(self.world.entity(actor))).then(|| Arc::new(self.components(key, actor)))
+        state
     }
 
     /// What is on the entity, whatever is waiting for it.
@@ -76,6 +107,17 @@ impl<'w> Capture<'w> {
         let scale = entity.get::<TimeScale>();
         ActorRecord {
             key: key.clone(),
+            is_new: false,
+            kind: entity.get().map(ActorKind::id),
+            kind_effects: entity
+                .get::<KindEffects>()
+                .map_or(v3::KindEffects::NONE, |it| it.0.clone()),
+            gear: capture_gear(entity),
+            used_resets: entity
+                .get::<UsedResets>()
+                .map(|it| it.0.clone())
+                .unwrap_or_default(),
+            commands: Vec::new(),
             stamp: entity
                 .get()
                 .and_then(OfflineDecay::last_seen)

@@ -8,7 +8,10 @@ use std::sync::Arc;
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
-use super::{KeyIndex, SaveError, SaveKey, Unclaimed, record::ActorRecord, restore::restore_actor};
+use super::{
+    KeyIndex, SaveError, SaveKey, Superseded, Unclaimed, command::restore_commands,
+    record::ActorRecord, restore::restore_actor,
+};
 use crate::{
     actor::{Held, QueryAll, log_error_once, sort_by_spawn_order, work},
     definition::all_definitions_arrived,
@@ -37,19 +40,20 @@ pub(crate) struct SkipsOneClaim;
 /// Holds the entity with this key, if it is the only one and state is waiting for it.
 pub(super) fn offer_state(world: &mut World, key: &SaveKey) {
     if let Some(actor) = world.resource::<KeyIndex>().get_unshared(key)
-        && let Some(record) = world.resource::<Unclaimed>().0.get(key).cloned()
+        && world.resource::<Unclaimed>().has(key)
     {
         if world.get(actor) != Some(&Held::ForState) {
             world.entity_mut(actor).insert(Held::ForState);
         }
-        preview_record(world, actor, &record);
+        preview_state(world, actor);
     }
 }
 
 /// Makes the stats of a held entity read as they will with the state that it is about to get.
 pub(super) fn preview_state(world: &mut World, actor: Entity) {
     let start_over = || world.get(actor).map(|StartOver(record)| record);
-    match waiting_record(world, actor).or_else(start_over).cloned() {
+    let waiting = waiting_record(world, actor).filter(|record| !record.is_new);
+    match waiting.or_else(start_over).cloned() {
         Some(record) => preview_record(world, actor, &record),
         None => end_preview(world, actor),
     }
@@ -80,10 +84,7 @@ pub(crate) fn preview_inserted_stats(inserted: On<StatsInserted>, mut commands: 
 
 /// Nobody gets the state of a key while several entities have it.
 fn waiting_record(world: &World, actor: Entity) -> Option<&Arc<ActorRecord>> {
-    world
-        .resource::<Unclaimed>()
-        .0
-        .get(unshared_key(world, actor)?)
+    (world.resource::<Unclaimed>()).meant_for(unshared_key(world, actor)?, world.entity(actor))
 }
 
 fn unshared_key(world: &World, actor: Entity) -> Option<&SaveKey> {
@@ -94,7 +95,9 @@ fn unshared_key(world: &World, actor: Entity) -> Option<&SaveKey> {
 
 fn take_waiting_record(world: &mut World, actor: Entity) -> Option<Arc<ActorRecord>> {
     let key = unshared_key(world, actor)?.clone();
-    world.resource_mut::<Unclaimed>().0.remove(&key)
+    let record = waiting_record(world, actor).cloned();
+    world.resource_mut::<Unclaimed>().remove(&key);
+    record
 }
 
 pub(crate) fn claim_state(
@@ -132,23 +135,32 @@ fn claim(world: &mut World, actor: Entity) {
         true => entity.take::<StartOver>(),
         false => None,
     };
-    if let Some(record) = take_waiting_record(world, actor) {
+    let record = take_waiting_record(world, actor);
+    if let Some(record) = record.as_ref().filter(|record| !record.is_new) {
         (world.resource_mut::<Restoring>().0).insert(actor, record.clone());
+        world.resource_mut::<Superseded>().release(actor);
         let stamp = (record.stamp.map(WallTime::from_unix)).map_or(Stamp::Unknown, Stamp::At);
-        return restore_actor(world, actor, &record, stamp);
+        restore_actor(world, actor, record, stamp);
+    } else if let Some(StartOver(record)) = start_over {
+        restore_actor(world, actor, &record, Stamp::New);
+    } else {
+        end_preview(world, actor);
+    }
+    if let Some(record) = record {
+        restore_commands(world, actor, &record.commands);
     }
     if let Some(key) = world.get::<SaveKey>(actor)
         && world.resource::<KeyIndex>().is_shared(key)
     {
         log_error_once(world, SaveError::DuplicateKey(key.clone()));
     }
-    match start_over {
-        Some(StartOver(record)) => restore_actor(world, actor, &record, Stamp::New),
-        None => end_preview(world, actor),
-    }
 }
 
-pub(crate) fn finish_restoring(mut restoring: ResMut<Restoring>) {
+pub(crate) fn finish_restoring(
+    mut restoring: ResMut<Restoring>,
+    mut superseded: ResMut<Superseded>,
+) {
+    superseded.pass_frame();
     if !restoring.0.is_empty() {
         *restoring = Restoring::default();
     }

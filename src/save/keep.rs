@@ -1,10 +1,12 @@
 //! What becomes of a keyed entity's state when the entity is despawned.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, mem, sync::Arc};
 
 use bevy::{
     ecs::{
-        entity::EntityHashMap, lifecycle::HookContext, schedule::ScheduleLabel,
+        entity::{EntityHashMap, EntityHashSet},
+        lifecycle::HookContext,
+        schedule::ScheduleLabel,
         world::DeferredWorld,
     },
     prelude::*,
@@ -14,29 +16,32 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     KeyIndex, SaveKey, Unclaimed,
-    capture::{Capture, has_state},
+    awaited::stop_awaiting,
+    capture::{Capture, has_state, is_new},
+    claim::preview_state,
     record::ActorRecord,
+    unclaimed::Origin,
 };
 use crate::{
-    actor::{LeavingSources, Replica, affected_actors, log_error_once, log_warning_once},
+    actor::{LeavingSources, Replica, affected_actors, log_error_once},
     offline::{WallClock, WallTime},
     timer::Countdown,
 };
 
-/// Keeps the state of an entity with a [`SaveKey`] when it is despawned: for a menu, a level change
-/// or a chunk that is streamed out.
+/// Keeps the state of an entity with a [`SaveKey`] when it is despawned in play, as with a chunk that
+/// is streamed out. A despawn in a state transition keeps the state without this.
 ///
 /// The state waits in [`Unclaimed`] and goes into saves. The next entity with that key gets it, aged
-/// by the time in between. To despawn the entity for good, remove this component first.
+/// by the time in between. To be rid of it, call [`forget_key`](crate::SaveSlotsExt::forget_key).
 ///
 /// ```
 /// # use {bevy::prelude::*, bevy_buffs::prelude::*};
-/// fn spawn_hero(mut commands: Commands) {
-///     commands.spawn((SaveKey::new("hero"), KeepOnDespawn, Stats::default()));
+/// fn spawn_wolf(mut commands: Commands) {
+///     commands.spawn((SaveKey::new("wolf"), KeepOnDespawn, Stats::default()));
 /// }
 ///
-/// fn kill(mut commands: Commands, hero: Entity) {
-///     commands.entity(hero).remove::<KeepOnDespawn>().despawn();
+/// fn kill(mut commands: Commands, wolf: Entity) {
+///     commands.forget_key("wolf").entity(wolf).despawn();
 /// }
 /// ```
 #[derive(
@@ -66,8 +71,40 @@ impl Departures {
     }
 }
 
+/// The keyed entities that were there when a whole world was restored. Their state is not kept if the
+/// game now rebuilds its scene, which it can do until the next frame's state transitions are over.
+#[derive(Resource, Default)]
+pub(crate) struct Superseded {
+    entities: EntityHashSet,
+    has_seen_frame: bool,
+}
+
+pub(super) fn supersede_live_state(world: &mut World) {
+    let keyed = world.resource::<KeyIndex>().entities();
+    let entities = keyed
+        .filter(|&actor| has_state(world.entity(actor)))
+        .collect();
+    *world.resource_mut() = Superseded {
+        entities,
+        has_seen_frame: false,
+    };
+}
+
+impl Superseded {
+    /// The entity has the state of the snapshot now.
+    pub(super) fn release(&mut self, actor: Entity) {
+        self.entities.remove(&actor);
+    }
+
+    pub(super) fn pass_frame(&mut self) {
+        if mem::replace(&mut self.has_seen_frame, true) {
+            self.entities.clear();
+        }
+    }
+}
+
 /// The entity is still whole here: its effects and actions are despawned by later commands.
-pub(super) fn keep_or_warn(mut world: DeferredWorld, context: HookContext) {
+pub(super) fn keep_or_drop(mut world: DeferredWorld, context: HookContext) {
     let entity = world.entity(context.entity);
     let (Some(key), Some(index)) = (entity.get::<SaveKey>(), world.get_resource::<KeyIndex>())
     else {
@@ -80,17 +117,14 @@ pub(super) fn keep_or_warn(mut world: DeferredWorld, context: HookContext) {
     if entity.get().is_some_and(Countdown::despawns_now) {
         return;
     }
-    if entity.contains::<KeepOnDespawn>() {
+    let is_superseded = world
+        .resource::<Superseded>()
+        .entities
+        .contains(&context.entity)
+        && !world.resource::<Unclaimed>().has(key);
+    if (entity.contains::<KeepOnDespawn>() || is_scene_ending(&world)) && !is_superseded {
         let key = key.clone();
-        return keep(&mut world, key, context.entity);
-    }
-    let loses_state = has_state(entity) && !world.resource::<Unclaimed>().0.contains_key(key);
-    if loses_state && is_in_state_transition(&world) {
-        let warning = format_args!(
-            "\"{key}\" was despawned by a state transition, and its state is lost: give it \
-             `KeepOnDespawn`, or remove its `SaveKey` first if that is meant"
-        );
-        log_warning_once(&world, warning);
+        keep(&mut world, key, context.entity);
     }
 }
 
@@ -98,16 +132,32 @@ fn keep(world: &mut DeferredWorld, key: SaveKey, actor: Entity) {
     let Ok(mut capture) = Capture::new(world) else {
         return;
     };
-    let record = capture.actor(&key, actor).or_else(|| {
-        has_state(world.entity(actor)).then(|| {
-            let stamp = world.resource::<WallClock>().now().map(WallTime::to_unix);
-            let record = capture.components(&key, actor);
-            Arc::new(ActorRecord { stamp, ..record })
-        })
-    });
+    let entity = world.entity(actor);
+    let has_waiting_state = world
+        .resource::<Unclaimed>()
+        .meant_for(&key, entity)
+        .is_some();
+    let mut record = if is_new(entity) && has_state(entity) && !has_waiting_state {
+        // It has got its key in play, and has no stamp yet.
+        let stamp = world.resource::<WallClock>().now().map(WallTime::to_unix);
+        let record = ActorRecord {
+            stamp,
+            ..capture.components(&key, actor)
+        };
+        capture.with_commands(Some(Arc::new(record)), &key, actor)
+    } else {
+        capture.actor(&key, actor)
+    };
     capture.log_faults();
-    let entry = record.map(|record| (key.clone(), record));
-    world.resource_mut::<Unclaimed>().0.extend(entry);
+    if let Some(record) = record.as_mut().filter(|_| !has_waiting_state) {
+        // Its gear may have been despawned just before it.
+        Arc::make_mut(record).gear = None;
+    }
+    if let Some(record) = record {
+        world
+            .resource_mut::<Unclaimed>()
+            .insert(record, Origin::Despawn);
+    }
     world.resource_mut::<LeavingSources>().0.insert(actor);
     let affected = affected_actors(world, actor);
     let mut departures = world.resource_mut::<Departures>();
@@ -116,10 +166,24 @@ fn keep(world: &mut DeferredWorld, key: SaveKey, actor: Entity) {
     departures.sources.entry(key).or_default().extend(pairs);
 }
 
-/// Bevy takes a schedule out of `Schedules` while it runs.
-fn is_in_state_transition(world: &World) -> bool {
+/// Whether the game is changing its state, or quitting. A despawn then is no death.
+fn is_scene_ending(world: &World) -> bool {
+    // Bevy takes a schedule out of `Schedules` while it runs.
     let running = world.get_resource().map(Schedules::get_temporarily_removed);
     running.is_some_and(|running| running.contains(&StateTransition.intern()))
+        || (world.get_resource::<Messages<AppExit>>()).is_some_and(|exits| !exits.is_empty())
+}
+
+/// Drops what is kept for a key, and takes the key off the entities that have it.
+pub(super) fn forget_key(world: &mut World, key: &SaveKey) {
+    world.resource_mut::<Unclaimed>().forget(key);
+    let mut departures = world.resource_mut::<Departures>();
+    departures.keys.retain(|_, departed| departed != key);
+    stop_awaiting(world, key);
+    while let Some(actor) = world.resource::<KeyIndex>().get(key) {
+        world.entity_mut(actor).remove::<(SaveKey, KeepOnDespawn)>();
+        preview_state(world, actor);
+    }
 }
 
 fn require_key(world: DeferredWorld, context: HookContext) {

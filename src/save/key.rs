@@ -6,7 +6,7 @@ use bevy::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{KeyIndex, awaited::return_source, claim::offer_state, keep::keep_or_warn};
+use super::{KeyIndex, awaited::return_source, claim::offer_state, keep::keep_or_drop};
 use crate::{actor::Held, offline::OfflineDecay};
 
 /// The name under which a [`Snapshot`](crate::Snapshot) saves an entity, and by which others refer
@@ -16,11 +16,12 @@ use crate::{actor::Held, offline::OfflineDecay};
 /// for it is back. Until then, commands on it wait, and its [`Stats`](crate::Stats) read as they
 /// were saved. An entity that is given another key gets the state that is waiting for that one.
 ///
-/// Despawning the entity drops its state, unless it has [`KeepOnDespawn`](crate::KeepOnDespawn).
+/// A despawn in a state transition keeps its state for the next entity with the key. A despawn in play
+/// drops it, unless the entity has [`KeepOnDespawn`](crate::KeepOnDespawn).
 #[derive(
     Component, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect, Serialize, Deserialize,
 )]
-#[component(immutable, on_add = hold, on_insert = index, on_discard = unindex, on_despawn = keep_or_warn)]
+#[component(immutable, on_add = hold, on_insert = index, on_discard = unindex, on_despawn = keep_or_drop)]
 #[require(OfflineDecay)]
 #[reflect(
     opaque,

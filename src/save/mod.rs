@@ -4,6 +4,7 @@ mod action;
 mod awaited;
 mod capture;
 mod claim;
+mod command;
 mod disabled;
 mod error;
 mod file;
@@ -28,13 +29,13 @@ pub use file::{
     commands::SaveSlotsExt,
     plugin::{SaveFilePlugin, SaveSchedule},
     report::SaveFileReport,
-    slots::{SaveSlot, SaveSlots},
+    slots::{EarlierGame, SaveSlot, SaveSlots},
     writer::WriteMode,
 };
 pub(crate) use index::KeyIndex;
 pub(crate) use inherit::{OnLoss, inherit};
-pub(crate) use keep::Departures;
 pub use keep::KeepOnDespawn;
+pub(crate) use keep::{Departures, Superseded};
 pub use key::SaveKey;
 pub(crate) use random::give_random_streams;
 pub use snapshot::{Restore, Snapshot};

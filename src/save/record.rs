@@ -2,21 +2,28 @@
 
 use super::SaveKey;
 use crate::{
-    format::{v1, v2},
+    format::{v1, v2, v3},
     time::Carry,
 };
 
 pub(super) type Scope = v1::Scope;
-pub(super) type ActorRecord = v2::ActorRecord<SaveKey>;
-pub(super) type SavedEffect = v2::EffectRecord<SourceRecord>;
+pub(super) type ActorRecord = v3::ActorRecord<SaveKey>;
+pub(super) type SavedEffect = v3::EffectRecord<SourceRecord>;
 pub(super) type SourceRecord = v1::SourceRecord<SaveKey>;
 pub(super) type ActionRecord = v1::ActionRecord<SaveKey>;
+pub(super) type CommandRecord = v3::CommandRecord<SaveKey>;
 pub(super) type PayloadRecord = v1::PayloadRecord<SaveKey>;
 
 impl ActorRecord {
     pub(super) fn blank(key: SaveKey) -> Self {
         Self {
             key,
+            is_new: false,
+            kind: None,
+            kind_effects: v3::KindEffects::NONE,
+            gear: Some(0),
+            used_resets: v3::UsedResets::default(),
+            commands: Vec::new(),
             stamp: None,
             time_carry: Carry::default(),
             bases: None,

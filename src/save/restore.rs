@@ -9,10 +9,11 @@ use super::{
     record::{ActorRecord, SavedEffect, SourceRecord},
 };
 use crate::{
-    actor::{TimeScale, is_alive},
-    cooldown::{Cooldowns, LatestReset},
+    actor::{ActorKind, KindEffects, TimeScale, is_alive},
+    cooldown::{Cooldowns, LatestReset, UsedResets},
     definition::Definitions,
     effect::{Effects, LOST_SOURCE, bind_together, spawn_instance},
+    format::v3,
     offline::{CountedUntil, OfflineDecay, Stamp},
     pool::restore_pools,
     rule::RandomStream,
@@ -24,12 +25,13 @@ use crate::{
 /// The game's observers run at each insertion, and may despawn the actor at any point.
 pub(super) fn restore_actor(world: &mut World, actor: Entity, record: &ActorRecord, stamp: Stamp) {
     edit_effects(world, actor, |context| context.replace_all());
+    restore_kind(world, actor, record);
     edit(world, actor, |entity| {
         entity.entry::<OfflineDecay>().or_default().get_mut().stamp = stamp;
         if let Some(mut scale) = entity.get_mut::<TimeScale>() {
             scale.carry = record.time_carry;
         }
-        restore_pools(entity, &record.pools);
+        restore_pools(entity, &record.pools, record.gear);
         if record.bases.is_some() && entity.is_spawned() && !entity.contains::<Stats>() {
             entity.insert(Stats::default());
         }
@@ -44,6 +46,8 @@ pub(super) fn restore_actor(world: &mut World, actor: Entity, record: &ActorReco
         replace(world, actor, Some(cooldowns));
     }
     replace(world, actor, record.latest_reset.map(LatestReset::from));
+    let used_resets = Some(&record.used_resets).filter(|it| !it.0.is_empty());
+    replace(world, actor, used_resets.cloned().map(UsedResets));
     replace(world, actor, record.counted_until.map(CountedUntil::from));
     // A save from before any rule had a `chance` leaves the stream as it is.
     if record.random.is_some() || stamp == Stamp::New {
@@ -59,6 +63,23 @@ pub(super) fn restore_actor(world: &mut World, actor: Entity, record: &ActorReco
     restore_effects(world, actor, &record.effects);
     restore_actions(world, actor, &record.actions);
     rebuild_actor(world, actor);
+}
+
+/// A game that adds the kind only when the actor is ready would leave its pools out of the absence.
+fn restore_kind(world: &mut World, actor: Entity, record: &ActorRecord) {
+    if let Some(kind) = record
+        .kind
+        .filter(|_| world.get::<ActorKind>(actor).is_none())
+    {
+        replace(world, actor, Some(ActorKind::new(kind)));
+    }
+    let is_needed =
+        world.get::<ActorKind>(actor).is_some() || record.kind_effects != v3::KindEffects::NONE;
+    replace(
+        world,
+        actor,
+        is_needed.then(|| KindEffects(record.kind_effects.clone())),
+    );
 }
 
 fn edit(world: &mut World, entity: Entity, change: impl FnOnce(&mut EntityWorldMut)) {

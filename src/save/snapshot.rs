@@ -6,13 +6,15 @@ use serde::Deserialize;
 
 use super::{
     KeyIndex, SaveError, SaveKey, Unclaimed,
-    capture::Capture,
-    claim::offer_state,
+    capture::{Capture, is_new},
+    claim::{offer_state, preview_state},
+    keep::supersede_live_state,
     record::{ActorRecord, Scope},
+    unclaimed::Origin,
     version::Version,
 };
 use crate::{
-    definition::ron_options,
+    definition::{decode, explain_ron_error, ron_options},
     effect::{EffectLimit, NewInstances},
 };
 
@@ -51,7 +53,7 @@ pub enum Restore {
 
 impl Snapshot {
     /// Captures every [`SaveKey`], and carries on the state that nobody has claimed. An entity that
-    /// has never been ready is left out, so that it is still new next time. A delayed action that
+    /// has never been ready is still new next time. Commands that wait are captured too. A delayed action that
     /// can be written but not read back is captured, and logged as an error.
     ///
     /// # Errors
@@ -109,19 +111,30 @@ impl Snapshot {
     }
 
     pub(super) fn restore_checked(&self, world: &mut World, how: Restore) {
-        world.resource_scope(|world, mut unclaimed: Mut<Unclaimed>| {
-            if self.scope == Scope::World {
-                // What is waiting is from another game, unless an entity is about to get it.
-                let index = world.resource::<KeyIndex>();
-                unclaimed.0.retain(|key, _| index.get(key).is_some());
+        let mut dropped = Vec::new();
+        if self.scope == Scope::World {
+            // All that the snapshot lacks is from another game, or from later in this one.
+            dropped = world.resource_mut::<Unclaimed>().take_all();
+            supersede_live_state(world);
+        }
+        for mut record in self.actors.iter().cloned() {
+            let holder = world.resource::<KeyIndex>().get(&record.key);
+            // An actor that has been ready since has had these commands.
+            if record.is_new && holder.is_some_and(|actor| !is_new(world.entity(actor))) {
+                continue;
             }
-            for mut actor in self.actors.iter().cloned() {
-                if how == Restore::Unaged {
-                    Arc::make_mut(&mut actor).stamp = None;
-                }
-                unclaimed.0.insert(actor.key.clone(), actor);
+            if how == Restore::Unaged {
+                Arc::make_mut(&mut record).stamp = None;
             }
-        });
+            world
+                .resource_mut::<Unclaimed>()
+                .insert(record, Origin::Snapshot);
+        }
+        for key in dropped {
+            if let Some(actor) = world.resource::<KeyIndex>().get(&key) {
+                preview_state(world, actor);
+            }
+        }
         self.keys().for_each(|key| offer_state(world, key));
     }
 
@@ -168,10 +181,14 @@ impl Snapshot {
         match ron_options().from_str::<Self>(text) {
             Ok(read) => Self::new(read.scope, read.actors),
             Err(error) => Err(newer_format(text).unwrap_or_else(|| {
-                let (at, why) = (error.span.start, error.code);
+                let (at, why) = (error.span.start, explain_ron_error(&error.code));
                 SaveError::Malformed(format!("line {}, column {}: {why}", at.line, at.col))
             })),
         }
+    }
+
+    pub(super) fn from_bytes(bytes: &[u8]) -> Result<Self, SaveError> {
+        Self::from_ron(&decode(bytes).map_err(SaveError::Malformed)?)
     }
 }
 

@@ -14,19 +14,20 @@ use serde::{
 };
 
 use super::{SaveError, SaveKey, Snapshot, record::ActorRecord};
-use crate::format::v1;
+use crate::format::{v1, v2};
 
-const FIELDS: &[&str] = &["version", "scope", "actors_v2"];
+const FIELDS: &[&str] = &["version", "scope", "actors_v3"];
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(try_from = "u32")]
 pub(super) enum Version {
     V1 = 1,
     V2 = 2,
+    V3 = 3,
 }
 
 impl Version {
-    const CURRENT: Self = Self::V2;
+    const CURRENT: Self = Self::V3;
 }
 
 impl TryFrom<u32> for Version {
@@ -37,6 +38,7 @@ impl TryFrom<u32> for Version {
             0 => Err(SaveError::Malformed("there is no format 0".into())),
             1 => Ok(Self::V1),
             2 => Ok(Self::V2),
+            3 => Ok(Self::V3),
             newer => Err(SaveError::NewerFormat(newer)),
         }
     }
@@ -45,7 +47,8 @@ impl TryFrom<u32> for Version {
 /// The actors of a snapshot, as the format that it was read in has them.
 enum Actors {
     V1(Vec<v1::ActorRecord<SaveKey>>),
-    V2(Vec<Arc<ActorRecord>>),
+    V2(Vec<v2::ActorRecord<SaveKey>>),
+    V3(Vec<Arc<ActorRecord>>),
 }
 
 impl Actors {
@@ -53,15 +56,15 @@ impl Actors {
         match self {
             Self::V1(_) => Version::V1,
             Self::V2(_) => Version::V2,
+            Self::V3(_) => Version::V3,
         }
     }
 
     fn into_current(self) -> Vec<Arc<ActorRecord>> {
         match self {
-            Self::V1(actors) => (actors.into_iter())
-                .map(|old| Arc::new(old.into()))
-                .collect(),
-            Self::V2(actors) => actors,
+            Self::V1(old) => Self::V2(old.into_iter().map(Into::into).collect()).into_current(),
+            Self::V2(old) => old.into_iter().map(|old| Arc::new(old.into())).collect(),
+            Self::V3(actors) => actors,
         }
     }
 }
@@ -71,7 +74,7 @@ impl Serialize for Snapshot {
         let mut fields = serializer.serialize_struct("Snapshot", FIELDS.len())?;
         fields.serialize_field("version", &(Version::CURRENT as u32))?;
         fields.serialize_field("scope", &self.scope)?;
-        fields.serialize_field("actors_v2", &self.actors)?;
+        fields.serialize_field("actors_v3", &self.actors)?;
         fields.end()
     }
 }
@@ -89,6 +92,7 @@ enum Field {
     Scope,
     Actors,
     ActorsV2,
+    ActorsV3,
     Unknown(String),
 }
 
@@ -107,6 +111,7 @@ impl<'de> de::Visitor<'de> for SnapshotVisitor {
         let actors = match version {
             Version::V1 => fields.next_element()?.map(Actors::V1),
             Version::V2 => fields.next_element()?.map(Actors::V2),
+            Version::V3 => fields.next_element()?.map(Actors::V3),
         };
         let actors = required(actors, "actors")?.into_current();
         Ok(Snapshot { scope, actors })
@@ -121,6 +126,9 @@ impl<'de> de::Visitor<'de> for SnapshotVisitor {
                 Field::Actors => set_once(&mut actors, Actors::V1(fields.next_value()?), "actors")?,
                 Field::ActorsV2 => {
                     set_once(&mut actors, Actors::V2(fields.next_value()?), "actors")?
+                }
+                Field::ActorsV3 => {
+                    set_once(&mut actors, Actors::V3(fields.next_value()?), "actors")?
                 }
                 // Not refused yet, so that a newer save is refused for its version.
                 Field::Unknown(name) => {

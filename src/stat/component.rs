@@ -32,7 +32,7 @@ pub struct Stats {
     /// Set once the cache has the modifiers of the actor's effects.
     pub(crate) built: BuiltAs,
     /// Whether the source of some gear has yet to be watched for its despawn.
-    pub(super) new_gear: bool,
+    pub(crate) new_gear: bool,
     /// Whether the changes that have yet to be announced come from a restore.
     pub(crate) restored: bool,
     /// Whether the values show the bases of a snapshot, which are about to replace these.

@@ -98,6 +98,10 @@ impl Stats {
         removed.map_or(0, |gear| gear.len())
     }
 
+    pub(crate) fn gear_count(&self) -> usize {
+        self.gear.0.values().map(SmallVec::len).sum()
+    }
+
     pub(crate) fn has_new_gear(&self) -> bool {
         self.new_gear && !self.gear.0.is_empty()
     }

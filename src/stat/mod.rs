@@ -3,7 +3,6 @@
 mod breakdown;
 mod cache;
 mod changed;
-mod commands;
 mod component;
 mod error;
 mod evaluate;
@@ -18,7 +17,6 @@ mod rebuild;
 pub use breakdown::{Breakdown, Contribution, StatInput};
 pub use changed::StatChanged;
 pub(crate) use changed::collect_changes;
-pub use commands::StatCommandsExt;
 pub use component::Stats;
 pub use error::StatError;
 pub(crate) use evaluate::ModifierOwner;

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{edit_effects, instant::at_instant, settle::settle};
+use super::{edit_effects, instant::at_instant, patch::follow_patch, settle::settle};
 use crate::{
     actor::{
         ActorKind, EventTime, Held, MissingDefinition, SourcesGone, WithDisabled, after_reactions,
@@ -92,6 +92,7 @@ pub(crate) fn rebuild_actor(world: &mut World, actor: Entity) {
         at_instant(world, actor, |walk| {
             walk.kinds.rebuild(walk.world, &mut walk.step, &definitions);
         });
+        follow_patch(world, actor);
     }
 }
 

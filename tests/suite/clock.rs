@@ -28,6 +28,8 @@ fn a_restored_actor_is_held_until_the_clock_is_known_and_loses_no_time() {
     game.app.insert_resource(WallClock::unknown());
     game.load(&saved);
     game.spawn("hero", ());
+    game.play("5");
+    assert_eq!(game.save(), saved);
     game.command("hero", |hero| _ = hero.apply_effect("sip"));
     game.play("5");
 
@@ -43,7 +45,7 @@ fn a_restored_actor_is_held_until_the_clock_is_known_and_loses_no_time() {
         game.actor("hero").apply_effect("sip"),
         Err(Unavailable::NotReady.into())
     );
-    assert_eq!((game.take::<ActorReady>(), game.save()), (vec![], saved));
+    assert_eq!(game.take::<ActorReady>(), []);
 
     game.app
         .insert_resource(WallClock::manual(START + time("30")));

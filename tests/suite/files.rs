@@ -157,3 +157,49 @@ fn the_asset_plugin_may_come_after_ours() {
     outcome(&mut game).unwrap();
     assert_eq!(game.stat("hero", "max_health"), 100.0);
 }
+
+#[test]
+fn a_file_and_a_string_know_the_same_ron() {
+    for text in [
+        format!("#![schema = \"buffs.json\"]\n{TEA}"),
+        TEA.replace("name: \"茶\"", "name: \"\\\n    茶\""),
+    ] {
+        let name = |all: Definitions| all.effect("thé").unwrap().name().to_owned();
+        assert_eq!(name(Definitions::from_ron(&text).unwrap()), "茶");
+        assert_eq!(name(load(text.as_bytes()).unwrap().definitions()), "茶");
+    }
+}
+
+#[test]
+fn a_file_that_is_too_deep_or_has_a_huge_id_gets_a_short_message_with_the_cause() {
+    let deep = format!("{}Emit(\"a\"){}", "ToOther(".repeat(500), ")".repeat(500));
+    let huge = "x".repeat(8 << 20);
+    for (text, cause) in [
+        (
+            format!(r#"(cooldowns: {{"c": (do: [{deep}])}})"#),
+            "nested too deeply",
+        ),
+        (
+            format!(r#"(stats: {{"s": (data: {{"d": {}}})}})"#, "[".repeat(5000)),
+            "nested too deeply",
+        ),
+        (
+            format!(r#"(stats: {{"{huge}": ()}})"#),
+            "cannot be longer than",
+        ),
+        (
+            format!(r#"(stats: {{"{huge}": (base: "")}})"#),
+            "Expected float",
+        ),
+        (
+            format!(r#"(effects: {{"e": (duration: 1, then: "{huge}")}})"#),
+            "is defined",
+        ),
+    ] {
+        let message = load(text.as_bytes()).err().unwrap();
+        assert!(
+            message.len() < 1500 && message.contains(cause),
+            "{message:.1500}"
+        );
+    }
+}

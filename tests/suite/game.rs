@@ -212,6 +212,19 @@ impl Game {
         self.update();
     }
 
+    /// Saves, and comes back in a game with other definitions.
+    pub fn patched(&self, definitions: &str, away: &str) -> Self {
+        let mut patched = Self::new(definitions);
+        patched.outfit = self.outfit.clone();
+        patched.relaunch(self.now() + time(away));
+        patched.load(&self.save());
+        self.actors
+            .keys()
+            .for_each(|name| _ = patched.spawn(name, ()));
+        patched.update();
+        patched
+    }
+
     /// Spawns an actor, which is not ready before the next frame.
     pub fn spawn(&mut self, name: &str, extra: impl Bundle) -> Entity {
         let actor = (SaveKey::new(name), Stats::default(), Cooldowns::default());

@@ -92,12 +92,10 @@ fn its_effects_come_once_and_an_own_base_wins() {
 }
 
 #[test]
-fn a_patch_to_its_bases_reaches_a_saved_actor_and_one_to_its_effects_does_not() {
+fn a_patch_to_its_bases_reaches_a_saved_actor() {
     let mut game = ogres(BESTIARY);
     game.drain("o", "health", 50.0);
-    let patch = BESTIARY
-        .replace(r#""armor": 50"#, r#""armor": 60"#)
-        .replace(r#"["fresh"]"#, r#"["zap"]"#);
+    let patch = BESTIARY.replace(r#""armor": 50"#, r#""armor": 60"#);
     let mut patched = ogres(&patch);
     patched.load(&game.save());
     patched.spawn("o", ());
@@ -169,13 +167,15 @@ fn an_actor_that_outlives_its_slot_starts_over_as_its_kind() {
 }
 
 #[test]
-fn a_kind_that_is_given_late_has_its_effects_unless_the_actor_was_restored() {
+fn a_kind_that_is_given_late_has_its_effects_unless_the_actor_has_had_them() {
     let mut game = Game::new(BESTIARY);
     game.id("old");
+    game.actor("veteran").insert(ActorKind::new("ogre"));
+    game.actor("veteran").remove_effect("hide").unwrap();
     game.away("1");
     game.id("new");
     game.suspend("1h");
-    for (name, effects) in [("old", 0), ("new", 2)] {
+    for (name, effects) in [("old", 2), ("new", 2), ("veteran", 0)] {
         game.actor(name)
             .remove::<AwayReport>()
             .insert(ActorKind::new("ogre"));

@@ -70,3 +70,21 @@ fn only_so_many_commands_wait_for_definitions_that_never_load() {
     game.update();
     assert_eq!(game.take::<EffectApplied>().len(), LIMIT);
 }
+
+#[test]
+fn a_time_scale_or_a_base_that_is_no_number_is_pointed_out() {
+    let mut game = Game::new(r#"(stats: {"str": ()})"#);
+    let lines = complaints(|| {
+        game.spawn(
+            "hero",
+            (
+                TimeScale::new(f64::NAN),
+                Stats::default().with_base("str", f64::NAN),
+            ),
+        );
+    });
+    assert!(
+        lines.len() == 2 && lines.iter().all(|it| it.contains("NaN")),
+        "{lines:?}"
+    );
+}

@@ -27,6 +27,7 @@ mod messages;
 mod mistakes;
 mod observers;
 mod own_time;
+mod patches;
 mod plugins;
 mod pools;
 mod properties;

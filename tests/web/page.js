@@ -60,10 +60,23 @@ async function afterReload() {
   await expect("and kept", localStorage[`${SAVE}.refused-1`], "(damaged");
   await expect("and the backup is played", game.strength(), 30);
 
+  const otherTab = new Game();
+  otherTab.frame();
+  game.apply("potion");
+  game.apply("sip");
+  game.request_save();
+  game.frame();
+  const progress = localStorage[SAVE];
+  otherTab.request_save();
+  await expect("another tab saves beside the slot", otherTab.frame(), `SavedBeside { kept_as: "${SAVE}.earlier-1" }`);
+  await expect("and leaves the progress", localStorage[SAVE], progress);
+  await expect("a menu finds both", game.listed(), "save.ron, 1 earlier");
+  otherTab.free();
+
   game.delete_slot();
   game.frame();
   window.dispatchEvent(new Event("pagehide"));
-  await expect("a deleted slot stays deleted", Object.keys(localStorage).join(), `${SAVE}.refused-1`);
+  await expect("a deleted slot stays deleted", Object.keys(localStorage).join(), "");
   location.assign("/forbidden");
 }
 

@@ -4,7 +4,7 @@ use annotate_snippets::{Group, Level, Renderer};
 use bevy::platform::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::definition::{Id, StaticName, deserialize_name, syntax::excerpt::Excerpt};
+use crate::definition::{Id, StaticName, deserialize_name, shorten, syntax::excerpt::Excerpt};
 
 /// One mistake in the definitions, or one of their [warnings](crate::Definitions::warnings).
 ///
@@ -28,7 +28,7 @@ impl Mistake {
         Self {
             file: file.to_owned(),
             position,
-            message: why.to_string(),
+            message: shorten(why.to_string()),
             excerpt: None,
             help: None,
         }
@@ -155,7 +155,7 @@ impl<I: Id> NearestNames<I> {
 impl<I: fmt::Display> fmt::Display for UnknownId<I> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { id, nearest, kind } = self;
-        write!(f, "no {kind} \"{id}\" is defined")?;
+        write!(f, "no {kind} \"{}\" is defined", shorten(id.to_string()))?;
         match nearest {
             Some(nearest) => write!(f, "; the nearest is \"{nearest}\""),
             None => write!(f, "; add it to a file given to `BuffsPlugin::load`"),

@@ -16,6 +16,8 @@ use crate::definition::{
 /// Finding a line or a nearest name reads everything, so only this many mistakes get them.
 const DETAILED_MISTAKES: usize = 100;
 
+const LONGEST_ID: usize = 4096;
+
 /// The orders that checking has found. Positions count through all the sets.
 #[derive(Default)]
 pub(crate) struct Orders {
@@ -120,6 +122,10 @@ impl<'a, E: Entry> Listed<'a, E> {
             let id = check.entry.id();
             if id.as_ref().is_empty() {
                 check.fail("an id cannot be empty");
+            } else if id.as_ref().len() > LONGEST_ID {
+                check.fail(format_args!(
+                    "an id cannot be longer than {LONGEST_ID} bytes"
+                ));
             }
             for &old in check.entry.formerly() {
                 let successor = *successors.entry(old).or_insert(id);

@@ -2,7 +2,7 @@ use std::convert::Infallible;
 
 use bevy::{
     asset::{
-        AssetLoader, AssetPath, AsyncReadExt, LoadContext, LoadDirectError,
+        AssetLoader, AssetPath, AsyncReadExt, LoadContext,
         io::{Reader, VecReader},
     },
     prelude::*,
@@ -73,18 +73,17 @@ async fn parse(
     let sections = context
         .load_builder()
         .load_value_from_reader::<Sections>(AssetPath::from_path_buf(inner), &mut reader)
-        .await
-        .map_err(|error| explain(&name, &text, &error))?;
+        .await;
+    // bevy_common_assets has an older parser, which knows less of RON and says less of a mistake.
+    let sections = match sections {
+        Ok(loaded) => loaded.take(),
+        Err(_) => parse_sections(&name, &text).map_err(|mistake| *mistake)?,
+    };
     Ok(DefinitionSet {
         name,
         text: Some(FileText::new(text).into()),
-        sections: sections.take(),
+        sections,
     })
-}
-
-/// Our own reading of the text says more than the loader's error does.
-fn explain(file: &str, text: &str, error: &LoadDirectError) -> Mistake {
-    parse_sections(file, text).map_or_else(|mistake| *mistake, |_| Mistake::new(file, None, error))
 }
 
 /// Does nothing without an asset server, or a second time.

@@ -1,7 +1,10 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{reload::remove_source, sources::Sources};
-use crate::definition::{DefinitionSource, Layer, edit_sources};
+use super::{
+    reload::{add_source, remove_source},
+    sources::Sources,
+};
+use crate::definition::{DefinitionSource, Layer};
 
 /// Adds and removes definitions: on [`App`] from any plugin, and on [`Commands`] or [`World`] while
 /// the game runs.
@@ -12,25 +15,23 @@ use crate::definition::{DefinitionSource, Layer, edit_sources};
 /// is reported by [`DefinitionsRefused`](crate::DefinitionsRefused), changes nothing, and is tried
 /// again with the next change.
 pub trait DefinitionsExt: private::Sealed {
-    /// Adds a file or a set. An id that is defined already is a mistake.
+    /// Adds a file or a set. An id that is defined already is a mistake. A file that has been added
+    /// before is read again.
     fn add_definitions(&mut self, source: impl Into<DefinitionSource>) -> &mut Self {
         let source = source.into();
-        self.edit_definitions(move |world| {
-            edit_sources(world, |all, _| all.add(source, Layer::Base))
-        })
+        self.edit_definitions(move |world| add_source(world, source, Layer::Base))
     }
 
     /// Lays a file or a set over the others, as for a mod. Its entries replace, whole, those with the
     /// same ids. A later overlay wins over an earlier one.
     fn overlay_definitions(&mut self, source: impl Into<DefinitionSource>) -> &mut Self {
         let source = source.into();
-        self.edit_definitions(move |world| {
-            edit_sources(world, |all, _| all.add(source, Layer::Overlay))
-        })
+        self.edit_definitions(move |world| add_source(world, source, Layer::Overlay))
     }
 
     /// Removes a file, or the sets with this name, with the next change or in the next
-    /// [`PreUpdate`]. What an overlay had replaced comes back.
+    /// [`PreUpdate`]. What an overlay had replaced comes back. It stays for as long as something that
+    /// was added together with this is refused.
     fn remove_definitions(&mut self, source: impl Into<DefinitionSource>) -> &mut Self {
         let source = source.into();
         self.edit_definitions(move |world| remove_source(world, &source))

@@ -8,7 +8,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::sources::{Sources, build_with_data, entries_of_inserted};
+use super::sources::{Layer, Sources, build_with_data, entries_of_inserted};
 use crate::definition::{
     DefinitionError, DefinitionFile, DefinitionSet, DefinitionSource, Definitions,
     DefinitionsRefused, Mistake, check::data::DataTypes,
@@ -59,6 +59,11 @@ pub(crate) fn edit_sources(world: &mut World, edit: impl FnOnce(&mut Sources, &m
     }
 }
 
+pub(super) fn add_source(world: &mut World, source: DefinitionSource, layer: Layer) {
+    source.refresh(world);
+    edit_sources(world, |all, _| all.add(source, layer));
+}
+
 /// It takes effect with the next build, so that one file can replace another with no gap.
 pub(super) fn remove_source(world: &mut World, source: &DefinitionSource) {
     if !world.get_resource_or_init::<Sources>().remove(source) {
@@ -84,6 +89,7 @@ pub(crate) fn load_definitions(world: &mut World) {
             sources.is_dirty = false;
             error = build(world, state, sources, data).or(error);
         }
+        sources.end_batch();
         error
     });
     if let Some(error) = refusal {

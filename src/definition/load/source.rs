@@ -29,6 +29,20 @@ impl DefinitionSource {
         matches!(self.0, Content::File(..))
     }
 
+    /// Has a file read again if the asset server has had it before, since it may have been mended.
+    pub(super) fn refresh(&self, world: &World) {
+        if let (Content::File(path, _), Some(server)) =
+            (&self.0, world.get_resource::<AssetServer>())
+            && let Some(id) = server.get_path_id(path)
+            && matches!(
+                server.load_state(id),
+                LoadState::Loaded | LoadState::Failed(_)
+            )
+        {
+            server.reload(path.clone());
+        }
+    }
+
     /// Asks for the file, unless that has been done or there is no asset server yet.
     pub(super) fn request(&mut self, world: &World) {
         if let Content::File(path, handle @ None) = &mut self.0

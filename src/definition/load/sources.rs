@@ -3,7 +3,8 @@
 //! Each source has the contents that are in force, and those that are wanted: a new version, or none
 //! once it has been removed. All wanted changes are first tried together, since files may refer to
 //! each other. If that has mistakes, as many as possible are taken without those that have them.
-//! What is refused stays wanted, and is tried again with the next change.
+//! What is refused stays wanted, and is tried again with the next change. A removal waits for the
+//! additions of its batch, which may be there to replace it.
 
 use bevy::prelude::*;
 
@@ -29,7 +30,13 @@ struct Tracked {
     in_force: Option<DefinitionSet>,
     /// Whether `in_force` is what is wanted.
     is_current: bool,
+    /// When it was added or removed.
+    batch: Batch,
 }
+
+/// The changes of one frame, and of those in which its files load.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Batch(u64);
 
 #[derive(Resource, Default)]
 pub(crate) struct Sources {
@@ -38,6 +45,7 @@ pub(crate) struct Sources {
     inserted: Option<DefinitionSet>,
     /// Whether something has changed since the last attempt to build.
     pub(super) is_dirty: bool,
+    batch: Batch,
 }
 
 impl Sources {
@@ -56,6 +64,15 @@ impl Sources {
                 if source.is_file() {
                     self.remove(&source);
                 }
+                // A set that was refused makes way for its mended self.
+                let is_refused = |it: &Tracked| {
+                    it.is(&source) && it.in_force.is_none() && it.batch != self.batch
+                };
+                let refused = self
+                    .all
+                    .iter()
+                    .position(is_refused)
+                    .map(|at| self.all.remove(at));
                 self.all.push(Tracked {
                     source,
                     layer,
@@ -63,6 +80,7 @@ impl Sources {
                     latest: None,
                     in_force: None,
                     is_current: false,
+                    batch: refused.map_or(self.batch, |it| it.batch),
                 });
             }
         }
@@ -73,13 +91,32 @@ impl Sources {
 
     /// Returns whether it was there.
     pub(super) fn remove(&mut self, source: &DefinitionSource) -> bool {
-        let mut found = false;
-        for tracked in self.all.iter_mut().filter(|it| it.is(source)) {
-            (tracked.removed, tracked.is_current, found) = (true, false, true);
+        let refused = self
+            .all
+            .iter()
+            .find(|it| it.is(source) && it.in_force.is_none());
+        let (waited_for, mut found) = (refused.map(|it| it.batch), false);
+        for tracked in &mut self.all {
+            if tracked.is(source) {
+                (tracked.removed, tracked.is_current, found) = (true, false, true);
+                tracked.batch = self.batch;
+            } else if tracked.removed && Some(tracked.batch) == waited_for {
+                // It now waits for whatever is added in this one's place.
+                tracked.batch = self.batch;
+            }
         }
         self.all.retain(|it| !it.removed || it.in_force.is_some());
         self.is_dirty |= found;
         found
+    }
+
+    /// Later changes are no longer made together with those so far, unless a file is still loading.
+    pub(super) fn end_batch(&mut self) {
+        self.batch.0 += u64::from(self.have_arrived());
+    }
+
+    fn have_arrived(&self) -> bool {
+        self.all.iter().all(|it| it.removed || it.latest.is_some())
     }
 
     pub(super) fn is_in_force(&self, name: &str) -> bool {
@@ -150,19 +187,20 @@ impl Sources {
             if names.is_empty() || self.wanted(&left_out).next().is_none() {
                 break;
             }
-            match self.try_build(data, |it| !left_out.contains(&it.source.name())) {
-                Ok(rest) => built = Some(rest),
-                Err(DefinitionError(more)) => add_distinct(&mut mistakes, more),
+            match self.try_part(data, |it| !left_out.contains(&it.source.name())) {
+                Some(Ok(rest)) => built = Some(rest),
+                Some(Err(DefinitionError(more))) => add_distinct(&mut mistakes, more),
+                None => break,
             }
         }
         // A change may have been named only because of another.
         for name in Vec::from_iter(self.wanted(&[]).map(|it| it.source.name())) {
-            match self.try_build(data, |it| it.source.name() == name) {
-                Ok(with_it) => built = Some(with_it),
-                Err(DefinitionError(more)) if !mistakes.iter().any(|it| it.file == name) => {
+            match self.try_part(data, |it| it.source.name() == name) {
+                Some(Ok(with_it)) => built = Some(with_it),
+                Some(Err(DefinitionError(more))) if !mistakes.iter().any(|it| it.file == name) => {
                     add_distinct(&mut mistakes, more);
                 }
-                Err(_) => {}
+                _ => {}
             }
         }
         (built, mistakes)
@@ -179,6 +217,23 @@ impl Sources {
 
     fn wanted<'a>(&'a self, except: &'a [String]) -> impl Iterator<Item = &'a Tracked> {
         (self.all.iter()).filter(|it| !it.is_current && !except.contains(&it.source.name()))
+    }
+
+    /// As [`try_build`](Self::try_build), without the removals whose batch has an addition that is left
+    /// out. `None` if that leaves no change.
+    fn try_part(
+        &mut self,
+        data: &DataTypes,
+        chosen: impl Fn(&Tracked) -> bool,
+    ) -> Option<Result<Definitions, DefinitionError>> {
+        let left_out = self
+            .all
+            .iter()
+            .filter(|it| it.in_force.is_none() && !chosen(it));
+        let incomplete = Vec::from_iter(left_out.map(|it| it.batch));
+        let chosen = |it: &Tracked| chosen(it) && !(it.removed && incomplete.contains(&it.batch));
+        let has_change = self.wanted(&[]).any(chosen);
+        has_change.then(|| self.try_build(data, chosen))
     }
 
     /// Builds with the changes to the chosen sources, and puts them in force if that works.
@@ -245,9 +300,7 @@ fn add_distinct(mistakes: &mut Vec<Mistake>, mut more: Vec<Mistake>) {
 /// Whether the definitions have loaded, and no file that has been asked for is still on its way.
 /// Saved state must wait for that, or it would be aged without the policies of its definitions.
 pub(crate) fn all_definitions_arrived(world: &World) -> bool {
-    let sources = &world.resource::<Sources>().all;
-    world.resource::<Definitions>().is_loaded()
-        && sources.iter().all(|it| it.removed || it.latest.is_some())
+    world.resource::<Definitions>().is_loaded() && world.resource::<Sources>().have_arrived()
 }
 
 type Latest = Option<Result<DefinitionSet, Mistake>>;

@@ -12,6 +12,29 @@ pub(crate) fn ron_options() -> Options {
         .with_recursion_limit(MAX_NESTING)
 }
 
+/// What the parser says, unless that is advice for a programmer.
+pub(crate) fn explain_ron_error(error: &ron::Error) -> String {
+    match error {
+        ron::Error::ExceededRecursionLimit => TOO_DEEP.into(),
+        other => shorten(other.to_string()),
+    }
+}
+
+pub(crate) const TOO_DEEP: &str = "it is nested too deeply: look for brackets that are not closed";
+
+/// A message may quote a file, which may hold anything. Its start and its end say the most.
+pub(crate) fn shorten(message: String) -> String {
+    const KEPT: usize = 400;
+    if message.len() <= 3 * KEPT {
+        return message;
+    }
+    let (start, end) = (
+        message.floor_char_boundary(KEPT),
+        message.ceil_char_boundary(message.len() - KEPT),
+    );
+    format!("{}...{}", &message[..start], &message[end..])
+}
+
 /// Reads text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark.
 pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
     // RON starts with an ASCII character, so a zero beside the first byte means UTF-16.

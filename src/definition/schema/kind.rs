@@ -81,6 +81,11 @@ impl KindDefinition {
         self.effects.iter().copied()
     }
 
+    /// Its effects and those of the kinds that it extends, each with this kind's id.
+    pub(crate) fn listed_effects(&self) -> impl Iterator<Item = (KindId, EffectId)> {
+        self.whole.effects.iter().map(|&effect| (self.id(), effect))
+    }
+
     /// `whole` is that of the kind that it extends.
     pub(crate) fn extend(&mut self, mut whole: WholeKind) {
         fn add_new<I: Copy + PartialEq>(list: &mut Vec<I>, own: &[I]) {

@@ -13,7 +13,7 @@ use super::{
     slips::{Edit, propose_edits},
     tokens::{Kind, Token, tokens},
 };
-use crate::definition::{Mistake, ron_options, schema::set::Sections};
+use crate::definition::{Mistake, load::text::TOO_DEEP, ron_options, schema::set::Sections};
 
 /// A larger file is not parsed dozens of times.
 const LARGEST_REPAIRED: usize = 1 << 20;
@@ -34,7 +34,10 @@ fn bytes_of(text: &str, SpannedError { span, .. }: &SpannedError) -> Range<usize
 fn explain(file: &str, text: &str, error: &SpannedError) -> Mistake {
     let (said, mut span) = (error.code.to_string(), bytes_of(text, error));
     let mut message = said.clone();
-    if text.len() <= LARGEST_REPAIRED {
+    // Within an entry the error has been turned into text, behind the entry's name.
+    if said.ends_with(&ron::Error::ExceededRecursionLimit.to_string()) {
+        message = format!("{}{TOO_DEEP}", entry_named_in(&said));
+    } else if text.len() <= LARGEST_REPAIRED {
         let all = tokens(text, 0..text.len());
         let edits = propose_edits(text, &all, span.end, &said).into_iter();
         let tried = edits.filter_map(|edit| Some((progress(text, &all, &edit, span.end)?, edit)));

@@ -17,6 +17,7 @@ use crate::{
             state::{Binding, EffectState, Status, known},
         },
     },
+    format::v3::Permanence,
     time::{Cycle, Rate, Span, TimerLength},
 };
 
@@ -52,6 +53,7 @@ impl EffectState {
             tick: (definition.period()).map(|period| Cycle::new(period, Rate::ONE)),
             formulas: None,
             offline: definition.offline,
+            defined_as: Some(Permanence::of(definition)),
             status: Status::Acting,
             is_being_moved: false,
             timer_length: TimerLength::default(),

@@ -9,7 +9,7 @@ use crate::{
     effect::{
         end::removal::end_on_removal, load::unbound::note_if_unbound, time::pending::EffectTimer,
     },
-    format::v2,
+    format::world_effect,
     time::{Cycle, Span},
 };
 
@@ -22,7 +22,7 @@ use crate::{
 #[component(on_add = note_if_unbound, on_remove = end_on_removal, map_entities)]
 #[reflect(opaque, Component, Clone, Debug, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
-#[serde(from = "v2::Effect", into = "v2::Effect")]
+#[serde(from = "world_effect::Effect", into = "world_effect::Effect")]
 pub struct Effect {
     pub(in crate::effect) timer: EffectTimer,
     /// Boxed, so that the frame's pass over every effect reads 16 bytes of each.
@@ -117,6 +117,10 @@ impl Effect {
     /// Whether it has ended with time left, or while it was permanent.
     pub(crate) fn has_ended_early(&self) -> bool {
         self.is_ended() && self.state.remaining != Some(Span::ZERO)
+    }
+
+    pub(crate) fn serial(&self) -> u64 {
+        self.state.serial
     }
 
     pub(crate) fn is_unbound(&self) -> bool {

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::state::{Binding, EffectState, FormulaState, Status};
 use crate::{
     effect::Effect,
-    format::v2::{self, EffectRecord},
+    format::{v2, v3::EffectRecord, world_effect},
     time::{Carry, Span, TimerLength},
 };
 
@@ -27,6 +27,7 @@ impl<S> EffectRecord<S> {
             tick: tick.map(Into::into),
             source: name(state.source),
             offline: state.offline,
+            defined_as: state.defined_as,
             formulas: (state.formulas.as_deref())
                 .filter(|it| !it.captured.is_empty() || carry != Carry::default())
                 .map(|it| {
@@ -58,6 +59,7 @@ impl<S> EffectRecord<S> {
                 })
             }),
             offline: self.offline,
+            defined_as: self.defined_as,
             status: Status::Unbound,
             is_being_moved: false,
             timer_length: TimerLength::default(),
@@ -67,7 +69,7 @@ impl<S> EffectRecord<S> {
     }
 }
 
-impl From<Effect> for v2::Effect {
+impl From<Effect> for world_effect::Effect {
     fn from(effect: Effect) -> Self {
         Self {
             state: EffectRecord::new(&effect, |source| source),
@@ -76,8 +78,8 @@ impl From<Effect> for v2::Effect {
     }
 }
 
-impl From<v2::Effect> for Effect {
-    fn from(stored: v2::Effect) -> Self {
+impl From<world_effect::Effect> for Effect {
+    fn from(stored: world_effect::Effect) -> Self {
         let mut effect = stored.state.to_effect(stored.state.source);
         if stored.ended {
             effect.state.status = Status::Ended;

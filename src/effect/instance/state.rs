@@ -6,6 +6,7 @@ use super::list::ListEntry;
 use crate::{
     definition::{EffectDefinition, EffectId, Tag, finite, round_significant},
     effect::EffectTicked,
+    format::v3::Permanence,
     stat::{CapturedStats, ModifierOwner, Origin},
     time::{Carry, Cycle, Offline, Rate, Span, TimerLength},
 };
@@ -37,6 +38,8 @@ pub(crate) struct EffectState {
     pub(crate) formulas: Option<Box<FormulaState>>,
     /// That of its definition. It is kept for when that is missing.
     pub(crate) offline: Offline,
+    /// What its definition was when its time was last in line with that. Older saves do not say.
+    pub(crate) defined_as: Option<Permanence>,
     pub(crate) status: Status,
     /// The game has replaced or removed its `EffectOf`, and that has yet to be handled.
     pub(crate) is_being_moved: bool,

@@ -104,6 +104,7 @@ impl EffectContext<'_> {
 pub(crate) fn bind(state: &mut EffectState, definitions: &Definitions) {
     state.look_up_definition(definitions);
     state.status = Status::Acting;
+    state.follow_permanence();
     let limits = (state.definition()).map(|it| (it.clamp_stacks(state.stacks), it.period()));
     if let Some((stacks, period)) = limits {
         state.stacks = stacks;

@@ -64,20 +64,3 @@ impl<Source> From<v1::EffectRecord<Source>> for EffectRecord<Source> {
         }
     }
 }
-
-impl<Source: Copy> EffectRecord<Source> {
-    /// The fields that format 1 has.
-    pub(super) fn to_v1(&self) -> v1::EffectRecord<Source> {
-        v1::EffectRecord {
-            id: self.id,
-            serial: self.serial,
-            remaining: self.remaining,
-            total: self.total,
-            own_duration: self.own_duration,
-            stacks: self.stacks,
-            magnitude: self.magnitude,
-            tick: self.tick,
-            source: self.source,
-        }
-    }
-}

@@ -2,14 +2,12 @@
 
 mod effect;
 mod pool;
-mod world_effect;
 
 use std::time::Duration;
 
 pub(crate) use effect::{EffectRecord, Formulas};
 pub(crate) use pool::{Level, PoolRecord, PoolRecords, Pools, Side};
 use serde::{Deserialize, Serialize};
-pub(crate) use world_effect::Effect;
 
 use super::v1::{self, ActionRecord, Bases, Countdown, PeriodicSpawner, Recharges, SourceRecord};
 use crate::{definition::KindId, time::Carry};

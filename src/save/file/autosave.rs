@@ -5,14 +5,9 @@ use std::time::Duration;
 use bevy::{ecs::message::MessageCursor, prelude::*};
 use bevy_window::AppLifecycle;
 
-use super::{
-    backup::{Cause, SaveFile, SaveJob},
-    report::send_reports,
-    writer::Writer,
-};
+use super::{progress::Progress, report::send_reports, slot_file::SaveJob, writer::Writer};
 use crate::{
     actor::log_warning_once,
-    effect::NewInstances,
     offline::AwayReport,
     save::{
         KeyIndex, SaveError, SaveFileReport, SaveSlots, Snapshot, Unclaimed, capture::Capture,
@@ -21,16 +16,29 @@ use crate::{
 };
 
 /// Write `SaveRequest::default()` to have [`SaveFilePlugin`](crate::SaveFilePlugin) save at the end
-/// of the frame. Unlike an automatic save, it may replace a save that has keys by an empty one.
+/// of the frame.
 #[derive(Message, Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct SaveRequest;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Cause {
+    Request,
+    Automatic,
+}
+
+/// Progress is saved this soon, unless the world is large.
+const SHORTEST_WAIT: Duration = Duration::from_secs(3);
+/// What each actor and effect of the last save adds to that wait, so that the disk is not kept busy.
+const WAIT_PER_RECORD: Duration = Duration::from_micros(500);
 
 #[derive(Resource, Default)]
 pub(super) struct Autosave {
     interval: Option<Duration>,
     /// In real time, since the app started.
     last_saved: Duration,
+    /// How many actors and effects the last save had.
+    size: u32,
     has_unsaved_payout: bool,
     requests: MessageCursor<SaveRequest>,
     absences: MessageCursor<AwayReport>,
@@ -66,7 +74,13 @@ impl Autosave {
     fn is_due(&mut self, world: &World) -> bool {
         self.has_unsaved_payout |= any_unread(world, &mut self.absences, |away| away.paid_out);
         let since = real_time(world).saturating_sub(self.last_saved);
-        self.has_unsaved_payout || self.interval.is_some_and(|interval| since >= interval)
+        let has_progress = world.resource::<Progress>().is_unsaved
+            && world.resource::<SaveSlots>().current().is_some()
+            && since >= SHORTEST_WAIT.max(WAIT_PER_RECORD * self.size);
+        self.has_unsaved_payout
+            || self
+                .interval
+                .is_some_and(|interval| since >= interval || has_progress)
     }
 }
 
@@ -88,6 +102,7 @@ pub(super) fn restart_interval(world: &mut World) {
     let now = real_time(world);
     let mut autosave = world.resource_mut::<Autosave>();
     (autosave.last_saved, autosave.has_unsaved_payout) = (now, false);
+    world.resource_mut::<Progress>().is_unsaved = false;
 }
 
 fn with_autosave<T>(world: &mut World, ask: impl FnOnce(&mut Autosave, &World) -> T) -> T {
@@ -134,13 +149,14 @@ pub(super) fn save_and_close(world: &mut World, reports: &mut Vec<SaveFileReport
     let Some(mut open) = world.resource_mut::<SaveSlots>().open.take() else {
         return false;
     };
-    let cause = with_autosave(world, Autosave::take_cause);
-    if let Some(job) = capture(world, cause, reports) {
+    // This save answers any request.
+    with_autosave(world, Autosave::take_cause);
+    if let Some(job) = capture(world, reports) {
         open.writer.write(job.clone());
         reports.extend(open.writer.wait());
-        let is_dirty = cause == Cause::Request || job.snapshot.keys().len() > 0;
-        if is_dirty && open.was_readable && has_failed(reports) {
-            (world.resource_mut::<SaveSlots>().unwritten).insert(open.path, job);
+        if open.file.was_readable() && has_failed(reports) {
+            (world.resource_mut::<SaveSlots>().unwritten)
+                .insert(open.file.path.clone(), (open.file, job));
         }
     }
     true
@@ -151,15 +167,13 @@ fn has_failed(reports: &[SaveFileReport]) -> bool {
 }
 
 fn retry_unwritten(world: &mut World, reports: &mut Vec<SaveFileReport>) {
-    if let Some(&NewInstances { limit, .. }) = world.get_resource() {
-        world
-            .resource_mut::<SaveSlots>()
-            .unwritten
-            .retain(|path, job| {
-                reports.extend(SaveFile::new(path.clone(), limit).save(job.clone()));
-                has_failed(reports)
-            });
-    }
+    world
+        .resource_mut::<SaveSlots>()
+        .unwritten
+        .retain(|_, (file, job)| {
+            reports.extend(file.save(job.clone()));
+            has_failed(reports)
+        });
 }
 
 fn collect(world: &mut World, how: fn(&mut Writer) -> Vec<SaveFileReport>) -> Vec<SaveFileReport> {
@@ -185,27 +199,29 @@ fn save(world: &mut World, cause: Cause) -> Vec<SaveFileReport> {
             let warning = format_args!("the game is not being saved: {}", SaveError::NoSlot);
             log_warning_once(world, warning);
         }
-    } else if let Some(job) = capture(world, cause, &mut reports)
-        && let Some(writer) = world.resource_mut::<SaveSlots>().writer()
-    {
-        writer.write(job);
+    } else if let Some(job) = capture(world, &mut reports) {
+        let size: usize = job
+            .snapshot
+            .actors
+            .iter()
+            .map(|it| 1 + it.effects.len())
+            .sum();
+        world.resource_mut::<Autosave>().size = size.try_into().unwrap_or(u32::MAX);
+        if let Some(writer) = world.resource_mut::<SaveSlots>().writer() {
+            writer.write(job);
+        }
     }
     reports
 }
 
-pub(super) fn capture(
-    world: &World,
-    cause: Cause,
-    reports: &mut Vec<SaveFileReport>,
-) -> Option<SaveJob> {
+pub(super) fn capture(world: &World, reports: &mut Vec<SaveFileReport>) -> Option<SaveJob> {
     let job = Capture::new(world).and_then(|mut capture| {
         let mut shared_keys = world.resource::<KeyIndex>().shared();
-        shared_keys.retain(|key| !world.resource::<Unclaimed>().0.contains_key(key));
+        shared_keys.retain(|key| !world.resource::<Unclaimed>().has(key));
         let snapshot = Snapshot::new(Scope::World, capture.all())?;
         reports.extend((capture.log_faults().into_iter()).map(SaveFileReport::Incomplete));
         Ok(SaveJob {
             snapshot,
-            cause,
             shared_keys,
         })
     });

@@ -3,19 +3,21 @@
 use bevy::prelude::*;
 
 use super::{
+    aside::backup_of,
     autosave::{restart_interval, save_and_close},
-    backup::{Cause, SaveFile, SaveJob},
     report::send_reports,
     reset::reset_keyed_state,
+    slot_file::{SaveJob, SlotFile},
     slots::OpenSlot,
-    storage,
+    storage::{self, WriteLock},
     writer::Writer,
 };
 use crate::{
     actor::{after_reactions, log_error_once, sealed::Sealed},
     effect::NewInstances,
     save::{
-        KeyIndex, Restore, SaveError, SaveFileReport, SaveSlot, SaveSlots, Snapshot, record::Scope,
+        EarlierGame, KeyIndex, Restore, SaveError, SaveFileReport, SaveKey, SaveSlot, SaveSlots,
+        Snapshot, keep::forget_key, record::Scope,
     },
 };
 
@@ -33,15 +35,24 @@ pub trait SaveSlotsExt: Sealed {
     /// Closes the open slot, and restores this one. If it has no file, the game is new.
     fn open_slot(&mut self, slot: impl Into<SaveSlot>) -> &mut Self;
 
-    /// Closes the open slot, and opens this one empty. The save that it had becomes its backup,
-    /// until the next save.
+    /// Closes the open slot, and opens this one empty. The game that it had becomes an
+    /// [`EarlierGame`].
     fn start_new_game(&mut self, slot: impl Into<SaveSlot>) -> &mut Self;
+
+    /// Closes the open slot, and opens that of an earlier game with that game in it. The game that the
+    /// slot had becomes an earlier one in turn. If the file cannot be read, nothing changes.
+    fn bring_back(&mut self, game: &EarlierGame) -> &mut Self;
 
     /// Saves the open slot, waits for the disk, and leaves none open. With none open it does nothing.
     fn close_slot(&mut self) -> &mut Self;
 
-    /// Deletes a slot's save and its backup. If it is the open one, it is closed without a save.
+    /// Deletes a slot's save, its earlier games and all else that is beside it. If it is the open one,
+    /// it is closed without a save.
     fn delete_slot(&mut self, slot: impl Into<SaveSlot>) -> &mut Self;
+
+    /// Forgets a key for good, so that the next entity to have it is new. State that was kept for it is
+    /// dropped. An entity that has it loses it, and plays on unsaved. This needs no `SaveFilePlugin`.
+    fn forget_key(&mut self, key: impl Into<SaveKey>) -> &mut Self;
 }
 
 impl SaveSlotsExt for World {
@@ -57,13 +68,33 @@ impl SaveSlotsExt for World {
         let slot = slot.into();
         operate(self, |world, reports| {
             leave_slot(world, reports);
-            let (mut file, _) = take_file(world, &slot)?;
-            reports.extend(file.save(SaveJob {
-                snapshot: Snapshot::new(Scope::World, Vec::new())?,
-                cause: Cause::Request,
-                shared_keys: Vec::new(),
-            }));
-            begin_writing(world, slot, file)
+            replace_game(
+                world,
+                slot,
+                Snapshot::new(Scope::World, Vec::new())?,
+                reports,
+            )
+        })
+    }
+
+    fn bring_back(&mut self, game: &EarlierGame) -> &mut Self {
+        let EarlierGame { slot, path, .. } = game.clone();
+        operate(self, move |world, reports| {
+            let file = file_of(world, &slot)?;
+            let read = || file.read_checked(&storage::read(&path)?);
+            let before = read()?;
+            leave_slot(world, reports);
+            // It may be where the open game was being saved.
+            let snapshot = read().unwrap_or(before);
+            replace_game(world, slot, snapshot.clone(), reports)?;
+            if matches!(reports.last(), Some(SaveFileReport::Saved))
+                && path != backup_of(&file.path)
+            {
+                _ = WriteLock::acquire(&file.path).and_then(|lock| lock.remove(&path));
+            }
+            reports.push(SaveFileReport::Restored);
+            restore(world, &snapshot, reports);
+            Ok(())
         })
     }
 
@@ -81,14 +112,23 @@ impl SaveSlotsExt for World {
         operate(self, move |world, reports| {
             let mut slots = world.resource_mut::<SaveSlots>();
             let path = slots.path(&slot)?;
-            if let Some(mut open) = slots.open.take_if(|open| open.path == path) {
+            if let Some(mut open) = slots.open.take_if(|open| open.file.path == path) {
                 reports.extend(open.writer.wait());
                 reset_keyed_state(world);
             }
-            take_file(world, &slot)?.0.delete()?;
+            world.resource_mut::<SaveSlots>().unwritten.remove(&path);
+            file_of(world, &slot)?.delete()?;
             reports.push(SaveFileReport::Deleted);
             Ok(())
         })
+    }
+
+    fn forget_key(&mut self, key: impl Into<SaveKey>) -> &mut Self {
+        match self.contains_resource::<KeyIndex>() {
+            true => forget_key(self, &key.into()),
+            false => log_error_once(self, SaveError::NoPlugin),
+        }
+        self
     }
 }
 
@@ -113,6 +153,18 @@ impl SaveSlotsExt for Commands<'_, '_> {
     fn delete_slot(&mut self, slot: impl Into<SaveSlot>) -> &mut Self {
         let slot = slot.into();
         self.queue(move |world: &mut World| _ = world.delete_slot(slot));
+        self
+    }
+
+    fn bring_back(&mut self, game: &EarlierGame) -> &mut Self {
+        let game = game.clone();
+        self.queue(move |world: &mut World| _ = world.bring_back(&game));
+        self
+    }
+
+    fn forget_key(&mut self, key: impl Into<SaveKey>) -> &mut Self {
+        let key = key.into();
+        self.queue(move |world: &mut World| _ = world.forget_key(key));
         self
     }
 }
@@ -161,41 +213,64 @@ fn load(
     slot: SaveSlot,
     reports: &mut Vec<SaveFileReport>,
 ) -> Result<(), SaveError> {
-    let (mut file, unwritten) = take_file(world, &slot)?;
-    let snapshot = match unwritten {
-        Some(job) => {
+    let new = file_of(world, &slot)?;
+    let (file, snapshot) = match world
+        .resource_mut::<SaveSlots>()
+        .unwritten
+        .remove(&new.path)
+    {
+        Some((file, job)) => {
             reports.push(SaveFileReport::Restored);
-            Some(job.snapshot)
+            (file, Some(job.snapshot))
         }
-        None => file.load(reports),
+        None => (new.clone(), new.load(reports)),
     };
     if let Some(snapshot) = snapshot {
-        snapshot.restore_checked(world, Restore::Aged);
-        let shared = world.resource::<KeyIndex>().shared().into_iter();
-        reports.extend(shared.map(|key| SaveFileReport::Incomplete(SaveError::DuplicateKey(key))));
+        restore(world, &snapshot, reports);
     }
     begin_writing(world, slot, file)
 }
 
-/// A slot's file, and its last capture if that could not be written.
-fn take_file(world: &mut World, slot: &SaveSlot) -> Result<(SaveFile, Option<SaveJob>), SaveError> {
-    let mut slots = world.resource_mut::<SaveSlots>();
-    let path = slots.path(slot)?;
-    let unwritten = slots.unwritten.remove(&path);
-    Ok((
-        SaveFile::new(path, world.resource::<NewInstances>().limit),
-        unwritten,
-    ))
+fn restore(world: &mut World, snapshot: &Snapshot, reports: &mut Vec<SaveFileReport>) {
+    snapshot.restore_checked(world, Restore::Aged);
+    let shared = world.resource::<KeyIndex>().shared().into_iter();
+    reports.extend(shared.map(|key| SaveFileReport::Incomplete(SaveError::DuplicateKey(key))));
 }
 
-fn begin_writing(world: &mut World, slot: SaveSlot, file: SaveFile) -> Result<(), SaveError> {
+/// Opens a slot with another game than the one that it has.
+fn replace_game(
+    world: &mut World,
+    slot: SaveSlot,
+    snapshot: Snapshot,
+    reports: &mut Vec<SaveFileReport>,
+) -> Result<(), SaveError> {
+    let file = file_of(world, &slot)?;
+    // The last chance to keep all of the game that makes way.
+    if let Some((old, job)) = world
+        .resource_mut::<SaveSlots>()
+        .unwritten
+        .remove(&file.path)
+    {
+        reports.extend(old.save(job));
+    }
+    file.take_over();
+    let shared_keys = Vec::new();
+    reports.extend(file.save(SaveJob {
+        snapshot,
+        shared_keys,
+    }));
+    begin_writing(world, slot, file)
+}
+
+fn file_of(world: &World, slot: &SaveSlot) -> Result<SlotFile, SaveError> {
+    let path = world.resource::<SaveSlots>().path(slot)?;
+    Ok(SlotFile::new(path, world.resource::<NewInstances>().limit))
+}
+
+fn begin_writing(world: &mut World, slot: SaveSlot, file: SlotFile) -> Result<(), SaveError> {
     restart_interval(world);
     let mut slots = world.resource_mut::<SaveSlots>();
-    slots.open = Some(OpenSlot {
-        path: slots.path(&slot)?,
-        slot,
-        was_readable: file.was_readable(),
-        writer: Writer::new(file, slots.mode)?,
-    });
+    let writer = Writer::new(file.clone(), slots.mode)?;
+    slots.open = Some(OpenSlot { slot, file, writer });
     Ok(())
 }

@@ -14,10 +14,7 @@ use web_sys::{
     wasm_bindgen::{JsCast, JsValue},
 };
 
-use crate::{
-    offline::WallTime,
-    save::{SaveError, Snapshot},
-};
+use crate::{offline::WallTime, save::SaveError};
 
 fn open() -> io::Result<Storage> {
     let storage = web_sys::window().map(|window| window.local_storage());
@@ -59,8 +56,21 @@ pub(super) fn absolute(path: &Path) -> io::Result<PathBuf> {
         .collect())
 }
 
-pub(super) fn read(path: &Path) -> Result<Snapshot, SaveError> {
-    Snapshot::from_ron(&text_of(path)?)
+pub(super) fn read(path: &Path) -> Result<Vec<u8>, SaveError> {
+    Ok(text_of(path)?.into())
+}
+
+pub(super) fn read_start(path: &Path, most: usize) -> io::Result<Vec<u8>> {
+    Ok(text_of(path)?.bytes().take(most).collect())
+}
+
+pub(super) fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let storage = open()?;
+    let keys = (0..storage.length().map_err(io_error)?).filter_map(|at| storage.key(at).ok()?);
+    Ok(keys
+        .map(PathBuf::from)
+        .filter(|path| path.parent() == Some(folder))
+        .collect())
 }
 
 pub(super) fn exists(path: &Path) -> io::Result<bool> {
@@ -76,18 +86,7 @@ pub(super) fn written_at(path: &Path) -> Option<WallTime> {
     Some(WallTime::from_unix(Duration::from_millis(millis)))
 }
 
-pub(super) fn are_equal(one: &Path, other: &Path) -> io::Result<bool> {
-    Ok(get(one)? == get(other)?)
-}
-
-/// The text itself. Items are small, and have no time of their own.
-pub(super) type Fingerprint = String;
-
-pub(super) fn fingerprint(path: &Path) -> Option<Fingerprint> {
-    text_of(path).ok()
-}
-
-/// It locks nothing: of two tabs, the later write wins.
+/// A browser has no lock that a frame can wait for.
 pub(super) struct WriteLock(Storage);
 
 impl WriteLock {
@@ -103,7 +102,9 @@ impl WriteLock {
     }
 
     pub(super) fn copy(&self, from: &Path, to: &Path) -> io::Result<()> {
-        self.set(to, &text_of(from)?)
+        self.set(to, &text_of(from)?)?;
+        _ = text_of(&time_of(from)).and_then(|time| self.set(&time_of(to), &time));
+        Ok(())
     }
 
     pub(super) fn remove(&self, path: &Path) -> io::Result<()> {
@@ -111,6 +112,10 @@ impl WriteLock {
         remove(path)
             .and_then(|()| remove(&time_of(path)))
             .map_err(io_error)
+    }
+
+    pub(super) fn remove_all(self, files: &[PathBuf]) -> io::Result<()> {
+        files.iter().try_for_each(|file| self.remove(file))
     }
 
     fn set(&self, path: &Path, text: &str) -> io::Result<()> {

@@ -1,7 +1,7 @@
 //! The save file: its plugin, its slots, when it is written, and how.
 
+mod aside;
 pub(super) mod autosave;
-pub(super) mod backup;
 pub(super) mod commands;
 #[cfg(not(target_family = "wasm"))]
 mod disk;
@@ -10,8 +10,10 @@ mod local_storage;
 #[cfg(target_family = "wasm")]
 mod page_hide;
 pub(super) mod plugin;
+mod progress;
 pub(super) mod report;
 pub(super) mod reset;
+mod slot_file;
 pub(super) mod slots;
 pub(super) mod writer;
 

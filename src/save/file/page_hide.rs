@@ -14,11 +14,10 @@ use web_time::Instant;
 
 use super::{
     autosave::{capture, save_if_due},
-    backup::{Cause, SaveFile, SaveJob},
     report::send_reports,
+    slot_file::{SaveJob, SlotFile},
 };
 use crate::{
-    effect::NewInstances,
     save::{SaveFileReport, SaveSchedule, SaveSlots},
     time::BuffSystems,
 };
@@ -28,7 +27,7 @@ const WAIT_PER_COST: u32 = 50;
 
 #[derive(Default)]
 struct LastSave {
-    ready: Option<(SaveFile, SaveJob)>,
+    ready: Option<(SlotFile, SaveJob)>,
     /// For the next frame, if there is one.
     reports: Vec<SaveFileReport>,
 }
@@ -50,7 +49,7 @@ pub(super) fn register(app: &mut App) {
     let write = Closure::<dyn Fn()>::new(move || {
         if let Some(save) = weak.upgrade() {
             let mut save = lock(&save);
-            if let Some((mut file, job)) = save.ready.take() {
+            if let Some((file, job)) = save.ready.take() {
                 save.reports.extend(file.save(job));
             }
         }
@@ -75,12 +74,7 @@ fn keep_capture_ready(world: &mut World, mut next: Local<Option<Instant>>) {
     if !slots.is_changed() && save.ready.is_some() && next.is_some_and(|next| start < next) {
         return;
     }
-    save.ready = (slots.open.as_ref().filter(|open| open.was_readable)).and_then(|open| {
-        let file = SaveFile::new(
-            open.path.clone(),
-            world.get_resource::<NewInstances>()?.limit,
-        );
-        Some((file, capture(world, Cause::Automatic, &mut Vec::new())?))
-    });
+    let open = slots.open.as_ref().filter(|open| open.file.was_readable());
+    save.ready = open.and_then(|open| Some((open.file.clone(), capture(world, &mut Vec::new())?)));
     *next = Some(start + start.elapsed() * WAIT_PER_COST);
 }

@@ -17,14 +17,13 @@ use crate::{
     time::BuffSystems,
 };
 
-/// Keeps a [`Snapshot`](crate::Snapshot) in a file. It saves the open slot each minute, on a
-/// [`SaveRequest`], on exit, when a phone suspends the app, and after an absence that paid
-/// something out.
+/// Keeps a [`Snapshot`](crate::Snapshot) in a file. It saves the open slot within seconds of any
+/// progress, each minute, on a [`SaveRequest`], on exit, and when a phone suspends the app.
 ///
-/// The file is replaced atomically, and the save before it is kept as `<file>.bak`. A file that is
-/// refused is never overwritten: it is kept as `<file>.refused-1` and the backup is used.
-/// [`SaveFileReport`] tells the game. On the web the files are items of `localStorage`, and it also
-/// saves when the page is hidden.
+/// The file is replaced atomically, and the save before it is kept as `<file>.bak`. A game that the
+/// new save does not continue is never overwritten: see [`EarlierGame`](crate::EarlierGame). Nor is a
+/// damaged file, which is kept as `<file>.refused-1` while the backup is used. [`SaveFileReport`] tells
+/// the game. On the web the files are items of `localStorage`, and it also saves when the page is hidden.
 ///
 /// ```
 /// # use bevy_buffs::prelude::*;
@@ -91,7 +90,8 @@ impl SaveFilePlugin {
         self
     }
 
-    /// Sets the real time between automatic saves. `None` turns them off.
+    /// Sets the longest real time between automatic saves. `None` turns them off, and those that follow
+    /// progress too.
     #[must_use]
     pub fn interval(mut self, interval: impl Into<Option<Duration>>) -> Self {
         self.interval = interval.into();
@@ -143,6 +143,7 @@ impl Plugin for SaveFilePlugin {
                     .before(claim_state),
             )
             .add_systems(SaveSchedule, save_if_due.in_set(BuffSystems::Save));
+        super::progress::register(app);
         #[cfg(target_family = "wasm")]
         super::page_hide::register(app);
     }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::save::SaveError;
+use crate::{actor::log_error_once, save::SaveError};
 
 /// What [`SaveFilePlugin`](crate::SaveFilePlugin) has done. Refusals and failures are also logged.
 #[derive(Message, Event, Clone, Debug, Reflect, Serialize, Deserialize)]
@@ -22,7 +22,8 @@ pub enum SaveFileReport {
     Refused {
         /// Why.
         error: SaveError,
-        /// Where it is now. If no copy could be made, it is where it was, and is not overwritten.
+        /// Where it is now. If its format is newer, or no copy could be made, it is where it was, and is
+        /// not overwritten.
         kept_as: PathBuf,
     },
     /// Reading or writing failed, and the last good save is as it was. If the file could not be
@@ -30,8 +31,16 @@ pub enum SaveFileReport {
     Failed(SaveError),
     /// One key or one delayed action cannot be saved or restored. All else is.
     Incomplete(SaveError),
-    /// A slot's save and its backup were deleted.
+    /// A slot's files were deleted.
     Deleted,
+    /// The slot holds a save that this game does not continue: that of another running copy, or of a
+    /// newer format. So this game was saved as an [`EarlierGame`](crate::EarlierGame), and will be
+    /// until the slot is opened again.
+    #[non_exhaustive]
+    SavedBeside {
+        /// The file.
+        kept_as: PathBuf,
+    },
 }
 
 impl SaveFileReport {
@@ -50,6 +59,14 @@ impl SaveFileReport {
 pub(super) fn send_reports(world: &mut World, reports: Vec<SaveFileReport>) {
     for report in reports {
         report.log();
+        if let SaveFileReport::SavedBeside { kept_as } = &report {
+            let why =
+                "its slot holds a save from another copy of the game, or from a newer version";
+            log_error_once(
+                world,
+                format_args!("the game is saved as {}: {why}", kept_as.display()),
+            );
+        }
         world.write_message(report.clone());
         world.trigger(report);
     }

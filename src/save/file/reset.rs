@@ -7,6 +7,7 @@ use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use crate::{
     actor::{Held, QueryAll, Replica, cancel_waiting, sort_by_spawn_order},
     command::restart_kind,
+    format::v3,
     offline::{AwayReport, OfflineDecay, Stamp},
     save::{
         KeyIndex, Restoring, SaveKey, Unclaimed,
@@ -40,6 +41,10 @@ pub(super) fn note_spawned_state(
                 cooldowns: None,
                 pools: default(),
                 latest_reset: None,
+                used_resets: default(),
+                kind: None,
+                kind_effects: v3::KindEffects::NONE,
+                gear: Some(0),
                 ..capture.components(key, actor)
             };
             if !record.is_blank() {
@@ -52,7 +57,7 @@ pub(super) fn note_spawned_state(
 
 /// Drops all waiting state, and makes each keyed entity start over as it was when it got its key.
 pub(super) fn reset_keyed_state(world: &mut World) {
-    world.resource_mut::<Unclaimed>().forget_all();
+    world.resource_mut::<Unclaimed>().take_all();
     world.resource_mut::<Restoring>().0.clear();
     let mut outlived = EntityHashSet::new();
     for actor in Vec::from_iter(world.resource::<KeyIndex>().entities()) {

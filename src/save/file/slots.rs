@@ -1,12 +1,18 @@
 use std::{
-    collections::BTreeMap,
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
     fmt,
     path::{Path, PathBuf},
 };
 
 use bevy::prelude::*;
 
-use super::{backup::SaveJob, storage, writer::Writer};
+use super::{
+    aside::{Aside, backup_of, save_of, siblings},
+    slot_file::{SaveJob, SlotFile},
+    storage,
+    writer::Writer,
+};
 use crate::{
     offline::WallTime,
     save::{SaveError, WriteMode},
@@ -47,6 +53,19 @@ impl fmt::Display for SaveSlot {
     }
 }
 
+/// A game that has had to make way in its slot, and that a menu can offer to
+/// [bring back](crate::SaveSlotsExt::bring_back). A slot keeps its latest ten, and three on the web.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct EarlierGame {
+    /// The slot that it belongs to.
+    pub slot: SaveSlot,
+    /// Its file.
+    pub path: PathBuf,
+    /// When it was last saved, by the file system's clock.
+    pub written_at: Option<WallTime>,
+}
+
 /// Answers a menu's questions about save files, without restoring any.
 /// [`SaveSlotsExt`](crate::SaveSlotsExt) opens, closes and deletes them.
 #[derive(Resource)]
@@ -57,15 +76,13 @@ pub struct SaveSlots {
     pub(super) first: Option<SaveSlot>,
     pub(super) open: Option<OpenSlot>,
     /// The last captures of closed slots that could not be written. They are tried again.
-    pub(super) unwritten: BTreeMap<PathBuf, SaveJob>,
+    pub(super) unwritten: BTreeMap<PathBuf, (SlotFile, SaveJob)>,
 }
 
 pub(super) struct OpenSlot {
     pub(super) slot: SaveSlot,
-    pub(super) path: PathBuf,
+    pub(super) file: SlotFile,
     pub(super) writer: Writer,
-    /// If not, what is being played did not come from the file, and must never replace it.
-    pub(super) was_readable: bool,
 }
 
 impl SaveSlots {
@@ -84,6 +101,44 @@ impl SaveSlots {
     /// When a slot's save was last written, by the file system's clock. `None` if there is none.
     pub fn written_at(&self, slot: impl Into<SaveSlot>) -> Option<WallTime> {
         storage::written_at(&self.path(slot).ok()?)
+    }
+
+    /// The slots in the plugin's folder that have a save, by name. Other files there are left out. It
+    /// reads the start of each file, so call it when a menu opens, and not in each frame.
+    pub fn list(&self) -> Vec<SaveSlot> {
+        let (folder, mut saves) = self.files();
+        saves.retain(|file| save_of(file) == *file && (is_save(file) || is_save(&backup_of(file))));
+        saves.extend(self.unwritten.keys().cloned());
+        let names = saves
+            .iter()
+            .filter_map(|file| file.strip_prefix(&folder).ok());
+        BTreeSet::from_iter(names.map(SaveSlot::new))
+            .into_iter()
+            .collect()
+    }
+
+    /// The earlier games of all slots in the plugin's folder: by slot, and in each the latest first.
+    pub fn earlier_games(&self) -> Vec<EarlierGame> {
+        let (folder, files) = self.files();
+        let slot_of = |save: &Path| Some(SaveSlot::new(save.strip_prefix(&folder).ok()?));
+        earlier_among(files, slot_of)
+    }
+
+    /// The earlier games of one slot, the latest first.
+    pub fn earlier_games_of(&self, slot: impl Into<SaveSlot>) -> Vec<EarlierGame> {
+        let slot = slot.into();
+        let Ok(path) = self.path(&slot) else {
+            return Vec::new();
+        };
+        let files = siblings(&path).unwrap_or_default();
+        earlier_among(files, |save| (save == path).then(|| slot.clone()))
+    }
+
+    /// The plugin's folder, and the files in it. One that cannot be read has none.
+    fn files(&self) -> (PathBuf, Vec<PathBuf>) {
+        let folder = self.path("").unwrap_or_default();
+        let files = storage::files_in(&folder).unwrap_or_default();
+        (folder, files)
     }
 
     /// Whether a background write has yet to be reported.
@@ -105,6 +160,40 @@ impl SaveSlots {
     pub(super) fn writer(&mut self) -> Option<&mut Writer> {
         self.open.as_mut().map(|open| &mut open.writer)
     }
+}
+
+/// Whether a file starts as a snapshot does, in any format and encoding.
+fn is_save(file: &Path) -> bool {
+    let start = storage::read_start(file, 1024).unwrap_or_default();
+    let (text, ..) = encoding_rs::UTF_8.decode(&start);
+    text.contains("version:") && text.contains("scope:")
+}
+
+fn earlier_among(
+    files: Vec<PathBuf>,
+    slot_of: impl Fn(&Path) -> Option<SaveSlot>,
+) -> Vec<EarlierGame> {
+    let mut games = Vec::from_iter(files.into_iter().filter_map(|path| {
+        let save = save_of(&path);
+        // A backup whose save is gone gets its number when a new game takes the slot.
+        let is_orphan = || {
+            path == backup_of(&save) && !storage::exists(&save).unwrap_or(true) && is_save(&path)
+        };
+        let number = Aside::Earlier
+            .number(&path)
+            .or_else(|| is_orphan().then_some(u64::MAX))?;
+        let (slot, written_at) = (slot_of(&save)?, storage::written_at(&path));
+        Some((
+            number,
+            EarlierGame {
+                slot,
+                path,
+                written_at,
+            },
+        ))
+    }));
+    games.sort_by_key(|(number, game)| (game.slot.clone(), Reverse(*number)));
+    games.into_iter().map(|(_, game)| game).collect()
 }
 
 impl fmt::Debug for SaveSlots {

@@ -8,7 +8,7 @@ use std::{
 
 use bevy::platform::cell::SyncCell;
 
-use super::backup::{Cause, SaveFile, SaveJob};
+use super::slot_file::{SaveJob, SlotFile};
 use crate::save::SaveFileReport;
 
 /// Where [`SaveFilePlugin`](crate::SaveFilePlugin) turns a capture into text and writes it.
@@ -28,7 +28,7 @@ pub(super) struct Writer {
 }
 
 enum Target {
-    File(SaveFile),
+    File(SlotFile),
     Thread {
         jobs: Sender<SaveJob>,
         /// One answer for each job.
@@ -38,7 +38,7 @@ enum Target {
 }
 
 impl Writer {
-    pub(super) fn new(file: SaveFile, mode: WriteMode) -> io::Result<Self> {
+    pub(super) fn new(file: SlotFile, mode: WriteMode) -> io::Result<Self> {
         let target = match mode {
             WriteMode::Blocking => Target::File(file),
             WriteMode::Background if cfg!(target_family = "wasm") => Target::File(file),
@@ -46,7 +46,7 @@ impl Writer {
             WriteMode::Background => {
                 let ((jobs, inbox), (outbox, answers)) = (mpsc::channel(), mpsc::channel());
                 let thread = thread::Builder::new().name("bevy_buffs save".into());
-                thread.spawn(move || write_jobs(file, &inbox, &outbox))?;
+                thread.spawn(move || write_jobs(&file, &inbox, &outbox))?;
                 Target::Thread {
                     jobs,
                     answers: SyncCell::new(answers),
@@ -114,13 +114,16 @@ impl Drop for Writer {
     }
 }
 
-fn write_jobs(mut file: SaveFile, jobs: &Receiver<SaveJob>, answers: &Sender<Vec<SaveFileReport>>) {
+fn write_jobs(file: &SlotFile, jobs: &Receiver<SaveJob>, answers: &Sender<Vec<SaveFileReport>>) {
     let mut next = None;
     while let Some(job) = next.take().or_else(|| jobs.recv().ok()) {
         next = jobs.try_recv().ok();
         // Requests that come faster than the disk must not pile up. The later one covers this one.
-        let outdated = (next.as_ref()).is_some_and(|next| next.cause == Cause::Request);
-        _ = answers.send(if outdated { Vec::new() } else { file.save(job) });
+        _ = answers.send(if next.is_some() {
+            Vec::new()
+        } else {
+            file.save(job)
+        });
     }
 }
 

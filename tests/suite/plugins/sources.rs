@@ -10,7 +10,7 @@ use super::{
     Burning, COMBAT, Damage, MOD, School, Team, assets, glow, in_a_fight, in_force, launch,
 };
 use crate::{
-    files::outcome,
+    files::{Watch, game_in, outcome},
     game::{Game, Heal, time},
 };
 
@@ -294,5 +294,73 @@ fn an_overlay_that_is_laid_again_goes_on_top() {
     for (file, color) in [("mod", "violet"), ("other", "white"), ("mod", "violet")] {
         (game.world()).overlay_definitions(format!("{file}.buffs.ron"));
         game.wait_until(color, |game| glow(game).unwrap() == color);
+    }
+}
+
+#[test]
+fn a_file_stays_in_force_until_its_replacement_is_accepted() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
+    write("a.buffs.ron", r#"(effects: {"a": (duration: 1)})"#);
+    let mut game = game_in(folder.path(), &["a.buffs.ron"], Watch::Off);
+    outcome_of_change(&mut game).unwrap();
+    game.world().remove_definitions("a.buffs.ron");
+    // It is missing, then cut short, and then names what is not there.
+    for broken in [
+        "(effects: {",
+        r#"(effects: {"b": (duration: 1, then: "c")})"#,
+        r#"(effects: {"b": (duration: 1)})"#,
+    ] {
+        game.world().add_definitions("b.buffs.ron");
+        refusal(&mut game);
+        let other = DefinitionSet::new(format!("beside {broken}"));
+        game.world().add_definitions(other).flush();
+        game.take::<DefinitionsChanged>();
+        assert!(game.definitions().effect("a").is_some());
+        write("b.buffs.ron", broken);
+    }
+    game.world().add_definitions("b.buffs.ron");
+    game.wait_until("the mended file", |game| in_force(game, "b.buffs.ron"));
+    assert!(game.definitions().effect("a").is_none());
+}
+
+#[test]
+fn a_set_that_replaces_another_can_be_mended_and_holds_up_no_later_removal() {
+    let set = |name: &str, effect: &str| {
+        DefinitionSet::from_ron(name, &format!("(effects: {{{effect}}})")).unwrap()
+    };
+    let mut game = Game::new("()");
+    game.world()
+        .add_definitions(set("a", r#""e": (duration: 1)"#))
+        .add_definitions(set("c", ""));
+    game.update();
+    game.world()
+        .remove_definitions("a")
+        .add_definitions(set("b", r#""e": (duration: 2, then: "?")"#));
+    game.update();
+    game.world().remove_definitions("c");
+    game.update();
+    assert_eq!(
+        ["a", "b", "c"].map(|it| in_force(&mut game, it)),
+        [true, false, false]
+    );
+    game.world()
+        .add_definitions(set("b", r#""e": (duration: 2)"#));
+    assert_eq!(["a", "b"].map(|it| in_force(&mut game, it)), [false, true]);
+}
+
+#[test]
+fn a_first_file_that_is_mended_and_added_again_loads_with_no_watcher() {
+    for broken in [None, Some("(effects: ")] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.buffs.ron");
+        broken
+            .iter()
+            .for_each(|text| fs::write(&path, text).unwrap());
+        let mut game = game_in(folder.path(), &["a.buffs.ron"], Watch::Off);
+        outcome(&mut game).unwrap_err();
+        fs::write(&path, "()").unwrap();
+        game.world().add_definitions("a.buffs.ron");
+        game.wait_until("the mended file", |game| game.definitions().is_loaded());
     }
 }

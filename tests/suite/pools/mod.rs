@@ -4,6 +4,7 @@ mod away;
 mod costs;
 mod definitions;
 mod ecs;
+mod late_gear;
 mod levels;
 mod patches;
 mod ticks;

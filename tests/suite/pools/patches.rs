@@ -87,12 +87,9 @@ fn a_shield_that_a_patch_adds_lets_the_drains_of_the_absence_through() {
 }
 
 #[test]
-fn a_kind_that_comes_too_late_for_the_absence_is_pointed_out() {
-    let mut game = relaunched("1");
+fn a_kind_that_comes_only_when_the_actor_is_ready_has_had_the_absence() {
+    let mut game = relaunched("36");
     game.id("pet");
     let lines = complaints(|| _ = game.actor("pet").insert(ActorKind::new("cat")));
-    assert!(
-        matches!(&lines[..], [line] if line.contains("missed the absence")),
-        "{lines:?}"
-    );
+    assert_eq!((game.pool("pet", "food"), lines), (49.9, vec![]));
 }

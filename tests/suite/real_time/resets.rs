@@ -210,3 +210,91 @@ fn a_reset_excludes_other_clocks_and_needs_a_real_time_of_day() {
         );
     }
 }
+
+fn set_clock(game: &mut Game, now: WallTime) {
+    game.world().insert_resource(WallClock::manual(now));
+    game.update();
+}
+
+#[test]
+fn one_wrong_reading_of_the_clock_costs_at_most_two_days_of_gifts() {
+    let wrong = |now: WallTime| {
+        let ahead = ["20h", "47h", "1y"].map(|by| now + time(by));
+        [
+            &ahead[..],
+            &[
+                now - time("50y"),
+                WallTime::from_unix(std::time::Duration::MAX),
+            ],
+        ]
+        .concat()
+    };
+    for (reading, restart) in wrong(crate::game::START)
+        .into_iter()
+        .flat_map(|it| [(it, false), (it, true)])
+    {
+        let mut game = Game::new(GIFTS);
+        game.try_use("hero", "wage").unwrap();
+        let now = game.now();
+        for now in [reading, now] {
+            match restart {
+                true => game.away_until(now),
+                false => set_clock(&mut game, now),
+            }
+        }
+        _ = game.try_use("hero", "wage");
+        assert!(game.status("hero", "wage").remaining() <= time("2d"));
+        let claims = (0..7).filter(|_| {
+            game.away("1d");
+            game.try_use("hero", "wage").is_ok()
+        });
+        assert!(claims.count() >= 6, "after {reading:?}");
+    }
+}
+
+#[test]
+fn a_day_on_and_back_gives_no_reset_twice_at_any_hour() {
+    for hour in 0..24 {
+        let mut game = Game::new(GIFTS);
+        game.id("hero");
+        game.away(&format!("{hour}h"));
+        game.try_use("hero", "wage").unwrap();
+        let claims = ["1d", "-1d"].repeat(3).into_iter().filter(|turn| {
+            game.away(turn);
+            game.try_use("hero", "wage").is_ok()
+        });
+        assert_eq!(claims.count(), 1);
+    }
+}
+
+#[test]
+fn a_patch_that_moves_a_reset_gives_at_most_one_a_period() {
+    // The last reset was at 12:00, and it is 13:00.
+    for (new_time, wait) in [("14:00", "25h"), ("10:00", "45h"), ("12:00", "23h")] {
+        for (is_spent, is_hot) in [(true, true), (true, false), (false, true), (false, false)] {
+            let mut game = Game::new(GIFTS);
+            game.try_use("hero", "wage").unwrap();
+            game.suspend("5h");
+            if is_spent {
+                game.try_use("hero", "wage").unwrap();
+            }
+            let patch = GIFTS.replace(
+                r#""wage": (resets: Daily("12:00")"#,
+                &format!(r#""wage": (resets: Daily("{new_time}")"#),
+            );
+            match is_hot {
+                true => game.redefine(&patch),
+                false => game = game.patched(&patch, "0"),
+            }
+            if !is_spent {
+                game.try_use("hero", "wage").unwrap();
+            }
+            assert_eq!(game.status("hero", "wage").remaining(), time(wait));
+            game.suspend("2h");
+            assert_eq!(
+                game.status("hero", "wage").remaining(),
+                time(wait) - time("2h")
+            );
+        }
+    }
+}

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::game::{Game, START, plugin};
 
-fn names_in(folder: &Path) -> Vec<String> {
+pub(super) fn names_in(folder: &Path) -> Vec<String> {
     let name = |entry: Result<fs::DirEntry, _>| entry.unwrap().file_name().display().to_string();
     let mut names = Vec::from_iter(fs::read_dir(folder).unwrap().map(name));
     names.sort();
@@ -45,7 +45,7 @@ fn two_processes_with_one_file_take_turns() {
             game.apply("hero", "ring");
             reports(&mut game);
             save(&mut game);
-            assert_eq!(reports(&mut game), "Saved");
+            assert!(["Saved", "SavedBeside"].contains(&&*reports(&mut game)));
         }
         return;
     }
@@ -62,7 +62,7 @@ fn two_processes_with_one_file_take_turns() {
 #[test]
 fn the_backup_is_restored_though_nothing_can_be_written() {
     // Permissions do not stop root, so a folder stands where each kind of file would be made.
-    for (obstacle, copies) in [("lock", 0), ("refused-1.tmp", 0), ("tmp", 1)] {
+    for (obstacle, copies) in [("refused-1.tmp", 0), ("tmp", 1)] {
         let (_folder, path) = folder();
         let mut game = save_twice(&path);
         let obstacle = path.with_added_extension(obstacle);
@@ -87,6 +87,52 @@ fn the_backup_is_restored_though_nothing_can_be_written() {
         let aside = path.with_added_extension("refused-1");
         assert_eq!(fs::read_to_string(aside).unwrap(), "(damaged");
     }
+}
+
+#[test]
+fn a_lock_that_cannot_be_written_does_not_stop_a_save() {
+    let (_folder, path) = folder();
+    fs::create_dir_all(path.with_added_extension("lock")).unwrap();
+    save_twice(&path);
+    assert_eq!(saved_keys(&path), ["hero"]);
+}
+
+#[test]
+fn an_error_names_its_path() {
+    let (_folder, path) = folder();
+    let mut game = save_twice(&path);
+    let draft = path.with_added_extension("tmp");
+    fs::create_dir(&draft).unwrap();
+    save(&mut game);
+    let [SaveFileReport::Failed(error)] = &game.take()[..] else {
+        panic!("it did not fail");
+    };
+    assert!(
+        error.to_string().contains(draft.to_str().unwrap()),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_file_that_cannot_be_replaced_for_a_moment_is_tried_again() {
+    let (_folder, path) = folder();
+    let mut game = save_twice(&path);
+    // No rename replaces a folder, as on Windows none replaces a file that a scanner has open.
+    let backup = path.with_added_extension("bak");
+    fs::remove_file(&backup).unwrap();
+    fs::create_dir(&backup).unwrap();
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            let draft = backup.with_added_extension("tmp");
+            for _ in (0..5000).take_while(|_| !draft.exists()) {
+                thread::sleep(Duration::from_millis(1));
+            }
+            thread::sleep(Duration::from_millis(30));
+            fs::remove_dir(&backup).unwrap();
+        });
+        save(&mut game);
+    });
+    assert_eq!(reports(&mut game), "Saved");
 }
 
 #[cfg(unix)]

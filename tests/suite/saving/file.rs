@@ -53,7 +53,7 @@ fn a_refused_file_is_kept_aside_and_the_backup_is_used() {
     let bad = [
         good[..good.len() / 2].to_owned(),
         String::new(),
-        good.replace("version: 2", "version: 3"),
+        good.replace("stacks: 1", "stacks: 0"),
     ];
     for text in &bad {
         fs::write(&path, text).unwrap();
@@ -89,7 +89,7 @@ fn with_a_bad_backup_too_both_are_kept_and_the_game_is_new() {
 fn a_file_that_turns_bad_while_the_game_runs_is_not_overwritten_either() {
     let (_folder, path) = folder();
     let mut game = save_twice(&path);
-    fs::write(&path, "(version: 7, what: ever)").unwrap();
+    fs::write(&path, "(damaged").unwrap();
     save(&mut game);
     let [
         SaveFileReport::Refused { error, kept_as, .. },
@@ -98,11 +98,8 @@ fn a_file_that_turns_bad_while_the_game_runs_is_not_overwritten_either() {
     else {
         panic!("the game was not told");
     };
-    assert!(matches!(error, SaveError::NewerFormat(7)));
-    assert_eq!(
-        fs::read_to_string(kept_as).unwrap(),
-        "(version: 7, what: ever)"
-    );
+    assert!(matches!(error, SaveError::Malformed(_)));
+    assert_eq!(fs::read_to_string(kept_as).unwrap(), "(damaged");
 }
 
 #[test]
@@ -145,19 +142,32 @@ fn a_save_that_could_not_be_read_at_start_is_not_replaced() {
 }
 
 #[test]
-fn an_automatic_save_never_empties_the_file_and_a_request_may() {
+fn the_last_keyed_entity_that_dies_stays_gone() {
     let (_folder, path) = folder();
     let mut game = save_twice(&path);
-    let backup = path.with_added_extension("bak");
-    game.despawn("hero");
-    game.frame = time("1");
-    game.play("3m");
+    (game.actor("hero")).insert(Countdown::once(time("1")).with_despawn());
+    game.play("2");
     game.world().write_message(AppExit::Success);
     game.update();
-    assert_eq!(reports(&mut game), "");
-    assert_eq!([saved_keys(&path), saved_keys(&backup)], [["hero"]; 2]);
-    save(&mut game);
-    assert_eq!(saved_keys(&path), [""; 0]);
+    game.relaunch(game.now());
+    assert_eq!(game.ids("hero"), [""; 0]);
+    // The game may have meant a menu by that.
+    assert_eq!(
+        saved_keys(&path.with_added_extension("earlier-1")),
+        ["hero"]
+    );
+}
+
+#[test]
+fn a_scene_that_is_cleared_as_the_game_quits_is_saved() {
+    let (_folder, path) = folder();
+    let mut game = open(&path);
+    game.apply("hero", "potion");
+    game.world().write_message(AppExit::Success);
+    game.despawn("hero");
+    game.update();
+    game.relaunch(game.now());
+    assert_eq!(game.ids("hero"), ["potion"]);
 }
 
 #[test]

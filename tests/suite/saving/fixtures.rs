@@ -142,7 +142,7 @@ fn format_1_is_whole_after_it_has_been_written_in_the_current_format() {
     let bytes = include_bytes!("../../fixtures/format-1.save.postcard");
     let old: Snapshot = postcard::from_bytes(bytes).unwrap();
     let bytes = postcard::to_allocvec(&old).unwrap();
-    assert_eq!(bytes[0], 2);
+    assert_eq!(bytes[0], 3);
     assert_whole(&mut restore(&postcard::from_bytes(&bytes).unwrap()));
 }
 

@@ -192,3 +192,37 @@ fn without_a_key_the_log_names_the_fix() {
     let log = complaints(|| game.world().spawn(KeepOnDespawn).despawn());
     assert!(log.len() == 1 && log[0].contains("`SaveKey`"), "{log:?}");
 }
+
+#[test]
+fn a_checkpoint_drops_what_was_kept_since_in_either_order() {
+    for spawns_first in [false, true] {
+        let mut game = level();
+        let checkpoint = game.save();
+        game.spawn("wolf", KeepOnDespawn);
+        game.update();
+        game.apply("wolf", "potion");
+        game.despawn("wolf");
+        if spawns_first {
+            game.spawn("wolf", KeepOnDespawn);
+        }
+        game.load(&checkpoint);
+        assert_eq!(game.stat("wolf", "str"), 20.0);
+        game.update();
+        assert_eq!(game.ids("wolf"), [""; 0]);
+    }
+}
+
+#[test]
+fn the_next_entity_with_a_forgotten_key_is_another_source() {
+    for frames_away in [0, 1] {
+        let mut game = level();
+        game.despawn("witch");
+        (0..frames_away).for_each(|_| game.update());
+        game.world().forget_key("witch");
+        game.id("witch");
+        assert_eq!(
+            (game.ids("hero"), sources(&mut game)),
+            (vec!["poison"], vec![None])
+        );
+    }
+}

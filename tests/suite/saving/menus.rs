@@ -5,9 +5,9 @@ use std::path::Path;
 use bevy::{prelude::*, state::app::StatesPlugin};
 use bevy_buffs::prelude::*;
 
-use super::{POTIONS, save, saved_keys};
+use super::POTIONS;
 use crate::{
-    game::{Game, START, plugin, time},
+    game::{Game, plugin, time},
     log::complaints,
 };
 
@@ -18,12 +18,15 @@ enum Screen {
     Playing,
 }
 
-fn game_with(saves: SaveFilePlugin, extra: impl Bundle + Clone) -> Game {
+fn game_with(saves: SaveFilePlugin) -> Game {
+    game_with_hero(saves, DespawnOnExit(Screen::Playing))
+}
+
+fn game_with_hero(saves: SaveFilePlugin, extra: impl Bundle + Clone) -> Game {
     let mut game = Game::custom(move |app| {
         let extra = extra.clone();
         let spawn_hero = move |mut commands: Commands| {
-            let hero = (SaveKey::new("hero"), DespawnOnExit(Screen::Playing));
-            commands.spawn((hero, Stats::default(), extra.clone()));
+            commands.spawn((SaveKey::new("hero"), Stats::default(), extra.clone()));
         };
         app.add_plugins((plugin(POTIONS), saves.clone(), StatesPlugin))
             .init_state::<Screen>()
@@ -40,7 +43,7 @@ fn game_with(saves: SaveFilePlugin, extra: impl Bundle + Clone) -> Game {
 
 /// The pattern of docs/saving.md.
 fn with_slots(folder: &Path) -> Game {
-    game_with(SaveFilePlugin::in_folder(folder), KeepOnDespawn)
+    game_with(SaveFilePlugin::in_folder(folder))
 }
 
 fn go_to(game: &mut Game, screen: Screen) {
@@ -74,7 +77,7 @@ fn continue_gives_the_hero_back_while_the_slot_stays_open() {
     for restart in [false, true] {
         let folder = tempfile::tempdir().unwrap();
         let saves = SaveFilePlugin::in_folder(folder.path()).open("save.ron");
-        let mut game = game_with(saves, KeepOnDespawn);
+        let mut game = game_with(saves);
         assert_eq!(complaints(|| play_a_minute_and_leave(&mut game)), [""; 0]);
         game.play("2m 30s");
         if restart {
@@ -174,26 +177,88 @@ fn loading_from_a_pause_menu_pays_the_hero_that_stays() {
 }
 
 #[test]
-fn without_keeping_the_menu_spares_the_file_and_one_warning_names_the_fix() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("save.ron");
-    let mut game = game_with(SaveFilePlugin::new(&path), ());
-    let warnings = complaints(|| {
-        go_to(&mut game, Screen::Playing);
-        go_to(&mut game, Screen::Menu);
+fn a_hero_beside_an_account_is_kept_however_the_transition_despawns_it() {
+    type Hero<'w, 's> = Single<'w, 's, Entity, With<SaveKey>>;
+    let ways: [fn(&mut Game, Entity); 5] = [
+        |game, hero| _ = (game.world().entity_mut(hero)).insert(DespawnOnEnter(Screen::Menu)),
+        |game, hero| _ = (game.world().spawn(DespawnOnExit(Screen::Playing))).add_child(hero),
+        |game, _| {
+            let clean = |hero: Hero, mut commands: Commands| commands.entity(*hero).despawn();
+            game.app.add_systems(OnExit(Screen::Playing), clean);
+        },
+        |game, hero| {
+            let clean = move |world: &mut World| _ = world.despawn(hero);
+            game.app.add_systems(OnEnter(Screen::Menu), clean);
+        },
+        |game, hero| {
+            let (exited, entered) = (Screen::Playing, Screen::Menu);
+            let clean = move |mut commands: Commands| commands.entity(hero).try_despawn();
+            game.app
+                .add_systems(OnTransition { exited, entered }, clean);
+        },
+    ];
+    for despawn in ways {
+        let folder = tempfile::tempdir().unwrap();
+        let mut game = game_with_hero(SaveFilePlugin::new(folder.path().join("save.ron")), ());
         go_to(&mut game, Screen::Playing);
         game.apply("hero", "ring");
-        (0..2).for_each(|_| save(&mut game));
-        go_to(&mut game, Screen::Menu);
-    });
-    let [warning] = &warnings[..] else {
-        panic!("{warnings:?}");
-    };
-    assert!(warning.starts_with(r#"WARN "hero""#) && warning.contains("KeepOnDespawn"));
-    game.play("2m 30s");
-    assert_eq!(saved_keys(&path.with_added_extension("bak")), ["hero"]);
-    game.relaunch(START + time("3m"));
-    assert_back_and_aged_once(&mut game, "3m", "7m");
+        let hero = game.id("hero");
+        despawn(&mut game, hero);
+        assert_eq!(complaints(|| go_to(&mut game, Screen::Menu)), [""; 0]);
+        game.id("account");
+        game.play("2m");
+        game.relaunch(game.now());
+        assert_back_and_aged_once(&mut game, "2m", "8m");
+    }
+}
 
-    assert_eq!(complaints(|| game.despawn("hero")), [""; 0]);
+#[test]
+fn a_hero_that_dies_in_play_or_is_forgotten_is_new_next_time() {
+    let ends: [fn(&mut Game); 3] = [
+        |game| {
+            game.despawn("hero");
+            go_to(game, Screen::Menu);
+        },
+        |game| {
+            game.world().commands().forget_key("hero");
+            go_to(game, Screen::Menu);
+        },
+        |game| {
+            go_to(game, Screen::Menu);
+            game.world().forget_key("hero");
+        },
+    ];
+    for (end, restart) in ends.into_iter().flat_map(|end| [(end, false), (end, true)]) {
+        let folder = tempfile::tempdir().unwrap();
+        let mut game = game_with(SaveFilePlugin::new(folder.path().join("save.ron")));
+        go_to(&mut game, Screen::Playing);
+        game.apply("hero", "ring");
+        game.play("10");
+        end(&mut game);
+        game.play("5");
+        if restart {
+            game.relaunch(game.now());
+        }
+        go_to(&mut game, Screen::Playing);
+        assert_eq!(game.ids("hero"), ["potion"]);
+    }
+}
+
+#[test]
+fn a_checkpoint_that_is_restored_as_the_scene_ends_keeps_nothing_from_after_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut game = game_with(SaveFilePlugin::new(folder.path().join("save.ron")));
+    go_to(&mut game, Screen::Playing);
+    let checkpoint = game.save();
+    game.spawn("wolf", DespawnOnExit(Screen::Playing));
+    game.update();
+    game.apply("wolf", "ring");
+    game.apply("hero", "ring");
+    game.load(&checkpoint);
+    go_to(&mut game, Screen::Menu);
+    go_to(&mut game, Screen::Playing);
+    game.spawn("wolf", ());
+    game.update();
+    assert_eq!([game.ids("hero"), game.ids("wolf")], [["potion"]; 2]);
+    assert!(!game.take::<ActorReady>().pop().unwrap().restored);
 }

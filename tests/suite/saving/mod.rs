@@ -3,6 +3,7 @@
 mod actions;
 mod background;
 mod disk;
+mod earlier;
 mod exits;
 mod file;
 mod fixtures;
@@ -10,9 +11,11 @@ mod format_2;
 mod keep;
 mod keys;
 mod menus;
+mod progress;
 mod restores;
 mod slots;
 mod snapshots;
+mod waiting;
 mod world_saves;
 
 use std::{

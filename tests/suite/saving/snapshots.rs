@@ -210,9 +210,9 @@ fn bad_saves_are_refused_with_their_cause_and_leave_the_world_untouched() {
     let saved = game.save();
     for (good, bad, cause) in [
         (
-            "version: 2,",
-            "version: 3, rollback: Frames(3),",
-            "format 3",
+            "version: 3,",
+            "version: 4, rollback: Frames(3),",
+            "format 4",
         ),
         (
             r#"key: "spider""#,
@@ -240,7 +240,7 @@ fn bad_saves_are_refused_with_their_cause_and_leave_the_world_untouched() {
 fn an_embedded_snapshot_is_checked_too() {
     let mut game = busy_game();
     let json = serde_json::to_string(&Snapshot::capture(game.world()).unwrap()).unwrap();
-    let newer = serde_json::from_str::<Snapshot>(&json.replace(r#""version":2"#, r#""version":9"#));
+    let newer = serde_json::from_str::<Snapshot>(&json.replace(r#""version":3"#, r#""version":9"#));
     assert!(newer.unwrap_err().to_string().contains("format 9"));
     let twice: Snapshot = serde_json::from_str(&json.replace("spider", "hero")).unwrap();
     assert!(matches!(
@@ -310,7 +310,7 @@ fn two_cooldowns_renamed_to_one_keep_the_longer_wait() {
     ["a", "b"]
         .iter()
         .for_each(|id| game.try_use("hero", id).unwrap());
-    let merged = r#"(cooldowns: {"c": (duration: 5, formerly: ["a", "b"])})"#;
+    let merged = r#"(cooldowns: {"c": (duration: 500, formerly: ["a", "b"])})"#;
     game.app
         .insert_resource(Definitions::from_ron(merged).unwrap());
     game.update();

@@ -238,6 +238,34 @@ fn a_world_written_over_the_same_entities_is_aged_once_too() {
 }
 
 #[test]
+fn a_load_by_moonshine_save_wins_over_what_its_despawn_has_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("world.ron");
+    let mut game = furnished_game();
+    game.actor("hero")
+        .insert((SaveKey::new("hero"), KeepOnDespawn));
+    game.update();
+    game.world()
+        .trigger_save(SaveWorld::default_into_file(&path));
+    game.world().flush();
+    game.actor("hero").remove_effect("potion").unwrap();
+    game.world()
+        .trigger_load(LoadWorld::default_from_file(&path));
+    game.world().flush();
+    let hero = named(&mut game, "hero");
+    game.adopt("hero", hero);
+    game.update();
+    assert_eq!(game.ids("hero"), ["potion", "sip", "poison", "poison"]);
+    assert_eq!(
+        game.world()
+            .resource::<bevy_buffs::Unclaimed>()
+            .keys()
+            .len(),
+        0
+    );
+}
+
+#[test]
 fn moonshine_save_comes_back_whole() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("world.ron");

@@ -77,6 +77,12 @@ impl Game {
         self.app.world_mut().delete_slot(SLOT);
     }
 
+    pub fn listed(&self) -> String {
+        let slots = self.app.world().resource::<SaveSlots>();
+        let names = String::from_iter(slots.list().iter().map(SaveSlot::to_string));
+        format!("{names}, {} earlier", slots.earlier_games().len())
+    }
+
     /// In milliseconds since 1970.
     pub fn written_at(&self) -> Option<f64> {
         let time = self.app.world().resource::<SaveSlots>().written_at(SLOT)?;

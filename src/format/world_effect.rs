@@ -14,8 +14,12 @@ use serde::{
     ser::SerializeStruct,
 };
 
-use super::{EffectRecord, Formulas};
-use crate::{definition::EffectId, format::v1, time::Offline};
+use super::{
+    v1,
+    v2::{self, Formulas},
+    v3::{EffectRecord, Permanence},
+};
+use crate::{definition::EffectId, time::Offline};
 
 const FIELDS: &[&str] = &["state", "ended", "extension"];
 const EXTENDED: EffectId = EffectId::new("");
@@ -34,6 +38,12 @@ enum Extension {
         id: EffectId,
         offline: Offline,
         formulas: Option<Box<Formulas>>,
+    },
+    V3 {
+        id: EffectId,
+        offline: Offline,
+        formulas: Option<Box<Formulas>>,
+        defined_as: Option<Permanence>,
     },
 }
 
@@ -56,18 +66,27 @@ impl Serialize for Effect {
             id,
             offline,
             ref formulas,
+            defined_as,
             ..
         } = self.state;
-        let mut state = self.state.to_v1();
-        let extension = (offline != Offline::Age || formulas.is_some()).then(|| {
-            state.id = EXTENDED;
-            let formulas = formulas.clone();
-            Extension::V2 {
-                id,
-                offline,
-                formulas,
-            }
+        let is_extended = offline != Offline::Age || formulas.is_some() || defined_as.is_some();
+        let extension = is_extended.then(|| Extension::V3 {
+            id,
+            offline,
+            formulas: formulas.clone(),
+            defined_as,
         });
+        let state = v1::EffectRecord {
+            id: if is_extended { EXTENDED } else { id },
+            serial: self.state.serial,
+            remaining: self.state.remaining,
+            total: self.state.total,
+            own_duration: self.state.own_duration,
+            stacks: self.state.stacks,
+            magnitude: self.state.magnitude,
+            tick: self.state.tick,
+            source: self.state.source,
+        };
         let mut fields = serializer.serialize_struct("Effect", 2 + extension.iter().len())?;
         fields.serialize_field("state", &state)?;
         fields.serialize_field("ended", &self.ended)?;
@@ -85,7 +104,7 @@ impl<'de> Deserialize<'de> for Effect {
             ended,
             extension,
         } = deserializer.deserialize_struct("Effect", FIELDS, FieldsVisitor)?;
-        let mut state = EffectRecord::from(state);
+        let mut state = EffectRecord::from(v2::EffectRecord::from(state));
         match extension {
             Some(Extension::V2 {
                 id,
@@ -93,6 +112,15 @@ impl<'de> Deserialize<'de> for Effect {
                 formulas,
             }) => {
                 (state.id, state.offline, state.formulas) = (id, offline, formulas);
+            }
+            Some(Extension::V3 {
+                id,
+                offline,
+                formulas,
+                defined_as,
+            }) => {
+                (state.id, state.offline, state.formulas) = (id, offline, formulas);
+                state.defined_as = defined_as;
             }
             None if state.id == EXTENDED => return Err(de::Error::missing_field("extension")),
             None => {}

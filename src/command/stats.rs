@@ -1,9 +1,10 @@
 use bevy::prelude::*;
 
-use super::{StatError, Stats, check_gear_source};
+use super::Operation;
 use crate::{
-    actor::{ActorEdited, is_alive, log_error_once, sealed::Sealed, submit},
+    actor::{ActorEdited, is_alive, log_error_once, sealed::Sealed},
     definition::{Modifier, Readers, StatId},
+    stat::{StatError, Stats, check_gear_source},
 };
 
 /// Changes to an actor's [`Stats`], as commands. Errors are logged.
@@ -24,21 +25,11 @@ pub trait StatCommandsExt: Sealed {
 
 impl StatCommandsExt for EntityCommands<'_> {
     fn set_base(&mut self, stat: impl Into<StatId>, base: f64) -> &mut Self {
-        let stat = stat.into();
-        submit(self, move |world, actor| {
-            change(world, actor, |stats| stats.set_base(stat, base));
-            update_readers(world, actor);
-        });
-        self
+        Operation::Base(stat.into(), Some(base)).submit(self)
     }
 
     fn reset_base(&mut self, stat: impl Into<StatId>) -> &mut Self {
-        let stat = stat.into();
-        submit(self, move |world, actor| {
-            change(world, actor, |stats| stats.reset_base(stat));
-            update_readers(world, actor);
-        });
-        self
+        Operation::Base(stat.into(), None).submit(self)
     }
 
     fn add_modifier(&mut self, source: Entity, modifier: Modifier) -> &mut Self {
@@ -67,6 +58,14 @@ impl StatCommandsExt for EntityCommands<'_> {
         });
         self
     }
+}
+
+pub(super) fn set_base(world: &mut World, actor: Entity, stat: StatId, base: Option<f64>) {
+    change(world, actor, |stats| match base {
+        Some(base) => stats.set_base(stat, base),
+        None => stats.reset_base(stat),
+    });
+    update_readers(world, actor);
 }
 
 fn change(world: &mut World, actor: Entity, how: impl FnOnce(&mut Stats) -> Result<(), StatError>) {

@@ -1,0 +1,160 @@
+//! Commands that wait for their actor, in a snapshot.
+
+use bevy::{platform::collections::HashSet, prelude::*};
+
+use super::{
+    KeyIndex, SaveKey,
+    capture::key_of,
+    record::{CommandRecord, SourceRecord},
+};
+use crate::{
+    actor::{Ticket, resume_waiting, waiting_commands},
+    command::{Operation, Signal},
+    cooldown::CooldownOperation,
+    definition::Lifetime,
+    effect::{Apply, Effect, EffectSelector, Effects, LOST_SOURCE, known},
+    format::v3::{Command, Selector},
+    pool::{PoolOperation, Transfer},
+    time::TimeMode,
+};
+
+/// One that would be refused or do nothing after a restore is left out.
+pub(super) fn capture_commands(
+    world: &World,
+    actor: Entity,
+) -> impl Iterator<Item = CommandRecord> {
+    waiting_commands(world, actor).filter_map(|(Ticket(ticket), &operation)| {
+        let (command, other) = to_saved(world, operation)?;
+        let other = match other.map(|other| key_of(world, other)) {
+            None => SourceRecord::Nobody,
+            Some(None) => SourceRecord::Unkeyed,
+            Some(Some(key)) => SourceRecord::Key(key.clone()),
+        };
+        Some(CommandRecord {
+            ticket,
+            command,
+            other,
+        })
+    })
+}
+
+/// It must come after the actor's effects have been restored.
+pub(super) fn restore_commands(world: &mut World, actor: Entity, saved: &[CommandRecord]) {
+    if saved.is_empty() {
+        return;
+    }
+    let waiting = waiting_commands::<Operation>(world, actor).map(|(ticket, _)| ticket);
+    let waiting = HashSet::<_>::from_iter(waiting);
+    let lacking = saved
+        .iter()
+        .filter(|it| !waiting.contains(&Ticket(it.ticket)));
+    let operations = lacking.filter_map(|it| Some((Ticket(it.ticket), to_live(world, actor, it)?)));
+    resume_waiting(world, actor, operations.collect(), Operation::run);
+}
+
+fn to_saved(world: &World, operation: Operation) -> Option<(Command<SaveKey>, Option<Entity>)> {
+    // JSON could not read any other number back.
+    let finite = |number: f64| number.is_finite().then_some(number);
+    let selector = |which| match which {
+        EffectSelector::Id(id) => Some(Selector::Id(id)),
+        EffectSelector::Instance(it) => Some(Selector::Serial(world.get::<Effect>(it)?.serial())),
+        EffectSelector::FromSource { id, source } => {
+            Some(Selector::FromSource(id, key_of(world, source)?.clone()))
+        }
+    };
+    Some(match operation {
+        Operation::Apply(apply) => {
+            let command = Command::Apply {
+                id: apply.id,
+                stacks: apply.stacks,
+                magnitude: finite(apply.magnitude)?,
+                duration: apply.duration.and_then(Lifetime::span),
+                is_permanent: apply.duration == Some(Lifetime::Permanent),
+            };
+            (command, apply.source)
+        }
+        Operation::Remove(which, by) => (Command::Remove(selector(which)?), by),
+        Operation::Adjust(which, how) => (Command::Adjust(selector(which)?, how.into()), None),
+        Operation::Dispel(tag, count, by) => (
+            Command::Dispel(tag, count.try_into().unwrap_or(u32::MAX)),
+            by,
+        ),
+        Operation::Pool(id, how, Transfer { amount, source }) => {
+            let command = match how {
+                PoolOperation::Gain => Command::Gain,
+                PoolOperation::Drain => Command::Drain,
+                PoolOperation::Set => Command::Set,
+                PoolOperation::Spend => Command::Spend,
+            };
+            (command(id, finite(amount)?), source)
+        }
+        Operation::Cooldown(id, how) => match how {
+            CooldownOperation::Use(target) => (Command::Use(id), target),
+            CooldownOperation::Start => (Command::Start(id), None),
+            CooldownOperation::Reset => (Command::Reset(id), None),
+            CooldownOperation::Shorten(by) => (Command::Shorten(id, by.into()), None),
+        },
+        Operation::Signal(Signal { id, payload }) => {
+            (Command::Signal(id, finite(payload.amount)?), payload.other)
+        }
+        Operation::Skip(time, TimeMode::Aged) => (Command::Age(time.into()), None),
+        Operation::Skip(time, _) => (Command::Advance(time.into()), None),
+        Operation::Base(stat, Some(base)) => (Command::SetBase(stat, finite(base)?), None),
+        Operation::Base(stat, None) => (Command::ResetBase(stat), None),
+    })
+}
+
+fn to_live(world: &World, actor: Entity, saved: &CommandRecord) -> Option<Operation> {
+    let find = |key| world.resource::<KeyIndex>().get(key);
+    let source = match &saved.other {
+        SourceRecord::Nobody => None,
+        SourceRecord::Unkeyed => Some(LOST_SOURCE),
+        SourceRecord::Key(key) => find(key).or(Some(LOST_SOURCE)),
+    };
+    let other = known(source);
+    let selector = |which| match which {
+        &Selector::Id(id) => Some(id.into()),
+        &Selector::Serial(serial) => (world.get::<Effects>(actor)?.iter())
+            .find(|&it| world.get(it).map(Effect::serial) == Some(serial))
+            .map(EffectSelector::from),
+        Selector::FromSource(id, key) => Some(EffectSelector::from_source(*id, find(key)?)),
+    };
+    let pool = |id, how, amount| Operation::Pool(id, how, Transfer::new(amount).source(other));
+    Some(match saved.command {
+        Command::Apply {
+            id,
+            stacks,
+            magnitude,
+            duration,
+            is_permanent,
+        } => {
+            let timed = duration.map(|span| Lifetime::Timed(span.into()));
+            let duration = timed.or(is_permanent.then_some(Lifetime::Permanent));
+            Operation::Apply(Apply {
+                id,
+                source,
+                magnitude,
+                duration,
+                stacks,
+            })
+        }
+        Command::Remove(ref which) => Operation::Remove(selector(which)?, other),
+        Command::Adjust(ref which, how) => Operation::Adjust(selector(which)?, how.into()),
+        Command::Dispel(tag, count) => Operation::Dispel(tag, count as usize, other),
+        Command::Gain(id, amount) => pool(id, PoolOperation::Gain, amount),
+        Command::Drain(id, amount) => pool(id, PoolOperation::Drain, amount),
+        Command::Set(id, amount) => pool(id, PoolOperation::Set, amount),
+        Command::Spend(id, amount) => pool(id, PoolOperation::Spend, amount),
+        Command::Use(id) => Operation::Cooldown(id, CooldownOperation::Use(other)),
+        Command::Start(id) => Operation::Cooldown(id, CooldownOperation::Start),
+        Command::Reset(id) => Operation::Cooldown(id, CooldownOperation::Reset),
+        Command::Shorten(id, by) => Operation::Cooldown(id, CooldownOperation::Shorten(by.into())),
+        Command::Signal(id, amount) => {
+            Operation::Signal(Signal::new(id).other(other).amount(amount))
+        }
+        Command::Age(time) => Operation::Skip(time.into(), TimeMode::Aged),
+        Command::Advance(time) => Operation::Skip(time.into(), TimeMode::Advanced),
+        Command::SetBase(stat, base) => Operation::Base(stat, Some(base)),
+        Command::ResetBase(stat) => Operation::Base(stat, None),
+    })
+}

@@ -1,0 +1,107 @@
+//! Noticing progress: a change to what is saved that the passing of time alone would not bring about.
+//!
+//! Change detection sees all that the game does, by any route. It also sees an effect expire or a charge
+//! come back, so changes that were made while time passed are left out. Ageing repeats those after a
+//! crash. What a tick does to a pool counts, since ageing drops ticks.
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+
+use super::autosave::save_if_due;
+use crate::{
+    actor::{IsReady, TimePassed},
+    command::TimeSkipped,
+    cooldown::Cooldowns,
+    effect::{Effect, EffectEnded, EffectOf, EndReason},
+    offline::{ActorReady, AwayReport},
+    pool::{PoolChanged, Pools},
+    save::{SaveKey, SaveSchedule, Unclaimed},
+    stat::Stats,
+    time::BuffSystems,
+    timer::{Countdown, DelayedActions, PeriodicSpawner, SpawnerPaused},
+};
+
+#[derive(Resource, Default)]
+pub(super) struct Progress {
+    pub(super) is_unsaved: bool,
+}
+
+pub(super) fn register(app: &mut App) {
+    let notice = (
+        note_edits::<Stats>,
+        note_edits::<Cooldowns>,
+        note_edits::<Pools>,
+        note_edits::<Countdown>,
+        note_edits::<PeriodicSpawner>,
+        note_edits::<SpawnerPaused>,
+        note_edits::<DelayedActions>,
+        note_edited_effects,
+        note_events,
+        |mut passed: ResMut<TimePassed>| passed.clear(),
+    );
+    let notice = (notice.chain().in_set(BuffSystems::Save).before(save_if_due))
+        .run_if(resource_exists::<Unclaimed>);
+    app.init_resource::<Progress>()
+        .init_resource::<TimePassed>()
+        .add_systems(SaveSchedule, notice);
+}
+
+#[derive(SystemParam)]
+struct Watch<'w, 's> {
+    progress: ResMut<'w, Progress>,
+    passed: Res<'w, TimePassed>,
+    keyed: Query<'w, 's, Option<Ref<'static, AwayReport>>, (With<SaveKey>, IsReady)>,
+}
+
+impl Watch<'_, '_> {
+    /// Whether an actor is saved, and has not just been restored.
+    fn is_played(&self, actor: Entity) -> bool {
+        (self.keyed.get(actor)).is_ok_and(|report| report.is_none_or(|it| !it.is_changed()))
+    }
+
+    /// Looks at the changes only while there is no progress yet.
+    fn note<C>(&mut self, mut changes: impl Iterator<Item = (Entity, C)>)
+    where
+        C: DetectChanges,
+    {
+        self.progress.is_unsaved = self.progress.is_unsaved
+            || changes.any(|(actor, it)| {
+                !self.passed.contains(it.last_changed()) && self.is_played(actor)
+            });
+    }
+}
+
+fn note_edits<C: Component>(
+    mut watch: Watch,
+    changed: Query<(Entity, Ref<C>), (Changed<C>, With<SaveKey>)>,
+    mut removed: RemovedComponents<C>,
+) {
+    watch.note(changed.iter());
+    watch.progress.is_unsaved |= removed.read().filter(|&it| watch.is_played(it)).count() > 0;
+}
+
+fn note_edited_effects(
+    mut watch: Watch,
+    changed: Query<(&EffectOf, Ref<Effect>), Changed<Effect>>,
+) {
+    watch.note(changed.iter().map(|(of, effect)| (of.actor(), effect)));
+}
+
+fn note_events(
+    mut watch: Watch,
+    mut ended: MessageReader<EffectEnded>,
+    mut moved: MessageReader<PoolChanged>,
+    mut skipped: MessageReader<TimeSkipped>,
+    mut ready: MessageReader<ActorReady>,
+    mut lost_keys: RemovedComponents<SaveKey>,
+    mut unclaimed: ResMut<Unclaimed>,
+) {
+    let cut_short = ended.read().filter(|it| it.reason != EndReason::Expired);
+    let actors = (cut_short.map(|it| it.entity))
+        .chain(moved.read().map(|it| it.entity))
+        .chain(skipped.read().map(|it| it.entity))
+        .chain(ready.read().filter(|it| !it.restored).map(|it| it.entity));
+    // Counting reads them all, so that none is seen again after the save.
+    let count = actors.filter(|&actor| watch.is_played(actor)).count() + lost_keys.read().count();
+    watch.progress.is_unsaved |=
+        (count > 0) | unclaimed.bypass_change_detection().take_has_forgotten();
+}

@@ -1,0 +1,168 @@
+//! Two games that meet in one slot.
+
+use std::{fs, path::Path};
+
+use bevy::prelude::*;
+use bevy_buffs::{EarlierGame, prelude::*};
+
+use super::{disk::names_in, folder, open, reports, save, save_twice};
+use crate::game::{Game, time};
+
+fn earlier(game: &mut Game) -> Vec<EarlierGame> {
+    game.world().resource::<SaveSlots>().earlier_games()
+}
+
+/// The hero's effects in each earlier game, the latest first.
+fn earlier_heroes(game: &mut Game) -> Vec<Vec<&'static str>> {
+    let hero = |earlier: &EarlierGame| hero_in(&earlier.path);
+    earlier(game).iter().map(hero).collect()
+}
+
+fn hero_in(file: &Path) -> Vec<&'static str> {
+    let mut game = Game::new(super::POTIONS);
+    game.load(&fs::read_to_string(file).unwrap());
+    game.ids("hero")
+}
+
+fn idle_and_quit(game: &mut Game) {
+    game.frame = time("1");
+    game.play("2m");
+    game.world().write_message(AppExit::Success);
+    game.update();
+}
+
+#[test]
+fn a_second_copy_of_the_game_saves_beside_the_progress_of_the_first() {
+    let (_folder, path) = folder();
+    let (mut first, mut second) = (save_twice(&path), open(&path));
+    second.id("hero");
+    first.apply("hero", "mine");
+    idle_and_quit(&mut first);
+    idle_and_quit(&mut second);
+    assert_eq!(
+        reports(&mut second),
+        "Restored SavedBeside SavedBeside SavedBeside"
+    );
+    assert_eq!(hero_in(&path), ["potion", "ring", "mine"]);
+    assert_eq!(earlier_heroes(&mut second), [["potion", "ring"]]);
+}
+
+#[test]
+fn a_file_that_a_sync_tool_has_written_again_is_still_the_same_game() {
+    let (_folder, path) = folder();
+    let mut game = save_twice(&path);
+    fs::write(&path, fs::read(&path).unwrap()).unwrap();
+    save(&mut game);
+    assert_eq!(reports(&mut game), "Saved");
+}
+
+#[test]
+fn the_backup_of_a_save_that_is_gone_outlasts_the_new_game() {
+    let (_folder, path) = folder();
+    let mut game = save_twice(&path);
+    fs::remove_file(&path).unwrap();
+    game.relaunch(game.now());
+    game.apply("hero", "mine");
+    assert_eq!(earlier_heroes(&mut game), [["potion"]]);
+    idle_and_quit(&mut game);
+    assert_eq!(earlier_heroes(&mut game), [["potion"]]);
+    assert_eq!(hero_in(&path), ["mine"]);
+}
+
+#[test]
+fn a_game_that_a_new_one_has_replaced_can_be_brought_back() {
+    let (_folder, path) = folder();
+    let mut game = save_twice(&path);
+    game.world().start_new_game(&path);
+    game.play("1");
+    game.apply("hero", "mine");
+    idle_and_quit(&mut game);
+
+    game.relaunch(game.now());
+    assert_eq!(game.ids("hero"), ["mine"]);
+    let old = game.world().resource::<SaveSlots>().earlier_games_of(&path);
+    game.world().commands().bring_back(&old[0]);
+    game.play("3");
+    assert_eq!(game.ids("hero"), ["potion", "ring"]);
+    assert_eq!(earlier_heroes(&mut game), [["mine"]]);
+    assert_eq!(hero_in(&path), ["potion", "ring"]);
+
+    reports(&mut game);
+    game.world().bring_back(&old[0]);
+    assert_eq!(
+        (reports(&mut game), game.ids("hero").len()),
+        ("Failed".into(), 2)
+    );
+}
+
+#[test]
+fn a_slot_keeps_its_latest_ten_games_and_no_empty_one() {
+    let (_folder, path) = folder();
+    let mut game = open(&path);
+    for rings in 1..=12 {
+        game.play("1");
+        (0..rings).for_each(|_| _ = game.apply("hero", "ring"));
+        game.world().start_new_game(&path).start_new_game(&path);
+    }
+    let rings = Vec::from_iter(earlier_heroes(&mut game).iter().map(Vec::len));
+    assert_eq!(rings, Vec::from_iter((3..=12).rev()));
+}
+
+#[test]
+fn a_save_of_a_newer_format_stays_where_it_is() {
+    for is_there_at_launch in [true, false] {
+        let (_folder, path) = folder();
+        let mut game = save_twice(&path);
+        let backup = fs::read(path.with_added_extension("bak")).unwrap();
+        fs::write(&path, "(version: 7, what: ever)").unwrap();
+        if is_there_at_launch {
+            game.relaunch(game.now());
+            game.id("hero");
+            assert!(matches!(
+                game.take()[..],
+                [
+                    SaveFileReport::Refused {
+                        error: SaveError::NewerFormat(7),
+                        ..
+                    },
+                    SaveFileReport::RestoredBackup
+                ]
+            ));
+        }
+        idle_and_quit(&mut game);
+        assert_eq!(reports(&mut game), "SavedBeside SavedBeside SavedBeside");
+        assert_eq!(
+            fs::read_to_string(&path).unwrap(),
+            "(version: 7, what: ever)"
+        );
+        assert_eq!(fs::read(path.with_added_extension("bak")).unwrap(), backup);
+        assert_eq!(earlier(&mut game).len(), 1);
+    }
+}
+
+#[test]
+fn the_folders_slots_are_listed_and_deleting_one_leaves_nothing_of_it() {
+    let (_folder, path) = folder();
+    let mut game = save_twice(&path);
+    fs::write(&path, "(damaged").unwrap();
+    save(&mut game);
+    game.world()
+        .start_new_game(&path)
+        .start_new_game("été 1.ron.2");
+    let saves = path.parent().unwrap();
+    fs::write(saves.join("settings.ron"), "(version: 1, volume: 3)").unwrap();
+    fs::write(path.with_added_extension("tmp"), "left by a crash").unwrap();
+    let list = |game: &mut Game| game.world().resource::<SaveSlots>().list();
+    assert_eq!(
+        list(&mut game),
+        ["été 1.ron", "été 1.ron.2"].map(SaveSlot::new)
+    );
+    assert_eq!(earlier(&mut game)[0].slot, SaveSlot::new("été 1.ron"));
+
+    game.world().delete_slot(&path);
+    assert_eq!(
+        names_in(saves),
+        ["settings.ron", "été 1.ron.2", "été 1.ron.2.lock"]
+    );
+    assert_eq!(list(&mut game), [SaveSlot::new("été 1.ron.2")]);
+}
