@@ -8,7 +8,7 @@
 use std::{thread, time::Duration};
 
 use bevy::{prelude::*, state::app::StatesPlugin};
-use bevy_buffs::{BuffsRepliconPlugin, prelude::*};
+use bevy_buffs::{prelude::*, replicon::BuffsRepliconPlugin};
 use bevy_replicon::prelude::*;
 use bevy_replicon_example_backend::{ExampleClient, ExampleServer, RepliconExampleBackendPlugins};
 

@@ -8,7 +8,7 @@ mod common;
 use std::{env, path::Path, time::Duration};
 
 use bevy::prelude::*;
-use bevy_buffs::prelude::*;
+use bevy_buffs::{offline::Timed, prelude::*};
 
 #[derive(Component)]
 struct Health(f64);

@@ -5,7 +5,7 @@ mod common;
 use std::time::Duration;
 
 use bevy::{ecs::entity::MapEntities, prelude::*};
-use bevy_buffs::prelude::*;
+use bevy_buffs::{prelude::*, timer::countdown_finished};
 use serde::{Deserialize, Serialize};
 
 #[derive(Component)]

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Lets each of a game's plugins register its own things, before or after [`BuffsPlugin`](crate::BuffsPlugin)
-/// is added. [`DefinitionsExt`](crate::DefinitionsExt) does the same for files and sets.
+/// is added. [`DefinitionsExt`](crate::definition::DefinitionsExt) does the same for files and sets.
 pub trait BuffsAppExt: Sealed {
     /// Gives an actor the component `C` exactly while one of its acting effects has this tag. `C`
     /// may be bound to several tags.
@@ -28,13 +28,13 @@ pub trait BuffsAppExt: Sealed {
     fn register_inherited<C: Component + Clone>(&mut self) -> &mut Self;
 
     /// Gives the type of what entries have under this name in `data`. Values are checked when the
-    /// definitions load, and are read by type, as with [`EffectDefinition::data`](crate::EffectDefinition::data).
+    /// definitions load, and are read by type, as with [`EffectDefinition::data`](crate::definition::EffectDefinition::data).
     fn register_data<T>(&mut self, name: impl Into<DataName>) -> &mut Self
     where
         T: DeserializeOwned + Send + Sync + 'static;
 
     /// As [`register_data`](Self::register_data), and also puts an effect's value on the entity of
-    /// each instance, before its [`Effect`](crate::Effect). New definitions replace the value.
+    /// each instance, before its [`Effect`](crate::effect::Effect). New definitions replace the value.
     fn register_data_component<C>(&mut self, name: impl Into<DataName>) -> &mut Self
     where
         C: Component + Clone + DeserializeOwned;

@@ -1,114 +1,112 @@
-//! [formulas]: crate::manual::formulas
-//! [genres]: crate::manual::genres
-//! [multiplayer]: crate::manual::multiplayer
-//! [offline-time]: crate::manual::offline_time
-//! [pools]: crate::manual::pools
-//! [pools#limits]: crate::manual::pools#limits
-//! [readme#docs]: crate::manual::readme#docs
-//! [ron-format]: crate::manual::ron_format
-//! [rules]: crate::manual::rules
-//! [rules#loops]: crate::manual::rules#loops
-//! [saving]: crate::manual::saving
-//! [structure#from-any-plugin]: crate::manual::structure#from-any-plugin
-//! [terms]: crate::manual::terms
-//! [widgets]: crate::manual::widgets
+//! Buffs and debuffs, stats, pools, cooldowns, timers and spawners for Bevy. Designers write them in RON.
+//! They are saved with the game, and they count down while it is closed.
 //!
-#![doc = include_str!("../docs/tutorial.md")]
+//! ```no_run
+//! use bevy::prelude::*;
+//! use bevy_buffs::prelude::*;
+//!
+//! App::new()
+//!     .add_plugins((DefaultPlugins, BuffsPlugin::default().load("game.buffs.ron")))
+//!     .add_systems(Startup, |mut commands: Commands| {
+//!         commands.spawn(Stats::default()).apply_effect("potion");
+//!     })
+//!     .add_observer(|stat: On<StatChanged>| info!("{} is now {}", stat.id, stat.new))
+//!     .run();
+//! ```
+//!
+//! **New here?** Read the [tutorial](manual::tutorial), and then the [guide for your genre](manual::genres).
+//! The [manual] has every other page. The [`prelude`] has what a game types each day.
+//!
+//! | You want | Module | Start with |
+//! |---|---|---|
+//! | A poison, a stun or a potion | [`effect`] | [`apply_effect`](effect::EffectCommandsExt::apply_effect), [`Effect`](effect::Effect) |
+//! | Strength, speed and gear | [`stat`] | [`Stats`](stat::Stats) |
+//! | Health, mana, hunger or gold | [`pool`] | [`Pools`](pool::Pools), [`PoolsMut`](pool::PoolsMut) |
+//! | Abilities and daily rewards | [`cooldown`] | [`CooldownsMut`](cooldown::CooldownsMut) |
+//! | Procs and combos | [`rule`] | [`Signal`](rule::Signal) |
+//! | A fuse, a crafting timer or a nest | [`timer`] | [`Countdown`](timer::Countdown) |
+//! | Classes, monsters and slow motion | [`actor`] | [`ActorKind`](actor::ActorKind), [`ActorCommandsExt`](actor::ActorCommandsExt) |
+//! | Files, mods and definitions in Rust | [`definition`] | [`BuffsPlugin::load`], [`Definitions`](definition::Definitions) |
+//! | Continue and New Game | [`save`] | [`SaveKey`](save::SaveKey), [`SaveFilePlugin`](save::SaveFilePlugin) |
+//! | A night away | [`offline`] | [`AwayReport`](offline::AwayReport) |
+//! | Turns, rests and the order of systems | [`time`] | [`advance`](actor::ActorCommandsExt::advance), [`BuffSystems`](time::BuffSystems) |
+//! | A look at a running game | [`inspect`] | [`ReadoutPlugin`] |
+//!
+//! The feature `ui` adds [widgets](manual::widgets), and `replicon` adds [multiplayer](manual::multiplayer).
 
-mod actor;
+pub mod actor;
 mod app_ext;
 mod command;
-mod cooldown;
-mod definition;
-mod effect;
+pub mod cooldown;
+pub mod definition;
+pub mod effect;
 mod format;
-mod inspect;
+pub mod inspect;
 #[cfg(any(doc, doctest))]
 pub mod manual;
-mod offline;
+pub mod offline;
 mod plugin;
-mod pool;
+pub mod pool;
 #[cfg(feature = "replicon")]
-mod replicon;
-mod rule;
-mod save;
-mod stat;
+pub mod replicon;
+pub mod rule;
+pub mod save;
+pub mod stat;
 mod step;
-mod time;
+pub mod time;
 mod timeline;
-mod timer;
+pub mod timer;
 #[cfg(feature = "ui")]
 pub mod ui;
 
-pub use actor::{
-    ActorKind, IsReady, KindEffects, LoopStopped, MissingDefinition, OnWallClock, TimeScale,
-    Unavailable,
-};
-pub use app_ext::BuffsAppExt;
-pub use command::{
-    Combat, CooldownCommandsExt, CooldownWorldExt, EffectCommandsExt, EffectWorldExt,
-    PoolCommandsExt, PoolWorldExt, Signal, SignalCommandsExt, SignalError, SignalWorldExt,
-    SkipCommandsExt, SkipError, SkipWorldExt, StatCommandsExt, TimeSkipped,
-};
-pub use cooldown::{
-    CooldownError, CooldownReady, CooldownStatus, Cooldowns, CooldownsMut, CooldownsRef,
-    HeldCooldownUsed, LatestReset, UsedResets, cooldown_ready,
-};
-pub use definition::{
-    Action, Adjust, CooldownDefinition, CooldownId, DataName, DefinitionError, DefinitionFile,
-    DefinitionSet, DefinitionSource, DefinitionSources, Definitions, DefinitionsChanged,
-    DefinitionsExt, DefinitionsRefused, EffectDefinition, EffectId, EmittedId, Expiry, Formula,
-    FormulaError, KindDefinition, KindId, Lifetime, Mistake, Modifier, Op, PoolAmount,
-    PoolDefinition, PoolId, PoolLevel, Resets, Resize, Rule, RuleId, SignalId, Stacking,
-    StatDefinition, StatId, Tag, TickDefinition, UnknownId, Weekday, When, definitions_in_force,
-};
-pub use effect::{
-    Apply, Effect, EffectApplied, EffectEnded, EffectError, EffectOf, EffectRefused,
-    EffectSelector, EffectTicked, Effects, EffectsRef, EndReason, any_with_effect, any_with_tag,
-};
-pub use inspect::{Readout, ReadoutPlugin};
-pub use offline::{ActorReady, AwayReport, CountedUntil, OfflineDecay, WallClock, WallTime};
-pub use plugin::BuffsPlugin;
-pub use pool::{
-    PoolCause, PoolChanged, PoolEmptied, PoolError, PoolFilled, PoolStatus, Pools, PoolsMut,
-    Transfer,
-};
 #[cfg(feature = "replicon")]
-pub use replicon::{BuffsRepliconPlugin, Forward};
-pub use rule::{Emitted, RandomSeed, RandomStream, RuleFired};
-pub use save::{
-    EarlierGame, KeepOnDespawn, Restore, SaveError, SaveFilePlugin, SaveFileReport, SaveKey,
-    SaveRequest, SaveSchedule, SaveSlot, SaveSlots, SaveSlotsExt, Snapshot, Unclaimed, WriteMode,
-};
-pub use stat::{
-    Breakdown, CompiledFormula, Contribution, Origin, StatChanged, StatError, StatInput, Stats,
-};
-pub use step::{Outcome, Payout, PoolReport, TimeChange, Timed, WorkCause, WorkLimitReached};
-pub use time::{BuffSystems, Offline, ParseDurationError, ZeroPeriod, parse_duration};
-pub use timeline::definitions_loaded;
-pub use timer::{
-    Countdown, CountdownFinished, DelayedAction, DelayedActionLateness, DelayedActionOf,
-    DelayedActions, Payload, PeriodicSpawner, SpawnDue, SpawnerPaused, Spawns, countdown_finished,
+pub use self::replicon::{BuffsRepliconPlugin, Forward};
+// Beside the plugin, the names that the manual uses and that the prelude leaves out.
+pub use self::{
+    actor::{LoopStopped, MissingDefinition, Unavailable},
+    app_ext::BuffsAppExt,
+    cooldown::LatestReset,
+    definition::{
+        DefinitionError, DefinitionFile, DefinitionSources, EffectDefinition, Formula,
+        StatDefinition,
+    },
+    inspect::{Readout, ReadoutPlugin},
+    offline::CountedUntil,
+    plugin::BuffsPlugin,
+    pool::PoolCause,
+    rule::{RandomStream, WorkLimitReached},
+    save::{Unclaimed, WriteMode},
+    stat::CompiledFormula,
 };
 
 /// What most games need. It collides with nothing in Bevy's prelude.
 pub mod prelude {
     pub use crate::{
-        ActorKind, ActorReady, Adjust, Apply, AwayReport, BuffSystems, BuffsAppExt, BuffsPlugin,
-        Combat, CooldownCommandsExt, CooldownError, CooldownId, CooldownReady, CooldownWorldExt,
-        Cooldowns, CooldownsMut, CooldownsRef, Countdown, CountdownFinished, DefinitionSet,
-        Definitions, DefinitionsChanged, DefinitionsExt, DefinitionsRefused, DelayedAction,
-        DelayedActionLateness, DelayedActionOf, DelayedActions, Effect, EffectApplied,
-        EffectCommandsExt, EffectEnded, EffectError, EffectId, EffectOf, EffectRefused,
-        EffectSelector, EffectTicked, EffectWorldExt, Effects, EffectsRef, Emitted, EndReason,
-        HeldCooldownUsed, IsReady, KeepOnDespawn, KindId, Lifetime, Modifier, Offline,
-        OfflineDecay, OnWallClock, Op, Outcome, PeriodicSpawner, PoolChanged, PoolCommandsExt,
-        PoolEmptied, PoolError, PoolFilled, PoolId, PoolWorldExt, Pools, PoolsMut, RandomSeed,
-        Restore, RuleFired, SaveError, SaveFilePlugin, SaveFileReport, SaveKey, SaveRequest,
-        SaveSlot, SaveSlots, SaveSlotsExt, Signal, SignalCommandsExt, SignalId, SignalWorldExt,
-        SkipCommandsExt, SkipWorldExt, Snapshot, SpawnDue, SpawnerPaused, Spawns, StatChanged,
-        StatCommandsExt, StatError, StatId, Stats, Tag, TimeChange, TimeScale, TimeSkipped, Timed,
-        Transfer, WallClock, WallTime, any_with_effect, any_with_tag, cooldown_ready,
-        countdown_finished, definitions_in_force, definitions_loaded,
+        BuffsAppExt, BuffsPlugin,
+        actor::{ActorCommandsExt, ActorKind, Combat, IsReady, OnWallClock, TimeScale},
+        cooldown::{
+            CooldownError, CooldownReady, Cooldowns, CooldownsMut, CooldownsRef, HeldCooldownUsed,
+        },
+        definition::{
+            Adjust, DefinitionSet, Definitions, DefinitionsChanged, DefinitionsExt,
+            DefinitionsRefused, EffectId, Modifier, Op, definitions_in_force, definitions_loaded,
+        },
+        effect::{
+            Apply, Effect, EffectApplied, EffectCommandsExt, EffectEnded, EffectOf, EffectRefused,
+            EffectTicked, Effects, EffectsRef, EndReason,
+        },
+        offline::{ActorReady, AwayReport, OfflineDecay, WallClock, WallTime},
+        pool::{PoolChanged, PoolEmptied, PoolFilled, Pools, PoolsMut, Transfer},
+        rule::{Emitted, RandomSeed, RuleFired, Signal},
+        save::{
+            KeepOnDespawn, Restore, SaveFilePlugin, SaveFileReport, SaveKey, SaveRequest,
+            SaveSlots, SaveSlotsExt, Snapshot,
+        },
+        stat::{StatChanged, StatError, Stats},
+        time::{BuffSystems, Offline, TimeSkipped},
+        timer::{
+            Countdown, CountdownFinished, DelayedAction, DelayedActionLateness, DelayedActionOf,
+            PeriodicSpawner, SpawnDue, SpawnerPaused, Spawns,
+        },
     };
 }

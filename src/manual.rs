@@ -1,6 +1,6 @@
 //! The manual: the README, the changelog, and the pages of `docs/`.
 //!
-//! Start with the [tutorial](crate), and then read the [guide for your genre](genres). The
+//! Start with the [tutorial], and then read the [guide for your genre](genres). The
 //! [list of pages](readme#docs) says what each page is about. This module has no code, and exists only
 //! in the documentation.
 //!
@@ -37,6 +37,7 @@ pub mod architecture {}
 /// [real-time]: crate::manual::real_time
 /// [ron-format#cooldowns]: crate::manual::ron_format#cooldowns
 /// [ron-format#effects]: crate::manual::ron_format#effects
+/// [ron-format#limits]: crate::manual::ron_format#limits
 /// [ron-format#mistakes]: crate::manual::ron_format#mistakes
 /// [ron-format#warnings]: crate::manual::ron_format#warnings
 /// [rules]: crate::manual::rules
@@ -112,9 +113,9 @@ pub mod formulas {}
 /// [saving#despawning]: crate::manual::saving#despawning
 /// [saving#snapshots]: crate::manual::saving#snapshots
 /// [structure#visuals-that-follow-an-effect]: crate::manual::structure#visuals-that-follow-an-effect
-/// [tutorial]: crate
-/// [tutorial#stats]: crate#stats
-/// [tutorial#timers]: crate#timers
+/// [tutorial]: crate::manual::tutorial
+/// [tutorial#stats]: crate::manual::tutorial#stats
+/// [tutorial#timers]: crate::manual::tutorial#timers
 /// [web]: crate::manual::web
 /// [widgets]: crate::manual::widgets
 ///
@@ -139,7 +140,7 @@ pub mod offline_time {}
 #[doc = include_str!("../docs/patches.md")]
 pub mod patches {}
 
-/// [save-format]: crate::manual::save_format
+/// [tests/suite/loading.rs]: crate::manual#files-in-the-repository
 /// [tests/suite/allocations.rs]: crate::manual#files-in-the-repository
 ///
 #[doc = include_str!("../docs/performance.md")]
@@ -178,7 +179,7 @@ pub mod pools {}
 /// [saving]: crate::manual::saving
 /// [structure]: crate::manual::structure
 /// [terms]: crate::manual::terms
-/// [tutorial]: crate
+/// [tutorial]: crate::manual::tutorial
 /// [web]: crate::manual::web
 /// [widgets]: crate::manual::widgets
 /// [widgets#the-inspector]: crate::manual::widgets#the-inspector
@@ -266,6 +267,24 @@ pub mod terms {}
 ///
 #[doc = include_str!("../docs/web.md")]
 pub mod web {}
+
+/// [formulas]: crate::manual::formulas
+/// [genres]: crate::manual::genres
+/// [multiplayer]: crate::manual::multiplayer
+/// [offline-time]: crate::manual::offline_time
+/// [pools]: crate::manual::pools
+/// [pools#limits]: crate::manual::pools#limits
+/// [readme#docs]: crate::manual::readme#docs
+/// [ron-format]: crate::manual::ron_format
+/// [rules]: crate::manual::rules
+/// [rules#loops]: crate::manual::rules#loops
+/// [saving]: crate::manual::saving
+/// [structure#from-any-plugin]: crate::manual::structure#from-any-plugin
+/// [terms]: crate::manual::terms
+/// [widgets]: crate::manual::widgets
+///
+#[doc = include_str!("../docs/tutorial.md")]
+pub mod tutorial {}
 
 /// [examples/arena]: crate::manual#files-in-the-repository
 ///

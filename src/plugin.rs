@@ -8,13 +8,21 @@ use bevy::{
 };
 
 use crate::{
+    actor::{KindEffects, LoopStopped, MissingDefinition},
     actor::{LeavingSources, LoggedMessages, ReactionQueue, add_event, deliver},
     command::{follow_changed_kind, remove_dropped_levels},
-    definition::{Layer, edit_sources, load_definitions, register_loaders},
+    cooldown::{LatestReset, UsedResets},
+    definition::{DefinitionSource, Tag},
+    definition::{Layer, build_gathered, edit_sources, load_definitions, register_loaders},
     effect::{EffectLimit, NewInstances, Unbound, reflect_effect_with_data},
+    inspect::Readout,
+    offline::CountedUntil,
     offline::{
         AgeingState, ClockReader, CountsTimeOnce, RecentAbsences, age_actors, release_actors,
     },
+    prelude::*,
+    rule::{RandomStream, WorkLimitReached},
+    save::Unclaimed,
     save::{
         ActionKinds, AwaitingEffects, Departures, KeyIndex, Restoring, Superseded, claim_state,
         finish_restoring, follow_keys, give_random_streams, preview_inserted_stats,
@@ -25,7 +33,7 @@ use crate::{
         carry_out_pending, follow_edited_actor, follow_installed_definitions, forget_source,
         rebuild_stale_actors, tick, tick_wall_clock,
     },
-    *,
+    timer::{DelayedActions, Payload},
 };
 
 type Setup = Box<dyn Fn(&mut App) + Send + Sync>;
@@ -147,6 +155,7 @@ impl BuffsPlugin {
                 PreUpdate,
                 (age_actors, finish_restoring).chain().in_set(Age),
             )
+            .add_systems(PreStartup, build_gathered.in_set(Restore))
             .add_systems(PreUpdate, tick_wall_clock.in_set(TickWallClock))
             .add_systems(self.schedule, tick.in_set(Tick))
             .add_systems(
@@ -230,6 +239,7 @@ impl Plugin for BuffsPlugin {
     /// For an `AssetPlugin` that was added after this one.
     fn finish(&self, app: &mut App) {
         register_loaders(app);
+        build_gathered(app.world_mut());
     }
 }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy::{ecs::entity::MapEntities, prelude::*};
-use bevy_buffs::prelude::*;
+use bevy_buffs::{definition::CooldownId, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use crate::{

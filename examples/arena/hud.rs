@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_buffs::{
+    definition::StatId,
     prelude::*,
     ui::{BuffBar, BuffTooltip, CooldownSlot, Inspector, PoolBar, Subject, WidgetStyle},
 };

@@ -1,7 +1,7 @@
 //! The main menu. It opens the save slot, and closes it again when the player comes back.
 
 use bevy::prelude::*;
-use bevy_buffs::prelude::*;
+use bevy_buffs::{prelude::*, save::SaveSlot};
 
 use crate::{
     Screen,

@@ -1,7 +1,10 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use bevy_buffs::prelude::*;
+use bevy_buffs::{
+    definition::{CooldownId, KindId},
+    prelude::*,
+};
 use serde::Deserialize;
 
 use crate::{

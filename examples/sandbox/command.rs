@@ -1,6 +1,10 @@
 use std::{error::Error, path::Path, time::Duration};
 
-use bevy_buffs::{parse_duration, prelude::*};
+use bevy_buffs::{
+    definition::{CooldownId, KindId, Lifetime, PoolId, StatId, Tag},
+    prelude::*,
+    time::parse_duration,
+};
 
 pub type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 

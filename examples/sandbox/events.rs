@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use bevy_buffs::{PoolReport, prelude::*};
+use bevy_buffs::{
+    offline::{PoolReport, TimeChange},
+    prelude::*,
+};
 
 use crate::options::Format;
 

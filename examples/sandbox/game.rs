@@ -9,7 +9,7 @@ use bevy::{
     prelude::*,
     time::TimeUpdateStrategy,
 };
-use bevy_buffs::prelude::*;
+use bevy_buffs::{definition::KindId, prelude::*};
 
 use crate::{
     command::Result,

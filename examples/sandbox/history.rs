@@ -6,7 +6,10 @@
 use std::{collections::BTreeMap, mem, ops::Range, time::Duration};
 
 use bevy::prelude::*;
-use bevy_buffs::{RuleId, prelude::*};
+use bevy_buffs::{
+    definition::{CooldownId, PoolId, RuleId, StatId},
+    prelude::*,
+};
 use serde::Serialize;
 
 use crate::{
@@ -280,7 +283,11 @@ impl Life {
                 .presence
                 .set(at, presence);
         }
-        for (id, status) in world.get(actor).into_iter().flat_map(Cooldowns::iter) {
+        for (id, status) in world
+            .get(actor)
+            .into_iter()
+            .flat_map(|all| Cooldowns::iter(all, world.get(actor)))
+        {
             let readiness = match status.charges() {
                 0 => Readiness::Empty,
                 some if some < status.max_charges() => Readiness::Recharging,

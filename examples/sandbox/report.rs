@@ -2,7 +2,10 @@
 
 use std::{collections::BTreeMap, fmt, time::Duration};
 
-use bevy_buffs::{RuleId, prelude::*};
+use bevy_buffs::{
+    definition::{PoolId, RuleId},
+    prelude::*,
+};
 use serde::Serialize;
 
 use crate::history::{EffectLife, History, Life, PoolTotals};

@@ -3,7 +3,10 @@
 use std::{collections::BTreeMap, fmt, mem, time::Duration};
 
 use bevy::{ecs::system::RunSystemOnce, prelude::*};
-use bevy_buffs::{Mistake, prelude::*};
+use bevy_buffs::{
+    definition::{CooldownId, KindId, Mistake},
+    prelude::*,
+};
 use serde::Serialize;
 
 use crate::{

@@ -3,7 +3,10 @@
 use std::{collections::BTreeMap, fmt};
 
 use bevy::prelude::*;
-use bevy_buffs::prelude::*;
+use bevy_buffs::{
+    definition::{CooldownId, PoolId, StatId},
+    prelude::*,
+};
 use serde::Serialize;
 
 use crate::{
@@ -50,15 +53,14 @@ impl Shown {
                 .source()
                 .and_then(|source| world.get(source).cloned()),
         });
-        let cooldowns =
-            world
-                .get(actor)
-                .into_iter()
-                .flat_map(Cooldowns::iter)
-                .map(|(id, status)| {
-                    let (remaining, charges) = (status.remaining().as_secs_f64(), status.charges());
-                    (id, ShownCooldown { remaining, charges })
-                });
+        let cooldowns = world
+            .get(actor)
+            .into_iter()
+            .flat_map(|all| Cooldowns::iter(all, world.get(actor)))
+            .map(|(id, status)| {
+                let (remaining, charges) = (status.remaining().as_secs_f64(), status.charges());
+                (id, ShownCooldown { remaining, charges })
+            });
         let pools = world.get(actor).into_iter().flat_map(Pools::iter);
         let ticks = life.effects.iter().map(|(&id, effect)| (id, effect.ticks));
         Self {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use bevy::prelude::*;
-use bevy_buffs::{Origin, prelude::*};
+use bevy_buffs::{definition::StatId, prelude::*, stat::Origin};
 use serde::Serialize;
 
 use crate::command::Result;

@@ -32,8 +32,7 @@ pub(crate) fn add_event<E: Announced + GetTypeRegistration>(app: &mut App) {
     app.world_mut().register_event_key::<E>();
 }
 
-/// It does not call [`announce_each`], because passing one event through an iterator copies it, and
-/// that shows in the benchmark.
+/// It does not call [`announce_each`], whose iterator would copy the event.
 #[inline(always)]
 pub(crate) fn announce<E: Announced>(world: &mut World, at: EventTime, event: E) {
     if is_observed::<E>(world) && may_trigger(world) {

@@ -16,7 +16,7 @@ use super::{
     release_waiting,
     waiting::{Ticket, WaitingCommand},
 };
-use crate::definition::Definitions;
+use crate::definition::{CheckedDefinitions, Definitions, build_gathered};
 
 /// Why an actor cannot be acted on.
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq, Reflect, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ pub enum Unavailable {
     #[error("the actor is replicated: change it on the server")]
     Remote,
     /// Observers keep setting each other off, and the loop has been stopped. See
-    /// [`LoopStopped`](crate::LoopStopped).
+    /// [`LoopStopped`](crate::actor::LoopStopped).
     #[error("observers of bevy_buffs' events keep setting each other off: break the loop")]
     Runaway,
     /// The app has no [`BuffsPlugin`](crate::BuffsPlugin).
@@ -70,7 +70,7 @@ pub(crate) type Available<'a> = Result<&'a Definitions, Unavailable>;
 
 /// What a command keeps of the resources while it has the world.
 struct Handles {
-    definitions: Definitions,
+    definitions: CheckedDefinitions,
     flags: Arc<QueueFlags>,
 }
 
@@ -80,15 +80,15 @@ impl Handles {
         let spare = (SPARE_HANDLES.take())
             .filter(|it| it.definitions.is(definitions) && Arc::ptr_eq(&it.flags, flags));
         spare.unwrap_or_else(|| {
-            let (definitions, flags) = (definitions.clone(), flags.clone());
+            let (definitions, flags) = (definitions.share(), flags.clone());
             Box::new(Self { definitions, flags })
         })
     }
 }
 
 thread_local! {
-    /// Those of the last command. Reusing them saves each command four atomic operations. They are
-    /// boxed to move in one register: a copy of two words through the stack stalls the processor.
+    /// Those of the last command, so that the next needs no atomic operation. They are boxed, to move in
+    /// one register.
     static SPARE_HANDLES: Cell<Option<Box<Handles>>> = const { Cell::new(None) };
 }
 
@@ -211,10 +211,15 @@ fn check_available(world: &mut World, actor: Entity) -> Result<Box<Handles>, Una
         return Err(Unavailable::Remote);
     }
     let queue = (world.get_resource::<ReactionQueue>()).ok_or(Unavailable::NoPlugin)?;
-    // By id, since each look-up by type shows in the benchmark.
+    // By id, which is cheaper than by type.
     let is_free =
         !queue.is_working() && !queue.waiting.has(actor) && !entity.contains_id(queue.held);
-    let definitions = loaded(world).filter(|_| is_free);
+    let definitions = world.get_resource::<Definitions>().filter(|_| is_free);
+    if definitions.is_some_and(|it| it.is_outdated) {
+        build_gathered(world);
+        return check_available(world, actor);
+    }
+    let definitions = definitions.filter(|it| it.is_loaded());
     let handles = definitions.map(|it| Handles::new(it, &queue.flags));
     if queue.guard.is_some() && !passes_loop_guard(world, actor) {
         return Err(Unavailable::Runaway);

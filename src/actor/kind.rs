@@ -11,8 +11,8 @@ use crate::{
     format::{v2, v3},
 };
 
-/// Makes an actor one of the `kinds` of the definitions. It brings [`Stats`](crate::Stats),
-/// [`Cooldowns`](crate::Cooldowns) and [`Pools`](crate::Pools).
+/// Makes an actor one of the `kinds` of the definitions. It brings [`Stats`](crate::stat::Stats),
+/// [`Cooldowns`](crate::cooldown::Cooldowns) and [`Pools`](crate::pool::Pools).
 ///
 /// The kind's bases lie between the definitions' and the actor's own. They are never saved, so a
 /// patch reaches saved actors. An actor gets each of its effects once: when it is new, or when a

@@ -1,5 +1,25 @@
-//! What every kind of timed thing shares: when an actor takes commands, and how events reach the
-//! game.
+//! What all actors share: their commands, their kind and their speed.
+//!
+//! An actor is any entity with effects, stats, pools, cooldowns or timers. [`ActorKind`] gives it those of
+//! a kind in the definitions, and [`ActorCommandsExt`] changes them. One that is being restored is not
+//! [ready](IsReady) yet, and its commands wait.
+//!
+//! ```
+//! # use {bevy::prelude::*, bevy_buffs::prelude::*, std::time::Duration};
+//! let definitions = r#"(
+//!     pools: {"health": (max: 80)},
+//!     kinds: {"ogre": (pools: ["health"])},
+//! )"#;
+//! # let set = DefinitionSet::from_ron("sample", definitions)?;
+//! # let mut app = App::new();
+//! # app.add_plugins((MinimalPlugins, BuffsPlugin::default().define(set)));
+//! # app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(Duration::ZERO));
+//! # app.insert_resource(WallClock::manual(WallTime::from_unix(Duration::from_secs(1_800_000_000))));
+//! let mut ogre = app.world_mut().spawn(ActorKind::new("ogre"));
+//! ogre.drain_pool("health", 30.0)?;
+//! assert_eq!(ogre.get::<Pools>().unwrap().get("health")?.value(), 50.0);
+//! # Ok::<(), BevyError>(())
+//! ```
 
 mod cache_version;
 mod changed;
@@ -16,7 +36,6 @@ mod reactions;
 mod replica;
 mod source;
 mod spawn_order;
-mod summary;
 mod time_scale;
 mod waiting;
 mod wall_clock;
@@ -45,22 +64,21 @@ pub(crate) use source::{
     LeavingSources, SourcesGone, affected_actors, is_alive, is_source_gone, watch_source,
 };
 pub(crate) use spawn_order::{SpawnOrder, sort_by_spawn_order};
-pub(crate) use summary::{EffectSummary, SummarizedEffect};
 pub use time_scale::TimeScale;
 pub(crate) use waiting::{
     Ticket, cancel_waiting, release_waiting, resume_waiting, waiting_commands,
 };
 pub use wall_clock::OnWallClock;
 
+pub use crate::command::{ActorCommandsExt, Combat};
+
 /// Keeps the extension traits to this crate, so that they can gain methods.
 pub(crate) mod sealed {
-    use bevy::prelude::{App, Commands, EntityCommands, EntityWorldMut, World};
+    use bevy::prelude::{App, Commands, World};
 
     pub trait Sealed {}
 
     impl Sealed for Commands<'_, '_> {}
     impl Sealed for App {}
     impl Sealed for World {}
-    impl Sealed for EntityCommands<'_> {}
-    impl Sealed for EntityWorldMut<'_> {}
 }

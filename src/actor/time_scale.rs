@@ -9,7 +9,7 @@ use crate::{
 /// How fast played time passes for one actor and all that it owns: slow motion, or stasis at 0.
 ///
 /// It does not scale time away, `age` or `advance`. The factor is the game's to keep: a
-/// [`Snapshot`](crate::Snapshot) leaves it as it is.
+/// [`Snapshot`](crate::save::Snapshot) leaves it as it is.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]

@@ -1,182 +1,100 @@
 use bevy::prelude::*;
 
-use super::Operation;
+use super::{
+    Operation,
+    receiver::{Queued, Receiver},
+};
 use crate::{
-    actor::{operate, sealed::Sealed},
     definition::{Adjust, Tag},
     effect::{Applier, Apply, EffectContext, EffectError, EffectSelector},
     timeline::edit_effects,
 };
 
-/// Operations on an actor's effects, as commands.
+/// Applies, changes and ends an actor's effects.
 ///
-/// They wait, in order, until the definitions have loaded and the actor is ready. One for an actor
-/// that has been despawned does nothing. Mistakes such as a misspelt id are logged once.
-pub trait EffectCommandsExt: Sealed {
-    /// Applies an effect. [`EffectApplied`](crate::EffectApplied) or
-    /// [`EffectRefused`](crate::EffectRefused) tells the outcome.
-    fn apply_effect(&mut self, apply: impl Into<Apply>) -> &mut Self;
-
-    /// Ends every instance of an id, or one instance. No follow-up starts.
-    fn remove_effect(&mut self, which: impl Into<EffectSelector>) -> &mut Self;
-
-    /// Changes the time or the stacks of every instance of an id, or of one instance.
-    fn adjust_effect(&mut self, which: impl Into<EffectSelector>, adjust: Adjust) -> &mut Self;
-
-    /// Ends the `count` newest effects that have this tag, suppressed ones included.
-    fn dispel_newest(&mut self, tag: impl Into<Tag>, count: usize) -> &mut Self;
-
-    /// As [`remove_effect`](Self::remove_effect), and [`EffectEnded`](crate::EffectEnded) says who did it.
-    fn remove_effect_by(&mut self, which: impl Into<EffectSelector>, by: Entity) -> &mut Self;
-
-    /// As [`dispel_newest`](Self::dispel_newest), and [`EffectEnded`](crate::EffectEnded) says who did it.
-    fn dispel_newest_by(&mut self, tag: impl Into<Tag>, count: usize, by: Entity) -> &mut Self;
-
-    /// Ends every effect that has this tag.
-    fn dispel(&mut self, tag: impl Into<Tag>) -> &mut Self {
-        self.dispel_newest(tag, usize::MAX)
-    }
-}
-
-impl EffectCommandsExt for EntityCommands<'_> {
-    fn apply_effect(&mut self, apply: impl Into<Apply>) -> &mut Self {
-        Operation::Apply(apply.into()).submit(self)
-    }
-
-    fn remove_effect(&mut self, which: impl Into<EffectSelector>) -> &mut Self {
-        Operation::Remove(which.into(), None).submit(self)
-    }
-
-    fn adjust_effect(&mut self, which: impl Into<EffectSelector>, adjust: Adjust) -> &mut Self {
-        Operation::Adjust(which.into(), adjust).submit(self)
-    }
-
-    fn remove_effect_by(&mut self, which: impl Into<EffectSelector>, by: Entity) -> &mut Self {
-        Operation::Remove(which.into(), Some(by)).submit(self)
-    }
-
-    fn dispel_newest_by(&mut self, tag: impl Into<Tag>, count: usize, by: Entity) -> &mut Self {
-        Operation::Dispel(tag.into(), count, Some(by)).submit(self)
-    }
-
-    fn dispel_newest(&mut self, tag: impl Into<Tag>, count: usize) -> &mut Self {
-        Operation::Dispel(tag.into(), count, None).submit(self)
-    }
-}
-
-/// The operations of [`EffectCommandsExt`], done at once and with their results.
-///
-/// Observers have run by the time one returns, unless it is called from inside another's.
-pub trait EffectWorldExt: Sealed {
-    /// Applies an effect, and returns the entity of its instance.
-    ///
-    /// # Errors
-    ///
-    /// With what refused it.
-    fn apply_effect(&mut self, apply: impl Into<Apply>) -> Result<Entity, EffectError>;
-
-    /// Ends every instance of an id, or one instance, and returns how many there were.
-    ///
-    /// # Errors
-    ///
-    /// If the id is not defined, or the actor is unavailable.
-    fn remove_effect(&mut self, which: impl Into<EffectSelector>) -> Result<usize, EffectError>;
-
-    /// Changes the time or the stacks of instances, and returns how many there were.
-    ///
-    /// # Errors
-    ///
-    /// If the id is not defined, or the actor is unavailable.
-    fn adjust_effect(
-        &mut self,
-        which: impl Into<EffectSelector>,
-        adjust: Adjust,
-    ) -> Result<usize, EffectError>;
-
-    /// Ends the `count` newest effects that have this tag, and returns how many there were.
-    ///
-    /// # Errors
-    ///
-    /// If the actor is unavailable.
-    fn dispel_newest(&mut self, tag: impl Into<Tag>, count: usize) -> Result<usize, EffectError>;
-
-    /// As [`remove_effect`](Self::remove_effect), and [`EffectEnded`](crate::EffectEnded) says who did it.
-    ///
-    /// # Errors
-    ///
-    /// As for that.
-    fn remove_effect_by(
-        &mut self,
-        which: impl Into<EffectSelector>,
-        by: Entity,
-    ) -> Result<usize, EffectError>;
-
-    /// As [`dispel_newest`](Self::dispel_newest), and [`EffectEnded`](crate::EffectEnded) says who did it.
-    ///
-    /// # Errors
-    ///
-    /// As for that.
-    fn dispel_newest_by(
-        &mut self,
-        tag: impl Into<Tag>,
-        count: usize,
-        by: Entity,
-    ) -> Result<usize, EffectError>;
-
-    /// Ends every effect that has this tag, and returns how many there were.
-    ///
-    /// # Errors
-    ///
-    /// If the actor is unavailable.
-    fn dispel(&mut self, tag: impl Into<Tag>) -> Result<usize, EffectError> {
-        self.dispel_newest(tag, usize::MAX)
-    }
-}
-
-impl EffectWorldExt for EntityWorldMut<'_> {
-    fn apply_effect(&mut self, apply: impl Into<Apply>) -> Result<Entity, EffectError> {
-        at_once(self, |context| context.apply(Applier::Game, apply.into()))
-    }
-
-    fn remove_effect(&mut self, which: impl Into<EffectSelector>) -> Result<usize, EffectError> {
-        at_once(self, |context| context.remove(which.into(), None))
-    }
-
-    fn adjust_effect(
-        &mut self,
-        which: impl Into<EffectSelector>,
-        adjust: Adjust,
-    ) -> Result<usize, EffectError> {
-        at_once(self, |context| context.adjust(which.into(), adjust, None))
-    }
-
-    fn remove_effect_by(
-        &mut self,
-        which: impl Into<EffectSelector>,
-        by: Entity,
-    ) -> Result<usize, EffectError> {
-        at_once(self, |context| context.remove(which.into(), Some(by)))
-    }
-
-    fn dispel_newest_by(
-        &mut self,
-        tag: impl Into<Tag>,
-        count: usize,
-        by: Entity,
-    ) -> Result<usize, EffectError> {
-        at_once(self, |context| {
-            Ok(context.dispel(tag.into(), count, Some(by)))
+/// Each method works in two ways, as those of [`ActorCommandsExt`](crate::actor::ActorCommandsExt) do: as a
+/// command that waits for the actor, or at once and with a `Result`. A count says how many instances
+/// there were.
+pub trait EffectCommandsExt: Receiver {
+    /// Applies an effect, and gives the entity of its instance. [`EffectApplied`](crate::effect::EffectApplied)
+    /// or [`EffectRefused`](crate::effect::EffectRefused) tells the outcome too.
+    fn apply_effect(&mut self, apply: impl Into<Apply>) -> Self::Outcome<'_, Entity, EffectError> {
+        let apply = apply.into();
+        edit(self, Operation::Apply(apply), |it| {
+            it.apply(Applier::Game, apply)
         })
     }
 
-    fn dispel_newest(&mut self, tag: impl Into<Tag>, count: usize) -> Result<usize, EffectError> {
-        at_once(self, |context| Ok(context.dispel(tag.into(), count, None)))
+    /// Ends every instance of an id, or one instance. No follow-up starts.
+    fn remove_effect(
+        &mut self,
+        which: impl Into<EffectSelector>,
+    ) -> Self::Outcome<'_, usize, EffectError> {
+        self.remove_effect_by(which, None)
+    }
+
+    /// As [`remove_effect`](Self::remove_effect), and [`EffectEnded`](crate::effect::EffectEnded) says who did it.
+    fn remove_effect_by(
+        &mut self,
+        which: impl Into<EffectSelector>,
+        by: impl Into<Option<Entity>>,
+    ) -> Self::Outcome<'_, usize, EffectError> {
+        let (which, by) = (which.into(), by.into());
+        edit(self, Operation::Remove(which, by), |it| {
+            it.remove(which, by)
+        })
+    }
+
+    /// Changes the time or the stacks of every instance of an id, or of one instance.
+    fn adjust_effect(
+        &mut self,
+        which: impl Into<EffectSelector>,
+        adjust: Adjust,
+    ) -> Self::Outcome<'_, usize, EffectError> {
+        let which = which.into();
+        edit(self, Operation::Adjust(which, adjust), |it| {
+            it.adjust(which, adjust, None)
+        })
+    }
+
+    /// Ends every effect that has this tag, suppressed ones included.
+    fn dispel(&mut self, tag: impl Into<Tag>) -> Self::Outcome<'_, usize, EffectError> {
+        self.dispel_newest(tag, usize::MAX)
+    }
+
+    /// Ends the `count` newest of those.
+    fn dispel_newest(
+        &mut self,
+        tag: impl Into<Tag>,
+        count: usize,
+    ) -> Self::Outcome<'_, usize, EffectError> {
+        self.dispel_newest_by(tag, count, None)
+    }
+
+    /// As [`dispel_newest`](Self::dispel_newest), and [`EffectEnded`](crate::effect::EffectEnded) says who did it.
+    fn dispel_newest_by(
+        &mut self,
+        tag: impl Into<Tag>,
+        count: usize,
+        by: impl Into<Option<Entity>>,
+    ) -> Self::Outcome<'_, usize, EffectError> {
+        let (tag, by) = (tag.into(), by.into());
+        edit(self, Operation::Dispel(tag, count, by), |it| {
+            Ok(it.dispel(tag, count, by))
+        })
     }
 }
 
-fn at_once<T>(
-    actor: &mut EntityWorldMut,
-    operation: impl FnOnce(&mut EffectContext) -> Result<T, EffectError>,
-) -> Result<T, EffectError> {
-    operate(actor, |world, actor| edit_effects(world, actor, operation))
+impl EffectCommandsExt for EntityCommands<'_> {}
+impl EffectCommandsExt for EntityWorldMut<'_> {}
+
+#[inline]
+fn edit<A: Receiver + ?Sized, T>(
+    actor: &mut A,
+    queued: Operation,
+    at_once: impl FnOnce(&mut EffectContext) -> Result<T, EffectError>,
+) -> A::Outcome<'_, T, EffectError> {
+    actor.perform(Queued(queued), |world, actor| {
+        edit_effects(world, actor, at_once)
+    })
 }

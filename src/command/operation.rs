@@ -6,11 +6,12 @@ use bevy::prelude::*;
 
 use super::{Signal, cooldowns, pools, signals, skip::skip, stats};
 use crate::{
-    actor::{Available, EventTime, Unavailable, announce, log_error_once, run_or_wait_as},
-    cooldown::{CooldownOperation, log_cooldown_mistake},
+    actor::{Available, EventTime, Unavailable, announce, log_error_once},
+    cooldown::{CooldownOperation, log_cooldown_mistake, release},
     definition::{Adjust, CooldownId, PoolId, StatId, Tag},
     effect::{Applier, Apply, EffectContext, EffectError, EffectSelector},
     pool::{PoolOperation, Transfer, log_pool_mistake},
+    step::Use,
     time::TimeMode,
     timeline::edit_effects,
 };
@@ -25,6 +26,8 @@ pub(crate) enum Operation {
     Dispel(Tag, usize, Option<Entity>),
     Pool(PoolId, PoolOperation, Transfer),
     Cooldown(CooldownId, CooldownOperation),
+    Hold(Use),
+    Release(CooldownId),
     Signal(Signal),
     Skip(Duration, TimeMode),
     /// `None` resets it.
@@ -32,18 +35,6 @@ pub(crate) enum Operation {
 }
 
 impl Operation {
-    /// Queues it. It waits until the actor is ready.
-    #[inline]
-    pub(super) fn submit<'a, 'w>(
-        self,
-        actor: &'a mut EntityCommands<'w>,
-    ) -> &'a mut EntityCommands<'w> {
-        let id = actor.id();
-        (actor.commands_mut())
-            .queue(move |world: &mut World| run_or_wait_as(world, id, self, Self::run));
-        actor
-    }
-
     /// Mistakes are logged, since a command has nobody to return them to.
     #[inline]
     pub(crate) fn run(self, world: &mut World, actor: Entity, available: Available) {
@@ -78,6 +69,12 @@ impl Operation {
                 Err(error) if error.is_mistake() => log_cooldown_mistake(world, actor, error),
                 _ => {}
             },
+            Self::Hold(held) => {
+                if let Err(error) = cooldowns::press(world, actor, held) {
+                    log_cooldown_mistake(world, actor, error);
+                }
+            }
+            Self::Release(id) => release(world, actor, id),
             Self::Signal(signal) => {
                 if signals::send(world, actor, signal).is_err() {
                     let id = signal.id;
@@ -88,7 +85,11 @@ impl Operation {
                 }
             }
             Self::Skip(duration, mode) => _ = skip(world, actor, duration, mode),
-            Self::Base(stat, base) => stats::set_base(world, actor, stat, base),
+            Self::Base(stat, base) => {
+                if let Err(error) = stats::set_base(world, actor, stat, base) {
+                    stats::log_stat_mistake(world, actor, error);
+                }
+            }
         }
     }
 }

@@ -1,9 +1,8 @@
 use bevy::prelude::*;
 use thiserror::Error;
 
-use super::Operation;
 use crate::{
-    actor::{Unavailable, operate, sealed::Sealed},
+    actor::Unavailable,
     definition::{SignalId, When},
     step::SignalPayload,
     timeline::edit_effects,
@@ -62,34 +61,6 @@ impl Signal {
 impl<I: Into<SignalId>> From<I> for Signal {
     fn from(id: I) -> Self {
         Self::new(id)
-    }
-}
-
-/// Signals, as commands. They wait until the actor is ready.
-pub trait SignalCommandsExt: Sealed {
-    /// Fires the rules of the actor's acting effects that wait for this signal, oldest effect first.
-    fn signal(&mut self, signal: impl Into<Signal>) -> &mut Self;
-}
-
-impl SignalCommandsExt for EntityCommands<'_> {
-    fn signal(&mut self, signal: impl Into<Signal>) -> &mut Self {
-        Operation::Signal(signal.into()).submit(self)
-    }
-}
-
-/// The operation of [`SignalCommandsExt`], done at once.
-pub trait SignalWorldExt: Sealed {
-    /// Fires the rules of the actor's acting effects that wait for this signal, oldest effect first.
-    ///
-    /// # Errors
-    ///
-    /// If the amount is not finite, or the actor is unavailable.
-    fn signal(&mut self, signal: impl Into<Signal>) -> Result<(), SignalError>;
-}
-
-impl SignalWorldExt for EntityWorldMut<'_> {
-    fn signal(&mut self, signal: impl Into<Signal>) -> Result<(), SignalError> {
-        operate(self, |world, actor| send(world, actor, signal.into()))
     }
 }
 

@@ -4,11 +4,8 @@ use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
-use super::Operation;
 use crate::{
-    actor::{
-        EventTime, Unavailable, announce, is_disabled, operate, sealed::Sealed, work_in_time_order,
-    },
+    actor::{EventTime, Unavailable, announce, is_disabled, work_in_time_order},
     step::{PoolReport, TimeChange},
     time::TimeMode,
     timeline::{Jump, jump},
@@ -44,57 +41,6 @@ pub enum SkipError {
     /// The actor cannot be acted on.
     #[error(transparent)]
     Unavailable(#[from] Unavailable),
-}
-
-/// In-game skips of one actor's time, as commands. They send [`TimeSkipped`], and ignore
-/// [`TimeScale`](crate::TimeScale), offline policies and the cap.
-pub trait SkipCommandsExt: Sealed {
-    /// Passes time without ticks, wraps or spawns: a rest, fast travel.
-    fn age(&mut self, duration: Duration) -> &mut Self;
-
-    /// Passes time as if it were played: a turn.
-    fn advance(&mut self, duration: Duration) -> &mut Self;
-}
-
-impl SkipCommandsExt for EntityCommands<'_> {
-    fn age(&mut self, duration: Duration) -> &mut Self {
-        Operation::Skip(duration, TimeMode::Aged).submit(self)
-    }
-
-    fn advance(&mut self, duration: Duration) -> &mut Self {
-        Operation::Skip(duration, TimeMode::Advanced).submit(self)
-    }
-}
-
-/// The operations of [`SkipCommandsExt`], done at once and with their results.
-pub trait SkipWorldExt: Sealed {
-    /// Passes time without ticks, wraps or spawns: a rest, fast travel.
-    ///
-    /// # Errors
-    ///
-    /// If the actor is disabled or unavailable.
-    fn age(&mut self, duration: Duration) -> Result<TimeSkipped, SkipError>;
-
-    /// Passes time as if it were played: a turn.
-    ///
-    /// # Errors
-    ///
-    /// If the actor is disabled or unavailable.
-    fn advance(&mut self, duration: Duration) -> Result<TimeSkipped, SkipError>;
-}
-
-impl SkipWorldExt for EntityWorldMut<'_> {
-    fn age(&mut self, duration: Duration) -> Result<TimeSkipped, SkipError> {
-        operate(self, |world, actor| {
-            skip(world, actor, duration, TimeMode::Aged)
-        })
-    }
-
-    fn advance(&mut self, duration: Duration) -> Result<TimeSkipped, SkipError> {
-        operate(self, |world, actor| {
-            skip(world, actor, duration, TimeMode::Advanced)
-        })
-    }
 }
 
 pub(super) fn skip(

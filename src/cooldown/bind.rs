@@ -1,6 +1,6 @@
 //! Binding cooldowns to the definitions, and to the stats that they read.
 
-use std::{cmp::Reverse, mem};
+use std::cmp::Reverse;
 
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
@@ -11,15 +11,17 @@ use smallvec::SmallVec;
 use super::{Cooldowns, inputs::rate, recharge::Recharge};
 use crate::{
     actor::{MissingDefinition, report_missing},
-    definition::{CooldownId, Definitions, Readers},
-    stat::{CapturedStats, Stats},
+    definition::{CooldownId, Definitions},
+    stat::Stats,
     time::Rate,
 };
 
 /// Binds an actor's cooldowns to the definitions, if they have loaded.
 pub(crate) fn bind_cooldowns(world: &mut World, actor: Entity) {
     let definitions = world.get_resource::<Definitions>();
-    if let Some(definitions) = definitions.filter(|all| all.is_loaded()).cloned()
+    if let Some(definitions) = definitions
+        .filter(|all| all.is_loaded())
+        .map(Definitions::share)
         && let Ok(mut actor) = world.get_entity_mut(actor)
         && let Ok((mut cooldowns, stats)) =
             actor.get_components_mut::<(&mut Cooldowns, Option<&Stats>)>()
@@ -57,12 +59,6 @@ impl Cooldowns {
         changed
     }
 
-    /// Returns whether the copy has changed.
-    pub(super) fn copy_stats(&mut self, stats: Option<&Stats>) -> bool {
-        let copy = CapturedStats::for_readers(stats, Readers::COOLDOWN_COPY);
-        mem::replace(&mut self.state.stats, copy) != self.state.stats
-    }
-
     /// Returns the cooldowns that are not defined.
     pub(super) fn bind(
         &mut self,
@@ -85,7 +81,9 @@ impl Cooldowns {
                 match definition {
                     // What is spent stays spent when a formula gives fewer charges.
                     Some(definition) if definition.has_live_charges() => {}
-                    Some(definition) => recharge.spent = recharge.spent.min(definition.charges()),
+                    Some(definition) => {
+                        recharge.spent = recharge.spent.min(definition.default_charges())
+                    }
                     None => missing.push(recharge.id),
                 }
             }
@@ -94,12 +92,11 @@ impl Cooldowns {
             running.dedup_by_key(|recharge| recharge.id);
             *recharges = running.into_iter().collect();
         });
-        self.state.definitions = Some(definitions.clone());
+        self.state.definitions = Some(definitions.share());
         if let Some(clock) = &mut self.state.reset_clock {
             clock.follow(definitions);
         }
         self.update_rates(stats);
-        self.copy_stats(stats);
         missing.sort_unstable();
         missing
     }

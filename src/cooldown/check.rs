@@ -50,12 +50,12 @@ impl Cooldowns {
     ) -> Result<Costs, CooldownError> {
         let all = || spent.iter().copied();
         refuse_longest(all().filter_map(|it| self.cooling(it, inputs)))?;
-        if inputs.effects.is_some() {
+        if !inputs.effects.is_empty() {
             refuse_longest(all().flat_map(|it| blocks(it, inputs)))?;
         }
         let mut costs = Costs::new();
         for (pool, cost) in all().flat_map(|it| &it.cost.0) {
-            let number = cost.evaluate(|variable| self.read(inputs, variable));
+            let number = cost.evaluate(|variable| inputs.read(variable));
             let amount = inputs
                 .pools
                 .map_or(PoolAmount::ZERO, |pools| pools.amount_in(*pool, number));
@@ -83,9 +83,7 @@ impl Cooldowns {
     fn cooling(&self, definition: &CooldownDefinition, inputs: Inputs) -> Option<CooldownError> {
         let (id, recharge) = (definition.id(), self.recharge(definition.id())?);
         // More may be spent than a formula now gives, and those come back first.
-        let surplus = recharge
-            .spent
-            .checked_sub(self.max_charges(definition, inputs))?;
+        let surplus = recharge.spent.checked_sub(inputs.max_charges(definition))?;
         let mut cycle = self.cycle_now(recharge, definition);
         if definition.schedule.is_none() {
             cycle.left = cycle.left + recharge.total * surplus;
@@ -96,19 +94,18 @@ impl Cooldowns {
 }
 
 fn blocks(definition: &CooldownDefinition, inputs: Inputs) -> impl Iterator<Item = CooldownError> {
-    let effects = inputs.effects.into_iter().flat_map(|summary| &summary.0);
-    effects.filter(|it| it.is_acting).filter_map(|effect| {
-        let tag = *definition
-            .blocked_by
-            .iter()
-            .find(|tag| effect.definition.tags.contains(tag))?;
-        let (id, by, wait) = (
-            definition.id(),
-            effect.definition.id(),
-            effect.until_end.map(Duration::from),
-        );
-        Some(CooldownError::Blocked { id, by, tag, wait })
-    })
+    inputs
+        .effects
+        .iter()
+        .filter(|it| it.is_acting)
+        .filter_map(|effect| {
+            let tag = *definition
+                .blocked_by
+                .iter()
+                .find(|tag| effect.definition.tags.contains(tag))?;
+            let (id, by, wait) = (definition.id(), effect.definition.id(), effect.until_end);
+            Some(CooldownError::Blocked { id, by, tag, wait })
+        })
 }
 
 /// The first one wins a tie.

@@ -10,14 +10,14 @@ use super::{
 };
 use crate::{
     actor::SpawnOrder,
-    definition::{CooldownDefinition, CooldownId, Definitions},
+    definition::{CheckedDefinitions, CooldownDefinition, CooldownId},
     format::v1,
-    stat::CapturedStats,
+    stat::Stats,
     time::{Cycle, DueTimer, Rate, Span, TimeMode, TimerLength},
 };
 
 /// Gives an actor every cooldown that is defined. Use them through
-/// [`CooldownsMut`](crate::CooldownsMut).
+/// [`CooldownsMut`](crate::cooldown::CooldownsMut).
 ///
 /// Only those that are recharging take memory or time. Counting down does not trip change
 /// detection; spending or regaining a charge, a new rate or a jump in time does.
@@ -38,9 +38,7 @@ pub(super) struct CooldownState {
     timer_length: TimerLength,
     /// Their times do not include the pending time of `timer`.
     pub(super) running: Recharges,
-    pub(super) definitions: Option<Definitions>,
-    /// The stats that `charges` and `cost` read, for those who have no access to `Stats`.
-    pub(super) stats: CapturedStats,
+    pub(super) definitions: Option<CheckedDefinitions>,
     /// Present if some cooldown has `resets`, once the wall clock is known.
     pub(super) reset_clock: Option<Box<ResetClock>>,
     /// Whether some rate may have been read from `Stats`, which the game may since have removed.
@@ -189,7 +187,7 @@ impl Cooldowns {
         if self.recharge(id).is_none_or(|it| it.spent == 0) {
             return 0;
         }
-        let next = self.definition(id).map(|it| self.duration(it, inputs));
+        let next = self.definition(id).map(|it| inputs.duration(it));
         self.recharge_mut(id).map_or(0, |recharge| {
             let next = next.unwrap_or(recharge.total);
             (recharge.total, recharge.cycle.left) = (next, next);
@@ -241,8 +239,9 @@ impl Cooldowns {
         entity: Entity,
         id: CooldownId,
         count: u32,
+        stats: Option<&Stats>,
     ) -> Option<CooldownReady> {
-        let most = self.max_charges(self.definition(id)?, Inputs::default());
+        let most = Inputs::of_stats(stats).max_charges(self.definition(id)?);
         let charges = most.saturating_sub(self.recharge(id).map_or(0, |it| it.spent));
         Some(CooldownReady {
             entity,
@@ -264,7 +263,6 @@ impl Clone for Cooldowns {
             timer_length: default(),
             running: self.state.running.iter().map(caught_up).collect(),
             definitions: self.state.definitions.clone(),
-            stats: self.state.stats.clone(),
             reset_clock: self.state.reset_clock.clone(),
             has_read_stats: self.state.has_read_stats,
         };

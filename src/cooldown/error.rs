@@ -51,7 +51,7 @@ pub enum CooldownError {
     /// No cooldown has this id.
     #[error(transparent)]
     Unknown(#[from] UnknownId<CooldownId>),
-    /// The entity is gone, or has no [`Cooldowns`](crate::Cooldowns).
+    /// The entity is gone, or has no [`Cooldowns`](crate::cooldown::Cooldowns).
     #[error("the actor has no cooldowns: add `Cooldowns::default()` to it")]
     NoCooldowns,
     /// The actor cannot be acted on.

@@ -2,24 +2,20 @@
 
 use bevy::prelude::*;
 
-use super::{
-    CooldownReady, Cooldowns,
-    component::DueCharges,
-    hold::Holds,
-    inputs::{InputData, Inputs},
-};
+use super::{CooldownReady, Cooldowns, component::DueCharges, hold::Holds, inputs::Inputs};
 use crate::{
     actor::{
         EventTime, MissingDefinition, Replica, SpawnOrder, announce_all, is_replica, report_missing,
     },
     definition::{CooldownDefinition, CooldownId, Definitions},
+    stat::Stats,
     step::{ActorTime, FastPass, Frame},
     time::{Span, TimeMode, charge_table},
 };
 
 type Actor = (
     &'static mut Cooldowns,
-    InputData,
+    Option<&'static Stats>,
     Has<Replica>,
     Option<&'static SpawnOrder>,
 );
@@ -84,13 +80,14 @@ impl FastPass for CooldownPass {
 impl CooldownPass {
     #[inline(never)]
     fn play_due(&mut self, world: &mut World, frame: &Frame) {
-        let definitions = world.resource::<Definitions>().clone();
+        let definitions = world.resource::<Definitions>().share();
         let mut actors = self.actors.query_mut(&mut *world);
         for actor in self.due.drain(..) {
-            let Ok((mut cooldowns, inputs, is_replica, order)) = actors.get_mut(actor) else {
+            let Ok((mut cooldowns, stats, is_replica, order)) = actors.get_mut(actor) else {
                 continue;
             };
-            let inputs = Inputs::from(inputs);
+            // An actor whose scale reads more than stats has been left to the walk.
+            let inputs = Inputs::of_stats(stats);
             // It is due between frames only if it was assigned or loaded in place, which runs no hook.
             if cooldowns.timer.is_due() && !(is_replica && cooldowns.is_bound()) {
                 if definitions.is_loaded() {
@@ -131,7 +128,7 @@ fn regain(
     quiet.run_down(Span::ZERO, TimeMode::Played, &mut due);
     for &(id, overrun) in &due {
         let count = quiet.regain_one(id) + quiet.restart(id, overrun, inputs);
-        (quiet.ready(actor, id, count).into_iter()).for_each(&mut ready);
+        (quiet.ready(actor, id, count, inputs.stats).into_iter()).for_each(&mut ready);
     }
     quiet.reschedule();
     if !due.is_empty() {

@@ -18,7 +18,7 @@ use crate::{
     time::Span,
 };
 
-/// A cooldown that is [held](crate::CooldownCommandsExt::hold_cooldown) has been used. Each use is an
+/// A cooldown that is [held](crate::actor::ActorCommandsExt::hold_cooldown) has been used. Each use is an
 /// event of its own.
 #[derive(
     Message, EntityEvent, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, MapEntities,
@@ -124,8 +124,8 @@ impl CooldownWalk {
         step: &Step,
         id: CooldownId,
     ) -> Option<Result<(), CooldownError>> {
-        self.with_user(world, step, |_, user| {
-            user.cooldowns.check(&[id], user.inputs()).map(drop)
+        self.with_user(world, step, |_, user, effects| {
+            user.cooldowns.check(&[id], user.inputs(effects)).map(drop)
         })
     }
 }

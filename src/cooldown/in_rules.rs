@@ -6,7 +6,9 @@
 use bevy::prelude::*;
 
 use super::{
-    CooldownOperation, CooldownUser, CooldownWalk, Cooldowns, LeftToDo, spend::CooldownUserItem,
+    CooldownOperation, CooldownUser, CooldownWalk, Cooldowns, LeftToDo,
+    inputs::{Inputs, SeenEffect},
+    spend::CooldownUserItem,
 };
 use crate::{
     actor::{Phase, log_error_once},
@@ -16,7 +18,7 @@ use crate::{
 
 impl CooldownWalk {
     pub(crate) fn can_use(&mut self, world: &mut World, step: &Step, ids: &[CooldownId]) -> bool {
-        let usable = self.with_user(world, step, |_, user| {
+        let usable = self.with_user(world, step, |_, user, effects| {
             let is_frozen = |all: &[&_]| {
                 all.iter()
                     .any(|it: &&CooldownDefinition| step.mode.freezes(it.offline))
@@ -24,7 +26,7 @@ impl CooldownWalk {
             user.cooldowns
                 .spent_by(ids)
                 .is_ok_and(|all| !is_frozen(&all))
-                && user.cooldowns.check(ids, user.inputs()).is_ok()
+                && user.cooldowns.check(ids, user.inputs(effects)).is_ok()
         });
         usable.unwrap_or_else(|| {
             log_error_once(
@@ -37,8 +39,8 @@ impl CooldownWalk {
 
     /// They must be usable.
     pub(crate) fn use_together(&mut self, world: &mut World, step: &Step, ids: &[CooldownId]) {
-        self.with_user(world, step, |_, user| {
-            user.use_together(ids, step.event_time(Phase::Consequences))
+        self.with_user(world, step, |_, user, effects| {
+            user.use_together(ids, step.event_time(Phase::Consequences), effects)
         });
     }
 
@@ -50,7 +52,7 @@ impl CooldownWalk {
         id: CooldownId,
         operation: CooldownOperation,
     ) {
-        self.with_user(world, step, |walk, user| {
+        self.with_user(world, step, |walk, user, effects| {
             if user
                 .cooldowns
                 .definition(id)
@@ -62,12 +64,18 @@ impl CooldownWalk {
             if let CooldownOperation::Shorten(_) = operation
                 && let Some(at) = walk.restarting.iter().position(|it| it.0 == id)
             {
-                let inputs = (user.stats, user.effects, user.pools.as_deref()).into();
+                let inputs = Inputs {
+                    stats: user.stats,
+                    effects,
+                    pools: user.pools.as_deref(),
+                };
                 let (_, overrun) = walk.restarting.remove(at);
                 walk.count(id, user.cooldowns.restart(id, overrun, inputs));
                 user.cooldowns.edit(|_| {});
             }
-            if let Ok(Some(LeftToDo::Ready(ready))) = user.operate(step.actor, id, operation) {
+            if let Ok(Some(LeftToDo::Ready(ready))) =
+                user.operate(step.actor, id, operation, effects)
+            {
                 walk.count(id, ready.count);
             }
         });
@@ -78,15 +86,16 @@ impl CooldownWalk {
         &mut self,
         world: &mut World,
         step: &Step,
-        task: impl FnOnce(&mut Self, &mut CooldownUserItem) -> R,
+        task: impl FnOnce(&mut Self, &mut CooldownUserItem, &[SeenEffect]) -> R,
     ) -> Option<R> {
+        let effects = SeenEffect::on(world, step.actor);
         let mut actor = world.get_entity_mut(step.actor).ok()?;
         let mut user = actor.get_components_mut::<CooldownUser>().ok()?;
         user.follow_stats();
 
         user.cooldowns.bypass_change_detection().catch_up();
         self.forget_ended_waits(&user.cooldowns);
-        let result = task(self, &mut user);
+        let result = task(self, &mut user, &effects);
         self.forget_ended_waits(&user.cooldowns);
         self.is_running |= user.cooldowns.is_running();
         Some(result)

@@ -7,29 +7,46 @@ use bevy::{
 
 use super::{
     CooldownError, CooldownOperation, CooldownStatus, CooldownUser, Cooldowns, LeftToDo,
-    inputs::Inputs,
+    inputs::{Inputs, SeenEffect},
 };
 use crate::{
     actor::{
-        EffectSummary, EventTime, Held, IdChecker, Replica, Unavailable, announce,
-        announce_direct_change, is_alive, log_error_once,
+        EventTime, Held, IdChecker, Replica, Unavailable, announce, announce_direct_change,
+        is_alive, log_error_once,
     },
     definition::{CooldownId, Definitions},
+    effect::{Effect, Effects},
     pool::{Pools, report_direct_change},
+    stat::Stats,
     step::{Consequence, ConsequencesPending},
 };
 
 type Asked = (
     &'static Cooldowns,
-    Option<&'static EffectSummary>,
+    Option<&'static Stats>,
     Option<&'static Pools>,
     Has<Held>,
 );
 
-/// Asks about the cooldowns of any actor. A misspelt id is logged once. It reads [`Pools`].
+#[derive(SystemParam)]
+struct Instances<'w, 's> {
+    lists: Query<'w, 's, &'static Effects, Allow<Disabled>>,
+    effects: Query<'w, 's, &'static Effect, Allow<Disabled>>,
+}
+
+impl Instances<'_, '_> {
+    #[inline]
+    fn seen_on(&self, actor: Entity) -> Vec<SeenEffect> {
+        SeenEffect::all(self.lists.get(actor).ok(), |it| self.effects.get(it).ok())
+    }
+}
+
+/// Asks about the cooldowns of any actor. A misspelt id is logged once. It reads [`Stats`], [`Pools`] and
+/// effects.
 #[derive(SystemParam)]
 pub struct CooldownsRef<'w, 's> {
     actors: Query<'w, 's, Asked, Allow<Disabled>>,
+    instances: Instances<'w, 's>,
     id_checker: IdChecker<'w>,
 }
 
@@ -40,9 +57,20 @@ impl CooldownsRef<'_, '_> {
     ///
     /// With why not, and how long to wait.
     pub fn check(&self, actor: Entity, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
-        let (cooldowns, effects, pools, held) =
+        let (cooldowns, stats, pools, held) =
             self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
-        check(cooldowns, held, id.into(), (None, effects, pools).into()).inspect_err(|error| {
+        let effects = &self.instances.seen_on(actor);
+        check(
+            cooldowns,
+            held,
+            id.into(),
+            Inputs {
+                stats,
+                effects,
+                pools,
+            },
+        )
+        .inspect_err(|error| {
             if let CooldownError::Unknown(unknown) = *error {
                 self.id_checker.check(|_| Some(unknown));
             }
@@ -59,8 +87,8 @@ impl CooldownsRef<'_, '_> {
         actor: Entity,
         id: impl Into<CooldownId>,
     ) -> Result<CooldownStatus, CooldownError> {
-        let (cooldowns, ..) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
-        cooldowns.status(id)
+        let (cooldowns, stats, ..) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
+        cooldowns.status(id, stats)
     }
 }
 
@@ -80,8 +108,8 @@ type Actor = (CooldownUser, Has<Held>, Has<Replica>);
 
 /// Uses and changes the cooldowns of any actor, with the answer inside the calling system.
 ///
-/// It reads [`Stats`](crate::Stats), so a system that also has `&mut Stats` needs a [`ParamSet`]. It pays costs
-/// from [`Pools`], so a system that also reads or changes those takes [`Combat`](crate::Combat) instead.
+/// It reads [`Stats`] and effects, so a system that also has `&mut Stats` needs a [`ParamSet`]. It pays costs
+/// from [`Pools`], so a system that also reads or changes those takes [`Combat`](crate::actor::Combat) instead.
 /// Mistakes such as a misspelt id are logged once, as well as returned.
 ///
 /// ```
@@ -97,6 +125,7 @@ type Actor = (CooldownUser, Has<Held>, Has<Replica>);
 #[derive(SystemParam)]
 pub struct CooldownsMut<'w, 's> {
     actors: Query<'w, 's, Actor, Allow<Disabled>>,
+    instances: Instances<'w, 's>,
     commands: Commands<'w, 's>,
 }
 
@@ -140,7 +169,11 @@ impl CooldownsMut<'_, '_> {
             user.cooldowns,
             held,
             id.into(),
-            (user.stats, user.effects, user.pools).into(),
+            Inputs {
+                stats: user.stats,
+                effects: &self.instances.seen_on(actor),
+                pools: user.pools,
+            },
         )
     }
 
@@ -155,7 +188,7 @@ impl CooldownsMut<'_, '_> {
         id: impl Into<CooldownId>,
     ) -> Result<CooldownStatus, CooldownError> {
         let (user, ..) = self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
-        user.cooldowns.status_with(id.into(), user.stats)
+        user.cooldowns.status(id, user.stats)
     }
 
     /// Starts a cooldown without a use: spends a charge, or with none left starts the recharge
@@ -203,7 +236,7 @@ impl CooldownsMut<'_, '_> {
             Ok((.., true)) => Err(Unavailable::Remote.into()),
             Ok((_, true, _)) => Err(Unavailable::NotReady.into()),
             Ok((mut user, ..)) => user
-                .operate(actor, id, operation)
+                .operate(actor, id, operation, &self.instances.seen_on(actor))
                 .map(|left| (left, user.has_paid())),
         };
         let commands = &mut self.commands;

@@ -16,6 +16,7 @@ use crate::{
     actor::{EventTime, Held, Replica, SpawnOrder, announce_all},
     definition::{CooldownId, Definitions, ResetSchedule},
     format::{v2, v3},
+    stat::Stats,
     time::{Cycle, Rate, Span},
 };
 
@@ -201,6 +202,7 @@ type Actor = (
     Entity,
     &'static mut Cooldowns,
     Saved<'static>,
+    Option<&'static Stats>,
     Has<Replica>,
     &'static SpawnOrder,
 );
@@ -220,7 +222,8 @@ impl ResetPass {
         }
         let (mut ready, mut latest) = (Vec::<(_, CooldownReady)>::new(), Vec::new());
         let mut used = Vec::new();
-        for (actor, mut cooldowns, saved, is_replica, &order) in self.actors.iter_mut(world) {
+        for (actor, mut cooldowns, saved, stats, is_replica, &order) in self.actors.iter_mut(world)
+        {
             let quiet = cooldowns.bypass_change_detection();
             quiet.start_reset_clock(saved, since);
             // A client waits at zero for the server.
@@ -230,7 +233,11 @@ impl ResetPass {
             }
             for (id, count) in quiet.grant_resets(now) {
                 cooldowns.set_changed();
-                ready.extend(cooldowns.ready(actor, id, count).map(|it| (order, it)));
+                ready.extend(
+                    cooldowns
+                        .ready(actor, id, count, stats)
+                        .map(|it| (order, it)),
+                );
             }
             let Some(clock) = &cooldowns.state.reset_clock else {
                 continue;

@@ -7,11 +7,11 @@ use smallvec::SmallVec;
 
 use super::{
     CooldownError, CooldownReady, Cooldowns,
-    inputs::{Inputs, rate},
+    inputs::{Inputs, SeenEffect, rate},
     recharge::Recharge,
 };
 use crate::{
-    actor::{EffectSummary, EventTime, Unavailable},
+    actor::{EventTime, Unavailable},
     definition::{CooldownDefinition, CooldownId, Direction, Readers},
     pool::{Movement, PoolCause, Pools},
     stat::Stats,
@@ -50,7 +50,6 @@ pub(super) struct Charge {
 pub(crate) struct CooldownUser {
     pub(super) cooldowns: &'static mut Cooldowns,
     pub(super) stats: Option<&'static Stats>,
-    pub(super) effects: Option<&'static EffectSummary>,
     pub(super) pools: Option<&'static mut Pools>,
 }
 
@@ -62,13 +61,20 @@ impl CooldownUserItem<'_, '_> {
         actor: Entity,
         id: CooldownId,
         operation: CooldownOperation,
+        effects: &[SeenEffect],
     ) -> Result<Option<LeftToDo>, CooldownError> {
         self.follow_stats();
         let quiet = self.cooldowns.bypass_change_detection();
-        let inputs = Inputs::from((self.stats, self.effects, self.pools.as_deref()));
+        let inputs = Inputs {
+            stats: self.stats,
+            effects,
+            pools: self.pools.as_deref(),
+        };
         let left = match operation {
-            CooldownOperation::Use(target) => (self.use_together(&[id], EventTime::NOW)?)
-                .then_some(LeftToDo::Used(Use { id, target })),
+            CooldownOperation::Use(target) => {
+                (self.use_together(&[id], EventTime::NOW, effects)?)
+                    .then_some(LeftToDo::Used(Use { id, target }))
+            }
             CooldownOperation::Start => quiet.start(id, inputs).map(|()| None)?,
             CooldownOperation::Reset => {
                 quiet.shorten(actor, id, None, inputs)?.map(LeftToDo::Ready)
@@ -95,8 +101,12 @@ impl CooldownUserItem<'_, '_> {
         (self.pools.iter_mut()).for_each(|it| Pools::follow_if_stale(it.reborrow(), stats));
     }
 
-    pub(super) fn inputs(&self) -> Inputs<'_> {
-        (self.stats, self.effects, self.pools.as_deref()).into()
+    pub(super) fn inputs<'a>(&'a self, effects: &'a [SeenEffect]) -> Inputs<'a> {
+        Inputs {
+            stats: self.stats,
+            effects,
+            pools: self.pools.as_deref(),
+        }
     }
 
     /// Spends their charges and pays their costs, all or nothing. The costs go by the first. Returns
@@ -106,8 +116,13 @@ impl CooldownUserItem<'_, '_> {
         &mut self,
         ids: &[CooldownId],
         at: EventTime,
+        effects: &[SeenEffect],
     ) -> Result<bool, CooldownError> {
-        let inputs = Inputs::from((self.stats, self.effects, self.pools.as_deref()));
+        let inputs = Inputs {
+            stats: self.stats,
+            effects,
+            pools: self.pools.as_deref(),
+        };
         let spent = self.cooldowns.spent_by(ids)?;
         let costs = self.cooldowns.check_all(&spent, inputs)?;
         let has_consequences = spent.first().is_some_and(|it| it.has_consequences);
@@ -165,7 +180,7 @@ impl Cooldowns {
                 self.until_reset(definition.id(), schedule),
             ),
             None => {
-                let total = self.duration(definition, inputs);
+                let total = inputs.duration(definition);
                 (total, Cycle::new(total, rate(definition, inputs.stats)))
             }
         };
@@ -176,7 +191,7 @@ impl Cooldowns {
                 total,
                 cycle,
             },
-            most: self.max_charges(definition, inputs),
+            most: inputs.max_charges(definition),
         }
     }
 
@@ -217,11 +232,11 @@ impl Cooldowns {
         inputs: Inputs,
     ) -> Result<Option<CooldownReady>, CooldownError> {
         let definition = self.look_up(id)?;
-        let charges = self.max_charges(definition, inputs);
+        let charges = inputs.max_charges(definition);
         if by.is_some() && definition.schedule.is_some() {
             return Ok(None);
         }
-        let next = self.duration(definition, inputs);
+        let next = inputs.duration(definition);
         Ok(self.edit_one(id, |recharge| {
             let laps = by.map_or(u64::MAX, |by| recharge.cycle.skip(by.wide(), next));
             let count = recharge.regain(laps, next);

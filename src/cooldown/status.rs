@@ -1,10 +1,8 @@
 use std::time::Duration;
 
-use bevy::prelude::*;
-
 use super::{CooldownError, Cooldowns, inputs::Inputs};
 use crate::{
-    definition::{CooldownId, Definitions},
+    definition::CooldownId,
     stat::Stats,
     time::{Cycle, Rate, Span},
 };
@@ -51,23 +49,20 @@ impl CooldownStatus {
 }
 
 impl Cooldowns {
-    /// The charges and the remaining time of one cooldown, leaving aside those that it shares.
+    /// The charges and the remaining time of one cooldown, leaving aside those that it shares. `stats` are
+    /// the actor's, which `charges` may read. [`CooldownsRef::status`](crate::cooldown::CooldownsRef::status) finds them.
     ///
     /// # Errors
     ///
     /// If the cooldown is not defined, or the definitions have not loaded.
-    pub fn status(&self, id: impl Into<CooldownId>) -> Result<CooldownStatus, CooldownError> {
-        self.status_with(id.into(), None)
-    }
-
-    /// `stats` may be newer than its own copy of them.
-    pub(super) fn status_with(
+    pub fn status(
         &self,
-        id: CooldownId,
+        id: impl Into<CooldownId>,
         stats: Option<&Stats>,
     ) -> Result<CooldownStatus, CooldownError> {
+        let id = id.into();
         let definition = self.look_up(id)?;
-        let max_charges = self.max_charges(definition, Inputs { stats, ..default() });
+        let max_charges = Inputs::of_stats(stats).max_charges(definition);
         let recharge = self.recharge(id);
         let full = Cycle::new(Span::ZERO, Rate::ONE);
         Ok(CooldownStatus {
@@ -79,12 +74,11 @@ impl Cooldowns {
     }
 
     /// Every defined cooldown with its status, as written. Empty until the definitions have loaded.
-    pub fn iter(&self) -> impl Iterator<Item = (CooldownId, CooldownStatus)> {
-        let defined = self
-            .state
-            .definitions
-            .iter()
-            .flat_map(Definitions::cooldowns);
-        defined.filter_map(|it| Some((it.id(), self.status(it.id()).ok()?)))
+    pub fn iter(
+        &self,
+        stats: Option<&Stats>,
+    ) -> impl Iterator<Item = (CooldownId, CooldownStatus)> {
+        let defined = self.state.definitions.iter().flat_map(|it| it.cooldowns());
+        defined.filter_map(move |it| Some((it.id(), self.status(it.id(), stats).ok()?)))
     }
 }

@@ -13,12 +13,13 @@ use super::{
     component::DueCharges,
     fast_pass::CooldownPass,
     hold::Holds,
-    inputs::{InputData, Inputs},
+    inputs::{Inputs, SeenEffect},
     recharge::Recharge,
 };
 use crate::{
     actor::{EventTime, Phase, announce_all},
     definition::{CooldownId, Definitions, Readers},
+    pool::Pools,
     stat::Stats,
     step::{Step, Timed, TimedKind, TimerState},
     time::{Span, TimeMode},
@@ -43,7 +44,7 @@ pub(crate) struct CooldownWalk {
 impl TimedKind for CooldownWalk {
     type FastPass = CooldownPass;
 
-    const READERS: Readers = Readers::RECHARGE_RATES.with(Readers::COOLDOWN_COPY);
+    const READERS: Readers = Readers::RECHARGE_RATES;
 
     fn begin(&mut self, world: &mut World, step: &mut Step) {
         let Some(cooldowns) = world.get::<Cooldowns>(step.actor) else {
@@ -132,7 +133,9 @@ impl TimedKind for CooldownWalk {
         self.sum_regained();
         for (id, count) in self.regained.drain(..) {
             let cooldowns = world.get::<Cooldowns>(step.actor);
-            let ready = cooldowns.and_then(|cooldowns| cooldowns.ready(step.actor, id, count));
+            let ready = cooldowns.and_then(|cooldowns| {
+                cooldowns.ready(step.actor, id, count, world.get(step.actor))
+            });
             announce_all(world, EventTime::NOW, ready);
         }
     }
@@ -147,14 +150,13 @@ impl TimedKind for CooldownWalk {
             return;
         };
         let stats = stats.bypass_change_detection();
-        let [rates, copy] = [Readers::RECHARGE_RATES, Readers::COOLDOWN_COPY]
-            .map(|readers| stats.take_changed_for(readers));
-        if let Some(mut cooldowns) = cooldowns {
-            let quiet = cooldowns.bypass_change_detection();
-            if (rates && quiet.update_rates(Some(stats))) | (copy && quiet.copy_stats(Some(stats)))
-            {
-                cooldowns.set_changed();
-            }
+        if stats.take_changed_for(Readers::RECHARGE_RATES)
+            && let Some(mut cooldowns) = cooldowns
+            && cooldowns
+                .bypass_change_detection()
+                .update_rates(Some(stats))
+        {
+            cooldowns.set_changed();
         }
     }
 
@@ -202,18 +204,32 @@ impl CooldownWalk {
         if !self.is_running {
             return;
         }
+        // Only a scale reads more than stats, and each component costs a look-up.
+        let reads_scale = !self.restarting.is_empty();
+        let effects = &if reads_scale {
+            SeenEffect::on(world, step.actor)
+        } else {
+            Vec::new()
+        };
         let Ok(mut actor) = world.get_entity_mut(step.actor) else {
             return;
         };
-        // Only a scale reads more than stats, and each component costs a look-up.
-        let found = if self.restarting.is_empty() {
-            let found = actor.get_components_mut::<(&mut Cooldowns, Option<&Stats>)>();
-            found.map(|(cooldowns, stats)| (cooldowns, (stats, None, None)))
+        let found = if reads_scale {
+            actor.get_components_mut::<(&mut Cooldowns, Option<&Stats>, Option<&Pools>)>()
         } else {
-            actor.get_components_mut::<(&mut Cooldowns, InputData)>()
+            let found = actor.get_components_mut::<(&mut Cooldowns, Option<&Stats>)>();
+            found.map(|(cooldowns, stats)| (cooldowns, stats, None))
         };
-        if let Ok((mut cooldowns, inputs)) = found
-            && change(self, cooldowns.bypass_change_detection(), inputs.into())
+        if let Ok((mut cooldowns, stats, pools)) = found
+            && change(
+                self,
+                cooldowns.bypass_change_detection(),
+                Inputs {
+                    stats,
+                    effects,
+                    pools,
+                },
+            )
         {
             cooldowns.set_changed();
         }

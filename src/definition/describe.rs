@@ -9,7 +9,7 @@ use crate::definition::{
 
 impl Definitions {
     /// A rule as text for players, with the `name` of each entry: "On hit: 20% chance to apply Burn to
-    /// the target (every 3s at most)". [`Effect::describe_rules`](crate::Effect::describe_rules) fills in
+    /// the target (every 3s at most)". [`Effect::describe_rules`](crate::effect::Effect::describe_rules) fills in
     /// an instance's numbers.
     pub fn describe_rule(&self, rule: &Rule) -> String {
         self.describe_rule_with(rule, &|_| None)
@@ -77,8 +77,9 @@ impl Writer<'_> {
         }
         // A cooldown that is only a wait has no name that players know.
         let cooldown = rule.cooldown.and_then(|id| self.all.cooldown(id));
-        let wait = cooldown
-            .filter(|it| it.actions.is_empty() && it.cost.0.is_empty() && it.charges() == 1);
+        let wait = cooldown.filter(|it| {
+            it.actions.is_empty() && it.cost.0.is_empty() && it.default_charges() == 1
+        });
         let wait = wait.map(|it| it.duration()).filter(|it| !it.is_zero());
         let used = rule.cooldown.filter(|_| wait.is_none());
         let mut steps = Vec::from_iter(used.map(|id| format!("use {}", self.cooldown(id))));

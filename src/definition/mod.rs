@@ -1,4 +1,17 @@
-//! Definitions: their RON schema, their checks, their loading, and the registry that holds them.
+//! What designers write: the entries of a `*.buffs.ron` file, their ids, and their loading.
+//!
+//! The resource [`Definitions`] has all that is in force. [`DefinitionsExt`] adds and removes files, and a
+//! [`DefinitionSet`] is a file's like in Rust. The [RON format](crate::manual::ron_format) lists every field.
+//!
+//! ```
+//! # use {bevy::prelude::*, bevy_buffs::prelude::*, std::time::Duration};
+//! use bevy_buffs::definition::EffectDefinition;
+//!
+//! let stun = EffectDefinition::new("stun", Duration::from_secs(2)).with_then("dazed");
+//! let error = Definitions::check([DefinitionSet::new("combat").with_effect(stun)]).unwrap_err();
+//! assert!(error.to_string().contains(r#"no effect "dazed" is defined"#));
+//! # Ok::<(), BevyError>(())
+//! ```
 
 mod amount;
 mod check;
@@ -28,12 +41,12 @@ pub use load::{
 };
 pub(crate) use load::{
     asset_loader::register_loaders,
-    reload::{DefinitionsInstalled, edit_sources, load_definitions},
+    reload::{DefinitionsInstalled, build_gathered, edit_sources, load_definitions},
     sources::{Layer, all_definitions_arrived},
     text::{decode, explain_ron_error, ron_options, shorten},
 };
 pub(crate) use number::{finite, for_display, round_finely, round_significant, without_noise};
-pub use registry::definitions::Definitions;
+pub use registry::definitions::{CheckedDefinitions, Definitions, definitions_loaded};
 pub(crate) use registry::{
     derived::{Suppression, WalkAtExpiry},
     mask::{EffectFilter, EffectMask, Interests},

@@ -140,7 +140,7 @@ impl EffectContext<'_> {
         stats.remove_effect_modifiers(instance);
         stats.add_effect_modifiers(modifiers, owner);
         stats.recompute();
-        self.step.affects_other_kinds |= stats.has_changed_for(Readers::VISIBLE);
+        self.step.affects_other_kinds |= stats.has_changed_for(Readers::POOLS);
         if stats.take_changed_for(Readers::EFFECTS) {
             self.update_live_values();
         }

@@ -39,7 +39,7 @@ impl Effect {
 
     /// Its rules as text for players, at its stacks and magnitude: "On turn start: lose 3 Health".
     pub fn describe_rules(&self, definitions: &Definitions) -> Vec<String> {
-        let rules = self.definition().into_iter().flat_map(|it| &it.on);
+        let rules = self.definition().into_iter().flat_map(|it| &it.rules);
         rules
             .map(|rule| self.describe_rule(rule, definitions))
             .collect()

@@ -17,7 +17,7 @@ pub struct EffectApplied {
     /// The actor.
     #[entities]
     pub entity: Entity,
-    /// The entity of the [`Effect`](crate::Effect).
+    /// The entity of the [`Effect`](crate::effect::Effect).
     #[entities]
     pub instance: Entity,
     /// The effect.
@@ -70,7 +70,7 @@ pub struct EffectTicked {
     /// The actor.
     #[entities]
     pub entity: Entity,
-    /// The entity of the [`Effect`](crate::Effect), which may be gone when a message is read.
+    /// The entity of the [`Effect`](crate::effect::Effect), which may be gone when a message is read.
     #[entities]
     pub instance: Entity,
     /// The effect.
@@ -99,7 +99,7 @@ pub struct EffectEnded {
     /// The actor, which may itself be gone.
     #[entities]
     pub entity: Entity,
-    /// The entity that the [`Effect`](crate::Effect) was on, now despawned.
+    /// The entity that the [`Effect`](crate::effect::Effect) was on, now despawned.
     #[entities]
     pub instance: Entity,
     /// The effect.

@@ -97,7 +97,7 @@ impl EffectContext<'_> {
             return;
         }
         let listener = |(instance, effect): (Entity, &Effect)| {
-            let mut rules = effect.state.acting()?.on.iter();
+            let mut rules = effect.state.acting()?.rules.iter();
             let listens = Some(instance) != except && rules.any(|rule| causes.contains(&rule.when));
             listens.then(|| effect.state.as_rule_owner(instance))?
         };
@@ -111,7 +111,7 @@ impl EffectContext<'_> {
 
     fn queue_own(&mut self, owner: &RuleOwner, causes: &[When], payload: SignalPayload) {
         let plays = self.step.plays(owner.definition.offline);
-        for (index, rule) in owner.definition.on.iter().enumerate() {
+        for (index, rule) in owner.definition.rules.iter().enumerate() {
             if causes.contains(&rule.when) && (plays || !rule.needs_play) {
                 let turn = RuleTurn {
                     owner: owner.clone(),

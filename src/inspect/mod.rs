@@ -1,4 +1,15 @@
-//! Actors and events as text, for whoever is looking into a running game.
+//! Actors as text, for whoever is looking into a running game.
+//!
+//! The crate's components are opaque to reflection. [`ReadoutPlugin`] puts a [`Readout`] on each actor,
+//! which any inspector can show.
+//!
+//! ```
+//! # use {bevy::prelude::*, bevy_buffs::prelude::*, std::time::Duration};
+//! use bevy_buffs::inspect::ReadoutPlugin;
+//!
+//! App::new().add_plugins((MinimalPlugins, BuffsPlugin::default(), ReadoutPlugin::new())).update();
+//! # Ok::<(), BevyError>(())
+//! ```
 
 mod event_log;
 mod event_text;

@@ -56,7 +56,7 @@ impl ReadoutWriter<'_, '_> {
     pub(crate) fn readout(&self, actor: Entity) -> Readout {
         let (stats, pools, cooldowns, log) = self.actors.get(actor).unwrap_or_default();
         let events = log.into_iter().flat_map(|log| log.0.iter().rev());
-        let cooldowns = cooldowns.into_iter().flat_map(Cooldowns::iter);
+        let cooldowns = cooldowns.into_iter().flat_map(|it| it.iter(stats));
         Readout {
             effects: self
                 .effects

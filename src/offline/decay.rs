@@ -17,10 +17,10 @@ use crate::{
 };
 
 /// Ages an entity by the time that it was not running: after a load by any save system, or after
-/// the process was suspended. [`SaveKey`](crate::SaveKey) requires it.
+/// the process was suspended. [`SaveKey`](crate::save::SaveKey) requires it.
 ///
 /// It holds the moment at which the entity was last seen running, and a cap on one absence: 24
-/// hours by default. The entity gets an [`ActorReady`](crate::ActorReady) once it takes commands.
+/// hours by default. The entity gets an [`ActorReady`](crate::offline::ActorReady) once it takes commands.
 #[derive(Component, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[component(on_add = hold, on_remove = release, map_entities, clone_behavior = Custom(clone_decay))]
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]

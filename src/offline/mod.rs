@@ -1,4 +1,29 @@
-//! Time that is not played: the wall clock, the stamp on each actor, and ageing.
+//! Time in which the game is closed or suspended.
+//!
+//! An actor with [`OfflineDecay`] is stamped by the [`WallClock`] in each frame, and is aged by the time since
+//! when it runs again. An [`AwayReport`] says what that did. [Offline time](crate::manual::offline_time) has the
+//! policies, and their reasons.
+//!
+//! ```
+//! # use {bevy::prelude::*, bevy_buffs::prelude::*, std::time::Duration};
+//! let definitions = r#"(
+//!     effects: {"potion": (duration: "10m")},
+//! )"#;
+//! # let set = DefinitionSet::from_ron("sample", definitions)?;
+//! # let mut app = App::new();
+//! # app.add_plugins((MinimalPlugins, BuffsPlugin::default().define(set)));
+//! # app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(Duration::ZERO));
+//! # app.insert_resource(WallClock::manual(WallTime::from_unix(Duration::from_secs(1_800_000_000))));
+//! let hero = app.world_mut().spawn(OfflineDecay::default()).id();
+//! app.update();
+//! app.world_mut().entity_mut(hero).apply_effect("potion")?;
+//!
+//! app.world_mut().resource_mut::<WallClock>().advance(Duration::from_mins(6));
+//! app.update();
+//! let report = app.world().get::<AwayReport>(hero).unwrap();
+//! assert_eq!(report.changes[0].to_string(), "potion: 4m left");
+//! # Ok::<(), BevyError>(())
+//! ```
 
 mod ageing;
 mod clock;
@@ -18,3 +43,5 @@ pub(crate) use decay::Stamp;
 pub(crate) use late_frames::RecentAbsences;
 pub(crate) use reading::ClockReader;
 pub use report::{ActorReady, AwayReport};
+
+pub use crate::step::{Outcome, Payout, PoolReport, TimeChange, Timed};

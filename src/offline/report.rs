@@ -47,8 +47,8 @@ pub struct AwayReport {
     pub(crate) paid_out: bool,
 }
 
-/// An entity with [`OfflineDecay`](crate::OfflineDecay), and so any with a
-/// [`SaveKey`](crate::SaveKey), has been restored and aged, or found to be new.
+/// An entity with [`OfflineDecay`](crate::offline::OfflineDecay), and so any with a
+/// [`SaveKey`](crate::save::SaveKey), has been restored and aged, or found to be new.
 ///
 /// It comes again after each later restore.
 #[derive(

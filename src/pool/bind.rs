@@ -30,12 +30,15 @@ pub(crate) fn bind_pools(world: &mut World, actor: Entity) {
     }
     CarriedPools::hand_over(world, actor);
     let definitions = world.get_resource::<Definitions>();
-    let Some(definitions) = definitions.filter(|all| all.is_loaded()).cloned() else {
+    let Some(definitions) = definitions
+        .filter(|all| all.is_loaded())
+        .map(Definitions::share)
+    else {
         return;
     };
     let kind = kind_of(world, actor).cloned();
     if let Some((mut pools, stats)) = pools_and_stats(world, actor) {
-        let of_kind = kind.as_ref().map_or(&[][..], |kind| &kind.whole.pools);
+        let of_kind = kind.as_ref().map_or(&[][..], |kind| &kind.whole().pools);
         for id in pools.bind(&definitions, of_kind, stats) {
             report_missing(world, MissingDefinition::Pool(id));
         }
@@ -87,7 +90,7 @@ impl Pools {
             }
             state.match_levels(definitions);
         }
-        (self.set.definitions, self.set.is_copy) = (Some(definitions.clone()), false);
+        (self.set.definitions, self.set.is_copy) = (Some(definitions.share()), false);
         self.follow(stats);
         missing
     }

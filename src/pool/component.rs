@@ -16,13 +16,13 @@ use super::{
 };
 use crate::{
     actor::{EventTime, SpawnOrder, Unavailable},
-    definition::{Definitions, EffectId, Id, PoolId},
+    definition::{CheckedDefinitions, EffectId, Id, PoolId},
     format::v2,
     time::{DueTimer, Span, TimerLength},
 };
 
-/// Which pools an actor has, beside those of its [`ActorKind`](crate::ActorKind), and what they hold.
-/// Read them here, and change them through [`PoolsMut`](crate::PoolsMut) or commands.
+/// Which pools an actor has, beside those of its [`ActorKind`](crate::actor::ActorKind), and what they hold.
+/// Read them here, and change them through [`PoolsMut`](crate::pool::PoolsMut) or commands.
 ///
 /// Regeneration does not trip change detection. A gain, a drain, a new `max` or `regen`, or a jump in
 /// time does. Inserting the component again starts its pools over.
@@ -56,7 +56,7 @@ pub(super) struct PoolSet {
     timer_length: TimerLength,
     /// Sorted by id. They do not include the pending time of `timer`.
     pub(super) states: SmallVec<[PoolState; 1]>,
-    pub(super) definitions: Option<Definitions>,
+    pub(super) definitions: Option<CheckedDefinitions>,
     /// What the game has yet to be told.
     pub(super) log: PoolLog,
     /// Set in a value that the game may assign to any actor, until it has been bound to that one.

@@ -31,7 +31,7 @@ pub enum PoolError {
     /// The amount is negative, NaN or infinite.
     #[error("an amount must be finite and not negative, but is {0}")]
     InvalidAmount(f64),
-    /// The entity is gone, or has no [`Pools`](crate::Pools).
+    /// The entity is gone, or has no [`Pools`](crate::pool::Pools).
     #[error("the actor has no pools: add `Pools` or an `ActorKind` to it")]
     NoPools,
     /// The actor cannot be acted on.

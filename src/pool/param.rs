@@ -22,7 +22,7 @@ type Actor = (
 /// Changes the pools of any actor, with the answer inside the calling system. Events and levels follow
 /// when the system's commands are applied, before any time passes.
 ///
-/// It reads [`Stats`]. A system that also uses cooldowns takes [`Combat`](crate::Combat) instead.
+/// It reads [`Stats`]. A system that also uses cooldowns takes [`Combat`](crate::actor::Combat) instead.
 /// Mistakes such as a misspelt id are logged once, as well as returned.
 ///
 /// ```

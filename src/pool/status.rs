@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// One pool of one actor, as it is now. Its times are the actor's own, before any
-/// [`TimeScale`](crate::TimeScale).
+/// [`TimeScale`](crate::actor::TimeScale).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PoolStatus {
     pub(super) value: PoolAmount,

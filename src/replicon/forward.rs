@@ -25,7 +25,7 @@ use crate::{
     rule::Emitted,
 };
 
-/// An event that [`BuffsRepliconPlugin::forward`](crate::BuffsRepliconPlugin::forward) can send to clients.
+/// An event that [`BuffsRepliconPlugin::forward`](crate::replicon::BuffsRepliconPlugin::forward) can send to clients.
 ///
 /// Its entities are the client's own. A `source`, `other` or `ended_by` that the client does not have is
 /// `None`. An `instance` that it never had, such as an instant effect's, is `Entity::PLACEHOLDER`.

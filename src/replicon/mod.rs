@@ -1,4 +1,13 @@
-//! Server-owned actors on `bevy_replicon`.
+//! Server-owned actors on `bevy_replicon`, behind the feature `replicon`.
+//!
+//! Add [`BuffsRepliconPlugin`] on both sides, and put `Replicated` on an actor.
+//! [Multiplayer](crate::manual::multiplayer) says what a client sees.
+//!
+//! ```
+//! use bevy_buffs::replicon::{BuffsRepliconPlugin, Forward};
+//!
+//! let plugin = BuffsRepliconPlugin::new().forward([Forward::Applied, Forward::Ended]);
+//! ```
 
 mod drift;
 mod forward;

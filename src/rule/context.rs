@@ -1,4 +1,7 @@
 //! The turn of one rule: its checks, its cooldown, and its actions in order.
+//!
+//! What sets a rule off puts its turn in the step's queue of consequences. Rules reach pools, effects
+//! and cooldowns alike, so the timeline hands each turn to a [`RuleContext`], which has all three.
 
 use std::collections::BTreeMap;
 
@@ -205,7 +208,6 @@ impl RuleContext<'_> {
 
     /// Lets the next action see what the last one has done.
     fn show_changes(&mut self) {
-        self.effect_context().update_summary();
         if self.step.affects_other_kinds {
             self.pools.follow_stats(self.world, self.step);
         }

@@ -12,7 +12,7 @@ use crate::format::v2;
 /// Makes the rolls of new actors repeatable. Without this resource, each actor's rolls are different in
 /// every game.
 ///
-/// An actor's [`RandomStream`] then depends only on the seed and on its [`SaveKey`](crate::SaveKey).
+/// An actor's [`RandomStream`] then depends only on the seed and on its [`SaveKey`](crate::save::SaveKey).
 /// Actors without a key get theirs in the order of their spawns. One that is restored keeps its own.
 #[derive(Resource, Clone, Debug)]
 pub struct RandomSeed {

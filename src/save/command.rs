@@ -94,6 +94,8 @@ fn to_saved(world: &World, operation: Operation) -> Option<(Command<SaveKey>, Op
             CooldownOperation::Reset => (Command::Reset(id), None),
             CooldownOperation::Shorten(by) => (Command::Shorten(id, by.into()), None),
         },
+        // A hold is input.
+        Operation::Hold(_) | Operation::Release(_) => return None,
         Operation::Signal(Signal { id, payload }) => {
             (Command::Signal(id, finite(payload.amount)?), payload.other)
         }

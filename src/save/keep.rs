@@ -32,7 +32,7 @@ use crate::{
 /// is streamed out. A despawn in a state transition keeps the state without this.
 ///
 /// The state waits in [`Unclaimed`] and goes into saves. The next entity with that key gets it, aged
-/// by the time in between. To be rid of it, call [`forget_key`](crate::SaveSlotsExt::forget_key).
+/// by the time in between. To be rid of it, call [`forget_key`](crate::save::SaveSlotsExt::forget_key).
 ///
 /// ```
 /// # use {bevy::prelude::*, bevy_buffs::prelude::*};

@@ -9,15 +9,15 @@ use serde::{Deserialize, Serialize};
 use super::{KeyIndex, awaited::return_source, claim::offer_state, keep::keep_or_drop};
 use crate::{actor::Held, offline::OfflineDecay};
 
-/// The name under which a [`Snapshot`](crate::Snapshot) saves an entity, and by which others refer
+/// The name under which a [`Snapshot`](crate::save::Snapshot) saves an entity, and by which others refer
 /// to it. No two entities may have the same one.
 ///
 /// A keyed entity is ready in the first `PreUpdate` after its spawn, once any state that was saved
-/// for it is back. Until then, commands on it wait, and its [`Stats`](crate::Stats) read as they
+/// for it is back. Until then, commands on it wait, and its [`Stats`](crate::stat::Stats) read as they
 /// were saved. An entity that is given another key gets the state that is waiting for that one.
 ///
 /// A despawn in a state transition keeps its state for the next entity with the key. A despawn in play
-/// drops it, unless the entity has [`KeepOnDespawn`](crate::KeepOnDespawn).
+/// drops it, unless the entity has [`KeepOnDespawn`](crate::save::KeepOnDespawn).
 #[derive(
     Component, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect, Serialize, Deserialize,
 )]

@@ -1,4 +1,27 @@
-//! Snapshots, the keys that they go by, and the save file.
+//! Saving and restoring.
+//!
+//! Each entity with a [`SaveKey`] is saved. [`SaveFilePlugin`] keeps their state in a file, and a [`Snapshot`]
+//! holds it for a save of the game's own. [Saving](crate::manual::saving) shows a menu with slots.
+//!
+//! ```
+//! # use {bevy::prelude::*, bevy_buffs::prelude::*, std::time::Duration};
+//! let definitions = r#"(
+//!     stats: {"level": (base: 1)},
+//! )"#;
+//! # let set = DefinitionSet::from_ron("sample", definitions)?;
+//! # let mut app = App::new();
+//! # app.add_plugins((MinimalPlugins, BuffsPlugin::default().define(set)));
+//! # app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(Duration::ZERO));
+//! # app.insert_resource(WallClock::manual(WallTime::from_unix(Duration::from_secs(1_800_000_000))));
+//! let hero = app.world_mut().spawn((SaveKey::new("hero"), Stats::default())).id();
+//! app.update();
+//! let checkpoint = Snapshot::capture(app.world())?;
+//!
+//! app.world_mut().entity_mut(hero).set_base("level", 2.0)?;
+//! checkpoint.restore(app.world_mut(), Restore::Unaged)?;
+//! assert_eq!(app.world().get::<Stats>(hero).unwrap().get("level")?, 1.0);
+//! # Ok::<(), BevyError>(())
+//! ```
 
 mod action;
 mod awaited;

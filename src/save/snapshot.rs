@@ -44,7 +44,7 @@ pub struct Snapshot {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Restore {
-    /// It does, under each entity's [`OfflineDecay`](crate::OfflineDecay).
+    /// It does, under each entity's [`OfflineDecay`](crate::offline::OfflineDecay).
     #[default]
     Aged,
     /// It does not, as for a checkpoint. What has `offline: Drop` still ends.
@@ -99,7 +99,7 @@ impl Snapshot {
     ///
     /// If the snapshot or the world has a key twice, or an actor has too many effects. Nothing has
     /// changed then. A delayed action whose event cannot be read is no error: it is reported as a
-    /// [`MissingDefinition`](crate::MissingDefinition), and carried into later saves.
+    /// [`MissingDefinition`](crate::actor::MissingDefinition), and carried into later saves.
     pub fn restore(&self, world: &mut World, how: Restore) -> Result<(), SaveError> {
         let new_instances = world.get_resource::<NewInstances>();
         self.check(new_instances.ok_or(SaveError::NoPlugin)?.limit)?;

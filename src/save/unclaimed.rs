@@ -8,7 +8,7 @@ use crate::offline::OfflineDecay;
 /// State whose key no entity has taken up: it was restored, or kept at a despawn. It goes into every
 /// later [`Snapshot`], with the stamp that it came with, until it is claimed or forgotten.
 ///
-/// [`Snapshot`]: crate::Snapshot
+/// [`Snapshot`]: crate::save::Snapshot
 #[derive(Resource, Debug, Default)]
 pub struct Unclaimed {
     records: BTreeMap<SaveKey, (Arc<ActorRecord>, Origin)>,
@@ -28,7 +28,7 @@ impl Unclaimed {
     }
 
     /// Drops the state that waits for a key, and returns whether there was any.
-    /// [`forget_key`](crate::SaveSlotsExt::forget_key) also covers an entity that is still there.
+    /// [`forget_key`](crate::save::SaveSlotsExt::forget_key) also covers an entity that is still there.
     pub fn forget(&mut self, key: &SaveKey) -> bool {
         let was_there = self.records.remove(key).is_some();
         self.has_forgotten |= was_there;

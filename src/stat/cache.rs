@@ -15,14 +15,14 @@ use super::{
     modifiers::{Modifiers, insert_tightly},
 };
 use crate::{
-    definition::{Definitions, KindDefinition, Modifier, Readers, StatId, StatIndex},
+    definition::{CheckedDefinitions, KindDefinition, Modifier, Readers, StatId, StatIndex},
     format::v1::Bases,
 };
 
 /// The values, and the modifiers that they come from.
 #[derive(Clone, Debug)]
 pub(super) struct StatCache {
-    pub(super) definitions: Definitions,
+    pub(super) definitions: CheckedDefinitions,
     kind: Option<Arc<KindDefinition>>,
     /// Sorted by stat.
     stats: Vec<CachedStat>,
@@ -61,7 +61,7 @@ struct CachedStat {
 }
 
 impl StatCache {
-    pub(super) fn new(definitions: Definitions) -> Self {
+    pub(super) fn new(definitions: CheckedDefinitions) -> Self {
         Self {
             definitions,
             kind: None,
@@ -104,15 +104,6 @@ impl StatCache {
             .map_or_else(default_value, |cached| cached.value)
     }
 
-    /// The values that differ from the definitions', of the stats that have one of these readers.
-    pub(super) fn values_for(&self, readers: Readers) -> impl Iterator<Item = (StatId, f64)> {
-        self.stats.iter().filter_map(move |cached| {
-            let node = self.definitions.node(cached.stat);
-            let is_wanted = node.readers.has_any(readers) && cached.value != node.default_value;
-            is_wanted.then_some((node.id, cached.value))
-        })
-    }
-
     pub(super) fn base(&self, stat: StatIndex) -> f64 {
         let declared = || self.definitions.node(stat).base;
         self.cached(stat)
@@ -130,14 +121,18 @@ impl StatCache {
         let of_kind = self
             .kind
             .as_ref()
-            .and_then(|it| it.whole.bases.get(&node.id));
+            .and_then(|it| it.whole().bases.get(&node.id));
         self.set_base(stat, *of_kind.unwrap_or(&node.base));
     }
 
     /// The stats in `own` keep their bases.
     pub(super) fn set_kind(&mut self, kind: Option<Arc<KindDefinition>>, own: &Bases) {
         let old = mem::replace(&mut self.kind, kind.clone());
-        for &id in old.iter().chain(&kind).flat_map(|it| it.whole.bases.keys()) {
+        for &id in old
+            .iter()
+            .chain(&kind)
+            .flat_map(|it| it.whole().bases.keys())
+        {
             if let Some(stat) = self
                 .definitions
                 .stat_index(id)

@@ -8,7 +8,7 @@ use crate::definition::{Readers, StatId};
 
 /// A stat's final value has changed.
 ///
-/// It is sent after [`BuffSystems::Reap`](crate::BuffSystems::Reap) and again in [`PostUpdate`],
+/// It is sent after [`BuffSystems::Reap`](crate::time::BuffSystems::Reap) and again in [`PostUpdate`],
 /// once for the net change since the last one. Swapping a buff for an equal one sends none, and
 /// nor do the values that an actor is spawned with.
 #[derive(

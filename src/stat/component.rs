@@ -15,7 +15,7 @@ use crate::{
 
 /// An actor's stats: every one that is defined, computed from its base and its modifiers.
 ///
-/// A change shows at once, in derived stats too. [`StatChanged`](crate::StatChanged) follows later
+/// A change shows at once, in derived stats too. [`StatChanged`](crate::stat::StatChanged) follows later
 /// in the frame.
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
 #[component(on_insert = bind_on_insert, map_entities)]

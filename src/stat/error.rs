@@ -1,6 +1,9 @@
 use thiserror::Error;
 
-use crate::definition::{StatId, UnknownId};
+use crate::{
+    actor::Unavailable,
+    definition::{StatId, UnknownId},
+};
 
 /// Why a stat cannot be read or changed.
 #[derive(Clone, Copy, Debug, Error, PartialEq)]
@@ -18,4 +21,10 @@ pub enum StatError {
     /// A base or a modifier is NaN or infinite.
     #[error("{0} is not a finite number")]
     NotFinite(f64),
+    /// The actor has no [`Stats`](crate::stat::Stats).
+    #[error("add `Stats::default()` to the actor")]
+    NoStats,
+    /// The actor cannot be acted on.
+    #[error(transparent)]
+    Unavailable(#[from] Unavailable),
 }

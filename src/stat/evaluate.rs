@@ -12,7 +12,7 @@ use crate::definition::{Modifier, OpKind, PercentFloor, StatIndex, finite, witho
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Origin {
-    /// The entity of an [`Effect`](crate::Effect).
+    /// The entity of an [`Effect`](crate::effect::Effect).
     Effect(Entity),
     /// The source entity under which the game added it.
     Source(Entity),

@@ -7,7 +7,7 @@ use crate::definition::{Definitions, Formula, FormulaError, Variable, finite, ro
 /// `ARGUMENTS` values from the game, beside the stats.
 ///
 /// It stays right after a hot reload, but then finds its stats by name, which is slower. Compile it
-/// again on [`DefinitionsChanged`](crate::DefinitionsChanged).
+/// again on [`DefinitionsChanged`](crate::definition::DefinitionsChanged).
 ///
 /// ```
 /// # use {bevy::prelude::*, bevy_buffs::prelude::*};

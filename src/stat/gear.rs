@@ -65,7 +65,7 @@ impl FromIterator<Gear> for GearSet {
 
 impl Stats {
     /// Adds a modifier that lasts until it is removed by its source, or the source is despawned.
-    /// Adding it twice counts twice. It is the game's: a [`Snapshot`](crate::Snapshot) neither
+    /// Adding it twice counts twice. It is the game's: a [`Snapshot`](crate::save::Snapshot) neither
     /// saves nor removes it.
     ///
     /// # Errors

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Stats;
 use crate::{
-    definition::{Definitions, Formula, Readers, StatId, StatLink, Variable},
+    definition::{Definitions, Formula, StatId, StatLink, Variable},
     format::v1::Bases,
     time::Rate,
 };
@@ -55,11 +55,6 @@ impl CapturedStats {
         let built = stats.filter(|stats| stats.cache.is_some());
         let value = |stat: &StatLink| Some((stat.id, stat_value(Some(built?), stat)));
         wanted.iter().filter_map(value).collect()
-    }
-
-    pub(crate) fn for_readers(stats: Option<&Stats>, readers: Readers) -> Self {
-        let cache = stats.and_then(|stats| stats.cache.as_ref());
-        cache.iter().flat_map(|it| it.values_for(readers)).collect()
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -74,7 +74,7 @@ impl Stats {
         kind: Option<Arc<KindDefinition>>,
     ) -> Vec<StatId> {
         self.previews_bases = false;
-        let mut cache = StatCache::new(definitions.clone());
+        let mut cache = StatCache::new(definitions.share());
         let mut missing = Vec::new();
         let mut resolve = |stat| {
             let index = definitions.stat_index(stat);
@@ -121,11 +121,11 @@ pub(crate) struct StatsInserted {
 
 /// Lets a new actor's stats be read in the frame of its spawn.
 pub(super) fn bind_on_insert(mut world: DeferredWorld, context: HookContext) {
-    let definitions = world.get_resource::<Definitions>().cloned();
+    let definitions = world.get_resource::<Definitions>().map(Definitions::share);
     let kind = kind_of(&world, context.entity).cloned();
     if let Some(mut stats) = world.get_mut::<Stats>(context.entity) {
         stats.built = default();
-        if let Some(definitions) = definitions.filter(Definitions::is_loaded) {
+        if let Some(definitions) = definitions.filter(|it| it.is_loaded()) {
             stats.bind(&definitions, kind);
         }
     }

@@ -69,7 +69,7 @@ pub(crate) struct ConsequencesPending {
 
 impl RuleTurn {
     pub(crate) fn rule(&self) -> &Rule {
-        &self.owner.definition.on[self.index]
+        &self.owner.definition.rules[self.index]
     }
 
     pub(crate) fn id(&self) -> RuleId {

@@ -29,11 +29,11 @@ pub enum Timed {
         /// The cooldown.
         id: CooldownId,
     },
-    /// The actor's [`Countdown`](crate::Countdown).
+    /// The actor's [`Countdown`](crate::timer::Countdown).
     Countdown,
-    /// The actor's [`PeriodicSpawner`](crate::PeriodicSpawner).
+    /// The actor's [`PeriodicSpawner`](crate::timer::PeriodicSpawner).
     Spawner,
-    /// A [`DelayedAction`](crate::DelayedAction).
+    /// A [`DelayedAction`](crate::timer::DelayedAction).
     #[non_exhaustive]
     DelayedAction {
         /// Its entity, which may be gone.

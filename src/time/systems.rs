@@ -35,8 +35,8 @@ pub enum BuffSystems {
     /// In the schedule `SaveSchedule`, the last of the frame: saves, if a save is due.
     Save,
     /// In `PreUpdate`, between `Age` and `Ready`: plays the actors that are
-    /// [`OnWallClock`](crate::OnWallClock). A game that pauses `Tick` does not pause this.
+    /// [`OnWallClock`](crate::actor::OnWallClock). A game that pauses `Tick` does not pause this.
     TickWallClock,
-    /// In `PostUpdate`, after `AnnounceStats`: writes each [`Readout`](crate::Readout).
+    /// In `PostUpdate`, after `AnnounceStats`: writes each [`Readout`](crate::inspect::Readout).
     Readouts,
 }

@@ -12,7 +12,6 @@ pub(crate) use frame::{AlreadyAged, WallSpans, tick, tick_wall_clock};
 pub(crate) use instant::{edit_effects, follow_edits, follow_pool_edits, use_held};
 pub(crate) use jump::{Jump, jump};
 pub(crate) use patch::follow_kind_effects;
-pub use rebuild::definitions_loaded;
 pub(crate) use rebuild::{
     FollowedDefinitions, follow_installed_definitions, forget_source, rebuild_actor,
     rebuild_stale_actors,

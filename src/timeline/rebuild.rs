@@ -9,23 +9,20 @@ use crate::{
         announce, deliver, log_error_once, report_missing, sort_by_spawn_order, work,
     },
     cooldown::Cooldowns,
-    definition::{Definitions, DefinitionsChanged, DefinitionsInstalled, log_new_warnings},
+    definition::{
+        CheckedDefinitions, Definitions, DefinitionsChanged, DefinitionsInstalled, log_new_warnings,
+    },
     effect::{Effects, Markers, ReplacedLists, adopt_unbound},
     pool::Pools,
     stat::{Stats, check_gear_source, rebuild_stats},
     step::TimedKind,
 };
 
-/// A run condition: the [`Definitions`] have loaded, so stats can be read.
-pub fn definitions_loaded(definitions: Option<Res<Definitions>>) -> bool {
-    definitions.is_some_and(|definitions| definitions.is_loaded())
-}
-
 type IsActor = Or<(With<Effects>, With<Stats>, With<Cooldowns>, With<Pools>)>;
 
 /// The definitions that actors were last rebuilt with.
 #[derive(Resource, Default)]
-pub(crate) struct FollowedDefinitions(Option<Definitions>);
+pub(crate) struct FollowedDefinitions(Option<CheckedDefinitions>);
 
 /// Rebuilds the actors whose effects have come from outside the plugin, and all of them when the
 /// definitions are new.
@@ -53,11 +50,11 @@ pub(crate) fn follow_installed_definitions(_: On<DefinitionsInstalled>, mut comm
 }
 
 fn rebuild_actors(world: &mut World, mut stale: Vec<Entity>) {
-    let definitions = world.resource::<Definitions>().clone();
+    let definitions = world.resource::<Definitions>().share();
     let mut followed = world.resource_mut::<FollowedDefinitions>();
     let old = followed.0.replace(definitions.clone());
     if !old.as_ref().is_some_and(|old| old.is(&definitions)) {
-        log_new_warnings(old.as_ref(), &definitions);
+        log_new_warnings(old.as_deref(), &definitions);
         warn_of_unused_markers(world, &definitions);
         announce(world, EventTime::NOW, DefinitionsChanged);
         let mut actors = WithDisabled::<QueryState<Entity, IsActor>>::from_world(world);
@@ -79,7 +76,7 @@ pub(super) fn previews_saved_state(actor: EntityRef) -> bool {
 /// The one way in which an actor's caches are rebuilt. It does nothing until the definitions have
 /// loaded.
 pub(crate) fn rebuild_actor(world: &mut World, actor: Entity) {
-    let definitions = world.resource::<Definitions>().clone();
+    let definitions = world.resource::<Definitions>().share();
     if definitions.is_loaded() {
         if let Some(id) = world
             .get(actor)

@@ -107,7 +107,7 @@ impl<'w> Walk<'w> {
 
     fn carry_out(&mut self, consequence: &Consequence) {
         self.step.is_in_queue = true;
-        let definitions = self.world.resource::<Definitions>().clone();
+        let definitions = self.world.resource::<Definitions>().share();
         match *consequence {
             Consequence::Rule(ref turn) => self.rules().take_turn(&definitions, turn),
             Consequence::Used(used) => self.rules().queue_use(&definitions, used),

@@ -186,7 +186,7 @@ fn row(change: &TimeChange, words: &Words) -> Option<(Entry, String)> {
         (Timed::Effect { id, .. }, Outcome::Started, None) => (Entry::Effect(id), Phrase::Began),
         (Timed::Effect { id, .. }, _, None) => (Entry::Effect(id), Phrase::Ended),
         (Timed::Cooldown { id }, _, Some(time))
-            if words.definitions.cooldown(id)?.charges() > 1 =>
+            if words.definitions.cooldown(id)?.default_charges() > 1 =>
         {
             (Entry::Cooldown(id), Phrase::FullIn(time))
         }

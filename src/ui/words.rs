@@ -70,7 +70,7 @@ pub enum Phrase<'a> {
     Modifier(Op, &'a str),
     /// An instance's ticks: "6 every 2 seconds".
     Ticks(&'a Effect),
-    /// An instance's rule at this place in [`EffectDefinition::rules`](crate::EffectDefinition::rules).
+    /// An instance's rule at this place in [`EffectDefinition::rules`](crate::definition::EffectDefinition::rules).
     Rule(&'a Effect, usize),
     /// An action of a cooldown: "Apply Burn to the target".
     Action(&'a Action),

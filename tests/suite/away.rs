@@ -1,7 +1,7 @@
 //! What an absence does.
 
 use bevy::prelude::*;
-use bevy_buffs::prelude::*;
+use bevy_buffs::{offline::Outcome, prelude::*};
 
 use crate::game::{Game, at_any_rate, time};
 

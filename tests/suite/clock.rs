@@ -6,7 +6,7 @@ use bevy::{
     prelude::*,
     time::{TimeUpdateStrategy, create_time_channels},
 };
-use bevy_buffs::{Unavailable, prelude::*};
+use bevy_buffs::{actor::Unavailable, prelude::*};
 
 use crate::game::{Game, START, time};
 
@@ -97,11 +97,10 @@ fn time_played_while_the_clock_is_unknown_counts_once() {
 fn saving_again_before_the_definitions_have_loaded_loses_nothing() {
     let mut game = Game::new(HELD);
     game.apply("hero", "day");
-    let definitions = game.world().resource::<Definitions>().clone();
     let mut saved = game.save();
+    let mut game = Game::without_definitions();
     for back in ["14h", "14h 30s"] {
         game.relaunch(START + time(back));
-        game.app.insert_resource(Definitions::pending());
         game.load(&saved);
         game.spawn("hero", ());
         game.update();
@@ -109,16 +108,13 @@ fn saving_again_before_the_definitions_have_loaded_loses_nothing() {
         game.play("30");
         saved = game.save();
     }
-    game.app.insert_resource(definitions);
-    game.update();
+    game.redefine(HELD);
     assert_eq!(game.remaining("hero", "day"), time("9h 59m"));
 }
 
 #[test]
 fn commands_given_before_the_definitions_have_loaded_wait_in_order() {
-    let mut game = Game::new(HELD);
-    let definitions = game.world().resource::<Definitions>().clone();
-    game.app.insert_resource(Definitions::pending());
+    let mut game = Game::without_definitions();
     let plain = game.world().spawn_empty().id();
     game.adopt("plain", plain);
     game.command("plain", |actor| {
@@ -130,7 +126,8 @@ fn commands_given_before_the_definitions_have_loaded_wait_in_order() {
     });
     game.play("1");
     assert!(game.ids("plain").is_empty());
-    game.app.insert_resource(definitions);
+    game.world()
+        .add_definitions(DefinitionSet::from_ron("test", HELD).unwrap());
     game.command("plain", |actor| _ = actor.apply_effect("sip"));
     game.update();
     assert_eq!(game.ids("plain"), ["day", "poison", "sip"]);

@@ -1,7 +1,7 @@
 //! The smaller operations and questions: cooldown commands, selectors, resets, pauses and getters.
 
 use bevy::prelude::*;
-use bevy_buffs::{Expiry, prelude::*};
+use bevy_buffs::{effect::EffectSelector, prelude::*};
 
 use crate::game::{Game, time};
 
@@ -34,7 +34,7 @@ fn cooldowns_are_used_and_changed_by_commands_and_on_the_world() {
     game.update();
     let all = game.get::<Cooldowns>("hero");
     let all = Vec::from_iter(
-        all.iter()
+        all.iter(None)
             .map(|(id, it)| (id.as_str(), it.charges(), it.remaining())),
     );
     assert_eq!(all, [("dash", 0, time("6")), ("roar", 1, time("0"))]);
@@ -83,9 +83,7 @@ fn a_base_that_is_reset_follows_the_definition_again() {
         _ = hero.set_base("str", 1.0).reset_base("str")
     });
     assert_eq!(game.stat("hero", "max"), 40.0);
-    (game.app)
-        .insert_resource(Definitions::from_ron(&SMALL.replace("base: 20", "base: 7")).unwrap());
-    game.update();
+    game.redefine(&SMALL.replace("base: 20", "base: 7"));
     assert_eq!(game.stat("hero", "str"), 7.0);
 }
 
@@ -129,40 +127,16 @@ fn a_paused_spawner_stands_still_in_play_and_over_a_save() {
 }
 
 #[test]
-fn each_field_has_a_getter() {
-    let all = Definitions::from_ron(SMALL).unwrap();
-    let (bleed, roar) = (all.effect("bleed").unwrap(), all.cooldown("roar").unwrap());
-    let (tick, max) = (bleed.tick().unwrap(), all.stat("max").unwrap());
-    assert!(bleed.per_source() && bleed.ends_with_source() && bleed.expiry() == Expiry::OneStack);
-    assert!(tick.on_apply() && tick.restart() && !tick.partial());
-    let formulas = [bleed.scale(), tick.rate(), roar.scale(), roar.rate()];
+fn gear_pools_and_bases_can_be_given_with_the_world_too() {
+    let mut game = Game::new(r#"(stats: {"str": (base: 1)}, pools: {"mana": (max: "str")})"#);
+    let belt = game.world().spawn_empty().id();
     assert_eq!(
-        formulas.map(|it| it.unwrap().to_string()),
-        ["str", "str", "str", "max"]
+        game.world().entity_mut(belt).set_base("str", 2.0),
+        Err(StatError::NoStats)
     );
-    assert_eq!([bleed.blocks(), bleed.removes()], [["heal"]; 2]);
-    assert_eq!(
-        (bleed.exclusive_group(), bleed.exclusive_rank()),
-        (Some("wound".into()), Some(3))
-    );
-    assert_eq!(bleed.then(), Some("scar".into()));
-    assert_eq!(
-        (roar.offline(), max.formerly()),
-        (Offline::Freeze, &["hp".into()][..])
-    );
-    assert_eq!(Vec::from_iter(max.inputs()), [("str".into(), 2.0)]);
-
-    let apply = Apply::new("bleed")
-        .source(Entity::PLACEHOLDER)
-        .magnitude(2.0)
-        .stacks(3)
-        .duration(time("4"));
-    assert_eq!(
-        (apply.id(), apply.get_source()),
-        ("bleed".into(), Some(Entity::PLACEHOLDER))
-    );
-    assert_eq!((apply.get_magnitude(), apply.get_stacks()), (2.0, 3));
-    assert_eq!(apply.get_duration(), Some(time("4").into()));
+    (game.actor("hero").add_pool("mana")).add_modifier(belt, Modifier::new("str", Op::Flat(3.0)));
+    game.actor("hero").set_base("str", 2.0).unwrap();
+    assert_eq!(game.pool("hero", "mana"), 5.0);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use bevy::{ecs::system::RunSystemOnce, prelude::*};
-use bevy_buffs::prelude::*;
+use bevy_buffs::{cooldown::cooldown_ready, offline::Outcome, prelude::*};
 
 use crate::game::{Game, at_any_rate, time};
 

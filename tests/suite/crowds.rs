@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use bevy_buffs::prelude::*;
+use bevy_buffs::{prelude::*, timer::DelayedActions};
 
 use crate::game::{Game, Heal};
 

@@ -3,8 +3,12 @@
 use std::time::Duration;
 
 use bevy_buffs::{
-    CooldownDefinition, EffectDefinition, Expiry, Stacking, StatDefinition, TickDefinition,
-    parse_duration, prelude::*,
+    definition::{
+        CooldownDefinition, EffectDefinition, Expiry, Lifetime, Stacking, StatDefinition,
+        TickDefinition,
+    },
+    prelude::*,
+    time::parse_duration,
 };
 
 use crate::game::{Game, time};
@@ -145,7 +149,7 @@ b.ron:3:13: effect "tea": modifiers: no stat "strenght" is defined; the nearest 
 b.ron:7:35: cooldown "dash": shares: no cooldown "globl" is defined; the nearest is "global"
 a.ron:4:13: stat "egg": from: a circle: "egg" -> "hen" -> "egg"
 b.ron:4:13: effect "day": then: a circle: "day" -> "night" -> "day""#;
-    assert_eq!(Definitions::new(sets).unwrap_err().to_string(), expected);
+    assert_eq!(Definitions::check(sets).unwrap_err().to_string(), expected);
 }
 
 #[test]
@@ -202,7 +206,7 @@ fn definitions_built_in_rust_equal_those_in_ron() {
                 .with_offline(Offline::Freeze)
                 .with_shares("g"),
         );
-    let print = |all: Definitions| {
+    let print = |all: bevy_buffs::definition::CheckedDefinitions| {
         let (stats, effects) = (Vec::from_iter(all.stats()), Vec::from_iter(all.effects()));
         format!(
             "{stats:?} {effects:?} {:?}",
@@ -210,7 +214,7 @@ fn definitions_built_in_rust_equal_those_in_ron() {
         )
     };
     assert_eq!(
-        print(Definitions::new([set]).unwrap()),
+        print(Definitions::check([set]).unwrap()),
         print(Definitions::from_ron(ron).unwrap())
     );
 }

@@ -65,7 +65,6 @@ fn follow(page_name: &str, target: &str) -> String {
     let name = path.file_name().unwrap().to_str().unwrap();
     let module = name.to_lowercase().replace('-', "_");
     match module.split_once('.') {
-        Some(("tutorial", "md")) => format!("crate{anchor}"),
         Some((page, "md")) => format!("crate::manual::{page}{anchor}"),
         Some((asset, "buffs.ron")) => format!("crate::manual::assets::{asset}"),
         _ => "crate::manual#files-in-the-repository".to_owned(),
@@ -75,7 +74,7 @@ fn follow(page_name: &str, target: &str) -> String {
 #[test]
 fn every_page_is_listed_and_its_links_work_in_the_repository_and_in_rustdoc() {
     let readme = read("README.md");
-    let modules = [read("src/lib.rs"), read("src/manual.rs")].join("\n");
+    let modules = read("src/manual.rs");
     for name in page_names() {
         let is_listed = name == "README.md" || readme.contains(&name);
         assert!(is_listed, "the README does not list {name}");
@@ -136,13 +135,21 @@ fn every_ron_sample_loads() {
     }
 }
 
+/// The fields and variants of a file: its words outside comments and quotes.
+fn bare_words(file: &str) -> BTreeSet<String> {
+    let lines = file.lines().filter_map(|line| line.split("//").next());
+    let code = Vec::from_iter(lines.flat_map(|line| line.split('"').step_by(2))).join(" ");
+    let words = code.split(|it: char| !it.is_alphanumeric() && it != '_');
+    words.map(String::from).collect()
+}
+
 #[test]
 fn the_assets_load_together_use_every_field_and_have_their_icons() {
     let files = ["rpg", "idle", "pet"].map(|name| read(format!("assets/{name}.buffs.ron")));
     let sets = files
         .iter()
         .map(|text| DefinitionSet::from_ron("asset", text).unwrap());
-    let all = Definitions::new(sets).unwrap();
+    let all = Definitions::check(sets).unwrap();
     let arena = read("assets/arena.buffs.ron");
     let icons = all
         .effects()
@@ -160,12 +167,9 @@ fn the_assets_load_together_use_every_field_and_have_their_icons() {
     let words = Vec::from_iter(rows.map(|row| row.split(['`', '(']).next().unwrap()));
     assert!(words.len() > 40);
     // The default need not be spelt out, and data needs the types of a game.
-    for word in words
-        .into_iter()
-        .filter(|word| !["Refresh", "data"].contains(word))
-    {
-        assert!(files[0].contains(word), "rpg.buffs.ron does not use {word}");
-    }
+    let used = bare_words(&files[0]);
+    let unused = words.into_iter().filter(|word| !used.contains(*word));
+    assert_eq!(Vec::from_iter(unused), ["data", "Refresh"]);
 }
 
 #[test]
@@ -178,7 +182,11 @@ fn the_assets_use_every_cause_and_every_action() {
     let words = Vec::from_iter(rows.map(|row| row.split(['`', '(']).next().unwrap()));
     assert!(words.len() > 20);
     assert_eq!(
-        Vec::from_iter(words.into_iter().filter(|word| !assets.contains(word))),
+        Vec::from_iter(
+            words
+                .into_iter()
+                .filter(|word| !bare_words(&assets).contains(*word))
+        ),
         [""; 0]
     );
 }

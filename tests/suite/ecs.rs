@@ -3,7 +3,7 @@
 use std::mem;
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*, world_serialization::WorldAsset};
-use bevy_buffs::{SkipError, prelude::*};
+use bevy_buffs::{prelude::*, time::SkipError, timer::DelayedActions};
 
 use crate::{
     game::{Game, Heal, plugin, time},

@@ -1,7 +1,7 @@
 //! Applying, stacking, ticking and ending.
 
 use bevy::prelude::*;
-use bevy_buffs::prelude::*;
+use bevy_buffs::{definition::Lifetime, effect::EffectError, prelude::*};
 
 use crate::game::{Game, at_any_rate, time};
 

@@ -3,7 +3,7 @@
 use std::{any::TypeId, fmt::Debug};
 
 use bevy::{ecs::entity::MapEntities, prelude::*};
-use bevy_buffs::{MissingDefinition, prelude::*};
+use bevy_buffs::{actor::MissingDefinition, prelude::*};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::game::{Game, plugin, time};

@@ -59,8 +59,6 @@ fn as_people_save(text: &str) -> Vec<Vec<u8>> {
         windows.clone().into(),
         utf16(&windows, u16::to_le_bytes),
         utf16(&windows, u16::to_be_bytes),
-        utf16(text, u16::to_le_bytes),
-        utf16(text, u16::to_be_bytes),
     ]
 }
 
@@ -107,6 +105,13 @@ fn a_mistake_names_the_file_the_place_and_the_entry() {
 fn another_encoding_is_refused_with_the_fix() {
     let error = load(b"(\n// Th\xE9\n)").err().unwrap();
     assert!(error.contains("line 2 is not UTF-8"), "{error}");
+    let unmarked = Vec::from_iter("()".encode_utf16().flat_map(u16::to_le_bytes));
+    assert!(
+        load(&unmarked)
+            .err()
+            .unwrap()
+            .contains("save the file as UTF-8")
+    );
 }
 
 #[test]
@@ -164,8 +169,8 @@ fn a_file_and_a_string_know_the_same_ron() {
         format!("#![schema = \"buffs.json\"]\n{TEA}"),
         TEA.replace("name: \"茶\"", "name: \"\\\n    茶\""),
     ] {
-        let name = |all: Definitions| all.effect("thé").unwrap().name().to_owned();
-        assert_eq!(name(Definitions::from_ron(&text).unwrap()), "茶");
+        let name = |all: &Definitions| all.effect("thé").unwrap().name().to_owned();
+        assert_eq!(name(&Definitions::from_ron(&text).unwrap()), "茶");
         assert_eq!(name(load(text.as_bytes()).unwrap().definitions()), "茶");
     }
 }

@@ -8,8 +8,13 @@ use bevy::{
     time::TimeUpdateStrategy,
 };
 use bevy_buffs::{
-    CooldownStatus, LoopStopped, MissingDefinition, PoolStatus, WorkLimitReached, parse_duration,
+    actor::{LoopStopped, MissingDefinition},
+    cooldown::CooldownStatus,
+    definition::CooldownId,
+    pool::PoolStatus,
     prelude::*,
+    rule::WorkLimitReached,
+    time::parse_duration,
 };
 use serde::{Deserialize, Serialize};
 
@@ -69,12 +74,22 @@ pub fn at_any_rate(definitions: &str, test: impl Fn(&mut Game)) {
 
 pub fn plugin(definitions: &str) -> BuffsPlugin {
     let set = DefinitionSet::from_ron("test", definitions).unwrap();
-    Definitions::new([set.clone()]).unwrap();
+    Definitions::check([set.clone()]).unwrap();
     let plugin = BuffsPlugin::default().define(set);
     plugin.delayed_action::<Heal>("heal")
 }
 
+/// A plugin whose definitions do not load, until the game is redefined.
+pub fn without_definitions() -> BuffsPlugin {
+    let broken = DefinitionSet::from_ron("test", r#"(stats: {"": ()})"#).unwrap();
+    BuffsPlugin::default().define(broken)
+}
+
 impl Game {
+    pub fn without_definitions() -> Self {
+        Self::custom(|app| _ = app.add_plugins(without_definitions()))
+    }
+
     pub fn new(definitions: &str) -> Self {
         Self::with(definitions, |plugin| plugin)
     }
@@ -349,13 +364,14 @@ impl Game {
 
     /// Replaces the definitions, as a hot reload does.
     pub fn redefine(&mut self, text: &str) {
-        self.app
-            .insert_resource(Definitions::from_ron(text).unwrap());
+        let set = DefinitionSet::from_ron("test", text).unwrap();
+        Definitions::check([set.clone()]).unwrap();
+        self.world().remove_definitions("test").add_definitions(set);
         self.update();
     }
 
-    pub fn definitions(&self) -> Definitions {
-        self.app.world().resource::<Definitions>().clone()
+    pub fn definitions(&self) -> &Definitions {
+        self.app.world().resource()
     }
 
     pub fn cooldowns<T: 'static>(
@@ -399,7 +415,9 @@ impl Game {
     }
 
     pub fn status(&mut self, name: &str, id: &str) -> CooldownStatus {
-        self.get::<Cooldowns>(name).status(id).unwrap()
+        let actor = self.actor(name);
+        let cooldowns = actor.get::<Cooldowns>().unwrap();
+        cooldowns.status(id, actor.get()).unwrap()
     }
 
     /// The count and the total of an effect's ticks so far.

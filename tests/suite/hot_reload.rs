@@ -1,6 +1,6 @@
 use std::fs;
 
-use bevy_buffs::{MissingDefinition, prelude::*};
+use bevy_buffs::{actor::MissingDefinition, prelude::*};
 
 use crate::{
     files::{Watch, game_in, outcome},

@@ -1,7 +1,7 @@
 //! Readouts, and the inspector's panel.
 
 use bevy::prelude::*;
-use bevy_buffs::{Readout, ReadoutPlugin};
+use bevy_buffs::inspect::{Readout, ReadoutPlugin};
 
 use crate::game::{Game, plugin};
 

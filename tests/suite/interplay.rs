@@ -1,7 +1,10 @@
 //! The rules between effects.
 
 use bevy::{ecs::system::RunSystemOnce, prelude::*};
-use bevy_buffs::prelude::*;
+use bevy_buffs::{
+    effect::{EffectError, any_with_effect, any_with_tag},
+    prelude::*,
+};
 
 use crate::game::{Game, at_any_rate, time};
 

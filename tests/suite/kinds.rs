@@ -1,7 +1,7 @@
 //! Kinds of actor.
 
 use bevy::prelude::*;
-use bevy_buffs::{MissingDefinition, prelude::*};
+use bevy_buffs::{actor::MissingDefinition, pool::PoolError, prelude::*};
 
 use crate::game::{Game, plugin, time};
 
@@ -55,11 +55,7 @@ fn it_is_all_there_at_the_spawn_and_before_the_games_commands() {
 
 #[test]
 fn an_actor_that_is_spawned_before_the_definitions_gets_it_all_too() {
-    let mut game = Game::custom(|app| {
-        _ = app
-            .add_plugins(BuffsPlugin::default())
-            .insert_resource(Definitions::pending())
-    });
+    let mut game = Game::without_definitions();
     let ogre = game.world().spawn(ActorKind::new("ogre")).id();
     game.adopt("o", ogre);
     game.play("1");

@@ -2,7 +2,7 @@
 
 use std::{fmt::Write, fs::File};
 
-use bevy_buffs::prelude::*;
+use bevy_buffs::{effect::EffectError, prelude::*, save::SaveError};
 
 use crate::{
     files::load,
@@ -101,10 +101,7 @@ fn a_chain_of_10_000_follow_ups_runs_through_in_one_step() {
             r#"(effects: {{ {} "e10000": (duration: "1d") }})"#,
             repeated(10_000, link)
         );
-        let mut game = Game::custom(move |app| {
-            app.insert_resource(Definitions::from_ron(&chain).unwrap())
-                .add_plugins(BuffsPlugin::default());
-        });
+        let mut game = Game::new(&chain);
         game.apply("hero", "e0");
         game.suspend("10000");
         let left = time("1d") - time("10000") * (1 - duration);

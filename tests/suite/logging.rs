@@ -1,6 +1,6 @@
 //! What is logged, and how often.
 
-use bevy_buffs::{Unavailable, prelude::*};
+use bevy_buffs::{actor::Unavailable, prelude::*};
 
 use crate::{
     game::Game,
@@ -51,10 +51,8 @@ fn a_thousand_bad_magnitudes_are_one_line_and_a_thousand_bad_ids_a_hundred() {
 #[test]
 fn only_so_many_commands_wait_for_definitions_that_never_load() {
     const LIMIT: usize = 65_536 + 64;
-    let mut game = Game::new(LOGGED);
+    let mut game = Game::without_definitions();
     game.id("hero");
-    let definitions = game.world().resource::<Definitions>().clone();
-    game.app.insert_resource(Definitions::pending());
     let log = complaints(|| {
         for _ in 0..70 {
             game.command("hero", |hero| {
@@ -66,8 +64,7 @@ fn only_so_many_commands_wait_for_definitions_that_never_load() {
     let refused = game.take::<EffectRefused>();
     assert_eq!((refused.len(), log.len()), (70_000 - LIMIT, 1));
     assert_eq!(refused[0].error, Unavailable::TooManyWaiting.into());
-    game.app.insert_resource(definitions);
-    game.update();
+    game.redefine(LOGGED);
     assert_eq!(game.take::<EffectApplied>().len(), LIMIT);
 }
 

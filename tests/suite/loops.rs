@@ -1,7 +1,11 @@
 //! Observers that set each other off: for ever, or only for a long time.
 
 use bevy::prelude::*;
-use bevy_buffs::{LoopStopped, Unavailable, prelude::*};
+use bevy_buffs::{
+    actor::{LoopStopped, Unavailable},
+    effect::EffectError,
+    prelude::*,
+};
 
 use crate::{
     game::{Game, time},

@@ -20,6 +20,7 @@ mod inspect;
 mod interplay;
 mod kinds;
 mod limits;
+mod loading;
 mod log;
 mod logging;
 mod loops;

@@ -10,7 +10,11 @@ use bevy::{
     log::{tracing, tracing_subscriber},
     prelude::*,
 };
-use bevy_buffs::prelude::*;
+use bevy_buffs::{
+    cooldown::cooldown_ready,
+    effect::{any_with_effect, any_with_tag},
+    prelude::*,
+};
 
 use crate::game::Game;
 

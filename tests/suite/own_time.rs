@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy::ecs::entity_disabling::Disabled;
-use bevy_buffs::{SkipError, prelude::*};
+use bevy_buffs::{offline::Outcome, prelude::*, time::SkipError, timer::DelayedActions};
 
 use crate::game::{Game, at_any_rate, time};
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use bevy_buffs::prelude::*;
+use bevy_buffs::{definition::Lifetime, prelude::*};
 
 use crate::{
     docs,

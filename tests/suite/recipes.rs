@@ -1,6 +1,6 @@
 //! Each recipe in the docs does what it says.
 
-use bevy_buffs::prelude::*;
+use bevy_buffs::{effect::EffectError, prelude::*};
 
 use crate::{
     docs::{read, ron_blocks},

@@ -4,7 +4,7 @@ use bevy::{
     ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel},
     prelude::*,
 };
-use bevy_buffs::{Unavailable, prelude::*};
+use bevy_buffs::{actor::Unavailable, prelude::*};
 
 use crate::game::{Game, START, bare_app, plugin, time};
 

@@ -1,5 +1,5 @@
 use bevy::prelude::*;
-use bevy_buffs::{Origin, prelude::*};
+use bevy_buffs::{prelude::*, stat::Origin};
 
 use crate::game::{Game, at_any_rate};
 
@@ -217,7 +217,7 @@ fn a_breakdown_gives_each_part_with_its_origin() {
 #[test]
 fn an_effect_describes_its_modifiers() {
     let mut game = Game::new(STATS);
-    let definitions = game.world().resource::<Definitions>().clone();
+    let definitions = Definitions::from_ron(STATS).unwrap();
     let mut describe = |apply: Apply| {
         let instance = game.apply("hero", apply);
         game.world()

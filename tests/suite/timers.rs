@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use bevy::{ecs::entity::MapEntities, prelude::*};
-use bevy_buffs::{MissingDefinition, prelude::*};
+use bevy_buffs::{
+    actor::MissingDefinition, offline::Outcome, prelude::*, save::SaveError,
+    timer::countdown_finished,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::game::{Game, Heal, at_any_rate, time};

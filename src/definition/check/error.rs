@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::definition::{Id, StaticName, deserialize_name, shorten, syntax::excerpt::Excerpt};
 
-/// One mistake in the definitions, or one of their [warnings](crate::Definitions::warnings).
+/// One mistake in the definitions, or one of their [warnings](crate::definition::Definitions::warnings).
 ///
 /// It prints as `file:line:column: entry: what is wrong`. With `{:#}` it also shows that line with a
 /// caret, and any further help.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Mistake {
-    /// The file, or the name given to a [`DefinitionSet`](crate::DefinitionSet).
+    /// The file, or the name given to a [`DefinitionSet`](crate::definition::DefinitionSet).
     pub file: String,
     /// The line and column, from 1: of the fault itself for syntax and types, else of its entry.
     pub position: Option<(usize, usize)>,

@@ -18,6 +18,27 @@ pub(crate) struct Sorted {
     pub(crate) cycles: Vec<Vec<usize>>,
 }
 
+/// Far above any game's, and low enough that no step along a chain of this depth takes long.
+pub(crate) const LONGEST_CHAIN: usize = 16_384;
+
+impl Sorted {
+    /// The first entry that has more than `most` others in a row behind it. Only entries below `counted`
+    /// count.
+    pub(crate) fn too_deep(
+        &self,
+        needs: &[Vec<usize>],
+        counted: usize,
+        most: usize,
+    ) -> Option<usize> {
+        let mut lengths = vec![0; needs.len()];
+        self.order.iter().copied().find(|&at| {
+            let behind = needs[at].iter().map(|&it| lengths[it]).max().unwrap_or(0);
+            lengths[at] = behind + usize::from(at < counted);
+            behind > most && at < counted
+        })
+    }
+}
+
 pub(crate) fn sort(needs: &[Vec<usize>]) -> Sorted {
     let mut visits = vec![Visit::New; needs.len()];
     let (mut order, mut cycles) = (Vec::new(), Vec::new());

@@ -10,7 +10,7 @@ use crate::definition::{
 
 impl Check<'_, EffectDefinition> {
     pub(super) fn rules(&mut self, all: &AllListed) {
-        for (number, rule) in (1..).zip(&self.entry.on) {
+        for (number, rule) in (1..).zip(&self.entry.rules) {
             let field = |name: &str| format!("on: rule {number}: {name}");
             match rule.when {
                 When::Used(name) => self.names_cooldown(&field("when"), name, all),

@@ -7,7 +7,7 @@
 use bevy::platform::collections::HashMap;
 
 use super::{
-    graph::sort,
+    graph::{LONGEST_CHAIN, sort},
     validate::{Check, Listed},
 };
 use crate::definition::{EffectDefinition, Mistake, Suppression, Tag};
@@ -30,6 +30,10 @@ pub(super) fn order_suppression(
     }));
     let needs = dependencies(&effects, &nodes);
     let sorted = sort(&needs);
+    if let Some(at) = sorted.too_deep(&needs, effects.len(), LONGEST_CHAIN) {
+        let (set, effect) = listed.entries[at];
+        Check::new(set, effect, mistakes).too_deep("suppresses and requires", LONGEST_CHAIN);
+    }
     for mut cycle in sorted.cycles {
         cycle.retain(|&node| node < effects.len());
         let name = |&node: &usize| name_of(node, &effects, &nodes);

@@ -2,7 +2,7 @@ use std::{collections::BTreeSet, fmt::Display};
 
 use bevy::platform::collections::{HashMap, HashSet};
 
-use super::{error::unknown, suppression::order_suppression};
+use super::{error::unknown, graph::LONGEST_CHAIN, suppression::order_suppression};
 use crate::definition::{
     CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, EffectDefinition, Formula, Id,
     KindDefinition, Mistake, PoolDefinition, StatDefinition, Suppression, UnknownId, Variable,
@@ -17,6 +17,9 @@ use crate::definition::{
 const DETAILED_MISTAKES: usize = 100;
 
 const LONGEST_ID: usize = 4096;
+
+/// Each kind that is in use reads all of its ancestors.
+const MOST_ANCESTORS: usize = 256;
 
 /// The orders that checking has found. Positions count through all the sets.
 #[derive(Default)]
@@ -57,7 +60,12 @@ pub(crate) fn validate(sets: &[DefinitionSet]) -> Result<Orders, DefinitionError
     (all.cooldowns).check_each(&mut mistakes, |check| check.cooldown(&all));
     (all.pools).check_each(&mut mistakes, |check| check.pool(&all));
     (all.kinds).check_each(&mut mistakes, |check| check.kind(&all));
-    (all.pools).sort(|_| "spill", |it| Vec::from_iter(it.spill), &mut mistakes);
+    (all.pools).sort(
+        |_| "spill",
+        |it| Vec::from_iter(it.spill),
+        LONGEST_CHAIN,
+        &mut mistakes,
+    );
 
     let inputs = |stat: &StatDefinition| {
         let read = stat.formula.iter().flat_map(Formula::stats).map(|it| it.id);
@@ -69,14 +77,17 @@ pub(crate) fn validate(sets: &[DefinitionSet]) -> Result<Orders, DefinitionError
         (Some(_), _) => "from and formula",
     };
     let follow_ups = |effect: &EffectDefinition| Vec::from_iter(effect.then);
-    let stats = all.stats.sort(inputs_field, inputs, &mut mistakes);
-    all.effects.sort(|_| "then", follow_ups, &mut mistakes);
+    let stats = all
+        .stats
+        .sort(inputs_field, inputs, LONGEST_CHAIN, &mut mistakes);
+    all.effects
+        .sort(|_| "then", follow_ups, LONGEST_CHAIN, &mut mistakes);
     let orders = Orders {
         stats,
-
         kinds: (all.kinds).sort(
             |_| "extends",
             |it| Vec::from_iter(it.extends),
+            MOST_ANCESTORS,
             &mut mistakes,
         ),
         suppression: order_suppression(&all.effects, &mut mistakes),
@@ -159,12 +170,18 @@ impl<'a, E: Entry> Listed<'a, E> {
         &self,
         field: impl Fn(&E) -> &'static str,
         needs: impl Fn(&E) -> Vec<E::Id>,
+        most: usize,
         mistakes: &mut Vec<Mistake>,
     ) -> Vec<usize> {
         let known = |id| self.positions.get(&id).copied();
         let positions =
             |&(_, entry): &(_, &E)| needs(entry).into_iter().filter_map(known).collect();
-        let sorted = super::graph::sort(&self.entries.iter().map(positions).collect::<Vec<_>>());
+        let needs = Vec::from_iter(self.entries.iter().map(positions));
+        let sorted = super::graph::sort(&needs);
+        if let Some(at) = sorted.too_deep(&needs, needs.len(), most) {
+            let (set, entry) = self.entries[at];
+            Check::new(set, entry, mistakes).too_deep(field(entry), most);
+        }
         for cycle in sorted.cycles {
             let name = |&at: &usize| format!("\"{}\"", self.entries[at].1.id());
             let names: Vec<_> = cycle.iter().chain(&cycle[..1]).map(name).collect();
@@ -221,6 +238,12 @@ impl<'a, E: Entry> Check<'a, E> {
         }
         mistake.help = help.map(str::to_owned);
         self.mistakes.push(mistake);
+    }
+
+    pub(super) fn too_deep(&mut self, field: &str, most: usize) {
+        self.fail(format_args!(
+            "{field}: the chain is over the limit of {most} steps: shorten it"
+        ));
     }
 
     pub(crate) fn require(&mut self, holds: bool, problem: &str) {

@@ -143,7 +143,7 @@ impl Check<'_, EffectDefinition> {
     }
 
     fn warn_of_rules(&mut self, all: &Definitions) {
-        for (number, rule) in (1..).zip(&self.entry.on) {
+        for (number, rule) in (1..).zip(&self.entry.rules) {
             let field = |name: &str| format!("on: rule {number}: {name}");
             if let When::Received(tag) | When::Lost(tag) = rule.when {
                 self.warn_of_tags(all, &field("when"), [tag]);

@@ -13,7 +13,7 @@ use crate::definition::{StatId, round_significant};
 /// A number, or text such as `"10 + 0.2 * source.spell_power"`. Both convert into it.
 ///
 /// Text that is exactly a stat's id is that stat. A formula is checked when its definitions are
-/// built. To evaluate one in your own code, see [`Definitions::compile`](crate::Definitions::compile).
+/// built. To evaluate one in your own code, see [`Definitions::compile`](crate::definition::Definitions::compile).
 #[derive(Clone)]
 pub struct Formula {
     written: Written,
@@ -144,7 +144,7 @@ impl Formula {
     }
 
     /// Its value for an actor with nothing but the definitions' own stats.
-    pub(crate) fn default_value(&self) -> f64 {
+    pub fn default_value(&self) -> f64 {
         self.rounded(|it| it.evaluate(Variable::default_value))
     }
 
@@ -159,6 +159,18 @@ impl Formula {
 impl From<f64> for Formula {
     fn from(number: f64) -> Self {
         Self::new(Written::Number(number))
+    }
+}
+
+impl From<i32> for Formula {
+    fn from(number: i32) -> Self {
+        f64::from(number).into()
+    }
+}
+
+impl From<u32> for Formula {
+    fn from(number: u32) -> Self {
+        f64::from(number).into()
     }
 }
 

@@ -19,10 +19,10 @@ use crate::definition::{
 pub(crate) const DECODED_EXTENSION: &str = "buffs-decoded";
 
 /// A `*.buffs.ron` file as an asset, for a loading screen to wait for. Give its handle to
-/// [`add_definitions`](crate::DefinitionsExt::add_definitions) to put it in force.
+/// [`add_definitions`](crate::definition::DefinitionsExt::add_definitions) to put it in force.
 ///
 /// A file with mistakes still loads as an asset. They are reported by
-/// [`DefinitionsRefused`](crate::DefinitionsRefused).
+/// [`DefinitionsRefused`](crate::definition::DefinitionsRefused).
 #[derive(Asset, TypePath)]
 pub struct DefinitionFile(pub(crate) Result<DefinitionSet, Mistake>);
 

@@ -14,7 +14,7 @@ pub struct DefinitionsRefused {
     pub error: DefinitionError,
 }
 
-/// Other [`Definitions`](crate::Definitions) are in force, and live effects have followed: after the
+/// Other [`Definitions`](crate::definition::Definitions) are in force, and live effects have followed: after the
 /// first load, a hot reload, or a change by the game.
 #[derive(Message, Event, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(Clone, Debug, Serialize, Deserialize)]

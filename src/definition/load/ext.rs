@@ -10,9 +10,10 @@ use crate::definition::{DefinitionSource, Layer};
 /// the game runs.
 ///
 /// Changes come into force together, as soon as every file that has been asked for has loaded. With
-/// none on its way, a set or a loaded file is in force at once. [`definitions_in_force`] and
-/// [`DefinitionsChanged`](crate::DefinitionsChanged) tell when. A change that would leave mistakes
-/// is reported by [`DefinitionsRefused`](crate::DefinitionsRefused), changes nothing, and is tried
+/// none on its way, a set or a loaded file is in force at once. Only after 16 changes in one frame are the
+/// rest gathered, until the next command for an actor or the next [`PreUpdate`]. [`definitions_in_force`] and
+/// [`DefinitionsChanged`](crate::definition::DefinitionsChanged) tell when. A change that would leave mistakes
+/// is reported by [`DefinitionsRefused`](crate::definition::DefinitionsRefused), changes nothing, and is tried
 /// again with the next change.
 pub trait DefinitionsExt: private::Sealed {
     /// Adds a file or a set. An id that is defined already is a mistake. A file that has been added

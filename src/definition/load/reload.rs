@@ -5,22 +5,27 @@ use std::mem;
 use bevy::{
     asset::AssetLoadFailedEvent,
     ecs::{component::Mutable, message::MessageCursor},
+    platform::collections::HashSet,
     prelude::*,
 };
 
-use super::sources::{Layer, Sources, build_with_data, entries_of_inserted};
+use super::sources::{Layer, Sources};
 use crate::definition::{
-    DefinitionError, DefinitionFile, DefinitionSet, DefinitionSource, Definitions,
-    DefinitionsRefused, Mistake, check::data::DataTypes,
+    DefinitionError, DefinitionFile, DefinitionSource, Definitions, DefinitionsRefused, Mistake,
+    check::data::DataTypes,
 };
+
+/// How many changes in one frame are each built at once. Later ones are gathered and built together, or
+/// a hundred mods would cost a hundred builds.
+const MOST_BUILDS: u32 = 16;
 
 #[derive(Resource, Default)]
 pub(crate) struct ReloadState {
-    /// What the resource held when it was last looked at. Anything else was inserted by the game.
-    seen: Option<Definitions>,
     /// Whether a frame has run. Until then, a new file makes the definitions pending again.
     has_started: bool,
-    reported: Vec<Mistake>,
+    /// Since the last frame.
+    changes: u32,
+    reported: HashSet<Mistake>,
     loads: MessageCursor<AssetEvent<DefinitionFile>>,
     failures: MessageCursor<AssetLoadFailedEvent<DefinitionFile>>,
 }
@@ -30,28 +35,47 @@ pub(crate) struct ReloadState {
 pub(crate) struct DefinitionsInstalled;
 
 /// Changes the sources or the data types, and builds at once if nothing has to be waited for.
-/// Mistakes are left to [`load_definitions`], since a later change in this frame may mend them.
 pub(crate) fn edit_sources(world: &mut World, edit: impl FnOnce(&mut Sources, &mut DataTypes)) {
-    let installed = with_sources(world, |world, state, sources, data| {
+    let changes = with_sources(world, |_, state, sources, data| {
         edit(sources, data);
-        if !state.has_started && sources.is_empty() && world.contains_resource::<Definitions>() {
-            return false;
+        state.changes += 1;
+        state.changes
+    });
+    match world.get_resource_mut::<Definitions>() {
+        Some(mut definitions) if changes > MOST_BUILDS => {
+            definitions.bypass_change_detection().is_outdated = true;
         }
-        note_inserted(world, state, sources);
+        _ => build_now(world),
+    }
+}
+
+/// Builds the changes that have been gathered, before something depends on them.
+pub(crate) fn build_gathered(world: &mut World) {
+    if let Some(mut definitions) = world.get_resource_mut::<Definitions>()
+        && mem::take(&mut definitions.bypass_change_detection().is_outdated)
+    {
+        build_now(world);
+    }
+}
+
+/// Mistakes are left to [`load_definitions`], since a later change in this frame may mend them.
+fn build_now(world: &mut World) {
+    let installed = with_sources(world, |world, state, sources, data| {
         if !state.has_started {
             sources.reset();
-            state.install(world, Definitions::pending());
+            world.insert_resource(Definitions::pending());
         }
         // Before the first frame, the asset server may not be there yet.
         let must_wait = !state.has_started && sources.has_files();
         if must_wait || !sources.is_dirty || !sources.read(world) {
             return false;
         }
-        let (built, mistakes) = sources.build(data, !is_loaded(world));
+        let (is_built, mistakes) = build(world, sources, data);
         if mistakes.is_empty() {
-            (sources.is_dirty, state.reported) = (false, mistakes);
+            sources.is_dirty = false;
+            state.reported.clear();
         }
-        built.map(|built| state.install(world, built)).is_some() && state.has_started
+        is_built && state.has_started
     });
     if installed {
         world.trigger(DefinitionsInstalled);
@@ -66,31 +90,31 @@ pub(super) fn add_source(world: &mut World, source: DefinitionSource, layer: Lay
 
 /// It takes effect with the next build, so that one file can replace another with no gap.
 pub(super) fn remove_source(world: &mut World, source: &DefinitionSource) {
-    if !world.get_resource_or_init::<Sources>().remove(source) {
+    if !world
+        .get_resource_or_init::<Sources>()
+        .remove(&source.name())
+    {
         warn!("\"{}\" cannot be removed: it was not added", source.name());
     }
 }
 
 /// Builds the definitions once every file is in, and again whenever a source changes.
 pub(crate) fn load_definitions(world: &mut World) {
+    build_gathered(world);
     let refusal = with_sources(world, |world, state, sources, data| {
-        state.has_started = true;
-        let mut error = None;
-        if let Some(entries) = note_inserted(world, state, sources).filter(DefinitionSet::has_data)
-        {
-            match build_with_data(vec![entries], data) {
-                Ok(typed) => state.install(world, typed),
-                Err(mistakes) => error = Some(mistakes),
-            }
-        }
+        (state.has_started, state.changes) = (true, 0);
+        let mut new = Vec::from_iter(sources.overflow.take());
         let files_changed = unread(world, &mut state.loads) | unread(world, &mut state.failures);
         let all_read = (files_changed || sources.is_dirty) && sources.read(world);
-        if all_read && sources.is_dirty {
-            sources.is_dirty = false;
-            error = build(world, state, sources, data).or(error);
+        if all_read && mem::take(&mut sources.is_dirty) {
+            let (_, mistakes) = build(world, sources, data);
+            let old = mem::replace(&mut state.reported, mistakes.iter().cloned().collect());
+            if !state.reported.is_subset(&old) {
+                new.extend(mistakes);
+            }
         }
         sources.end_batch();
-        error
+        (!new.is_empty()).then_some(DefinitionError(new))
     });
     if let Some(error) = refusal {
         error!("the definitions were not loaded:\n{error:#}");
@@ -100,47 +124,12 @@ pub(crate) fn load_definitions(world: &mut World) {
     }
 }
 
-/// Returns the mistakes, unless all of them were reported last time.
-fn build(
-    world: &mut World,
-    state: &mut ReloadState,
-    sources: &mut Sources,
-    data: &DataTypes,
-) -> Option<DefinitionError> {
-    let (built, mistakes) = sources.build(data, !is_loaded(world));
-    if let Some(built) = built {
-        state.install(world, built);
-    }
-    let is_new = mistakes.iter().any(|it| !state.reported.contains(it));
-    state.reported = mistakes.clone();
-    is_new.then_some(DefinitionError(mistakes))
-}
-
-/// Returns the entries of `Definitions` that the game has inserted since the last call.
-fn note_inserted(
-    world: &World,
-    state: &mut ReloadState,
-    sources: &mut Sources,
-) -> Option<DefinitionSet> {
-    let current = world.get_resource::<Definitions>()?;
-    if !current.is_loaded() || state.seen.as_ref().is_some_and(|seen| seen.is(current)) {
-        return None;
-    }
-    state.seen = Some(current.clone());
-    let entries = entries_of_inserted(current);
-    sources.keep_inserted(entries.clone());
-    Some(entries)
-}
-
-impl ReloadState {
-    fn install(&mut self, world: &mut World, definitions: Definitions) {
-        self.seen = Some(definitions.clone());
-        world.insert_resource(definitions);
-    }
-}
-
-fn is_loaded(world: &World) -> bool {
-    world.get_resource().is_some_and(Definitions::is_loaded)
+/// Returns whether other definitions are in force now, and the mistakes of what is not.
+fn build(world: &mut World, sources: &mut Sources, data: &DataTypes) -> (bool, Vec<Mistake>) {
+    let is_first = !world.get_resource().is_some_and(Definitions::is_loaded);
+    let (built, mistakes) = sources.build(data, is_first);
+    let is_built = built.map(|built| world.insert_resource(built.0)).is_some();
+    (is_built, mistakes)
 }
 
 fn unread<M: Message>(world: &World, cursor: &mut MessageCursor<M>) -> bool {

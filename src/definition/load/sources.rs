@@ -6,13 +6,17 @@
 //! What is refused stays wanted, and is tried again with the next change. A removal waits for the
 //! additions of its batch, which may be there to replace it.
 
-use bevy::prelude::*;
+use bevy::{platform::collections::HashSet, prelude::*};
 
 use crate::definition::{
-    DefinitionError, DefinitionSet, DefinitionSource, Definitions, Mistake, check::data::DataTypes,
+    CheckedDefinitions, DefinitionError, DefinitionSet, DefinitionSource, Definitions, Mistake,
+    check::data::DataTypes, schema::set::Overlaid,
 };
 
-const INSERTED: &str = "the inserted `Definitions`";
+const MOST_SOURCES: usize = 10_000;
+
+/// Each attempt builds all definitions, so the search for what can be taken has only this many of each sort.
+const MOST_ATTEMPTS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Layer {
@@ -22,6 +26,7 @@ pub(crate) enum Layer {
 }
 
 struct Tracked {
+    name: String,
     source: DefinitionSource,
     layer: Layer,
     removed: bool,
@@ -35,69 +40,79 @@ struct Tracked {
 }
 
 /// The changes of one frame, and of those in which its files load.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Batch(u64);
+
+type Built = Result<CheckedDefinitions, DefinitionError>;
 
 #[derive(Resource, Default)]
 pub(crate) struct Sources {
+    /// In the order in which they were added.
     all: Vec<Tracked>,
-    /// The entries of an inserted `Definitions` that no source has.
-    inserted: Option<DefinitionSet>,
+    /// Each name that has ever been added, so that a new one needs no search.
+    names: HashSet<String>,
     /// Whether something has changed since the last attempt to build.
     pub(super) is_dirty: bool,
     batch: Batch,
+    /// Why a source was not added, until that has been reported.
+    pub(super) overflow: Option<Mistake>,
 }
 
 impl Sources {
     pub(crate) fn add(&mut self, source: DefinitionSource, layer: Layer) {
-        let is_listed = |it: &Tracked| it.is(&source) && !it.removed && it.layer == layer;
-        match self
-            .all
-            .iter()
-            .position(is_listed)
-            .filter(|_| source.is_file())
-        {
-            Some(_) if layer == Layer::Base => return,
-            // Laid over the others again, it goes on top.
-            Some(at) => self.all[at..].rotate_left(1),
-            None => {
-                if source.is_file() {
-                    self.remove(&source);
+        let (name, mut batch) = (source.name(), self.batch);
+        if !self.names.insert(name.clone()) {
+            let is_listed = |it: &Tracked| it.name == name && !it.removed && it.layer == layer;
+            if let Some(at) = self
+                .all
+                .iter()
+                .position(is_listed)
+                .filter(|_| source.is_file())
+            {
+                // Laid over the others again, it goes on top.
+                if layer == Layer::Overlay {
+                    self.all[at..].rotate_left(1);
+                    self.is_dirty = true;
                 }
-                // A set that was refused makes way for its mended self.
-                let is_refused = |it: &Tracked| {
-                    it.is(&source) && it.in_force.is_none() && it.batch != self.batch
-                };
-                let refused = self
-                    .all
-                    .iter()
-                    .position(is_refused)
-                    .map(|at| self.all.remove(at));
-                self.all.push(Tracked {
-                    source,
-                    layer,
-                    removed: false,
-                    latest: None,
-                    in_force: None,
-                    is_current: false,
-                    batch: refused.map_or(self.batch, |it| it.batch),
-                });
+                return;
+            }
+            if source.is_file() {
+                self.remove(&name);
+            }
+            // A set that was refused makes way for its mended self.
+            let is_refused =
+                |it: &Tracked| it.name == name && it.in_force.is_none() && it.batch != batch;
+            if let Some(at) = self.all.iter().position(is_refused) {
+                batch = self.all.remove(at).batch;
             }
         }
+        if self.all.len() >= MOST_SOURCES {
+            let why = format!("it is over the limit of {MOST_SOURCES} files and sets: join some");
+            self.overflow.get_or_insert(Mistake::new(&name, None, why));
+            return;
+        }
+        self.all.push(Tracked {
+            name,
+            source,
+            layer,
+            removed: false,
+            latest: None,
+            in_force: None,
+            is_current: false,
+            batch,
+        });
         self.is_dirty = true;
-        // Stable, so that overlays keep their order. In the base, files come before sets.
-        (self.all).sort_by_key(|it| (it.layer, it.layer == Layer::Base && !it.source.is_file()));
     }
 
     /// Returns whether it was there.
-    pub(super) fn remove(&mut self, source: &DefinitionSource) -> bool {
+    pub(super) fn remove(&mut self, name: &str) -> bool {
         let refused = self
             .all
             .iter()
-            .find(|it| it.is(source) && it.in_force.is_none());
+            .find(|it| it.name == name && it.in_force.is_none());
         let (waited_for, mut found) = (refused.map(|it| it.batch), false);
         for tracked in &mut self.all {
-            if tracked.is(source) {
+            if tracked.name == name {
                 (tracked.removed, tracked.is_current, found) = (true, false, true);
                 tracked.batch = self.batch;
             } else if tracked.removed && Some(tracked.batch) == waited_for {
@@ -120,11 +135,7 @@ impl Sources {
     }
 
     pub(super) fn is_in_force(&self, name: &str) -> bool {
-        (self.all.iter()).any(|it| it.in_force.is_some() && it.source.name() == name)
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.all.is_empty()
+        (self.all.iter()).any(|it| it.in_force.is_some() && it.name == name)
     }
 
     pub(super) fn has_files(&self) -> bool {
@@ -136,14 +147,6 @@ impl Sources {
         self.all.retain(|it| !it.removed);
         (self.all.iter_mut()).for_each(|it| (it.in_force, it.is_current) = (None, false));
         self.is_dirty = true;
-    }
-
-    /// Keeps the entries that the game has added to the definitions by inserting its own.
-    pub(super) fn keep_inserted(&mut self, mut entries: DefinitionSet) {
-        for set in self.all.iter().flat_map(|it| &it.in_force) {
-            entries.remove_entries_of(set);
-        }
-        self.inserted = Some(entries);
     }
 
     /// Reads every source. Returns whether all have arrived.
@@ -167,7 +170,9 @@ impl Sources {
         &mut self,
         data: &DataTypes,
         is_first: bool,
-    ) -> (Option<Definitions>, Vec<Mistake>) {
+    ) -> (Option<CheckedDefinitions>, Vec<Mistake>) {
+        // Stable, so that overlays keep their order. In the base, files come before sets.
+        (self.all).sort_by_key(|it| (it.layer, it.layer == Layer::Base && !it.source.is_file()));
         let mut mistakes = match self.try_build(data, |_| true) {
             Ok(built) => return (Some(built), Vec::new()),
             Err(DefinitionError(mistakes)) => mistakes,
@@ -180,22 +185,25 @@ impl Sources {
             }
         }
         // Leave out what is named in a mistake, or else the removals, until the rest builds.
-        let mut left_out = Vec::new();
-        loop {
+        let mut left_out = HashSet::new();
+        for _ in 0..MOST_ATTEMPTS {
             let names = self.blamed(&mistakes, &left_out);
-            left_out.extend_from_slice(&names);
-            if names.is_empty() || self.wanted(&left_out).next().is_none() {
+            if names.is_empty() {
                 break;
             }
-            match self.try_part(data, |it| !left_out.contains(&it.source.name())) {
+            left_out.extend(names);
+            match self.try_part(data, |it| !left_out.contains(&it.name)) {
                 Some(Ok(rest)) => built = Some(rest),
                 Some(Err(DefinitionError(more))) => add_distinct(&mut mistakes, more),
                 None => break,
             }
         }
         // A change may have been named only because of another.
-        for name in Vec::from_iter(self.wanted(&[]).map(|it| it.source.name())) {
-            match self.try_part(data, |it| it.source.name() == name) {
+        let parsed = self
+            .wanted()
+            .filter(|it| !matches!(it.latest, Some(Err(_))) || it.removed);
+        for name in Vec::from_iter(parsed.map(|it| it.name.clone()).take(MOST_ATTEMPTS)) {
+            match self.try_part(data, |it| it.name == name) {
                 Some(Ok(with_it)) => built = Some(with_it),
                 Some(Err(DefinitionError(more))) if !mistakes.iter().any(|it| it.file == name) => {
                     add_distinct(&mut mistakes, more);
@@ -206,80 +214,66 @@ impl Sources {
         (built, mistakes)
     }
 
-    fn blamed(&self, mistakes: &[Mistake], except: &[String]) -> Vec<String> {
-        let is_named = |it: &&Tracked| mistakes.iter().any(|m| m.file == it.source.name());
-        let mut blamed = Vec::from_iter(self.wanted(except).filter(is_named));
+    fn blamed(&self, mistakes: &[Mistake], except: &HashSet<String>) -> Vec<String> {
+        let named = HashSet::<_>::from_iter(mistakes.iter().map(|it| &it.file));
+        let rest = || self.wanted().filter(|it| !except.contains(&it.name));
+        let mut blamed = Vec::from_iter(rest().filter(|it| named.contains(&it.name)));
         if blamed.is_empty() {
-            blamed.extend(self.wanted(except).filter(|it| it.removed));
+            blamed.extend(rest().filter(|it| it.removed));
         }
-        blamed.iter().map(|it| it.source.name()).collect()
+        blamed.iter().map(|it| it.name.clone()).collect()
     }
 
-    fn wanted<'a>(&'a self, except: &'a [String]) -> impl Iterator<Item = &'a Tracked> {
-        (self.all.iter()).filter(|it| !it.is_current && !except.contains(&it.source.name()))
+    fn wanted(&self) -> impl Iterator<Item = &Tracked> {
+        self.all.iter().filter(|it| !it.is_current)
     }
 
     /// As [`try_build`](Self::try_build), without the removals whose batch has an addition that is left
     /// out. `None` if that leaves no change.
-    fn try_part(
-        &mut self,
-        data: &DataTypes,
-        chosen: impl Fn(&Tracked) -> bool,
-    ) -> Option<Result<Definitions, DefinitionError>> {
+    fn try_part(&mut self, data: &DataTypes, chosen: impl Fn(&Tracked) -> bool) -> Option<Built> {
         let left_out = self
             .all
             .iter()
             .filter(|it| it.in_force.is_none() && !chosen(it));
-        let incomplete = Vec::from_iter(left_out.map(|it| it.batch));
+        let incomplete = HashSet::<_>::from_iter(left_out.map(|it| it.batch));
         let chosen = |it: &Tracked| chosen(it) && !(it.removed && incomplete.contains(&it.batch));
-        let has_change = self.wanted(&[]).any(chosen);
+        let has_change = self.wanted().any(chosen);
         has_change.then(|| self.try_build(data, chosen))
     }
 
     /// Builds with the changes to the chosen sources, and puts them in force if that works.
-    fn try_build(
-        &mut self,
-        data: &DataTypes,
-        chosen: impl Fn(&Tracked) -> bool,
-    ) -> Result<Definitions, DefinitionError> {
-        let (mut contents, mut unparsed) = (Vec::new(), Vec::new());
-        for tracked in &self.all {
-            contents.push(match &tracked.latest {
-                _ if !chosen(tracked) => tracked.in_force.clone(),
-                _ if tracked.removed => None,
-                Some(Ok(set)) => Some(set.clone()),
-                Some(Err(mistake)) => {
-                    unparsed.push(mistake.clone());
-                    None
-                }
-                None => None,
-            });
-        }
+    fn try_build(&mut self, data: &DataTypes, chosen: impl Fn(&Tracked) -> bool) -> Built {
+        let changes = self.all.iter().filter(|it| chosen(it) && !it.removed);
+        let unparsed =
+            Vec::from_iter(changes.filter_map(|it| it.latest.as_ref()?.as_ref().err().cloned()));
         if !unparsed.is_empty() {
             return Err(DefinitionError(unparsed));
         }
-        let layered = || {
-            (self.all.iter().zip(&contents)).filter_map(|(it, set)| Some((it.layer, set.as_ref()?)))
-        };
-        let mut inserted = self.inserted.clone();
-        for (_, base) in layered().filter(|&(layer, _)| layer == Layer::Base) {
-            inserted
-                .iter_mut()
-                .for_each(|it| it.remove_entries_of(base));
-        }
-        let mut sets = Vec::from_iter(inserted.clone());
-        for (layer, set) in layered() {
-            if layer == Layer::Overlay {
-                sets.iter_mut().for_each(|it| it.remove_entries_of(set));
+        let (mut overlaid, mut mistakes) = (Overlaid::default(), Vec::new());
+        let mut sets = Vec::from_iter(self.all.iter().rev().filter_map(|tracked| {
+            let mut set = if chosen(tracked) {
+                tracked.wanted()
+            } else {
+                tracked.in_force.clone()
+            }?;
+            overlaid.filter(&mut set, tracked.layer);
+            Some(set)
+        }));
+        sets.reverse();
+        (sets.iter_mut()).for_each(|set| data.parse_set(set, &mut mistakes));
+        let built = match Definitions::check(sets) {
+            Ok(built) if mistakes.is_empty() => built,
+            Ok(_) => return Err(DefinitionError(mistakes)),
+            Err(DefinitionError(others)) => {
+                return Err(DefinitionError([others, mistakes].concat()));
             }
-            sets.push(set.clone());
-        }
-        let built = build_with_data(sets, data)?;
-
-        self.inserted = inserted;
-        for (tracked, set) in self.all.iter_mut().zip(contents) {
-            tracked.is_current |= chosen(tracked);
-            tracked.in_force = set;
+        };
+        for tracked in self
+            .all
+            .iter_mut()
+            .filter(|it| chosen(it) && !it.is_current)
+        {
+            (tracked.in_force, tracked.is_current) = (tracked.wanted(), true);
         }
         self.all.retain(|it| !it.removed || it.in_force.is_some());
         Ok(built)
@@ -287,13 +281,15 @@ impl Sources {
 }
 
 impl Tracked {
-    fn is(&self, source: &DefinitionSource) -> bool {
-        self.source.name() == source.name()
+    fn wanted(&self) -> Option<DefinitionSet> {
+        self.latest.clone().filter(|_| !self.removed)?.ok()
     }
 }
 
 fn add_distinct(mistakes: &mut Vec<Mistake>, mut more: Vec<Mistake>) {
-    more.retain(|mistake| !mistakes.contains(mistake));
+    let known = HashSet::<_>::from_iter(&*mistakes);
+    more.retain(|mistake| !known.contains(mistake));
+    drop(known);
     mistakes.append(&mut more);
 }
 
@@ -312,21 +308,4 @@ fn contents(latest: &Latest) -> Option<Result<Option<&str>, &Mistake>> {
             .as_ref()
             .map(|set| Some(&*set.text.as_ref()?.text)),
     )
-}
-
-pub(super) fn entries_of_inserted(definitions: &Definitions) -> DefinitionSet {
-    definitions.to_set(INSERTED)
-}
-
-pub(super) fn build_with_data(
-    mut sets: Vec<DefinitionSet>,
-    data: &DataTypes,
-) -> Result<Definitions, DefinitionError> {
-    let mut mistakes = Vec::new();
-    (sets.iter_mut()).for_each(|set| data.parse_set(set, &mut mistakes));
-    match Definitions::new(sets) {
-        Ok(built) if mistakes.is_empty() => Ok(built),
-        Ok(_) => Err(DefinitionError(mistakes)),
-        Err(DefinitionError(others)) => Err(DefinitionError([others, mistakes].concat())),
-    }
 }

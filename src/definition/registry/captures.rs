@@ -1,8 +1,8 @@
 //! Which stats of its source an application captures: those that the effect reads, and those of every
 //! effect to which it can hand them on.
 //!
-//! Rules can lead back to an earlier effect, so the lists grow until none changes. Starting from the
-//! ends of the chains, each effect outside a cycle is visited once.
+//! Rules can lead back to an earlier effect, so the lists grow until none changes. One that grows long
+//! becomes the list of all stats that any effect reads, which keeps the work linear in the effects.
 
 use std::{collections::VecDeque, sync::Arc};
 
@@ -11,6 +11,9 @@ use bevy::platform::collections::HashMap;
 use crate::definition::{
     Action, EffectDefinition, EffectId, HasFormulas, StatLink, Variable, check::graph::sort,
 };
+
+/// How many stats a list can have before it gets more than its own.
+const LONGEST: usize = 32;
 
 /// Sorted by index.
 type Captures = Arc<[StatLink]>;
@@ -26,12 +29,13 @@ pub(super) fn find_captures(effects: &[EffectDefinition]) -> Vec<Captures> {
     }
 
     let mut captures = Vec::from_iter(effects.iter().map(read_by));
+    let all = sorted(captures.iter().flat_map(|own| own.iter()));
     let mut waiting = VecDeque::from(sort(&later).order);
     let mut is_waiting = vec![true; effects.len()];
     while let Some(at) = waiting.pop_front() {
         is_waiting[at] = false;
         for &cause in &earlier[at] {
-            if let Some(more) = add_missing(&captures[cause], &captures[at]) {
+            if let Some(more) = add_missing(&captures[cause], &captures[at], &all) {
                 captures[cause] = more;
                 if !std::mem::replace(&mut is_waiting[cause], true) {
                     waiting.push_back(cause);
@@ -44,7 +48,7 @@ pub(super) fn find_captures(effects: &[EffectDefinition]) -> Vec<Captures> {
 
 /// The effects that get this one's captured stats.
 fn heirs(effect: &EffectDefinition) -> impl Iterator<Item = EffectId> {
-    let own = effect.on.iter().filter(|rule| rule.when.is_own());
+    let own = effect.rules.iter().filter(|rule| rule.when.is_own());
     let applied = own
         .flat_map(|rule| &rule.actions)
         .filter_map(Action::applied);
@@ -60,7 +64,13 @@ fn read_by(effect: &EffectDefinition) -> Captures {
 }
 
 /// `None` if `own` has them all. It shares the other list where it adds nothing to that.
-fn add_missing(own: &Captures, other: &Captures) -> Option<Captures> {
+fn add_missing(own: &Captures, other: &Captures, all: &Captures) -> Option<Captures> {
+    if own.len() == all.len() || other.is_empty() {
+        return None;
+    }
+    if own.len().max(other.len()) >= LONGEST {
+        return Some(all.clone());
+    }
     match sorted(own.iter().chain(other.iter())) {
         both if both.len() == own.len() => None,
         both if both.len() == other.len() => Some(other.clone()),

@@ -1,4 +1,4 @@
-use std::{fmt, mem, sync::Arc};
+use std::{fmt, mem, ops::Deref, sync::Arc};
 
 use bevy::prelude::*;
 
@@ -17,20 +17,56 @@ use crate::definition::{
 
 /// Every stat, effect, cooldown, pool and kind that the game knows, checked against each other.
 ///
-/// The plugin fills this resource from its files, which [`DefinitionsExt`](crate::DefinitionsExt)
-/// can add and remove. A game may also insert its own, at any time: live effects follow on the next
-/// frame, as they do on a hot reload. When the plugin next builds from its files, it keeps the
-/// entries that no file has. To change one that a file has, use an overlay. A clone is cheap.
-#[derive(Resource, Clone)]
-pub struct Definitions(Arc<Tables>);
+/// The plugin builds this resource from files and sets, and a game only reads it.
+/// [`DefinitionsExt`](crate::definition::DefinitionsExt) adds, overlays and removes those.
+#[derive(Resource)]
+pub struct Definitions {
+    tables: Arc<Tables>,
+    /// Changes have been gathered that it does not have yet.
+    pub(crate) is_outdated: bool,
+}
+
+/// [`Definitions`] outside a world, which this dereferences to. A clone is cheap.
+#[derive(Debug)]
+pub struct CheckedDefinitions(pub(in crate::definition) Definitions);
+
+impl Deref for CheckedDefinitions {
+    type Target = Definitions;
+
+    #[inline]
+    fn deref(&self) -> &Definitions {
+        &self.0
+    }
+}
+
+impl Clone for CheckedDefinitions {
+    #[inline]
+    fn clone(&self) -> Self {
+        self.share()
+    }
+}
+
+/// A run condition: the [`Definitions`] have loaded, so stats can be read.
+pub fn definitions_loaded(definitions: Option<Res<Definitions>>) -> bool {
+    definitions.is_some_and(|definitions| definitions.is_loaded())
+}
 
 impl Definitions {
-    /// Joins sets, which may refer to each other.
+    fn of(tables: Arc<Tables>) -> Self {
+        Self {
+            tables,
+            is_outdated: false,
+        }
+    }
+
+    /// Joins sets, which may refer to each other, with no `App`: for a tool or a test.
     ///
     /// # Errors
     ///
     /// With every unknown reference, duplicate id, cycle and impossible value.
-    pub fn new(sets: impl IntoIterator<Item = DefinitionSet>) -> Result<Self, DefinitionError> {
+    pub fn check(
+        sets: impl IntoIterator<Item = DefinitionSet>,
+    ) -> Result<CheckedDefinitions, DefinitionError> {
         let mut sets = Vec::from_iter(sets);
         parse_formulas(&mut sets);
         let orders = validate(&sets)?;
@@ -45,26 +81,26 @@ impl Definitions {
             (set, counts)
         };
         let sets = Vec::from_iter(sets.into_iter().map(empty));
-        let built = Self(Arc::new(Tables::new(all, &orders, LoadState::Loaded)));
+        let built = Self::of(Arc::new(Tables::new(all, &orders, LoadState::Loaded)));
         built
-            .0
+            .tables
             .warnings
             .get_or_init(|| find_warnings(&built, &sets));
-        Ok(built)
+        Ok(CheckedDefinitions(built))
     }
 
     /// Parses and checks the text of one file, with no asset server.
     ///
     /// # Errors
     ///
-    /// Those of [`DefinitionSet::from_ron`] and [`Definitions::new`].
-    pub fn from_ron(text: &str) -> Result<Self, DefinitionError> {
-        Self::new([DefinitionSet::from_ron("definitions", text)?])
+    /// Those of [`DefinitionSet::from_ron`] and [`Definitions::check`].
+    pub fn from_ron(text: &str) -> Result<CheckedDefinitions, DefinitionError> {
+        Self::check([DefinitionSet::from_ron("definitions", text)?])
     }
 
     /// Stands in for definitions that are still on their way. Commands wait until it is replaced.
-    pub fn pending() -> Self {
-        Self(Arc::new(Tables::new(
+    pub(crate) fn pending() -> Self {
+        Self::of(Arc::new(Tables::new(
             default(),
             &default(),
             LoadState::Pending,
@@ -74,28 +110,28 @@ impl Definitions {
     /// Whether the definitions have arrived.
     #[inline]
     pub fn is_loaded(&self) -> bool {
-        self.0.state == LoadState::Loaded
+        self.tables.state == LoadState::Loaded
     }
 
     /// What is legal but surely not meant, such as `PercentAdd(20)` for 20%, each with its likely fix. The
     /// plugin logs them too. There are at most 100.
     pub fn warnings(&self) -> &[Mistake] {
-        self.0.warnings.get().map_or(&[], Vec::as_slice)
+        self.tables.warnings.get().map_or(&[], Vec::as_slice)
     }
 
     /// The stat with this id.
     pub fn stat(&self, id: impl Into<StatId>) -> Option<&StatDefinition> {
-        self.0.stats.get(id.into()).map(Arc::as_ref)
+        self.tables.stats.get(id.into()).map(Arc::as_ref)
     }
 
     /// The effect with this id.
     pub fn effect(&self, id: impl Into<EffectId>) -> Option<&EffectDefinition> {
-        self.0.effects.get(id.into()).map(Arc::as_ref)
+        self.tables.effects.get(id.into()).map(Arc::as_ref)
     }
 
     /// The cooldown with this id.
     pub fn cooldown(&self, id: impl Into<CooldownId>) -> Option<&CooldownDefinition> {
-        self.0.cooldowns.get(id.into()).map(Arc::as_ref)
+        self.tables.cooldowns.get(id.into()).map(Arc::as_ref)
     }
 
     /// The pool with this id.
@@ -105,32 +141,32 @@ impl Definitions {
 
     /// The kind of actor with this id.
     pub fn kind(&self, id: impl Into<KindId>) -> Option<&KindDefinition> {
-        self.0.kinds.get(id.into()).map(Arc::as_ref)
+        self.tables.kinds.get(id.into()).map(Arc::as_ref)
     }
 
     /// Every stat, as written, except that each comes after those it is derived from.
     pub fn stats(&self) -> impl ExactSizeIterator<Item = &StatDefinition> {
-        self.0.stats.iter()
+        self.tables.stats.iter()
     }
 
     /// Every effect, as written.
     pub fn effects(&self) -> impl ExactSizeIterator<Item = &EffectDefinition> {
-        self.0.effects.iter()
+        self.tables.effects.iter()
     }
 
     /// Every cooldown, as written.
     pub fn cooldowns(&self) -> impl ExactSizeIterator<Item = &CooldownDefinition> {
-        self.0.cooldowns.iter()
+        self.tables.cooldowns.iter()
     }
 
     /// Every pool, as written.
     pub fn pools(&self) -> impl ExactSizeIterator<Item = &PoolDefinition> {
-        self.0.pools.iter()
+        self.tables.pools.iter()
     }
 
     /// Every kind of actor, as written.
     pub fn kinds(&self) -> impl ExactSizeIterator<Item = &KindDefinition> {
-        self.0.kinds.iter()
+        self.tables.kinds.iter()
     }
 
     /// A modifier as text for players, with the stat's `name`: "+20% strength".
@@ -140,31 +176,26 @@ impl Definitions {
         modifier.op.describe(name)
     }
 
-    /// A copy of every entry.
-    pub(crate) fn to_set(&self, name: &str) -> DefinitionSet {
-        let mut set = DefinitionSet::new(name);
-        set.sections.stats.extend(self.stats().cloned());
-        set.sections.effects.extend(self.effects().cloned());
-        set.sections.cooldowns.extend(self.cooldowns().cloned());
-        set.sections.pools.extend(self.pools().cloned());
-        set.sections.kinds.extend(self.kinds().cloned());
-        set
+    /// A handle to keep while the world changes.
+    #[inline]
+    pub(crate) fn share(&self) -> CheckedDefinitions {
+        CheckedDefinitions(Self::of(self.tables.clone()))
     }
 
     #[inline]
     pub(crate) fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.tables, &other.tables)
     }
 
     #[inline]
     pub(crate) fn stat_index(&self, id: StatId) -> Option<StatIndex> {
-        self.0.stats.position(id).map(StatIndex)
+        self.tables.stats.position(id).map(StatIndex)
     }
 
     /// The index of a stat that a formula reads, even if that was linked to other definitions.
     #[inline]
     pub(crate) fn linked_index(&self, stat: &StatLink) -> Option<StatIndex> {
-        if stat.build == Some(self.0.build) {
+        if stat.build == Some(self.tables.build) {
             Some(stat.index)
         } else {
             self.stat_index(self.current_stat(stat.id))
@@ -181,7 +212,7 @@ impl Definitions {
             let fix = "the definitions have not loaded: wait for `definitions_loaded`";
             return Err(FormulaError::of_whole(fix));
         }
-        formula.parse(|text| self.0.stats.id_of(text), arguments);
+        formula.parse(|text| self.tables.stats.id_of(text), arguments);
         let mistakes = formula.mistakes(|variable| match variable {
             Variable::Stat(it) | Variable::Source(it) if self.stat(it.id).is_none() => {
                 Err(self.unknown_stat(it.id).to_string())
@@ -190,7 +221,7 @@ impl Definitions {
         });
         for stat in formula.links_mut() {
             if let Some(index) = self.stat_index(stat.id) {
-                stat.link(self.0.build, index, self.node(index).default_value);
+                stat.link(self.tables.build, index, self.node(index).default_value);
             }
         }
         mistakes.into_iter().next().map_or(Ok(formula), Err)
@@ -198,85 +229,89 @@ impl Definitions {
 
     /// The cooldowns that have this id, or have it as a tag.
     pub(crate) fn cooldowns_named(&self, name: CooldownId) -> &[CooldownId] {
-        self.0.rules.cooldowns.get(&name).map_or(&[], Vec::as_slice)
+        self.tables
+            .rules
+            .cooldowns
+            .get(&name)
+            .map_or(&[], Vec::as_slice)
     }
 
     pub(crate) fn reset_schedules(&self) -> &[ResetSchedule] {
-        &self.0.reset_schedules
+        &self.tables.reset_schedules
     }
 
     /// Whether some rule has a `chance`.
     pub(crate) fn has_chance(&self) -> bool {
-        self.0.rules.has_chance
+        self.tables.rules.has_chance
     }
 
     pub(crate) fn cooldown_scales_read_state(&self) -> bool {
-        self.0.scales_read_state
+        self.tables.scales_read_state
     }
 
     #[inline]
     pub(crate) fn node(&self, index: StatIndex) -> &StatNode {
-        &self.0.nodes[index.position()]
+        &self.tables.nodes[index.position()]
     }
 
     pub(crate) fn nodes(&self) -> impl Iterator<Item = (StatIndex, &StatNode)> {
-        (0..).map(StatIndex).zip(&self.0.nodes)
+        (0..).map(StatIndex).zip(&self.tables.nodes)
     }
 
     #[inline]
     pub(crate) fn shared_effect(&self, id: EffectId) -> Option<&Arc<EffectDefinition>> {
-        self.0.effects.get(id)
+        self.tables.effects.get(id)
     }
 
     pub(crate) fn shared_pool(&self, id: PoolId) -> Option<&Arc<PoolDefinition>> {
-        self.0.pools.get(id)
+        self.tables.pools.get(id)
     }
 
     /// It follows `formerly`.
     pub(crate) fn shared_kind(&self, saved: KindId) -> Option<&Arc<KindDefinition>> {
-        self.0.kinds.get(self.0.kinds.current(saved))
+        self.tables.kinds.get(self.tables.kinds.current(saved))
     }
 
     pub(crate) fn unknown_pool(&self, id: PoolId) -> UnknownId<PoolId> {
-        self.0.pools.unknown(id)
+        self.tables.pools.unknown(id)
     }
 
     pub(crate) fn unknown_kind(&self, id: KindId) -> UnknownId<KindId> {
-        self.0.kinds.unknown(id)
+        self.tables.kinds.unknown(id)
     }
 
     pub(crate) fn current_pool(&self, saved: PoolId) -> PoolId {
-        self.0.pools.current(saved)
+        self.tables.pools.current(saved)
     }
 
     pub(crate) fn unknown_stat(&self, id: StatId) -> UnknownId<StatId> {
-        self.0.stats.unknown(id)
+        self.tables.stats.unknown(id)
     }
 
     pub(crate) fn unknown_effect(&self, id: EffectId) -> UnknownId<EffectId> {
-        self.0.effects.unknown(id)
+        self.tables.effects.unknown(id)
     }
 
     pub(crate) fn unknown_cooldown(&self, id: CooldownId) -> UnknownId<CooldownId> {
-        self.0.cooldowns.unknown(id)
+        self.tables.cooldowns.unknown(id)
     }
 
     /// `Some` if no effect has this tag.
     pub(crate) fn unknown_tag(&self, tag: Tag) -> Option<UnknownId<Tag>> {
-        let tags = &self.0.tags;
-        (!tags.contains(&tag)).then(|| self.0.nearest_tags.get(tag, tags.iter().copied()))
+        let tags = &self.tables.tags;
+        (!tags.contains(&tag)).then(|| self.tables.nearest_tags.get(tag, tags.iter().copied()))
     }
 
     pub(crate) fn current_stat(&self, saved: StatId) -> StatId {
-        self.0.stats.current(saved)
+        self.tables.stats.current(saved)
     }
 
     pub(crate) fn current_effect(&self, saved: EffectId) -> EffectId {
-        self.0.effects.current(saved)
+        self.tables.effects.current(saved)
     }
 
     pub(crate) fn current_cooldown(&self, saved: CooldownId) -> CooldownId {
-        self.0.cooldowns.current(saved)
+        self.tables.cooldowns.current(saved)
     }
 }
 

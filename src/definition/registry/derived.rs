@@ -18,8 +18,8 @@ pub(crate) struct Derived {
     /// The stats of its source that it, or whatever it can lead to, may read. Sorted by index.
     pub(crate) captures: Arc<[StatLink]>,
     pub(crate) suppression: Suppression,
-    /// Whether some cooldown depends on it, and so it is listed in the `EffectSummary`.
-    pub(crate) is_summarized: bool,
+    /// Whether some cooldown is blocked by it, or has a formula that reads it.
+    pub(crate) is_read_by_cooldowns: bool,
     /// Whether its ticks move a pool or fire a rule. Each of those needs the walk.
     pub(crate) walks_ticks: bool,
     pub(crate) has_tick_rules: bool,
@@ -83,7 +83,7 @@ pub(super) fn derive_all(
                 .iter()
                 .any(|&tag| rules.awaited.contains(&when(tag)))
         };
-        let has_rule = |wanted: fn(When) -> bool| effect.on.iter().any(|rule| wanted(rule.when));
+        let has_rule = |wanted: fn(When) -> bool| effect.rules.iter().any(|rule| wanted(rule.when));
         let has_tick_rules = has_rule(|when| when == When::Ticked);
         let has_any_tag = |tags: &HashSet<Tag>| effect.tags.iter().any(|it| tags.contains(it));
         let has_live_formulas = (effect.rate.as_ref().or(effect.tick_rate()))
@@ -97,7 +97,7 @@ pub(super) fn derive_all(
             has_live_formulas,
             captures,
             suppression: orders.suppression[at],
-            is_summarized: read_ids.contains(&effect.id()) || has_any_tag(&read_tags),
+            is_read_by_cooldowns: read_ids.contains(&effect.id()) || has_any_tag(&read_tags),
             walks_ticks: has_tick_rules || effect.tick.iter().any(|it| it.pools().next().is_some()),
             has_tick_rules,
             causes_rules_on_apply: has_rule(|when| when == When::Applied)
@@ -106,7 +106,7 @@ pub(super) fn derive_all(
                 || is_awaited(When::Lost),
             interests: Interests::of(
                 effect
-                    .on
+                    .rules
                     .iter()
                     .map(|rule| rule.when)
                     .filter(|when| !when.is_own()),
@@ -134,7 +134,7 @@ impl WalkAtExpiry {
             suppresses: _,
             requires: _,
             // In `derived.causes_rules_on_end` and `derived.walks_ticks`.
-            on: _,
+            rules: _,
             // The walk follows changes to it, and the timer runs at it.
             rate: _,
             // Read when an effect is applied.
@@ -180,7 +180,7 @@ impl WalkAtExpiry {
         let affects_others = !modifiers.is_empty()
             || then.is_some()
             || derived.suppression != Suppression::None
-            || derived.is_summarized
+            || derived.is_read_by_cooldowns
             || derived.causes_rules_on_end
             || derived.walks_ticks;
         if affects_others || starts_again || tick.as_ref().is_some_and(ticks_at_expiry) {

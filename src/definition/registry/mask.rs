@@ -29,7 +29,7 @@ impl EffectFilter {
     pub(crate) const SUPPRESSION: Self = Self::with(1 << 1);
     pub(crate) const BLOCKS: Self = Self::with(1 << 2);
     pub(crate) const LIVE_FORMULAS: Self = Self::with(1 << 3);
-    pub(crate) const SUMMARIZED: Self = Self::with(1 << 4);
+    pub(crate) const READ_BY_COOLDOWNS: Self = Self::with(1 << 4);
     pub(crate) const WALKS_TICKS: Self = Self::with(1 << 5);
     pub(crate) const HAS_INTERESTS: Self = Self::with(1 << 6);
     const FIRST_TAG_BIT: u64 = 7;
@@ -68,7 +68,9 @@ impl EffectMask {
             derived
                 .has_live_formulas
                 .then_some(EffectFilter::LIVE_FORMULAS),
-            derived.is_summarized.then_some(EffectFilter::SUMMARIZED),
+            derived
+                .is_read_by_cooldowns
+                .then_some(EffectFilter::READ_BY_COOLDOWNS),
             derived.walks_ticks.then_some(EffectFilter::WALKS_TICKS),
             (derived.interests != Interests::default()).then_some(EffectFilter::HAS_INTERESTS),
         ];

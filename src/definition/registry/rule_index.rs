@@ -38,7 +38,7 @@ impl RuleIndex {
                 }
             }
         }
-        for rule in effects.iter_mut().flat_map(|effect| &mut effect.on) {
+        for rule in effects.iter_mut().flat_map(|effect| &mut effect.rules) {
             rule.needs_play = rule.actions.iter().any(Action::needs_play)
                 || rule
                     .cooldown

@@ -40,18 +40,10 @@ impl Readers {
     /// The live formulas of effects.
     pub(crate) const EFFECTS: Self = Self(1 << 0);
     pub(crate) const RECHARGE_RATES: Self = Self(1 << 1);
-    /// The copy that `Cooldowns` has, for systems that cannot read `Stats`.
-    pub(crate) const COOLDOWN_COPY: Self = Self(1 << 2);
     /// The `max` and `regen` of pools.
-    pub(crate) const POOLS: Self = Self(1 << 3);
-    /// Those through which the game could see an old value.
-    pub(crate) const VISIBLE: Self = Self::COOLDOWN_COPY.with(Self::POOLS);
+    pub(crate) const POOLS: Self = Self(1 << 2);
     pub(crate) const NONE: Self = Self(0);
     pub(crate) const ALL: Self = Self(u8::MAX);
-
-    pub(crate) const fn with(self, others: Self) -> Self {
-        Self(self.0 | others.0)
-    }
 
     #[inline]
     pub(crate) fn add(&mut self, others: Self) {

@@ -3,15 +3,15 @@ use std::{
     sync::Arc,
 };
 
-use bevy::platform::collections::{Equivalent, HashMap};
+use bevy::platform::{collections::HashMap, hash::FixedHasher};
+use indexmap::{Equivalent, IndexMap};
 
 use crate::definition::{Id, UnknownId, check::error::NearestNames, schema::entry::Entry};
 
 /// The definitions of one kind, by id.
 #[derive(Debug)]
 pub(crate) struct Table<E: Entry> {
-    pub(crate) entries: Vec<Arc<E>>,
-    positions: HashMap<Key<E::Id>, u32>,
+    entries: IndexMap<Key<E::Id>, Arc<E>, FixedHasher>,
     renamed: HashMap<E::Id, E::Id>,
     nearest: NearestNames<E::Id>,
 }
@@ -52,20 +52,14 @@ impl<I: Id> Hash for Key<I> {
 }
 
 impl<E: Entry> Table<E> {
-    pub(crate) fn new(entries: impl IntoIterator<Item = E>) -> Self {
-        let entries: Vec<_> = entries.into_iter().map(Arc::new).collect();
-        let positions = entries
-            .iter()
-            .map(|entry| Key(entry.id()))
-            .zip(0..)
-            .collect();
-        let renamed = entries
-            .iter()
+    pub(crate) fn new(entries: impl IntoIterator<Item = impl Into<Arc<E>>>) -> Self {
+        let entries = entries.into_iter().map(Into::into);
+        let entries = IndexMap::<_, Arc<E>, _>::from_iter(entries.map(|it| (Key(it.id()), it)));
+        let renamed = (entries.values())
             .flat_map(|entry| entry.formerly().iter().map(|&old| (old, entry.id())))
             .collect();
         Self {
             entries,
-            positions,
             renamed,
             nearest: NearestNames::new(),
         }
@@ -73,16 +67,16 @@ impl<E: Entry> Table<E> {
 
     #[inline]
     pub(crate) fn position(&self, id: E::Id) -> Option<u32> {
-        self.positions.get(&Key(id)).copied()
+        self.entries.get_index_of(&Key(id)).map(|at| at as u32)
     }
 
     #[inline]
     pub(crate) fn get(&self, id: E::Id) -> Option<&Arc<E>> {
-        self.entries.get(self.position(id)? as usize)
+        self.entries.get(&Key(id))
     }
 
     pub(crate) fn id_of(&self, text: &str) -> Option<E::Id> {
-        Some(self.positions.get_key_value(&Text(text))?.0.0)
+        Some(self.entries.get_key_value(&Text(text))?.0.0)
     }
 
     /// The current id for a saved one, following `formerly`.
@@ -92,11 +86,10 @@ impl<E: Entry> Table<E> {
 
     #[cold]
     pub(crate) fn unknown(&self, id: E::Id) -> UnknownId<E::Id> {
-        self.nearest
-            .get(id, self.entries.iter().map(|entry| entry.id()))
+        self.nearest.get(id, self.entries.keys().map(|key| key.0))
     }
 
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &E> {
-        self.entries.iter().map(Arc::as_ref)
+        self.entries.values().map(Arc::as_ref)
     }
 }

@@ -4,7 +4,7 @@ use std::{
     collections::BTreeSet,
     num::NonZeroU32,
     sync::{
-        OnceLock,
+        Arc, OnceLock,
         atomic::{AtomicU32, Ordering},
     },
 };
@@ -59,7 +59,7 @@ impl Tables {
             mut effects,
             mut cooldowns,
             mut pools,
-            mut kinds,
+            kinds,
         } = all;
         let mut stats = Vec::from_iter(orders.stats.iter().map(|&at| stats[at].clone()));
         let mut linker = Linker::new(&mut stats);
@@ -74,23 +74,21 @@ impl Tables {
             linker.link(cooldown);
             cooldown.schedule = cooldown.resets.as_ref().and_then(|it| it.schedule().ok());
             linker.add_readers(Readers::RECHARGE_RATES, &cooldown.rate);
-            linker.add_readers(Readers::COOLDOWN_COPY, &cooldown.charges);
-            linker.add_readers(
-                Readers::COOLDOWN_COPY,
-                cooldown.cost.0.iter().map(|(_, cost)| cost),
-            );
         }
         for pool in &mut pools {
             linker.link(pool);
             linker.add_readers(Readers::POOLS, pool.max.iter().chain(&pool.regen));
         }
-        let places = HashMap::<_, _>::from_iter(kinds.iter().map(KindDefinition::id).zip(0..));
+        let mut joined = HashMap::<_, Arc<KindDefinition>>::new();
         for &at in &orders.kinds {
-            let parent = kinds[at]
-                .extends
-                .and_then(|id| kinds.get::<usize>(*places.get(&id)?));
-            let whole = parent.map(|it| it.whole.clone()).unwrap_or_default();
-            kinds[at].extend(whole);
+            let parent = kinds[at].extends.and_then(|id| joined.get(&id).cloned());
+            // A clone of a kind that is in use may have been joined with other ancestors.
+            let kind = KindDefinition {
+                parent,
+                whole: OnceLock::new(),
+                ..kinds[at].clone()
+            };
+            joined.insert(kind.id(), Arc::new(kind));
         }
         let rules = RuleIndex::new(&mut effects, &mut cooldowns);
         derive_all(&mut effects, &cooldowns, &rules, orders);
@@ -108,7 +106,7 @@ impl Tables {
             effects: Table::new(effects),
             cooldowns: Table::new(cooldowns),
             pools: Table::new(pools),
-            kinds: Table::new(kinds),
+            kinds: Table::new(kinds.iter().filter_map(|it| joined.remove(&it.id()))),
         }
     }
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::lifetime::read_duration;
 use crate::definition::{Adjust, CooldownId, EffectId, EmittedId, Formula, PoolId, Tag};
 
-/// Something that a [`Rule`](crate::Rule) or the use of a cooldown does.
+/// Something that a [`Rule`](crate::definition::Rule) or the use of a cooldown does.
 ///
 /// The name of a cooldown also stands for every cooldown that has it as a tag.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -45,7 +45,7 @@ pub enum Action {
         CooldownId,
         #[serde(deserialize_with = "read_duration")] Duration,
     ),
-    /// Sends the game an [`Emitted`](crate::Emitted).
+    /// Sends the game an [`Emitted`](crate::rule::Emitted).
     Emit(EmittedId),
     /// Does it to the other entity of the signal or the use, if there is one.
     ToOther(Box<Action>),

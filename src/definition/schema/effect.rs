@@ -2,11 +2,11 @@ use std::iter;
 
 use serde::Deserialize;
 
-use super::{entry::entry, lifetime::WrittenTime, stacking::WrittenStacking};
+use super::{entry::entry, fields::schema, lifetime::WrittenTime, stacking::WrittenStacking};
 use crate::{
     definition::{
         EffectId, Expiry, Formula, HasFormulas, Lifetime, Modifier, Rule, RuleId, Scope, Stacking,
-        StatId, Tag, TickDefinition, registry::derived::Derived,
+        Tag, TickDefinition, registry::derived::Derived,
     },
     time::{Offline, Span},
 };
@@ -14,43 +14,49 @@ use crate::{
 entry! {
     /// A buff or debuff. Each `with_` method sets the RON field of the same name.
     EffectDefinition(EffectId) {
+        /// What must be true for it to be applied: the RON field `if`.
+        maybe_ref condition as "if": Formula => with_condition,
+        /// The formula that multiplies each application's magnitude.
+        maybe_ref magnitude: Formula => with_magnitude,
+        /// The formula that multiplies the duration when it starts.
+        maybe_ref scale: Formula => with_scale,
+        /// The live formula for how fast its duration runs.
+        maybe_ref rate: Formula => with_rate,
+        /// The modifiers of one stack.
+        list modifiers: Modifier => with_modifier,
+        /// How it ticks.
+        maybe_ref tick: TickDefinition => with_tick,
+        /// What it does when its time runs out.
+        value expiry: Expiry => with_expiry,
+        /// Whether each source stacks on an instance of its own.
+        flag per_source: bool => with_per_source,
+        /// Whether it ends when its source is despawned, or cannot be found on a restore.
+        flag ends_with_source: bool => with_ends_with_source,
+        /// Its tags.
+        list tags: Tag => with_tag,
+        /// The tags that it refuses while it acts.
+        list blocks: Tag => with_blocks,
+        /// The tags that it ends as it is applied.
+        list removes: Tag => with_removes,
+        /// The tags of the effects that it suppresses while it acts.
+        list suppresses: Tag => with_suppresses,
+        /// The tags that acting effects must have, or it is suppressed.
+        list requires: Tag => with_requires,
+        /// The effect that is applied at the instant this one expires.
+        maybe then: EffectId => with_then,
+        /// Its rules: the RON field `on`.
+        list rules as "on": Rule => with_rule,
+        /// What happens to it while the game is closed.
+        value offline: Offline => with_offline,
+        /// Whether the buff bar leaves it out.
+        flag hidden: bool => with_hidden,
+        ..
         duration: WrittenTime,
-        #[serde(rename = "if")]
-        condition: Option<Formula>,
-        magnitude: Option<Formula>,
-        scale: Option<Formula>,
-        rate: Option<Formula>,
-        #[serde(default)]
-        modifiers: Vec<Modifier>,
         stack_modifiers: Option<bool>,
-        tick: Option<TickDefinition>,
         #[serde(default)]
         stacking: WrittenStacking,
         max_stacks: Option<u32>,
-        #[serde(default)]
-        expiry: Expiry,
-        #[serde(default)]
-        per_source: bool,
-        #[serde(default)]
-        ends_with_source: bool,
-        #[serde(default)]
-        tags: Vec<Tag>,
-        #[serde(default)]
-        blocks: Vec<Tag>,
-        #[serde(default)]
-        removes: Vec<Tag>,
-        #[serde(default)]
-        suppresses: Vec<Tag>,
-        #[serde(default)]
-        requires: Vec<Tag>,
         exclusive: Option<Exclusive>,
-        then: Option<EffectId>,
-        #[serde(default)]
-        on: Vec<Rule>,
-        #[serde(default)]
-        offline: Offline,
-        #[serde(default)]
-        hidden: bool,
         #[serde(skip)]
         derived: Derived,
     }
@@ -70,62 +76,14 @@ impl EffectDefinition {
     /// An effect that only lasts.
     pub fn new(id: impl Into<EffectId>, duration: impl Into<Lifetime>) -> Self {
         let duration = duration.into().into();
-        let blank = Self::blank(id.into());
+        let blank = Self::named(id.into());
         Self { duration, ..blank }
-    }
-
-    /// Names the stat that multiplies the duration when it starts.
-    #[must_use]
-    pub fn with_scale(self, stat: impl Into<StatId>) -> Self {
-        self.with_scale_formula(stat.into())
-    }
-
-    /// Sets the formula that multiplies the duration when it starts.
-    #[must_use]
-    pub fn with_scale_formula(mut self, scale: impl Into<Formula>) -> Self {
-        self.scale = Some(scale.into());
-        self
-    }
-
-    /// Refuses an application unless this formula is true.
-    #[must_use]
-    pub fn with_condition(mut self, condition: impl Into<Formula>) -> Self {
-        self.condition = Some(condition.into());
-        self
-    }
-
-    /// Sets the formula that multiplies each application's magnitude.
-    #[must_use]
-    pub fn with_magnitude(mut self, magnitude: impl Into<Formula>) -> Self {
-        self.magnitude = Some(magnitude.into());
-        self
-    }
-
-    /// Sets the live formula for how fast its duration runs.
-    #[must_use]
-    pub fn with_rate(mut self, rate: impl Into<Formula>) -> Self {
-        self.rate = Some(rate.into());
-        self
-    }
-
-    /// Adds a modifier. Each stack is another copy of it.
-    #[must_use]
-    pub fn with_modifier(mut self, modifier: Modifier) -> Self {
-        self.modifiers.push(modifier);
-        self
     }
 
     /// Sets whether each stack is another copy of its modifiers, as it is by default.
     #[must_use]
     pub fn with_stack_modifiers(mut self, stack_modifiers: bool) -> Self {
         self.stack_modifiers = Some(stack_modifiers);
-        self
-    }
-
-    /// Makes it tick.
-    #[must_use]
-    pub fn with_tick(mut self, tick: TickDefinition) -> Self {
-        self.tick = Some(tick);
         self
     }
 
@@ -140,48 +98,6 @@ impl EffectDefinition {
     #[must_use]
     pub fn with_max_stacks(mut self, max: u32) -> Self {
         self.max_stacks = Some(max);
-        self
-    }
-
-    /// Sets what it does when its time runs out.
-    #[must_use]
-    pub fn with_expiry(mut self, expiry: Expiry) -> Self {
-        self.expiry = expiry;
-        self
-    }
-
-    /// Lets each source stack on an instance of its own.
-    #[must_use]
-    pub fn with_per_source(mut self) -> Self {
-        self.per_source = true;
-        self
-    }
-
-    /// Ends it when its source is despawned, or cannot be found on a restore.
-    #[must_use]
-    pub fn with_ends_with_source(mut self) -> Self {
-        self.ends_with_source = true;
-        self
-    }
-
-    /// Adds a tag.
-    #[must_use]
-    pub fn with_tag(mut self, tag: impl Into<Tag>) -> Self {
-        self.tags.push(tag.into());
-        self
-    }
-
-    /// Refuses effects with this tag while it acts.
-    #[must_use]
-    pub fn with_blocks(mut self, tag: impl Into<Tag>) -> Self {
-        self.blocks.push(tag.into());
-        self
-    }
-
-    /// Ends effects with this tag as it is applied.
-    #[must_use]
-    pub fn with_removes(mut self, tag: impl Into<Tag>) -> Self {
-        self.removes.push(tag.into());
         self
     }
 
@@ -209,61 +125,9 @@ impl EffectDefinition {
         self
     }
 
-    /// Suppresses effects with this tag while it acts.
-    #[must_use]
-    pub fn with_suppresses(mut self, tag: impl Into<Tag>) -> Self {
-        self.suppresses.push(tag.into());
-        self
-    }
-
-    /// Suppresses it unless an acting effect has this tag.
-    #[must_use]
-    pub fn with_requires(mut self, tag: impl Into<Tag>) -> Self {
-        self.requires.push(tag.into());
-        self
-    }
-
-    /// Keeps it off the buff bar.
-    #[must_use]
-    pub fn with_hidden(mut self) -> Self {
-        self.hidden = true;
-        self
-    }
-
-    /// Names the effect that is applied at the instant this one expires.
-    #[must_use]
-    pub fn with_then(mut self, effect: impl Into<EffectId>) -> Self {
-        self.then = Some(effect.into());
-        self
-    }
-
-    /// Adds a rule to the RON field `on`.
-    #[must_use]
-    pub fn with_rule(mut self, rule: Rule) -> Self {
-        self.on.push(rule);
-        self
-    }
-
-    /// Sets what happens to it while the game is closed.
-    #[must_use]
-    pub fn with_offline(mut self, offline: Offline) -> Self {
-        self.offline = offline;
-        self
-    }
-
     /// How long it lasts, before any scale.
     pub fn duration(&self) -> Lifetime {
         self.duration.lifetime()
-    }
-
-    /// The modifiers of one stack.
-    pub fn modifiers(&self) -> &[Modifier] {
-        &self.modifiers
-    }
-
-    /// How it ticks.
-    pub fn tick(&self) -> Option<&TickDefinition> {
-        self.tick.as_ref()
     }
 
     /// What applying it again does.
@@ -278,79 +142,9 @@ impl EffectDefinition {
         self.max_stacks.unwrap_or(default)
     }
 
-    /// Its tags.
-    pub fn tags(&self) -> &[Tag] {
-        &self.tags
-    }
-
-    /// What happens to it while the game is closed.
-    pub fn offline(&self) -> Offline {
-        self.offline
-    }
-
-    /// The formula that multiplies the duration when it starts.
-    pub fn scale(&self) -> Option<&Formula> {
-        self.scale.as_ref()
-    }
-
-    /// What must be true for it to be applied: the RON field `if`.
-    pub fn condition(&self) -> Option<&Formula> {
-        self.condition.as_ref()
-    }
-
-    /// The formula that multiplies each application's magnitude.
-    pub fn magnitude(&self) -> Option<&Formula> {
-        self.magnitude.as_ref()
-    }
-
-    /// The formula for how fast its duration runs.
-    pub fn rate(&self) -> Option<&Formula> {
-        self.rate.as_ref()
-    }
-
     /// Whether each stack is another copy of its modifiers.
     pub fn stack_modifiers(&self) -> bool {
         self.stack_modifiers.unwrap_or(true)
-    }
-
-    /// Whether the buff bar leaves it out.
-    pub fn hidden(&self) -> bool {
-        self.hidden
-    }
-
-    /// What it does when its time runs out.
-    pub fn expiry(&self) -> Expiry {
-        self.expiry
-    }
-
-    /// Whether each source stacks on an instance of its own.
-    pub fn per_source(&self) -> bool {
-        self.per_source
-    }
-
-    /// Whether it ends when its source is gone.
-    pub fn ends_with_source(&self) -> bool {
-        self.ends_with_source
-    }
-
-    /// The tags that it refuses while it acts.
-    pub fn blocks(&self) -> &[Tag] {
-        &self.blocks
-    }
-
-    /// The tags that it ends as it is applied.
-    pub fn removes(&self) -> &[Tag] {
-        &self.removes
-    }
-
-    /// The tags of the effects that it suppresses while it acts.
-    pub fn suppresses(&self) -> &[Tag] {
-        &self.suppresses
-    }
-
-    /// The tags that acting effects must have, or it is suppressed.
-    pub fn requires(&self) -> &[Tag] {
-        &self.requires
     }
 
     /// Whether its magnitude counts on a tie of rank in its exclusive group.
@@ -368,19 +162,9 @@ impl EffectDefinition {
         self.exclusive.map(|exclusive| exclusive.rank)
     }
 
-    /// The effect that is applied at the instant this one expires.
-    pub fn then(&self) -> Option<EffectId> {
-        self.then
-    }
-
-    /// Its rules: the RON field `on`.
-    pub fn rules(&self) -> &[Rule] {
-        &self.on
-    }
-
     /// The ids by which events name its rules, in the same order.
     pub fn rule_ids(&self) -> impl Iterator<Item = RuleId> {
-        (0..self.on.len()).map(|index| RuleId::Effect {
+        (0..self.rules.len()).map(|index| RuleId::Effect {
             id: self.id(),
             index,
         })
@@ -430,7 +214,7 @@ impl HasFormulas for EffectDefinition {
         ];
         (fields.into_iter())
             .filter_map(|(field, scope, it)| Some((field, scope, it?)))
-            .chain(self.on.iter().flat_map(Rule::formulas))
+            .chain(self.rules.iter().flat_map(Rule::formulas))
     }
 
     fn formulas_mut(&mut self) -> impl Iterator<Item = &mut Formula> {
@@ -442,7 +226,7 @@ impl HasFormulas for EffectDefinition {
         ];
         let of_tick =
             (self.tick.iter_mut()).flat_map(|it| iter::once(&mut it.amount).chain(&mut it.rate));
-        let of_rules = self.on.iter_mut().flat_map(Rule::formulas_mut);
+        let of_rules = self.rules.iter_mut().flat_map(Rule::formulas_mut);
         own.into_iter().flatten().chain(of_tick).chain(of_rules)
     }
 }

@@ -21,35 +21,27 @@ pub(crate) trait Entry: Clone + HasFormulas {
 /// Declares a definition with the fields that every entry has. Serde's `flatten` would do this,
 /// but it loses RON's struct syntax and its positions in errors.
 macro_rules! entry {
-    ($(#[$doc:meta])* $name:ident($id:ident) { $($(#[$meta:meta])* $field:ident: $kind:ty,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Debug, serde::Deserialize)]
-        #[serde(deny_unknown_fields)]
-        pub struct $name {
-            /// Set from the key of the entry.
-            #[serde(skip)]
-            pub(crate) id: Option<$id>,
-            pub(crate) name: Option<String>,
-            pub(crate) description: Option<String>,
-            pub(crate) icon: Option<String>,
-            #[serde(default)]
-            pub(crate) formerly: Vec<$id>,
-            #[serde(default)]
-            pub(crate) data: $crate::definition::schema::data::EntryData,
-            $($(#[$meta])* pub(crate) $field: $kind,)*
+    ($(#[$doc:meta])* $name:ident($id:ident) { $($fields:tt)* }) => {
+        schema! {
+            $(#[$doc])*
+            $name {
+                /// The ids that older saves know this by.
+                list formerly: $id => with_formerly,
+                $($fields)*
+                /// Set from the key of the entry.
+                #[serde(skip)]
+                id: Option<$id>,
+                name: Option<String>,
+                description: Option<String>,
+                icon: Option<String>,
+                #[serde(default)]
+                data: $crate::definition::schema::data::EntryData,
+            }
         }
 
         impl $name {
-            fn blank(id: $id) -> Self {
-                Self {
-                    id: Some(id),
-                    name: None,
-                    description: None,
-                    icon: None,
-                    formerly: Vec::new(),
-                    data: Default::default(),
-                    $($field: Default::default(),)*
-                }
+            fn named(id: $id) -> Self {
+                Self { id: Some(id), ..Self::blank() }
             }
 
             /// Sets the name shown to players.
@@ -73,13 +65,6 @@ macro_rules! entry {
                 self
             }
 
-            /// Adds an id that older saves know this by.
-            #[must_use]
-            pub fn with_formerly(mut self, id: impl Into<$id>) -> Self {
-                self.formerly.push(id.into());
-                self
-            }
-
             /// Adds a value of the game's own, of the type that is registered under `name`.
             #[must_use]
             pub fn with_data(
@@ -96,11 +81,6 @@ macro_rules! entry {
             /// [`register_data`](crate::BuffsAppExt::register_data).
             pub fn data<T: 'static>(&self) -> Option<&T> {
                 self.data.0.iter().find_map(|(_, value)| value.get())
-            }
-
-            /// The ids that older saves know this by.
-            pub fn formerly(&self) -> &[$id] {
-                &self.formerly
             }
 
             /// The id.

@@ -1,21 +1,32 @@
-use std::{collections::BTreeMap, iter};
+use std::{
+    collections::BTreeMap,
+    iter,
+    sync::{Arc, OnceLock},
+};
 
-use super::{entry::entry, set::Pairs};
-use crate::definition::{EffectId, Formula, HasFormulas, KindId, PoolId, Scope, StatId};
+use bevy::platform::collections::HashSet;
+
+use super::{entry::entry, fields::schema, set::Pairs};
+use crate::definition::{EffectId, Formula, HasFormulas, Id, KindId, PoolId, Scope, StatId};
 
 entry! {
     /// A kind of actor, such as an ogre: its bases, its pools and its first effects. See
-    /// [`ActorKind`](crate::ActorKind).
+    /// [`ActorKind`](crate::actor::ActorKind).
     KindDefinition(KindId) {
-        extends: Option<KindId>,
+        /// The kind whose values it adds to and overrides.
+        maybe extends: KindId => with_extends,
+        /// Its own pools.
+        list pools: PoolId => with_pool,
+        /// Its own effects, which each of its actors gets once.
+        list effects: EffectId => with_effect,
+        ..
         #[serde(default)]
         bases: Pairs<StatId, f64>,
-        #[serde(default)]
-        pools: Vec<PoolId>,
-        #[serde(default)]
-        effects: Vec<EffectId>,
+        /// The kind that it extends, once the definitions have been built.
         #[serde(skip)]
-        whole: WholeKind,
+        parent: Option<Arc<KindDefinition>>,
+        #[serde(skip)]
+        whole: OnceLock<WholeKind>,
     }
 }
 
@@ -30,14 +41,7 @@ pub(crate) struct WholeKind {
 impl KindDefinition {
     /// A kind that adds nothing.
     pub fn new(id: impl Into<KindId>) -> Self {
-        Self::blank(id.into())
-    }
-
-    /// Names the kind whose values it adds to and overrides.
-    #[must_use]
-    pub fn with_extends(mut self, kind: impl Into<KindId>) -> Self {
-        self.extends = Some(kind.into());
-        self
+        Self::named(id.into())
     }
 
     /// Gives a stat another base than its definition's.
@@ -47,56 +51,36 @@ impl KindDefinition {
         self
     }
 
-    /// Adds a pool.
-    #[must_use]
-    pub fn with_pool(mut self, pool: impl Into<PoolId>) -> Self {
-        self.pools.push(pool.into());
-        self
-    }
-
-    /// Adds an effect that a new actor starts with.
-    #[must_use]
-    pub fn with_effect(mut self, effect: impl Into<EffectId>) -> Self {
-        self.effects.push(effect.into());
-        self
-    }
-
-    /// The kind whose values it adds to and overrides.
-    pub fn extends(&self) -> Option<KindId> {
-        self.extends
-    }
-
     /// Its own bases, without those of the kind that it extends.
     pub fn bases(&self) -> impl Iterator<Item = (StatId, f64)> {
         self.bases.0.iter().copied()
     }
 
-    /// Its own pools.
-    pub fn pools(&self) -> impl Iterator<Item = PoolId> {
-        self.pools.iter().copied()
-    }
-
-    /// Its own first effects.
-    pub fn effects(&self) -> impl Iterator<Item = EffectId> {
-        self.effects.iter().copied()
-    }
-
     /// Its effects and those of the kinds that it extends, each with this kind's id.
     pub(crate) fn listed_effects(&self) -> impl Iterator<Item = (KindId, EffectId)> {
-        self.whole.effects.iter().map(|&effect| (self.id(), effect))
+        self.whole()
+            .effects
+            .iter()
+            .map(|&effect| (self.id(), effect))
     }
 
-    /// `whole` is that of the kind that it extends.
-    pub(crate) fn extend(&mut self, mut whole: WholeKind) {
-        fn add_new<I: Copy + PartialEq>(list: &mut Vec<I>, own: &[I]) {
-            let new = Vec::from_iter(own.iter().filter(|id| !list.contains(id)).copied());
-            list.extend(new);
-        }
-        whole.bases.extend(self.bases.0.iter().copied());
-        add_new(&mut whole.pools, &self.pools);
-        add_new(&mut whole.effects, &self.effects);
-        self.whole = whole;
+    /// It is worked out for the first actor, since many kinds may extend a large one.
+    pub(crate) fn whole(&self) -> &WholeKind {
+        self.whole.get_or_init(|| {
+            let mut line = Vec::from_iter(iter::successors(Some(self), |it| it.parent.as_deref()));
+            line.reverse();
+            WholeKind {
+                bases: line.iter().flat_map(|it| it.bases()).collect(),
+                pools: distinct(line.iter().flat_map(|it| &it.pools)),
+                effects: distinct(line.iter().flat_map(|it| &it.effects)),
+            }
+        })
     }
+}
+
+fn distinct<'a, I: Id + 'a>(ids: impl Iterator<Item = &'a I>) -> Vec<I> {
+    let mut seen = HashSet::new();
+    ids.copied().filter(|&id| seen.insert(id)).collect()
 }
 
 impl HasFormulas for KindDefinition {

@@ -8,10 +8,14 @@ use crate::{
 /// An effect that an actor has while a pool is at or beyond a fraction of its `max`.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, rename = "Level")]
+#[non_exhaustive]
 pub struct PoolLevel {
-    pub(crate) at_most: Option<f64>,
-    pub(crate) at_least: Option<f64>,
-    pub(crate) effect: EffectId,
+    /// The fraction, if the level holds at or below it.
+    pub at_most: Option<f64>,
+    /// The fraction, if the level holds at or above it.
+    pub at_least: Option<f64>,
+    /// The effect.
+    pub effect: EffectId,
 }
 
 impl PoolLevel {
@@ -31,21 +35,6 @@ impl PoolLevel {
             at_least: Some(fraction),
             effect: effect.into(),
         }
-    }
-
-    /// The fraction, if the level is `at_most` it.
-    pub fn get_at_most(&self) -> Option<f64> {
-        self.at_most
-    }
-
-    /// The fraction, if the level is `at_least` it.
-    pub fn get_at_least(&self) -> Option<f64> {
-        self.at_least
-    }
-
-    /// The effect.
-    pub fn effect(&self) -> EffectId {
-        self.effect
     }
 
     pub(crate) fn checked(&self) -> Level {

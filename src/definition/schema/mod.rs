@@ -6,6 +6,7 @@ pub(super) mod cooldown;
 pub(super) mod data;
 pub(super) mod effect;
 pub(super) mod entry;
+mod fields;
 pub(super) mod kind;
 pub(super) mod level;
 pub(super) mod lifetime;

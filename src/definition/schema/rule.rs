@@ -3,26 +3,29 @@ use std::fmt;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::fields::schema;
 use crate::definition::{Action, CooldownId, EffectId, Formula, HasFormulas, Scope, SignalId, Tag};
 
-/// When this happens to an effect or its actor, do that. Each `with_` method sets the RON field of the
-/// same name.
-///
-/// A rule checks its `if`, then that its `cooldown` could be used, and then rolls its `chance`. If all
-/// pass, it uses the cooldown and does its actions in order.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Rule {
-    pub(crate) when: When,
-    #[serde(rename = "if")]
-    pub(crate) condition: Option<Formula>,
-    pub(crate) cooldown: Option<CooldownId>,
-    pub(crate) chance: Option<Formula>,
-    #[serde(rename = "do", default)]
-    pub(crate) actions: Vec<Action>,
-    /// Whether one of its actions or its cooldown keeps it from firing while its effect ages.
-    #[serde(skip)]
-    pub(crate) needs_play: bool,
+schema! {
+    /// When this happens to an effect or its actor, do that.
+    ///
+    /// A rule checks its `if`, then that its `cooldown` could be used, and then rolls its `chance`. If all
+    /// pass, it uses the cooldown and does its actions in order.
+    Rule {
+        /// What must be true for it to fire: the RON field `if`.
+        maybe_ref condition as "if": Formula => with_condition,
+        /// The cooldown that must be usable, and that it uses.
+        maybe cooldown: CooldownId => with_cooldown,
+        /// How likely it is to fire, from 0 to 1.
+        maybe_ref chance: Formula => with_chance,
+        /// What it does: the RON field `do`.
+        list actions as "do": Action => with_action,
+        ..
+        when: When = When::Applied,
+        /// Whether one of its actions or its cooldown keeps it from firing while its effect ages.
+        #[serde(skip)]
+        needs_play: bool,
+    }
 }
 
 /// What a [`Rule`] waits for. The last four need its instance to be acting.
@@ -37,7 +40,7 @@ pub enum When {
     Expired,
     /// Its effect ends, unless a snapshot replaces it or its actor is despawned.
     Ended,
-    /// The game sends the actor this [`Signal`](crate::Signal).
+    /// The game sends the actor this [`Signal`](crate::rule::Signal).
     Signal(SignalId),
     /// The actor uses this cooldown, or one with this tag. Sharing it does not count.
     Used(CooldownId),
@@ -60,7 +63,7 @@ pub enum RuleId {
     Effect {
         /// The effect.
         id: EffectId,
-        /// Its place in [`EffectDefinition::rules`](crate::EffectDefinition::rules), from 0.
+        /// Its place in [`EffectDefinition::rules`](crate::definition::EffectDefinition::rules), from 0.
         index: usize,
     },
     /// The `do` of this cooldown.
@@ -72,65 +75,13 @@ impl Rule {
     pub fn new(when: When) -> Self {
         Self {
             when,
-            condition: None,
-            cooldown: None,
-            chance: None,
-            actions: Vec::new(),
-            needs_play: false,
+            ..Self::blank()
         }
-    }
-
-    /// Lets it fire only if this formula is true.
-    #[must_use]
-    pub fn with_condition(mut self, condition: impl Into<Formula>) -> Self {
-        self.condition = Some(condition.into());
-        self
-    }
-
-    /// Lets it fire only if this cooldown can be used, and makes it use that.
-    #[must_use]
-    pub fn with_cooldown(mut self, cooldown: impl Into<CooldownId>) -> Self {
-        self.cooldown = Some(cooldown.into());
-        self
-    }
-
-    /// Sets how likely it is to fire, from 0 to 1.
-    #[must_use]
-    pub fn with_chance(mut self, chance: impl Into<Formula>) -> Self {
-        self.chance = Some(chance.into());
-        self
-    }
-
-    /// Adds an action.
-    #[must_use]
-    pub fn with_action(mut self, action: Action) -> Self {
-        self.actions.push(action);
-        self
     }
 
     /// What it waits for.
     pub fn when(&self) -> When {
         self.when
-    }
-
-    /// What must be true for it to fire: the RON field `if`.
-    pub fn condition(&self) -> Option<&Formula> {
-        self.condition.as_ref()
-    }
-
-    /// The cooldown that it uses.
-    pub fn cooldown(&self) -> Option<CooldownId> {
-        self.cooldown
-    }
-
-    /// How likely it is to fire.
-    pub fn chance(&self) -> Option<&Formula> {
-        self.chance.as_ref()
-    }
-
-    /// What it does: the RON field `do`.
-    pub fn actions(&self) -> &[Action] {
-        &self.actions
     }
 }
 

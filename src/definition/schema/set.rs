@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, de};
 use super::entry::Entry;
 use crate::definition::{
     CooldownDefinition, DefinitionError, EffectDefinition, Formula, HasFormulas, Id,
-    KindDefinition, Mistake, PoolDefinition, StatDefinition,
+    KindDefinition, Layer, Mistake, PoolDefinition, StatDefinition,
     syntax::{file_text::FileText, repair::parse_sections},
 };
 
@@ -15,7 +15,7 @@ pub(crate) const MAX_FILE_SIZE: usize = 16 << 20;
 pub(crate) const TOO_LARGE: &str = "it is over the limit of 16 MiB: split it into several files";
 
 /// The entries of one file, or their like built in Rust. They may refer to those of other sets,
-/// and are checked when the sets become [`Definitions`](crate::Definitions).
+/// and are checked when the sets become [`Definitions`](crate::definition::Definitions).
 #[derive(Clone, Debug)]
 pub struct DefinitionSet {
     pub(crate) name: String,
@@ -123,33 +123,28 @@ impl DefinitionSet {
         self.sections.kinds.push(kind);
         self
     }
+}
 
-    /// Removes the entries that another set has too.
-    pub(crate) fn remove_entries_of(&mut self, other: &Self) {
-        fn remove<E: Entry>(entries: &mut Vec<E>, others: &[E]) {
-            let ids = HashSet::<_>::from_iter(others.iter().map(E::id));
-            entries.retain(|entry| !ids.contains(&entry.id()));
-        }
-        remove(&mut self.sections.stats, &other.sections.stats);
-        remove(&mut self.sections.effects, &other.sections.effects);
-        remove(&mut self.sections.cooldowns, &other.sections.cooldowns);
-        remove(&mut self.sections.pools, &other.sections.pools);
-        remove(&mut self.sections.kinds, &other.sections.kinds);
+/// The ids that later overlays have.
+#[derive(Default)]
+pub(crate) struct Overlaid(HashSet<(&'static str, &'static str)>);
+
+impl Overlaid {
+    /// Takes the overlaid entries out of a set. Those of an overlay count from then on.
+    pub(crate) fn filter(&mut self, set: &mut DefinitionSet, layer: Layer) {
+        self.filter_entries(&mut set.sections.stats, layer);
+        self.filter_entries(&mut set.sections.effects, layer);
+        self.filter_entries(&mut set.sections.cooldowns, layer);
+        self.filter_entries(&mut set.sections.pools, layer);
+        self.filter_entries(&mut set.sections.kinds, layer);
     }
 
-    pub(crate) fn has_data(&self) -> bool {
-        let Sections {
-            stats,
-            effects,
-            cooldowns,
-            pools,
-            kinds,
-        } = &self.sections;
-        stats.iter().any(|it| !it.data.0.is_empty())
-            || effects.iter().any(|it| !it.data.0.is_empty())
-            || pools.iter().any(|it| !it.data.0.is_empty())
-            || kinds.iter().any(|it| !it.data.0.is_empty())
-            || cooldowns.iter().any(|it| !it.data.0.is_empty())
+    fn filter_entries<E: Entry>(&mut self, entries: &mut Vec<E>, layer: Layer) {
+        let key = |entry: &E| (E::Id::KIND, entry.id().name());
+        entries.retain(|entry| !self.0.contains(&key(entry)));
+        if layer == Layer::Overlay {
+            self.0.extend(entries.iter().map(key));
+        }
     }
 }
 
@@ -166,7 +161,7 @@ where
     Ok(pairs.0.into_iter().map(named).collect())
 }
 
-/// A map that keeps its order and its repeated keys, and names the key in a value's error.
+/// A map that keeps its order and its repeated keys, so that a check can report those.
 #[derive(Clone, Debug)]
 pub(crate) struct Pairs<I, V>(pub(crate) Vec<(I, V)>);
 
@@ -194,8 +189,7 @@ impl<'de, I: Id + Deserialize<'de>, V: Deserialize<'de>> de::Visitor<'de> for Pa
     fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let mut pairs = Vec::new();
         while let Some(id) = map.next_key::<I>()? {
-            let in_entry = |error| de::Error::custom(format!("{} \"{id}\": {error}", I::KIND));
-            pairs.push((id, map.next_value().map_err(in_entry)?));
+            pairs.push((id, map.next_value()?));
         }
         Ok(Pairs(pairs))
     }

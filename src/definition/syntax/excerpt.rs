@@ -4,7 +4,7 @@ use annotate_snippets::{AnnotationKind, Snippet};
 use serde::{Deserialize, Serialize};
 
 /// The line that a mistake is on, with the bytes of it that get the caret.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Excerpt {
     number: usize,
     /// In three parts, so that no value of this type has a span that is outside it.

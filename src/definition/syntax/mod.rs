@@ -5,5 +5,4 @@
 pub(super) mod excerpt;
 pub(super) mod file_text;
 pub(super) mod repair;
-mod slips;
 mod tokens;

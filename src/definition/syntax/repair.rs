@@ -1,7 +1,7 @@
 //! Turning an error of the parser into what to write.
 //!
-//! Each kind of slip proposes edits for the tokens around the error. The file is parsed again with each,
-//! and the one with which the parser gets furthest is the advice. So a kind of slip is known once for
+//! Each kind of slip proposes a text for a value near the error. The file is parsed again with each, and
+//! the first that takes the parser past the place is the advice. So a kind of slip is known once for
 //! every field, and no advice is given that would not parse there.
 
 use std::ops::Range;
@@ -10,13 +10,54 @@ use ron::error::SpannedError;
 
 use super::{
     excerpt::{Excerpt, byte_at},
-    slips::{Edit, propose_edits},
-    tokens::{Kind, Token, tokens},
+    tokens::{Kind, Token, end_of_value, span_of, tokens},
 };
-use crate::definition::{Mistake, load::text::TOO_DEEP, ron_options, schema::set::Sections};
+use crate::definition::{
+    Mistake, explain_ron_error, ron_options, round_significant, schema::set::Sections,
+};
 
 /// A larger file is not parsed dozens of times.
 const LARGEST_REPAIRED: usize = 1 << 20;
+
+/// Given a value as it is written, each says why it may be wrong, and what to write instead.
+const SLIPS: &[fn(&str) -> Option<(&'static str, String)>] = &[
+    |value| {
+        let percent: f64 = value
+            .trim_matches('"')
+            .strip_suffix('%')?
+            .trim()
+            .replace(',', ".")
+            .parse()
+            .ok()?;
+        Some((
+            "a percentage is a fraction",
+            round_significant(percent / 100.0).to_string(),
+        ))
+    },
+    |value| {
+        let (_, decimals) = value.split_once(',')?;
+        let number = value.replace(',', ".");
+        let why = match decimals.len() {
+            3 => "a number has no comma between thousands, and a decimal has a point",
+            _ => "a decimal has a point",
+        };
+        number.parse::<f64>().is_ok().then_some((why, number))
+    },
+    |value| {
+        let inside = value.strip_prefix('"')?.strip_suffix('"')?;
+        Some(("leave the quotes out", inside.to_owned()))
+    },
+    |value| {
+        let inside = value.trim_matches(['\'', '‘', '’', '“', '”']);
+        let is_text = !inside.contains(['"', '\n', '[', '{', '\\']) && !inside.contains(": ");
+        is_text.then(|| {
+            (
+                "an id, a time with units or a formula goes in double quotes",
+                format!("\"{inside}\""),
+            )
+        })
+    },
+];
 
 pub(crate) fn parse_sections(file: &str, text: &str) -> Result<Sections, Box<Mistake>> {
     parse(text).map_err(|error| explain(file, text, &error).into())
@@ -32,96 +73,106 @@ fn bytes_of(text: &str, SpannedError { span, .. }: &SpannedError) -> Range<usize
 }
 
 fn explain(file: &str, text: &str, error: &SpannedError) -> Mistake {
-    let (said, mut span) = (error.code.to_string(), bytes_of(text, error));
-    let mut message = said.clone();
-    // Within an entry the error has been turned into text, behind the entry's name.
-    if said.ends_with(&ron::Error::ExceededRecursionLimit.to_string()) {
-        message = format!("{}{TOO_DEEP}", entry_named_in(&said));
-    } else if text.len() <= LARGEST_REPAIRED {
-        let all = tokens(text, 0..text.len());
-        let edits = propose_edits(text, &all, span.end, &said).into_iter();
-        let tried = edits.filter_map(|edit| Some((progress(text, &all, &edit, span.end)?, edit)));
-        let best = tried.reduce(|best, next| if next.0 > best.0 { next } else { best });
-        if let Some((bytes, advice)) = best
-            .map(|(_, edit)| (edit.bytes, edit.advice))
-            .or_else(|| unclosed(&all, span.end))
-        {
-            (span, message) = (bytes, format!("{}{advice}", entry_named_in(&said)));
+    let (all, failed) = (tokens(text, 0..text.len()), bytes_of(text, error));
+    let repair = || (text.len() <= LARGEST_REPAIRED).then(|| repair(text, &all, failed.end))?;
+    let (marked, message) = match &error.code {
+        _ if all.is_empty() => (failed.clone(), "the file is empty".into()),
+        ron::Error::NoSuchStructField {
+            expected, found, ..
         }
-    }
+        | ron::Error::NoSuchEnumVariant {
+            expected, found, ..
+        } => (
+            failed.clone(),
+            nearest(found, expected).unwrap_or_else(|| explain_ron_error(&error.code)),
+        ),
+        ron::Error::ExceededRecursionLimit => (failed.clone(), explain_ron_error(&error.code)),
+        other => repair().unwrap_or_else(|| (failed.clone(), explain_ron_error(other))),
+    };
+    let entry = entry_at(&all, marked.start).unwrap_or_default();
     let start = error.span.start;
     Mistake {
-        excerpt: Some(Excerpt::new(text, span)),
-        ..Mistake::new(file, Some((start.line, start.col)), message)
+        excerpt: Some(Excerpt::new(text, marked)),
+        ..Mistake::new(file, Some((start.line, start.col)), entry + &message)
     }
 }
 
-/// How far into the original text the parser gets with an edit, if that is past the edit and the error.
-fn progress(text: &str, all: &[Token], edit: &Edit, failed_at: usize) -> Option<usize> {
-    let edited = [
-        &text[..edit.bytes.start],
-        &edit.text,
-        &text[edit.bytes.end..],
-    ]
-    .concat();
-    let Err(error) = parse(&edited) else {
-        return Some(usize::MAX);
-    };
-    let reached =
-        (bytes_of(&edited, &error).end + edit.bytes.len()).checked_sub(edit.text.len())?;
-    let next = all
+fn nearest(found: &str, known: &[&str]) -> Option<String> {
+    let plain = |name: &str| name.to_lowercase().replace('_', "");
+    let likeness = |name: &str| strsim::jaro_winkler(&plain(name), &plain(found));
+    let name = known
         .iter()
-        .find(|token| token.start >= edit.bytes.end.max(failed_at))?;
-    (reached > next.end()).then_some(reached)
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+    (likeness(name) > 0.8).then(|| format!("there is no `{found}` here: write `{name}`"))
 }
 
-/// The start of a message, such as `effect "tea": `.
-fn entry_named_in(said: &str) -> &str {
-    let is_named = said
-        .split_once(" \"")
-        .is_some_and(|(kind, _)| kind.chars().all(|it| it.is_ascii_lowercase()));
-    said.find("\": ")
-        .filter(|_| is_named)
-        .map_or("", |end| &said[..end + 3])
+/// The bytes of a slip near the error, and the advice for it.
+fn repair(text: &str, all: &[Token], failed_at: usize) -> Option<(Range<usize>, String)> {
+    let last = all.partition_point(|token| token.start < failed_at);
+    let values =
+        (last.saturating_sub(4).max(1)..all.len().min(last + 2)).filter_map(|at| value_at(all, at));
+    let values = Vec::from_iter(values);
+    let mut edits = SLIPS
+        .iter()
+        .flat_map(|slip| values.iter().map(move |bytes| (slip, bytes)));
+    edits.find_map(|(slip, bytes)| {
+        let (why, new) = slip(&text[bytes.clone()])?;
+        let edited = [&text[..bytes.start], &new, &text[bytes.end..]].concat();
+        let next = all
+            .iter()
+            .find(|token| token.start >= bytes.end.max(failed_at));
+        let is_mended = parse(&edited).err().is_none_or(|error| {
+            let reached = bytes_of(&edited, &error).end + bytes.len();
+            next.is_some_and(|next| reached > next.end() + new.len())
+        });
+        is_mended.then(|| (bytes.clone(), format!("{why}: write `{new}`")))
+    })
 }
 
-/// A quote or a bracket that lacks its partner, up to the error.
-fn unclosed(all: &[Token], failed_at: usize) -> Option<(Range<usize>, String)> {
-    let mut open = Vec::new();
-    for token in all.iter().take_while(|token| token.start <= failed_at) {
-        match token.kind {
-            Kind::Text
-                if token.text.starts_with('"')
-                    && token.text.contains('\n')
-                    && token.end() + 80 > failed_at =>
-            {
-                return Some((token.span(), "this quote is not closed on its line".into()));
-            }
-            Kind::Open => open.push(token),
-            Kind::Close => match open.pop() {
-                Some(first)
-                    if ["()", "[]", "{}"].contains(&&*[first.text, token.text].concat()) => {}
-                Some(first) => {
-                    return Some((
-                        first.span(),
-                        format!("this `{}` is still open at a `{}`", first.text, token.text),
-                    ));
-                }
-                None => {
-                    return Some((
-                        token.span(),
-                        format!("this `{}` closes nothing", token.text),
-                    ));
-                }
-            },
+/// The value or the key that starts at a token. A comma between two digits is part of it.
+fn value_at(all: &[Token], first: usize) -> Option<Range<usize>> {
+    let mut end = end_of_value(all, first);
+    if let Some([whole, comma, decimals]) = all.get(end - 1..end + 2)
+        && comma.kind == Kind::Comma
+        && decimals.start == whole.end() + 1
+        && decimals.text.starts_with(|it: char| it.is_ascii_digit())
+    {
+        end = end_of_value(all, end + 1);
+    }
+    let value = &all[first..end];
+    match all[first - 1].kind {
+        Kind::Colon => span_of(value),
+        Kind::Open | Kind::Comma => {
+            let key = value
+                .iter()
+                .position(|it| !matches!(it.kind, Kind::Word | Kind::Text));
+            span_of(
+                &value[..key
+                    .filter(|&at| value[at].kind == Kind::Colon)
+                    .unwrap_or(value.len())],
+            )
+        }
+        _ => None,
+    }
+}
+
+/// The start of a message about a place, such as `effect "tea": `.
+fn entry_at(all: &[Token], byte: usize) -> Option<String> {
+    // For each bracket that is open there, the latest key inside it.
+    let mut keys = Vec::new();
+    for pair in all.windows(2).take_while(|pair| pair[1].end() <= byte) {
+        match pair[0].kind {
+            Kind::Open => keys.push(None),
+            Kind::Close => _ = keys.pop(),
+            Kind::Comma => *keys.last_mut()? = None,
+            _ if pair[1].kind == Kind::Colon => *keys.last_mut()? = Some(pair[0]),
             _ => {}
         }
     }
-    let first = open
-        .pop()
-        .filter(|_| all.last().is_some_and(|last| last.end() <= failed_at))?;
-    Some((
-        first.span(),
-        format!("this `{}` is never closed", first.text),
+    let (section, id) = ((*keys.first()?)?, (*keys.get(1)?)?);
+    Some(format!(
+        "{} \"{}\": ",
+        section.text.strip_suffix('s')?,
+        id.value()?
     ))
 }

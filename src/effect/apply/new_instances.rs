@@ -12,7 +12,7 @@ impl Default for EffectLimit {
     }
 }
 
-/// What starting an instance needs, in one resource because each look-up shows in the benchmark.
+/// What starting an instance needs, in one resource so that it takes one look-up.
 #[derive(Resource)]
 pub(crate) struct NewInstances {
     pub(crate) limit: EffectLimit,

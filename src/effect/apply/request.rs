@@ -18,12 +18,18 @@ use crate::{
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[non_exhaustive]
 pub struct Apply {
-    pub(crate) id: EffectId,
-    pub(crate) source: Option<Entity>,
-    pub(crate) magnitude: f64,
-    pub(crate) duration: Option<Lifetime>,
-    pub(crate) stacks: u32,
+    /// The effect.
+    pub id: EffectId,
+    /// Who applies it.
+    pub source: Option<Entity>,
+    /// The factor on its ticks and modifiers.
+    pub magnitude: f64,
+    /// The duration that stands in for the definition's.
+    pub duration: Option<Lifetime>,
+    /// How many stacks it gives.
+    pub stacks: u32,
 }
 
 impl Apply {
@@ -60,31 +66,6 @@ impl Apply {
     pub fn stacks(mut self, stacks: u32) -> Self {
         self.stacks = stacks;
         self
-    }
-
-    /// The effect.
-    pub fn id(&self) -> EffectId {
-        self.id
-    }
-
-    /// Who applies it.
-    pub fn get_source(&self) -> Option<Entity> {
-        self.source
-    }
-
-    /// The factor on its ticks and modifiers.
-    pub fn get_magnitude(&self) -> f64 {
-        self.magnitude
-    }
-
-    /// The duration that stands in for the definition's, if one was given.
-    pub fn get_duration(&self) -> Option<Lifetime> {
-        self.duration
-    }
-
-    /// How many stacks it gives.
-    pub fn get_stacks(&self) -> u32 {
-        self.stacks
     }
 
     /// Checks what needs no actor, and returns the definition.

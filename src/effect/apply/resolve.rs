@@ -45,7 +45,7 @@ pub(crate) struct Accepted<'a> {
 impl EffectContext<'_> {
     /// Applies an effect, announces the outcome, and returns the instance.
     pub(crate) fn apply(&mut self, applier: Applier, apply: Apply) -> Result<Entity, EffectError> {
-        let definitions = self.world.resource::<Definitions>().clone();
+        let definitions = self.world.resource::<Definitions>().share();
         self.apply_with(&definitions, applier, apply)
     }
 

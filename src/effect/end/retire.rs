@@ -67,7 +67,6 @@ pub(crate) struct Undo {
     modifiers: bool,
     tags: bool,
     suppression: bool,
-    summary: bool,
 }
 
 /// What an end has yet to add to the queue of consequences.
@@ -89,7 +88,6 @@ impl EffectState {
             tags: unbound || acting.is_some_and(|it| !it.tags.is_empty()),
             suppression: unbound
                 || acting.is_some_and(|it| it.derived.suppression != Suppression::None),
-            summary: unbound || self.is_summarized(),
         };
         self.status = Status::Ended;
         Ended {
@@ -215,7 +213,6 @@ impl EffectContext<'_> {
 
     pub(crate) fn after_end(&mut self, undo: Undo) {
         self.walk.tags_changed |= undo.tags;
-        self.walk.summary_changed |= undo.summary;
         if undo.modifiers {
             self.walk.follow_stats(self.world, self.step);
         }

@@ -13,7 +13,7 @@ use crate::{
     time::{Cycle, Span},
 };
 
-/// One instance of an effect, on an entity of its own that [`EffectOf`](crate::EffectOf) relates
+/// One instance of an effect, on an entity of its own that [`EffectOf`](crate::effect::EffectOf) relates
 /// to its actor.
 ///
 /// Counting down does not trip change detection. A refresh, a stack, a new rate or a jump in time
@@ -76,8 +76,8 @@ impl Effect {
         self.state.known_source()
     }
 
-    /// A stat of its source, as the latest application captured it. Only those that its formulas, or
-    /// those of its follow-ups, read are captured.
+    /// A stat of its source, as the latest application captured it. Those that its formulas, or
+    /// those of its follow-ups, read are captured, and others may not be.
     pub fn source_stat(&self, stat: impl Into<StatId>) -> Option<f64> {
         self.state.captured().get(stat.into())
     }
@@ -117,6 +117,14 @@ impl Effect {
     /// Whether it has ended with time left, or while it was permanent.
     pub(crate) fn has_ended_early(&self) -> bool {
         self.is_ended() && self.state.remaining != Some(Span::ZERO)
+    }
+
+    pub(crate) fn is_frozen(&self) -> bool {
+        self.state.status == Status::Frozen
+    }
+
+    pub(crate) fn shared_definition(&self) -> Option<&Arc<EffectDefinition>> {
+        self.state.definition()
     }
 
     pub(crate) fn serial(&self) -> u64 {

@@ -19,7 +19,7 @@ const INLINE: usize = 6;
 /// A list that is no longer than this is searched for a source without an index.
 const SHORT: usize = 32;
 
-/// The collection inside [`Effects`](crate::Effects): each instance, with a mask for fast searches.
+/// The collection inside [`Effects`](crate::effect::Effects): each instance, with a mask for fast searches.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(from = "Vec<Entity>", into = "Vec<Entity>")]
 pub struct EffectList {
@@ -149,7 +149,7 @@ impl EffectList {
         Self::candidates_of(Some(self), filter)
     }
 
-    /// As [`candidates`](Self::candidates), for an actor that may have no list. A `flat_map` is slower.
+    /// As [`candidates`](Self::candidates), for an actor that may have no list.
     #[inline(always)]
     pub(crate) fn candidates_of(
         list: Option<&Self>,

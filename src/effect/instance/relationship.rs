@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 use super::list::EffectList;
 use crate::{
     actor::{CacheVersion, SpawnOrder},
+    definition::EffectFilter,
     effect::{Effect, end::removal::handle_removal_or_move, load::unbound::note_if_complete},
 };
 
@@ -41,7 +42,7 @@ impl EffectOf {
 
 /// On an actor: the entities of its living effects, oldest first. They are despawned with it.
 ///
-/// An actor gets it with its [`Stats`](crate::Stats) or its first effect, and keeps it when empty.
+/// An actor gets it with its [`Stats`](crate::stat::Stats) or its first effect, and keeps it when empty.
 #[derive(Component, Clone, Debug, Default, Reflect, Serialize, Deserialize)]
 #[component(
     on_add = mark_if_complete,
@@ -155,5 +156,13 @@ pub(crate) fn instances(world: &World, actor: Entity) -> &[Entity] {
 pub(crate) fn detach(world: &mut World, actor: Entity, instance: Entity) {
     if let Some(mut effects) = world.get_mut::<Effects>(actor) {
         effects.0.remove(instance);
+    }
+}
+
+impl Effects {
+    /// The instances that may match a filter, oldest first.
+    #[inline]
+    pub(crate) fn candidates(&self, filter: EffectFilter) -> impl Iterator<Item = Entity> {
+        self.0.candidates(filter)
     }
 }

@@ -178,11 +178,6 @@ impl EffectState {
         self.status == Status::Ended
     }
 
-    #[inline]
-    pub(crate) fn is_summarized(&self) -> bool {
-        (self.definition()).is_some_and(|definition| definition.derived.is_summarized)
-    }
-
     pub(crate) fn has_tag(&self, tag: Tag) -> bool {
         let definition = self.definition();
         definition.is_some_and(|definition| definition.tags.contains(&tag))

@@ -36,7 +36,7 @@ pub(crate) fn preview_stats(
     bases: Option<Bases>,
     effects: Vec<Effect>,
 ) {
-    let definitions = world.resource::<Definitions>().clone();
+    let definitions = world.resource::<Definitions>().share();
     let kind = kind_of(world, actor).cloned();
     if let Some(mut stats) = world.get_mut::<Stats>(actor)
         && definitions.is_loaded()

@@ -24,7 +24,7 @@ use crate::{
 impl EffectContext<'_> {
     /// Rebuilds all that is derived from the actor's effects. Its stats must be freshly bound.
     pub(crate) fn rebuild(&mut self, definitions: &Definitions) {
-        (self.walk.tags_changed, self.walk.summary_changed) = (true, true);
+        self.walk.tags_changed = true;
         let own = self.own_instances();
         let mut loaded = Vec::new();
         for &instance in &own {

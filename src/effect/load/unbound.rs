@@ -49,7 +49,7 @@ fn note(world: &mut DeferredWorld, instance: Entity) {
         return;
     };
     unbound.instances.insert(instance);
-    let definitions = world.resource::<Definitions>().clone();
+    let definitions = world.resource::<Definitions>().share();
     if let Some(mut effect) = world.get_mut::<Effect>(instance) {
         effect.state.look_up_definition(&definitions);
     }

@@ -2,5 +2,4 @@
 
 pub(super) mod freeze;
 pub(super) mod marker;
-pub(super) mod summary;
 pub(super) mod suppression;

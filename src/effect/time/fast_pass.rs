@@ -7,7 +7,7 @@ use bevy::{ecs::system::SystemState, prelude::*};
 
 use super::pending::charge_frame;
 use crate::{
-    actor::{EffectSummary, EventTime, Phase, Replica, announce_each},
+    actor::{EventTime, Phase, Replica, announce_each},
     definition::WalkAtExpiry,
     effect::{
         Effect, EffectOf, EffectTicked, Effects, EndReason, Markers, Unbound,
@@ -31,7 +31,6 @@ pub(crate) struct EffectPass {
         Option<Res<'static, Markers>>,
         ResMut<'static, Unbound>,
     )>,
-    summaries: QueryState<(Entity, &'static mut EffectSummary)>,
     due_rows: Vec<usize>,
     /// The serial and the status of each of the rows that have been read ahead.
     due_states: Vec<(u64, Status)>,
@@ -46,9 +45,6 @@ pub(crate) struct EffectPass {
 
 impl FastPass for EffectPass {
     fn find_walks(&mut self, world: &mut World, frame: &mut Frame) {
-        for (actor, mut summary) in self.summaries.iter_mut(world) {
-            summary.count_down(frame.time_of(actor).span().unwrap_or_default());
-        }
         let Ok((mut all, lists, markers, mut unbound)) = self.queries.get_mut(world) else {
             return;
         };
@@ -115,7 +111,7 @@ impl FastPass for EffectPass {
             }
         }
         if !self.ticks.is_empty() {
-            // Copied, since a `Drain` moves each through the stack in unaligned pieces, which is slow.
+            // Copied, which is cheaper than a `Drain`.
             announce_each(world, self.ticks.iter().map(|(at, it)| (*at, it.clone())));
             self.ticks.clear();
         }

@@ -33,7 +33,6 @@ pub(crate) struct EffectWalk {
     /// Summed, so that each instance sends one event for the step.
     ticks: EntityHashMap<(EventTime, EffectTicked)>,
     pub(crate) tags_changed: bool,
-    pub(crate) summary_changed: bool,
     /// Whether an instance whose ticks are walked has changed.
     pub(crate) tickers_changed: bool,
     pub(super) walked_ticks: WalkedTicks,
@@ -58,13 +57,12 @@ impl EffectWalk {
     /// Whether `announce` has anything to do.
     #[inline]
     pub(crate) fn has_unannounced(&self) -> bool {
-        !self.ticks.is_empty() || self.summary_changed || self.tags_changed
+        !self.ticks.is_empty() || self.tags_changed
     }
 
     /// Notes who must hear that an instance has started, changed or ended.
     #[inline]
     pub(crate) fn note_change(&mut self, definition: &EffectDefinition) {
-        self.summary_changed |= definition.derived.is_summarized;
         self.tickers_changed |= definition.derived.walks_ticks;
     }
 
@@ -85,7 +83,6 @@ impl TimedKind for EffectWalk {
             expiring,
             ticks,
             tags_changed,
-            summary_changed,
             tickers_changed,
             walked_ticks,
         } = self;
@@ -93,7 +90,7 @@ impl TimedKind for EffectWalk {
         expiring.clear();
         ticks.clear();
         walked_ticks.clear();
-        (*tags_changed, *summary_changed, *tickers_changed) = default();
+        (*tags_changed, *tickers_changed) = default();
     }
 
     /// A played frame has been charged by the fast pass.
@@ -102,7 +99,6 @@ impl TimedKind for EffectWalk {
             for instance in Instances::from(instances(world, step.actor)) {
                 if let Some(mut effect) = world.get_mut::<Effect>(instance) {
                     effect.charge_jump(step.before_end, step.mode);
-                    self.summary_changed |= effect.state.is_summarized();
                 }
             }
         }
@@ -165,8 +161,6 @@ impl TimedKind for EffectWalk {
                 if !self.expiring.is_empty() {
                     self.context(world, step).expire();
                 }
-                // No later phase changes effects, and a cooldown may then read its scale.
-                self.context(world, step).update_summary();
             }
             _ => {}
         }
@@ -216,7 +210,6 @@ impl TimedKind for EffectWalk {
                 context.send_ticks(instance);
             }
         }
-        self.context(world, step).update_summary();
         if self.tags_changed {
             sync_markers(world, step.actor);
         }
@@ -224,7 +217,7 @@ impl TimedKind for EffectWalk {
 
     fn follow_stats(&mut self, world: &mut World, step: &mut Step) {
         if let Some(mut stats) = world.get_mut::<Stats>(step.actor) {
-            step.affects_other_kinds |= stats.has_changed_for(Readers::VISIBLE);
+            step.affects_other_kinds |= stats.has_changed_for(Readers::POOLS);
             if (stats.bypass_change_detection()).take_changed_for(Readers::EFFECTS) {
                 self.context(world, step).update_live_values();
             }

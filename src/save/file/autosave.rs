@@ -15,7 +15,7 @@ use crate::{
     },
 };
 
-/// Write `SaveRequest::default()` to have [`SaveFilePlugin`](crate::SaveFilePlugin) save at the end
+/// Write `SaveRequest::default()` to have [`SaveFilePlugin`](crate::save::SaveFilePlugin) save at the end
 /// of the frame.
 #[derive(Message, Clone, Debug, Default)]
 #[non_exhaustive]

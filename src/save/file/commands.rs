@@ -22,12 +22,12 @@ use crate::{
 };
 
 /// Changes which save file the game uses, on [`Commands`] or on a [`World`]. It needs
-/// [`SaveFilePlugin`](crate::SaveFilePlugin), and a [`SaveFileReport`] tells each outcome.
+/// [`SaveFilePlugin`](crate::save::SaveFilePlugin), and a [`SaveFileReport`] tells each outcome.
 ///
 /// No state passes from one slot to the next. When a slot is closed or opened, all that waits in
-/// [`Unclaimed`](crate::Unclaimed) is dropped. A keyed entity that is still there goes back to how
+/// [`Unclaimed`](crate::save::Unclaimed) is dropped. A keyed entity that is still there goes back to how
 /// it was spawned. It is held until the next frame's state transitions are over, and if it is still
-/// there, gets another [`ActorReady`](crate::ActorReady): `restored` if the next slot has state for
+/// there, gets another [`ActorReady`](crate::offline::ActorReady): `restored` if the next slot has state for
 /// it, and new if not.
 ///
 /// From an observer of this crate's events, the change waits until all of them have been delivered.

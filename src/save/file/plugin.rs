@@ -17,11 +17,11 @@ use crate::{
     time::BuffSystems,
 };
 
-/// Keeps a [`Snapshot`](crate::Snapshot) in a file. It saves the open slot within seconds of any
+/// Keeps a [`Snapshot`](crate::save::Snapshot) in a file. It saves the open slot within seconds of any
 /// progress, each minute, on a [`SaveRequest`], on exit, and when a phone suspends the app.
 ///
 /// The file is replaced atomically, and the save before it is kept as `<file>.bak`. A game that the
-/// new save does not continue is never overwritten: see [`EarlierGame`](crate::EarlierGame). Nor is a
+/// new save does not continue is never overwritten: see [`EarlierGame`](crate::save::EarlierGame). Nor is a
 /// damaged file, which is kept as `<file>.refused-1` while the backup is used. [`SaveFileReport`] tells
 /// the game. On the web the files are items of `localStorage`, and it also saves when the page is hidden.
 ///

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{actor::log_error_once, save::SaveError};
 
-/// What [`SaveFilePlugin`](crate::SaveFilePlugin) has done. Refusals and failures are also logged.
+/// What [`SaveFilePlugin`](crate::save::SaveFilePlugin) has done. Refusals and failures are also logged.
 #[derive(Message, Event, Clone, Debug, Reflect, Serialize, Deserialize)]
 #[reflect(opaque, Clone, Debug, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
@@ -34,7 +34,7 @@ pub enum SaveFileReport {
     /// A slot's files were deleted.
     Deleted,
     /// The slot holds a save that this game does not continue: that of another running copy, or of a
-    /// newer format. So this game was saved as an [`EarlierGame`](crate::EarlierGame), and will be
+    /// newer format. So this game was saved as an [`EarlierGame`](crate::save::EarlierGame), and will be
     /// until the slot is opened again.
     #[non_exhaustive]
     SavedBeside {

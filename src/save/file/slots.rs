@@ -18,7 +18,7 @@ use crate::{
     save::{SaveError, WriteMode},
 };
 
-/// Names a save file: by its name in the folder of [`SaveFilePlugin`](crate::SaveFilePlugin), such
+/// Names a save file: by its name in the folder of [`SaveFilePlugin`](crate::save::SaveFilePlugin), such
 /// as `"slot-1.ron"`, or by an absolute path. Text and paths convert into it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SaveSlot(PathBuf);
@@ -54,7 +54,7 @@ impl fmt::Display for SaveSlot {
 }
 
 /// A game that has had to make way in its slot, and that a menu can offer to
-/// [bring back](crate::SaveSlotsExt::bring_back). A slot keeps its latest ten, and three on the web.
+/// [bring back](crate::save::SaveSlotsExt::bring_back). A slot keeps its latest ten, and three on the web.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EarlierGame {
@@ -67,7 +67,7 @@ pub struct EarlierGame {
 }
 
 /// Answers a menu's questions about save files, without restoring any.
-/// [`SaveSlotsExt`](crate::SaveSlotsExt) opens, closes and deletes them.
+/// [`SaveSlotsExt`](crate::save::SaveSlotsExt) opens, closes and deletes them.
 #[derive(Resource)]
 pub struct SaveSlots {
     pub(super) folder: Result<PathBuf, SaveError>,

@@ -11,7 +11,7 @@ use bevy::platform::cell::SyncCell;
 use super::slot_file::{SaveJob, SlotFile};
 use crate::save::SaveFileReport;
 
-/// Where [`SaveFilePlugin`](crate::SaveFilePlugin) turns a capture into text and writes it.
+/// Where [`SaveFilePlugin`](crate::save::SaveFilePlugin) turns a capture into text and writes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WriteMode {

@@ -11,7 +11,7 @@ use crate::{
     time::{Cycle, Offline, Period, Rate, Span, TimeMode, ZeroPeriod},
 };
 
-/// Sends [`SpawnDue`] each period, without drift. Add [`Spawns`](crate::Spawns) to say what to
+/// Sends [`SpawnDue`] each period, without drift. Add [`Spawns`](crate::timer::Spawns) to say what to
 /// spawn, or observe the event.
 ///
 /// By default nothing spawns for time away, and the phase moves on. With [`Offline::Run`] the count

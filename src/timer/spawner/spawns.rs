@@ -11,7 +11,7 @@ use crate::{
 /// More entities than this in one step would hang the game.
 const MOST_AT_ONCE: u64 = 65_536;
 
-/// What a [`PeriodicSpawner`](crate::PeriodicSpawner) on the same entity spawns.
+/// What a [`PeriodicSpawner`](crate::timer::PeriodicSpawner) on the same entity spawns.
 ///
 /// If the spawner has a [`Transform`], each new entity is moved to its position, with the bundle's
 /// own translation as an offset. One step spawns at most 65,536. This is code, so it is not saved:

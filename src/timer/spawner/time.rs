@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use super::spawns::announce_spawns;
 use crate::{
     actor::{MissingDefinition, Replica, SpawnOrder, report_missing},
-    definition::{Definitions, StatId},
+    definition::{CheckedDefinitions, Definitions, StatId},
     stat::Stats,
     step::{ActorTime, FastPass, Frame, Step, Timed, TimedKind, TimerState},
     time::{Span, TimeMode},
@@ -16,7 +16,7 @@ use crate::{
 #[derive(Default)]
 pub(crate) struct SpawnerWalk {
     /// Present if the actor has a spawner.
-    definitions: Option<Definitions>,
+    definitions: Option<CheckedDefinitions>,
     due: u64,
 }
 
@@ -26,7 +26,7 @@ impl TimedKind for SpawnerWalk {
     fn begin(&mut self, world: &mut World, step: &mut Step) {
         let spawner = world.get::<PeriodicSpawner>(step.actor);
         let spawner = spawner.filter(|_| world.get::<SpawnerPaused>(step.actor).is_none());
-        self.definitions = spawner.map(|_| world.resource::<Definitions>().clone());
+        self.definitions = spawner.map(|_| world.resource::<Definitions>().share());
     }
 
     fn advance(&mut self, world: &mut World, step: &mut Step, span: Span) {
@@ -78,7 +78,7 @@ pub(crate) struct SpawnerPass {
 
 impl FastPass for SpawnerPass {
     fn play(&mut self, world: &mut World, frame: &Frame) {
-        let definitions = world.resource::<Definitions>().clone();
+        let definitions = world.resource::<Definitions>().share();
         for (entity, mut spawner, stats) in self.spawners.iter_mut(world) {
             (self.missing_rates).extend(spawner.missing_rate(&definitions));
             if let ActorTime::Plays(span) = frame.time_of(entity) {

@@ -75,11 +75,9 @@ fn each_recharge_reads_tags_and_stacks_at_its_own_instant() {
 }
 
 #[test]
-fn the_params_conflict_with_no_query_that_they_allowed_before() {
+fn the_params_go_with_queries_that_read_stats_and_effects() {
     let mut game = Game::new(ROGUE);
     game.id("hero");
-    let reading = |_: CooldownsRef, stats: Query<&mut Stats>, _: Query<&mut Effect>| stats.count();
-    let using = |_: CooldownsMut, lists: Query<&mut Effects>, _: Query<&mut Effect>| lists.count();
-    assert_eq!(game.world().run_system_cached(reading).unwrap(), 1);
+    let using = |_: CooldownsMut, stats: Query<&Stats>, _: EffectsRef| stats.count();
     assert_eq!(game.world().run_system_cached(using).unwrap(), 1);
 }

@@ -1,6 +1,6 @@
 //! An effect's `if`, `magnitude`, `scale`, `rate` and tick `amount`, and `Longest`.
 
-use bevy_buffs::prelude::*;
+use bevy_buffs::{definition::Lifetime, effect::EffectError, prelude::*};
 
 use crate::game::{Game, at_any_rate, time};
 

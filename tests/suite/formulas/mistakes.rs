@@ -1,5 +1,6 @@
 use bevy_buffs::{
-    CooldownDefinition, EffectDefinition, Formula, StatDefinition, TickDefinition, prelude::*,
+    definition::{CooldownDefinition, EffectDefinition, Formula, StatDefinition, TickDefinition},
+    prelude::*,
 };
 
 use crate::{
@@ -64,7 +65,12 @@ fn a_slip_of_syntax_is_placed_and_explained() {
         assert!(error.to_string().contains(words), "{error}");
     }
     assert!(definitions.compile(f64::NAN).is_err());
-    assert!(Definitions::pending().compile("1").is_err());
+    assert!(
+        Game::without_definitions()
+            .definitions()
+            .compile("1")
+            .is_err()
+    );
 }
 
 #[test]
@@ -144,12 +150,12 @@ fn each_field_has_its_builder_and_its_getter() {
         cooldowns: {"c": (duration: 2, charges: "t - 0.5", scale: "s + 0", rate: 3)},
     )"#;
     let tick = TickDefinition::every(time("1"))
-        .with_amount_formula("t + 1")
-        .with_rate_formula("s");
+        .with_amount("t + 1")
+        .with_rate("s");
     let effect = EffectDefinition::new("e", time("5"))
         .with_condition("s > 1")
         .with_magnitude(2.0)
-        .with_scale_formula("s / 2")
+        .with_scale("s / 2")
         .with_rate("t")
         .with_stack_modifiers(false)
         .with_hidden()
@@ -158,15 +164,15 @@ fn each_field_has_its_builder_and_its_getter() {
         .with_requires("b")
         .with_exclusive_strongest("g", 1);
     let cooldown = CooldownDefinition::new("c", time("2"))
-        .with_charges_formula("t - 0.5")
-        .with_scale_formula("s + 0")
-        .with_rate_formula(3.0);
+        .with_charges("t - 0.5")
+        .with_scale("s + 0")
+        .with_rate(3.0);
     let built = DefinitionSet::new("built")
         .with_stat(StatDefinition::new("s", 2.0))
         .with_stat(StatDefinition::new("t", 0.0).with_formula("s * 2"))
         .with_effect(effect)
         .with_cooldown(cooldown);
-    for all in [Definitions::from_ron(text), Definitions::new([built])].map(Result::unwrap) {
+    for all in [Definitions::from_ron(text), Definitions::check([built])].map(Result::unwrap) {
         let (effect, cooldown) = (all.effect("e").unwrap(), all.cooldown("c").unwrap());
         let tick = effect.tick().unwrap();
         let formulas = [
@@ -175,9 +181,9 @@ fn each_field_has_its_builder_and_its_getter() {
             effect.magnitude(),
             effect.scale(),
             effect.rate(),
-            Some(tick.amount_formula()),
+            Some(tick.amount()),
             tick.rate(),
-            cooldown.charges_formula(),
+            cooldown.charges(),
             cooldown.scale(),
             cooldown.rate(),
         ];
@@ -189,7 +195,7 @@ fn each_field_has_its_builder_and_its_getter() {
             "s * 2; s > 1; 2; s / 2; t; t + 1; s; t - 0.5; s + 0; 3"
         );
 
-        assert_eq!((tick.amount(), cooldown.charges()), (5.0, 3));
+        assert_eq!(tick.amount().default_value(), 5.0);
         assert!(effect.hidden() && effect.exclusive_strongest() && !effect.stack_modifiers());
         assert_eq!([effect.suppresses(), effect.requires()], [["a"], ["b"]]);
     }

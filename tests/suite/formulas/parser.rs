@@ -5,7 +5,7 @@ use proptest::{collection::vec, prelude::*, sample::select};
 
 use crate::properties::config;
 
-fn definitions() -> Definitions {
+fn definitions() -> bevy_buffs::definition::CheckedDefinitions {
     Definitions::from_ron(r#"(stats: {"x": (base: 3), "y z": (base: -0.5)})"#).unwrap()
 }
 

@@ -1,6 +1,6 @@
 //! Real numbers for players, from a live instance or for a caster.
 
-use bevy_buffs::prelude::*;
+use bevy_buffs::effect::EffectError;
 
 use crate::game::{Game, time};
 
@@ -36,7 +36,7 @@ fn a_preview_tells_what_a_caster_would_do() {
     let mut game = Game::new(SPELLS);
     game.set_base("mage", "power", 500.0);
     game.set_base("hero", "taken", 0.5);
-    let (all, mage, hero) = (game.definitions(), game.get("mage"), game.get("hero"));
+    let (mage, hero, all) = (game.get("mage"), game.get("hero"), game.definitions());
     let says = |id, source, target| all.preview(id, source, target).unwrap().describe_tick();
     assert_eq!(says("rot", None, None).unwrap(), "10 every second");
     assert_eq!(says("rot", Some(&mage), None).unwrap(), "60 every second");

@@ -1,7 +1,7 @@
 //! The game's own data in definitions.
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*, world_serialization::DynamicWorldBuilder};
-use bevy_buffs::{CooldownDefinition, prelude::*};
+use bevy_buffs::{definition::CooldownDefinition, prelude::*};
 
 use super::{COMBAT, Damage, Glow, Glows, School, assets, in_a_fight, launch, visuals};
 use crate::{

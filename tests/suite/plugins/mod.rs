@@ -6,7 +6,7 @@ mod sources;
 use std::fs;
 
 use bevy::prelude::*;
-use bevy_buffs::{DefinitionSources, prelude::*};
+use bevy_buffs::{definition::DefinitionSources, prelude::*};
 use serde::Deserialize;
 use tempfile::TempDir;
 

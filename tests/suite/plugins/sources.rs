@@ -4,11 +4,9 @@ use std::fs;
 
 use bevy::{prelude::*, state::app::StatesPlugin};
 use bevy_asset_loader::prelude::*;
-use bevy_buffs::{DefinitionFile, EffectDefinition, prelude::*};
+use bevy_buffs::{definition::DefinitionFile, prelude::*};
 
-use super::{
-    Burning, COMBAT, Damage, MOD, School, Team, assets, glow, in_a_fight, in_force, launch,
-};
+use super::{Burning, Damage, MOD, School, Team, assets, glow, in_a_fight, in_force, launch};
 use crate::{
     files::{Watch, game_in, outcome},
     game::{Game, Heal, time},
@@ -144,27 +142,6 @@ fn a_source_that_others_need_is_not_removed_and_a_base_file_replaces_nothing() {
     assert!(refusal(&mut game).contains(r#"no stat "speed""#));
     assert!(in_force(&mut game, "movement"));
     assert_eq!(burn(&mut game).0, 9.0);
-}
-
-#[test]
-fn entries_that_the_game_has_inserted_survive_a_reload() {
-    let assets = assets(&[]);
-    let mut game = in_a_fight(&assets);
-    let file = DefinitionSet::from_ron("copy", COMBAT).unwrap();
-    let speed = DefinitionSet::from_ron("copy", r#"(stats: {"speed": (base: 10)})"#).unwrap();
-    let extra = DefinitionSet::new("extra").with_effect(EffectDefinition::new("gift", time("1")));
-    (game.app).insert_resource(Definitions::new([file, speed, extra]).unwrap());
-    game.update();
-    assert_eq!(glow(&mut game).unwrap(), "red");
-    for color in ["blue", "green"] {
-        fs::write(
-            assets.path().join("combat.buffs.ron"),
-            COMBAT.replace("red", color),
-        )
-        .unwrap();
-        game.wait_until("the edit", |game| glow(game).unwrap() == color);
-        game.apply("hero", "gift");
-    }
 }
 
 #[test]

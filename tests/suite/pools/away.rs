@@ -1,4 +1,4 @@
-use bevy_buffs::{MissingDefinition, prelude::*};
+use bevy_buffs::{actor::MissingDefinition, prelude::*};
 
 use super::game;
 use crate::game::{Game, time};

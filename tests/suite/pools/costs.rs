@@ -1,5 +1,5 @@
 use bevy::prelude::*;
-use bevy_buffs::{PoolCause, prelude::*};
+use bevy_buffs::{effect::EffectError, pool::PoolCause, prelude::*};
 
 use super::game;
 use crate::game::{Game, at_any_rate, time};

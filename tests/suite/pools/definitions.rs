@@ -1,6 +1,9 @@
 use bevy_buffs::{
-    CooldownDefinition, EffectDefinition, KindDefinition, PoolDefinition, PoolLevel, Resize,
-    StatDefinition, TickDefinition, prelude::*,
+    definition::{
+        CooldownDefinition, EffectDefinition, KindDefinition, PoolDefinition, PoolLevel, Resize,
+        StatDefinition, TickDefinition,
+    },
+    prelude::*,
 };
 
 use crate::game::time;
@@ -128,7 +131,7 @@ fn each_field_has_its_builder_and_its_getter() {
         .with_cooldown(cooldown)
         .with_kind(KindDefinition::new("j"))
         .with_kind(kind);
-    for all in [Definitions::from_ron(text), Definitions::new([built])].map(Result::unwrap) {
+    for all in [Definitions::from_ron(text), Definitions::check([built])].map(Result::unwrap) {
         let (p, c, k) = (
             all.pool("p").unwrap(),
             all.cooldown("c").unwrap(),
@@ -138,7 +141,7 @@ fn each_field_has_its_builder_and_its_getter() {
         let levels = Vec::from_iter(
             p.levels()
                 .iter()
-                .map(|it| (it.get_at_most(), it.get_at_least(), it.effect())),
+                .map(|it| (it.at_most, it.at_least, it.effect)),
         );
         let got = [
             format!(

@@ -1,7 +1,10 @@
 //! Pools among the rest of an ordinary game.
 
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
-use bevy_buffs::{LoopStopped, Unavailable, prelude::*};
+use bevy_buffs::{
+    actor::{LoopStopped, Unavailable},
+    prelude::*,
+};
 
 use super::game;
 use crate::game::{Game, time};

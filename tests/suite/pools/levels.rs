@@ -1,4 +1,7 @@
-use bevy_buffs::{WorkCause, WorkLimitReached, prelude::*};
+use bevy_buffs::{
+    prelude::*,
+    rule::{WorkCause, WorkLimitReached},
+};
 
 use super::game;
 use crate::game::{Game, at_any_rate, time};

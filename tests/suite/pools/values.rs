@@ -1,4 +1,7 @@
-use bevy_buffs::{PoolCause, prelude::*};
+use bevy_buffs::{
+    pool::{PoolCause, PoolError},
+    prelude::*,
+};
 
 use super::game;
 use crate::{

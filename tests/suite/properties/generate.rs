@@ -4,8 +4,11 @@
 use std::time::Duration;
 
 use bevy_buffs::{
-    CooldownDefinition, EffectDefinition, Expiry, Formula, Stacking, StatDefinition,
-    TickDefinition, prelude::*,
+    definition::{
+        CooldownDefinition, EffectDefinition, Expiry, Formula, Lifetime, Stacking, StatDefinition,
+        TickDefinition,
+    },
+    prelude::*,
 };
 use proptest::{collection::vec, option, prelude::*, sample::select};
 
@@ -116,9 +119,9 @@ fn tick() -> impl Strategy<Value = TickDefinition> {
         .prop_map(|(every, amount, rate, flags, [fills, drains])| {
             let [on_apply, partial, restart] = flags;
             let tick = with(
-                TickDefinition::every(every).with_amount_formula(amount),
+                TickDefinition::every(every).with_amount(amount),
                 rate,
-                TickDefinition::with_rate_formula,
+                TickDefinition::with_rate,
             );
             let tick = with(
                 with(tick, fills, TickDefinition::with_fills),
@@ -166,7 +169,7 @@ prop_compose! {
             .with_expiry(expiry)
             .with_offline(offline);
         let effect = modifiers.into_iter().fold(effect, E::with_modifier);
-        let effect = with(with(effect, scale, E::with_scale_formula), tick, E::with_tick);
+        let effect = with(with(effect, scale, E::with_scale), tick, E::with_tick);
         let effect = with(effect, per_source, |effect, ()| effect.with_per_source());
         let effect = with(effect, tied, |effect, ()| effect.with_ends_with_source());
         let effect = with(with(effect, tag, E::with_tag), blocks, E::with_blocks);
@@ -197,8 +200,8 @@ prop_compose! {
         let cooldown = with(cooldown, cost, |it, (pool, cost)| it.with_cost(pool, cost));
         let cooldown = with(cooldown, blocked_by, C::with_blocked_by);
         let cooldown = with(cooldown, shares.filter(|&shared| shared != id), C::with_shares);
-        let cooldown = with(cooldown, extra.map(|stat| format!("{charges} + {stat}")), C::with_charges_formula);
-        with(with(cooldown, scale, C::with_scale_formula), rate, C::with_rate_formula)
+        let cooldown = with(cooldown, extra.map(|stat| format!("{charges} + {stat}")), C::with_charges);
+        with(with(cooldown, scale, C::with_scale), rate, C::with_rate)
     }
 }
 
@@ -267,7 +270,7 @@ pub fn definitions_with(
                 .fold(set, DefinitionSet::with_cooldown)
         })
         .prop_filter("a circle of suppression", |set| {
-            let error = Definitions::new([set.clone()]).err();
+            let error = Definitions::check([set.clone()]).err();
             !error.is_some_and(|it| it.to_string().contains("suppresses and requires"))
         })
 }
@@ -393,12 +396,12 @@ pub fn held_cooldown() -> impl Strategy<Value = CooldownDefinition> {
             let held = with(
                 C::new("held", duration).with_charges(charges),
                 rate,
-                C::with_rate_formula,
+                C::with_rate,
             );
             let held = with(
                 held,
                 scale.map(|it| format!("max(0.5, {it})")),
-                C::with_scale_formula,
+                C::with_scale,
             );
             let held = with(held, cost, |it, (pool, cost)| it.with_cost(pool, cost));
             with(held, blocked_by, C::with_blocked_by)

@@ -8,7 +8,10 @@ mod run;
 
 use std::time::Duration;
 
-use bevy_buffs::prelude::*;
+use bevy_buffs::{
+    offline::{Outcome, Timed},
+    prelude::*,
+};
 use generate::{
     ACTORS, ALL_POLICIES, Act, EFFECTS, LEVELS, POOLS, Rules, STATS, definitions, definitions_with,
     held_cooldown, script, span,
@@ -78,8 +81,8 @@ fn edit(text: &str, edits: &[(Index, &str)]) -> String {
     })
 }
 
-/// Returns whether every stat is still finite after a rough time.
-fn survives(game: &mut Game) -> bool {
+/// Gives the hero every effect, and then a rough time.
+fn assert_plays_on(game: &mut Game) {
     let pools = Pools::new(game.definitions().pools().map(|it| it.id()));
     game.spawn("hero", (TimeScale::new(0.7), pools));
     ["spider", "nest"].iter().for_each(|name| _ = game.id(name));
@@ -93,10 +96,17 @@ fn survives(game: &mut Game) -> bool {
         .for_each(|&id| _ = game.actor("hero").apply_effect(id));
     _ = game.try_use("hero", "dash");
     game.step(time("100"));
+    let played = game.effects("hero");
+    assert!(!game.take::<EffectApplied>().is_empty());
+    assert!(
+        played
+            .iter()
+            .all(|it| it.remaining() <= it.duration() && it.stacks() > 0)
+    );
     game.away("1y");
-    game.get::<Stats>("hero")
-        .iter()
-        .all(|(_, value)| value.is_finite())
+    assert_eq!(game.get::<AwayReport>("hero").applied, time("1d"));
+    let saved = game.save();
+    assert_eq!(Snapshot::from_ron(&saved).unwrap().to_ron().unwrap(), saved);
 }
 
 proptest! {
@@ -274,22 +284,25 @@ proptest! {
             std::fs::write(file.path(), &bytes).unwrap();
             prop_assert!(Snapshot::read_file(file.path()).is_err());
             let as_definitions = Definitions::from_ron(&String::from_utf8_lossy(&bytes));
-            prop_assert!(as_definitions.ok().is_none_or(|all| all.effects().len() == 0));
+            prop_assert!(as_definitions.unwrap_err().mistakes()[0].position.is_some());
         }
     }
 
     #[test]
-    fn an_edited_save_is_refused_or_plays_on(edits in edits()) {
+    fn an_edited_save_that_is_accepted_plays_on(edits in edits()) {
         let mut game = Game::new(SAVED_DEFINITIONS);
         game.relaunch(START + time("10"));
         let restored = Snapshot::from_ron(&edit(SAVE, &edits))
             .and_then(|snapshot| snapshot.restore(game.world(), Restore::Aged));
-        prop_assert!(restored.is_err() || survives(&mut game));
+        // A refused one does not count as a case.
+        prop_assume!(restored.is_ok());
+        assert_plays_on(&mut game);
     }
 
     #[test]
-    fn edited_definitions_are_refused_or_play_on(edits in edits()) {
+    fn edited_definitions_that_are_accepted_play_on(edits in edits()) {
         let text = edit(include_str!("../../../assets/rpg.buffs.ron"), &edits);
-        prop_assert!(Definitions::from_ron(&text).is_err() || survives(&mut Game::new(&text)));
+        prop_assume!(Definitions::from_ron(&text).is_ok());
+        assert_plays_on(&mut Game::new(&text));
     }
 }

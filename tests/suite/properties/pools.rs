@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use bevy_buffs::{
-    EffectDefinition, Formula, PoolDefinition, PoolLevel, Resize, TickDefinition, prelude::*,
+    definition::{
+        EffectDefinition, Formula, Lifetime, PoolDefinition, PoolLevel, Resize, TickDefinition,
+    },
+    prelude::*,
 };
 use proptest::{collection::vec, option, prelude::*, sample::select};
 

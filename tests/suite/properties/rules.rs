@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use bevy_buffs::{Action, CooldownDefinition, EffectDefinition, Rule, When};
+use bevy_buffs::definition::{Action, CooldownDefinition, EffectDefinition, Rule, When};
 use proptest::{collection::vec, option, prelude::*, sample::select};
 
 use super::generate::{

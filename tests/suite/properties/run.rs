@@ -3,7 +3,10 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use bevy::prelude::*;
-use bevy_buffs::{RandomStream, WorkLimitReached, prelude::*};
+use bevy_buffs::{
+    prelude::*,
+    rule::{RandomStream, WorkLimitReached},
+};
 
 use super::generate::{ACTORS, Act, COOLDOWNS, EFFECTS, POOLS, STATS, Script, TAGS};
 use crate::game::{Game, Heal, Listen};

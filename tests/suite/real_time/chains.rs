@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use bevy_buffs::{LoopStopped, prelude::*};
+use bevy_buffs::{actor::LoopStopped, prelude::*, timer::DelayedActions};
 
 use super::{ENERGY, in_both_schedules, plain};
 use crate::game::{Game, Heal, time};

@@ -1,4 +1,4 @@
-use bevy_buffs::{CountedUntil, prelude::*};
+use bevy_buffs::{offline::CountedUntil, prelude::*};
 
 use super::{ENERGY, in_both_schedules, plain};
 use crate::game::{Game, time};

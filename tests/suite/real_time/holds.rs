@@ -1,4 +1,7 @@
-use bevy_buffs::{WorkCause, WorkLimitReached, prelude::*};
+use bevy_buffs::{
+    prelude::*,
+    rule::{WorkCause, WorkLimitReached},
+};
 
 use super::{in_both_schedules, plain};
 use crate::game::{Game, time};

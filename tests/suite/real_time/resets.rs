@@ -1,4 +1,9 @@
-use bevy_buffs::{CooldownDefinition, LatestReset, Resets, Weekday, prelude::*};
+use bevy_buffs::{
+    cooldown::LatestReset,
+    definition::{CooldownDefinition, Resets, Weekday},
+    offline::Outcome,
+    prelude::*,
+};
 
 use super::{in_both_schedules, plain};
 use crate::game::{Game, time};

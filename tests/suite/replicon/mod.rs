@@ -8,7 +8,12 @@ mod visibility;
 use std::time::Duration;
 
 use bevy::{ecs::entity_disabling::Disabled, prelude::*, state::app::StatesPlugin};
-use bevy_buffs::{BuffsRepliconPlugin, Forward, RandomStream, Unavailable, prelude::*};
+use bevy_buffs::{
+    actor::Unavailable,
+    prelude::*,
+    replicon::{BuffsRepliconPlugin, Forward},
+    rule::RandomStream,
+};
 use bevy_replicon::{
     prelude::*,
     shared::{backend::channels::ServerChannel, server_entity_map::ServerEntityMap},
@@ -272,12 +277,15 @@ fn a_client_whose_definitions_come_late_loses_no_time() {
     let mut network = Network::new(0);
     network.server.apply("hero", "weak");
     network.server.try_use("hero", "dash").unwrap();
-    let mut slow = peer();
-    let definitions = slow.world().resource::<Definitions>().clone();
-    slow.app.insert_resource(Definitions::pending());
+    let slow = Game::custom(|app| {
+        app.add_plugins(networked(BuffsRepliconPlugin::new()));
+        let broken = DefinitionSet::from_ron("late", r#"(stats: {"": ()})"#).unwrap();
+        app.add_definitions(broken).finish();
+    });
+    assert!(!slow.definitions().is_loaded());
     network.join(slow);
     network.run(time("3"), Link::Good);
-    network.clients[0].app.insert_resource(definitions);
+    network.clients[0].app.remove_definitions("late");
     network.run(time("1"), Link::Good);
     network.assert_in_step();
 }

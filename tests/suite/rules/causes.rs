@@ -1,7 +1,7 @@
 //! What sets a rule off, and in which order.
 
 use bevy::prelude::*;
-use bevy_buffs::{PoolCause, RuleId, SignalError, prelude::*};
+use bevy_buffs::{definition::RuleId, pool::PoolCause, prelude::*, rule::SignalError};
 
 use crate::{
     game::{Game, at_any_rate, time},

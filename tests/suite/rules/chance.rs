@@ -1,6 +1,6 @@
 //! Rolls: how often they succeed, and what they depend on.
 
-use bevy_buffs::{RandomStream, prelude::*};
+use bevy_buffs::{prelude::*, rule::RandomStream};
 
 use crate::game::{Game, plugin, time};
 

@@ -1,6 +1,9 @@
 //! Rules as they are written, built, checked and described.
 
-use bevy_buffs::{Action, CooldownDefinition, EffectDefinition, Rule, When, prelude::*};
+use bevy_buffs::{
+    definition::{Action, CooldownDefinition, EffectDefinition, Rule, When},
+    prelude::*,
+};
 
 use crate::{
     game::{Game, time},

@@ -1,6 +1,11 @@
 //! Rules that feed each other: for ever, or only very often.
 
-use bevy_buffs::{LoopStopped, RuleId, WorkCause, WorkLimitReached, prelude::*};
+use bevy_buffs::{
+    actor::LoopStopped,
+    definition::RuleId,
+    prelude::*,
+    rule::{WorkCause, WorkLimitReached},
+};
 
 use crate::{
     game::{Game, time},

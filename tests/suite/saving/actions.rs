@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use bevy::{ecs::entity::MapEntities, prelude::*};
-use bevy_buffs::{MissingDefinition, Payload, prelude::*};
+use bevy_buffs::{actor::MissingDefinition, prelude::*, save::SaveError, timer::Payload};
 use serde::{Deserialize, Serialize};
 
 use super::{POTIONS, folder, open, reports, save};

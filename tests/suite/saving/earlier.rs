@@ -3,7 +3,10 @@
 use std::{fs, path::Path};
 
 use bevy::prelude::*;
-use bevy_buffs::{EarlierGame, prelude::*};
+use bevy_buffs::{
+    prelude::*,
+    save::{EarlierGame, SaveError, SaveSlot},
+};
 
 use super::{disk::names_in, folder, open, reports, save, save_twice};
 use crate::game::{Game, time};

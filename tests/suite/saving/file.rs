@@ -3,7 +3,7 @@
 use std::fs;
 
 use bevy::prelude::*;
-use bevy_buffs::prelude::*;
+use bevy_buffs::{prelude::*, save::SaveError};
 
 use super::{folder, open, reports, save, save_twice, saved_keys};
 use crate::game::{Game, START, plugin, time};

@@ -10,7 +10,7 @@ use bevy::{
         serde::{DynamicWorldSerializer, WorldDeserializer},
     },
 };
-use bevy_buffs::{CountedUntil, LatestReset, RandomStream, prelude::*};
+use bevy_buffs::{cooldown::LatestReset, offline::CountedUntil, prelude::*, rule::RandomStream};
 use serde::de::DeserializeSeed;
 
 use crate::game::{Game, Heal, START, plugin, time};

@@ -1,7 +1,7 @@
 //! `KeepOnDespawn`, as chunk streaming and level changes use it.
 
 use bevy::prelude::*;
-use bevy_buffs::{Unclaimed, prelude::*};
+use bevy_buffs::{prelude::*, save::Unclaimed};
 
 use crate::{
     game::{Game, Heal, time},

@@ -1,6 +1,6 @@
 //! Keys that change, and keys that several entities have.
 
-use bevy_buffs::prelude::*;
+use bevy_buffs::{prelude::*, save::SaveError};
 
 use super::{POTIONS, folder, open, reports, save, save_twice};
 use crate::game::{Game, START};

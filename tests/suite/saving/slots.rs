@@ -3,7 +3,10 @@
 use std::{fs, path::Path, time::SystemTime};
 
 use bevy::prelude::*;
-use bevy_buffs::{WriteMode, prelude::*};
+use bevy_buffs::{
+    prelude::*,
+    save::{SaveError, SaveSlot, WriteMode},
+};
 
 use super::{reports, save, saved_keys};
 use crate::{

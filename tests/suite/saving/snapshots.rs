@@ -1,5 +1,10 @@
 use bevy::prelude::*;
-use bevy_buffs::{MissingDefinition, Unclaimed, prelude::*};
+use bevy_buffs::{
+    actor::MissingDefinition,
+    definition::Lifetime,
+    prelude::*,
+    save::{SaveError, Unclaimed},
+};
 
 use crate::game::{Game, START, plugin, time};
 
@@ -311,8 +316,6 @@ fn two_cooldowns_renamed_to_one_keep_the_longer_wait() {
         .iter()
         .for_each(|id| game.try_use("hero", id).unwrap());
     let merged = r#"(cooldowns: {"c": (duration: 500, formerly: ["a", "b"])})"#;
-    game.app
-        .insert_resource(Definitions::from_ron(merged).unwrap());
-    game.update();
+    game.redefine(merged);
     assert_eq!(game.status("hero", "c").remaining(), time("100"));
 }

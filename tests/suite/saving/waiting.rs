@@ -1,7 +1,7 @@
 //! Commands that wait for an actor when it is saved.
 
 use bevy::prelude::*;
-use bevy_buffs::prelude::*;
+use bevy_buffs::{effect::EffectSelector, prelude::*};
 
 use super::{folder, open, save_twice};
 use crate::game::{Game, START, time};

@@ -3,7 +3,10 @@
 use std::{io::ErrorKind, time::Duration};
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
-use bevy_buffs::prelude::*;
+use bevy_buffs::{
+    prelude::*,
+    save::{SaveError, SaveSlot},
+};
 use wasm_bindgen::prelude::*;
 
 const SLOT: &str = "save.ron";

@@ -3,7 +3,7 @@
 use std::{env, fs, process};
 
 use bevy::prelude::*;
-use bevy_buffs::{WriteMode, prelude::*};
+use bevy_buffs::{prelude::*, save::WriteMode};
 use bevy_buffs_bench::*;
 
 const SAVED_ACTORS: usize = 10_000 / PER_ACTOR;

@@ -56,7 +56,7 @@ pub fn ours() -> Sample {
     sample::<Cooldowns>(app, |all, left| {
         NAMES
             .iter()
-            .filter(|&&name| all.status(name).unwrap().remaining() == left)
+            .filter(|&&name| all.status(name, None).unwrap().remaining() == left)
             .count()
     })
 }
