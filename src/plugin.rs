@@ -155,7 +155,10 @@ impl BuffsPlugin {
                 PreUpdate,
                 (age_actors, finish_restoring).chain().in_set(Age),
             )
-            .add_systems(PreStartup, build_gathered.in_set(Restore))
+            .add_systems(
+                PreStartup,
+                build_gathered.in_set(Restore).before(BuffSystems::Inherit),
+            )
             .add_systems(PreUpdate, tick_wall_clock.in_set(TickWallClock))
             .add_systems(self.schedule, tick.in_set(Tick))
             .add_systems(

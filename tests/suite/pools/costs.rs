@@ -92,7 +92,7 @@ fn a_refusal_names_the_acting_effect_that_blocks_longest() {
 fn a_cost_is_a_formula_and_its_levels_follow_at_the_flush() {
     let mut game = game(CASTER);
     let hero = game.id("hero");
-    let check = move |cooldowns: CooldownsRef, _: Query<&mut Stats>| cooldowns.check(hero, "pact");
+    let check = move |cooldowns: CooldownsRef, _: Query<&Stats>| cooldowns.check(hero, "pact");
     let check = game
         .world()
         .register_system::<_, Result<(), CooldownError>, _>(check);
