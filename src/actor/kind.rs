@@ -35,6 +35,8 @@ pub struct ActorKind {
     id: KindId,
     /// Whether the time for its effects has passed.
     pub(crate) is_started: bool,
+    /// Whether it came with saved state, and so goes with it.
+    pub(crate) is_restored: bool,
 }
 
 /// The effects that an actor has had from its kinds, so that it gets none twice. The plugin keeps it; a
@@ -57,12 +59,20 @@ impl ActorKind {
         Self {
             id: id.into(),
             is_started: false,
+            is_restored: false,
         }
     }
 
     /// Which kind it is.
     pub fn id(&self) -> KindId {
         self.id
+    }
+
+    pub(crate) fn restored(id: KindId) -> Self {
+        Self {
+            is_restored: true,
+            ..Self::new(id)
+        }
     }
 
     pub(crate) fn started(self) -> Self {
@@ -106,23 +116,19 @@ fn keep_started(mut world: DeferredWorld, HookContext { entity, .. }: HookContex
 }
 
 impl From<ActorKind> for v2::ActorKind {
-    fn from(
-        ActorKind {
-            id,
-            is_started: started,
-        }: ActorKind,
-    ) -> Self {
-        Self { id, started }
+    fn from(kind: ActorKind) -> Self {
+        Self {
+            id: kind.id,
+            started: kind.is_started,
+        }
     }
 }
 
 impl From<v2::ActorKind> for ActorKind {
-    fn from(
-        v2::ActorKind {
-            id,
-            started: is_started,
-        }: v2::ActorKind,
-    ) -> Self {
-        Self { id, is_started }
+    fn from(saved: v2::ActorKind) -> Self {
+        Self {
+            is_started: saved.started,
+            ..Self::new(saved.id)
+        }
     }
 }

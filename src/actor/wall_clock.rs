@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// fixed step. Its own [`TimeScale`](crate::actor::TimeScale) still applies. A gap over the threshold is an
 /// absence, as for any actor, and so it brings [`OfflineDecay`](crate::offline::OfflineDecay).
 ///
-/// Like the kind, it is the game's to give, and is not in a [`Snapshot`](crate::save::Snapshot). A delayed
+/// It is the game's to give, and is not in a [`Snapshot`](crate::save::Snapshot). A delayed
 /// action that has an owner runs on the owner's clock.
 #[derive(
     Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize,

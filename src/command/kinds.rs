@@ -47,12 +47,10 @@ fn start(world: &mut World, actor: Entity) {
     follow_kind_effects(world, actor);
 }
 
-/// Makes an actor that starts over get the effects of its kind again.
+/// Makes an actor that starts over get the effects of its kind again, if the game gave it that kind.
 pub(crate) fn restart_kind(world: &mut World, actor: Entity) {
-    if let Some(id) = world.get(actor).map(ActorKind::id) {
-        world
-            .entity_mut(actor)
-            .remove::<ActorKind>()
-            .insert(ActorKind::new(id));
+    let mut actor = world.entity_mut(actor);
+    if let Some(kind) = actor.take::<ActorKind>().filter(|it| !it.is_restored) {
+        actor.insert(ActorKind::new(kind.id()));
     }
 }

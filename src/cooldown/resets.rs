@@ -5,7 +5,7 @@
 //! cooldowns, and only a later one gives charges back. A cooldown that it has used also keeps its own
 //! latest reset, so that the next is a whole period later even if a patch has moved the time.
 
-use std::{mem, time::Duration};
+use std::{mem, ops::Range, time::Duration};
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,7 @@ use crate::{
     actor::{EventTime, Held, Replica, SpawnOrder, announce_all},
     definition::{CooldownId, Definitions, ResetSchedule},
     format::{v2, v3},
+    offline::{CountedUntil, CountsTimeOnce},
     stat::Stats,
     time::{Cycle, Rate, Span},
 };
@@ -52,15 +53,17 @@ pub(super) struct ResetClock {
 
 type Regained = SmallVec<[(CooldownId, u32); 2]>;
 
-type Saved<'a> = (Option<&'a LatestReset>, Option<&'a UsedResets>);
+type Saved<'a> = (
+    Option<&'a LatestReset>,
+    Option<&'a UsedResets>,
+    Option<&'a CountedUntil>,
+);
 
 impl ResetClock {
     fn next_reset(&self, id: CooldownId, schedule: ResetSchedule) -> u64 {
-        let period_over = |latest: &u64| latest.saturating_add(schedule.period().as_secs() - 1);
-        schedule.next_after(
-            self.granted
-                .max(self.used.0.get(&id).map_or(0, period_over)),
-        )
+        let period_over = |latest: u64| latest.saturating_add(schedule.period().as_secs() - 1);
+        let used = self.used.0.get(&id).filter(|&&it| it <= self.granted);
+        schedule.next_after(self.granted.max(used.map_or(0, |&it| period_over(it))))
     }
 
     fn until_reset(&self, id: CooldownId, schedule: ResetSchedule) -> Span {
@@ -87,12 +90,22 @@ impl ResetClock {
         }
     }
 
-    fn set(&mut self, now: Duration, all: &Definitions) {
-        self.now = now;
+    /// Forgets a reset that lies too far ahead. A cooldown that is spent keeps its own, so that a clock
+    /// that comes back to it can be told from one that has run on.
+    fn heal(&mut self, now: Duration, all: &Definitions, spent: impl Iterator<Item = CooldownId>) {
+        let second = now.as_secs();
+        let is_back = |(&id, &latest): (_, &u64)| {
+            latest > self.granted
+                && schedule_of(all, id).is_some_and(|it| it.latest_until(second) == latest)
+        };
         if self.granted > now.saturating_add(MOST_AHEAD).as_secs() {
-            self.granted = 0;
-            self.used.0.retain(|_, latest| *latest <= now.as_secs());
-            self.grant_until(now.as_secs(), all);
+            let ahead = mem::take(&mut self.granted);
+            let had = |id| Some((id, schedule_of(all, id)?.latest_until(ahead)));
+            self.used.0.retain(|_, latest| *latest <= second);
+            self.used.0.extend(spent.filter_map(had));
+            self.grant_until(second, all);
+        } else if self.used.0.iter().any(is_back) {
+            self.grant_until(second, all);
         }
     }
 }
@@ -136,6 +149,10 @@ impl Cooldowns {
                 regained.extend(is_reset.then_some((recharge.id, recharge.spent)));
                 !is_reset
             });
+            for (id, _) in &regained {
+                // One from a wrong clock must not stay ahead.
+                clock.used.0.entry(*id).and_modify(|latest| *latest = 0);
+            }
             clock.grant_until(second, all);
         }
         regained.sort_unstable();
@@ -148,7 +165,7 @@ impl Cooldowns {
         let (Some(clock), Some(all)) = (&mut state.reset_clock, &state.definitions) else {
             return;
         };
-        clock.set(now, all);
+        clock.now = now;
         for recharge in state
             .running
             .iter_mut()
@@ -165,7 +182,7 @@ impl Cooldowns {
     }
 
     /// With no saved reset, it has had all up to `since`.
-    fn start_reset_clock(&mut self, (latest, used): Saved, since: Duration) {
+    fn start_reset_clock(&mut self, (latest, used, _): Saved, since: Duration) {
         if let (None, Some(all)) = (&self.state.reset_clock, &self.state.definitions) {
             let mut clock = ResetClock {
                 now: since,
@@ -180,21 +197,33 @@ impl Cooldowns {
             self.state.reset_clock = Some(Box::new(clock));
         }
     }
+
+    /// An actor that counts time once has had all that lies ahead of the clock.
+    fn heal_resets(&mut self, now: Duration, counted: Option<&CountedUntil>) {
+        let state = &mut *self.state;
+        if let (Some(clock), Some(all), None) =
+            (&mut state.reset_clock, &state.definitions, counted)
+        {
+            clock.heal(now, all, state.running.iter().map(|it| it.id));
+        }
+    }
 }
 
-/// Puts an actor's cooldowns at `start`, from which an absence is about to be walked.
+/// Puts an actor's cooldowns at the start of an absence that is about to be walked.
 pub(crate) fn rewind_resets(
     world: &mut World,
     actor: Entity,
     last_seen: Duration,
-    start: Duration,
+    absence: Range<Duration>,
 ) {
+    let counts_once = world.contains_resource::<CountsTimeOnce>();
     if !world.resource::<Definitions>().reset_schedules().is_empty()
         && let Ok(mut actor) = world.get_entity_mut(actor)
         && let Ok((mut cooldowns, saved)) = actor.get_components_mut::<(&mut Cooldowns, Saved)>()
     {
         cooldowns.start_reset_clock(saved, last_seen);
-        cooldowns.show_resets(start);
+        cooldowns.heal_resets(absence.end, saved.2.filter(|_| counts_once));
+        cooldowns.show_resets(absence.start);
     }
 }
 
@@ -222,10 +251,12 @@ impl ResetPass {
         }
         let (mut ready, mut latest) = (Vec::<(_, CooldownReady)>::new(), Vec::new());
         let mut used = Vec::new();
+        let counts_once = world.contains_resource::<CountsTimeOnce>();
         for (actor, mut cooldowns, saved, stats, is_replica, &order) in self.actors.iter_mut(world)
         {
             let quiet = cooldowns.bypass_change_detection();
             quiet.start_reset_clock(saved, since);
+            quiet.heal_resets(now, saved.2.filter(|_| counts_once));
             // A client waits at zero for the server.
             if is_replica {
                 quiet.show_resets(now);

@@ -193,7 +193,7 @@ fn age(
             world,
             entity,
             last_seen.to_unix(),
-            (now - applied - played).to_unix(),
+            (now - applied - played).to_unix()..now.to_unix(),
         );
     }
     // Even with no time to apply, a restore ends what has `offline: Drop`.

@@ -28,7 +28,7 @@ impl SavedGear {
     }
 
     fn worn(stats: Option<&Stats>) -> Self {
-        Self::new(stats.map_or(0, Stats::gear_count).try_into().ok())
+        Self(stats.map_or(0, |it| it.gear_count().now))
     }
 }
 

@@ -25,6 +25,7 @@ use super::{
 use crate::{
     actor::{LeavingSources, Replica, affected_actors, log_error_once},
     offline::{WallClock, WallTime},
+    stat::Stats,
     timer::Countdown,
 };
 
@@ -151,7 +152,9 @@ fn keep(world: &mut DeferredWorld, key: SaveKey, actor: Entity) {
     capture.log_faults();
     if let Some(record) = record.as_mut().filter(|_| !has_waiting_state) {
         // Its gear may have been despawned just before it.
-        Arc::make_mut(record).gear = None;
+        let most = entity.get().map_or(0, |it: &Stats| it.gear_count().most);
+        let gear = &mut Arc::make_mut(record).gear;
+        *gear = gear.map(|worn| worn.max(most));
     }
     if let Some(record) = record {
         world

@@ -67,11 +67,9 @@ pub(super) fn restore_actor(world: &mut World, actor: Entity, record: &ActorReco
 
 /// A game that adds the kind only when the actor is ready would leave its pools out of the absence.
 fn restore_kind(world: &mut World, actor: Entity, record: &ActorRecord) {
-    if let Some(kind) = record
-        .kind
-        .filter(|_| world.get::<ActorKind>(actor).is_none())
-    {
-        replace(world, actor, Some(ActorKind::new(kind)));
+    let current = world.get::<ActorKind>(actor);
+    if current.is_none_or(|it| it.is_restored && Some(it.id()) != record.kind) {
+        replace(world, actor, record.kind.map(ActorKind::restored));
     }
     let is_needed =
         world.get::<ActorKind>(actor).is_some() || record.kind_effects != v3::KindEffects::NONE;

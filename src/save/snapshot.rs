@@ -201,15 +201,29 @@ fn sort_distinct<T>(items: &mut [T], key: fn(&T) -> &SaveKey) -> Result<(), Save
     }
 }
 
-/// Reads as far as the version, whatever follows it.
+/// The first fields of a save in any format.
+#[derive(Deserialize)]
+struct Head {
+    version: u32,
+    #[serde(default, deserialize_with = "is_there")]
+    scope: bool,
+}
+
+fn is_there<'de, D: serde::Deserializer<'de>>(field: D) -> Result<bool, D::Error> {
+    serde::de::IgnoredAny::deserialize(field).map(|_| true)
+}
+
+/// Reads a field more each time, whatever follows it.
+fn heads(text: &str) -> impl Iterator<Item = Head> {
+    let ends = text.match_indices(',').take(16);
+    ends.filter_map(|(at, _)| ron::from_str(&format!("{})", &text[..at])).ok())
+}
+
+pub(super) fn starts_as_snapshot(text: &str) -> bool {
+    heads(text).any(|head| head.scope)
+}
+
 fn newer_format(text: &str) -> Option<SaveError> {
-    #[derive(Deserialize)]
-    struct Head {
-        version: u32,
-    }
-    let mut heads = text.match_indices(',').take(16);
-    let head =
-        heads.find_map(|(at, _)| ron::from_str::<Head>(&format!("{})", &text[..at])).ok())?;
-    let error = Version::try_from(head.version).err();
+    let error = Version::try_from(heads(text).next()?.version).err();
     error.filter(|error| matches!(error, SaveError::NewerFormat(_)))
 }

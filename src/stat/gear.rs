@@ -30,16 +30,28 @@ impl Gear {
 
 /// An actor's gear, by source.
 #[derive(Clone, Debug, Default)]
-pub(super) struct GearSet(EntityHashMap<SmallVec<[Gear; 1]>>);
+pub(super) struct GearSet {
+    by_source: EntityHashMap<SmallVec<[Gear; 1]>>,
+    count: GearCount,
+}
+
+/// How many modifiers an actor's gear has.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct GearCount {
+    pub(crate) now: u32,
+    pub(crate) most: u32,
+}
 
 impl GearSet {
     fn add(&mut self, gear: Gear) {
-        self.0.entry(gear.source).or_default().push(gear);
+        self.by_source.entry(gear.source).or_default().push(gear);
+        self.count.now += 1;
+        self.count.most = self.count.most.max(self.count.now);
     }
 
     /// Oldest first.
     pub(super) fn to_vec(&self) -> Vec<Gear> {
-        let mut all = Vec::from_iter(self.0.values().flatten().cloned());
+        let mut all = Vec::from_iter(self.by_source.values().flatten().cloned());
         all.sort_by_key(|gear| gear.serial);
         all
     }
@@ -47,7 +59,8 @@ impl GearSet {
     /// Visits the oldest first.
     pub(super) fn edit_each(&mut self, mut edit: impl FnMut(&mut Gear)) {
         let all = self.to_vec();
-        self.0.clear();
+        self.by_source.clear();
+        self.count.now = 0;
         for mut gear in all {
             edit(&mut gear);
             self.add(gear);
@@ -90,20 +103,21 @@ impl Stats {
 
     /// Removes every modifier added under this source, and returns how many there were.
     pub fn remove_modifiers(&mut self, source: Entity) -> usize {
-        let removed = self.gear.0.remove(&source);
+        let removed = self.gear.by_source.remove(&source).map_or(0, |it| it.len());
+        self.gear.count.now -= removed as u32;
         if let Some(cache) = &mut self.cache {
             cache.remove(Origin::Source(source));
             cache.recompute();
         }
-        removed.map_or(0, |gear| gear.len())
+        removed
     }
 
-    pub(crate) fn gear_count(&self) -> usize {
-        self.gear.0.values().map(SmallVec::len).sum()
+    pub(crate) fn gear_count(&self) -> GearCount {
+        self.gear.count
     }
 
     pub(crate) fn has_new_gear(&self) -> bool {
-        self.new_gear && !self.gear.0.is_empty()
+        self.new_gear && !self.gear.by_source.is_empty()
     }
 }
 
@@ -120,7 +134,7 @@ pub(crate) fn check_gear_sources(world: &mut World, actor: Entity) {
 
 /// As [`check_gear_sources`], for one source.
 pub(crate) fn check_gear_source(world: &mut World, actor: Entity, source: Entity) {
-    if !(world.get::<Stats>(actor)).is_some_and(|it| it.gear.0.contains_key(&source)) {
+    if !(world.get::<Stats>(actor)).is_some_and(|it| it.gear.by_source.contains_key(&source)) {
         return;
     }
     if is_alive(world, source) {

@@ -5,7 +5,7 @@ use bevy::{platform::collections::HashSet, prelude::*};
 use super::edit_effects;
 use crate::{
     actor::{ActorKind, KindEffects, is_replica, kind_of, run_or_wait},
-    definition::{Definitions, EffectId, KindId},
+    definition::{Definitions, EffectId, KindId, Lifetime},
     effect::Applier,
     format::v3,
 };
@@ -56,13 +56,18 @@ pub(crate) fn follow_kind_effects(world: &mut World, actor: Entity) {
     };
     let (mut from_this, mut given): (Vec<_>, Vec<_>) =
         had.iter().partition(|&&(from, _)| from == kind.id());
+    let listed = HashSet::<_>::from_iter(kind.listed_effects());
+    from_this.retain(|entry| !listed.contains(entry));
+    // A passive that is taken away comes back if it is listed again. Anything else has been had.
+    let is_passive = |id| {
+        (definitions.effect(id)).is_some_and(|it| matches!(it.duration(), Lifetime::Permanent))
+    };
+    given.extend(from_this.iter().filter(|&&(_, id)| !is_passive(id)));
     given.extend(kind.listed_effects());
     world
         .entity_mut(actor)
         .insert(KindEffects(v3::KindEffects::Given(given)));
 
-    let listed = HashSet::<_>::from_iter(kind.listed_effects());
-    from_this.retain(|entry| !listed.contains(entry));
     let had = HashSet::<_>::from_iter(had.into_iter().map(|(_, effect)| effect));
     edit_effects(world, actor, |context| {
         for (_, dropped) in from_this {

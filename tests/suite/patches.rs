@@ -319,3 +319,13 @@ fn a_hot_reload_is_a_patch_too_and_a_change_of_kind_is_none() {
         .patched(&patch, "0");
     assert_eq!(game.ids("hero"), ["e", "x"]);
 }
+
+#[test]
+fn a_gift_that_a_kind_lists_again_is_not_given_again_and_a_passive_is() {
+    let (with, without) = (text("kind", r#"effects: ["e", "x"]"#), text("kind", ""));
+    let mut game = hero(&with);
+    game.id("hero");
+    let mut game = game.patched(&without, "1h");
+    assert_eq!(game.ids("hero"), [""; 0]);
+    assert_eq!(game.patched(&with, "1h").ids("hero"), ["x"]);
+}

@@ -18,7 +18,7 @@ const MOST_SOURCES: usize = 10_000;
 /// Each attempt builds all definitions, so the search for what can be taken has only this many of each sort.
 const MOST_ATTEMPTS: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Layer {
     Base,
     /// Its entries replace those with the same ids in the base and in earlier overlays.
@@ -37,6 +37,8 @@ struct Tracked {
     is_current: bool,
     /// When it was added or removed.
     batch: Batch,
+    /// It was refused, and a later set has its name: its mended self, or else what it lacked.
+    has_successor: bool,
 }
 
 /// The changes of one frame, and of those in which its files load.
@@ -79,11 +81,10 @@ impl Sources {
             if source.is_file() {
                 self.remove(&name);
             }
-            // A set that was refused makes way for its mended self.
             let is_refused =
-                |it: &Tracked| it.name == name && it.in_force.is_none() && it.batch != batch;
-            if let Some(at) = self.all.iter().position(is_refused) {
-                batch = self.all.remove(at).batch;
+                |it: &Tracked| it.name == name && it.in_force.is_none() && it.batch != self.batch;
+            for refused in self.all.iter_mut().filter(|it| is_refused(it)) {
+                (batch, refused.has_successor) = (refused.batch, true);
             }
         }
         if self.all.len() >= MOST_SOURCES {
@@ -100,6 +101,7 @@ impl Sources {
             in_force: None,
             is_current: false,
             batch,
+            has_successor: false,
         });
         self.is_dirty = true;
     }
@@ -173,7 +175,13 @@ impl Sources {
     ) -> (Option<CheckedDefinitions>, Vec<Mistake>) {
         // Stable, so that overlays keep their order. In the base, files come before sets.
         (self.all).sort_by_key(|it| (it.layer, it.layer == Layer::Base && !it.source.is_file()));
-        let mut mistakes = match self.try_build(data, |_| true) {
+        let mut whole = self.try_build(data, |_| true);
+        let is_mended = |it: &Tracked| it.has_successor && it.in_force.is_none();
+        if self.all.iter().any(is_mended) {
+            self.all.retain(|it| !is_mended(it));
+            whole = self.try_build(data, |_| true);
+        }
+        let mut mistakes = match whole {
             Ok(built) => return (Some(built), Vec::new()),
             Err(DefinitionError(mistakes)) => mistakes,
         };
@@ -228,15 +236,17 @@ impl Sources {
         self.all.iter().filter(|it| !it.is_current)
     }
 
-    /// As [`try_build`](Self::try_build), without the removals whose batch has an addition that is left
-    /// out. `None` if that leaves no change.
+    /// As [`try_build`](Self::try_build), without the removals whose batch has an addition to their layer
+    /// that is left out. `None` if that leaves no change.
     fn try_part(&mut self, data: &DataTypes, chosen: impl Fn(&Tracked) -> bool) -> Option<Built> {
         let left_out = self
             .all
             .iter()
             .filter(|it| it.in_force.is_none() && !chosen(it));
-        let incomplete = HashSet::<_>::from_iter(left_out.map(|it| it.batch));
-        let chosen = |it: &Tracked| chosen(it) && !(it.removed && incomplete.contains(&it.batch));
+        let incomplete = HashSet::<_>::from_iter(left_out.map(|it| (it.batch, it.layer)));
+        let chosen = |it: &Tracked| {
+            chosen(it) && !(it.removed && incomplete.contains(&(it.batch, it.layer)))
+        };
         let has_change = self.wanted().any(chosen);
         has_change.then(|| self.try_build(data, chosen))
     }
@@ -274,6 +284,7 @@ impl Sources {
             .filter(|it| chosen(it) && !it.is_current)
         {
             (tracked.in_force, tracked.is_current) = (tracked.wanted(), true);
+            tracked.has_successor = false;
         }
         self.all.retain(|it| !it.removed || it.in_force.is_some());
         Ok(built)

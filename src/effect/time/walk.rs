@@ -157,11 +157,7 @@ impl TimedKind for EffectWalk {
             Phase::PartialTicks if !self.expiring.is_empty() => {
                 self.context(world, step).tick_expiring()
             }
-            Phase::Ends => {
-                if !self.expiring.is_empty() {
-                    self.context(world, step).expire();
-                }
-            }
+            Phase::Ends if !self.expiring.is_empty() => self.context(world, step).expire(),
             _ => {}
         }
     }

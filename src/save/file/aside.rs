@@ -12,8 +12,10 @@ const MOST_COPIES: usize = if cfg!(target_family = "wasm") { 3 } else { 10 };
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Aside {
-    /// A game that can be brought back.
+    /// A game that the player has replaced, and can bring back.
     Earlier,
+    /// A game that can be brought back too. Nobody has asked for it, so it pushes out no `Earlier` one.
+    Rescued,
     /// A file that could not be read.
     Refused,
 }
@@ -22,22 +24,19 @@ impl Aside {
     fn prefix(self) -> &'static str {
         match self {
             Self::Earlier => "earlier-",
+            Self::Rescued => "rescued-",
             Self::Refused => "refused-",
         }
     }
 
-    /// The number of a copy of this sort. A later one has a higher number.
-    pub(super) fn number(self, file: &Path) -> Option<u64> {
+    /// The sort of a copy, and its number. A later one has a higher number, whatever its sort.
+    pub(super) fn of(file: &Path) -> Option<(Self, u64)> {
         let extension = file.extension()?.to_str()?;
-        extension.strip_prefix(self.prefix())?.parse().ok()
-    }
-
-    /// Oldest first.
-    fn copies_of(self, file: &Path) -> io::Result<Vec<PathBuf>> {
-        let mut copies = siblings(file)?;
-        copies.retain(|it| self.number(it).is_some() && it.with_extension("") == file);
-        copies.sort_by_key(|it| self.number(it));
-        Ok(copies)
+        let number =
+            |sort: Self| Some((sort, extension.strip_prefix(sort.prefix())?.parse().ok()?));
+        [Self::Earlier, Self::Rescued, Self::Refused]
+            .into_iter()
+            .find_map(number)
     }
 
     /// Has `write` make the next copy of a file, and only then drops the oldest if there are too many.
@@ -47,11 +46,12 @@ impl Aside {
         file: &Path,
         write: impl FnOnce(&Path) -> io::Result<()>,
     ) -> io::Result<PathBuf> {
-        let copies = self.copies_of(file)?;
-        let last = copies.last().and_then(|it| self.number(it)).unwrap_or(0);
+        let mut copies = copies_of(file)?;
+        let last = copies.last().map_or(0, |&(number, ..)| number);
+        copies.retain(|&(_, sort, _)| sort == self);
         let new = file.with_added_extension(format!("{}{}", self.prefix(), last.saturating_add(1)));
         write(&new)?;
-        for oldest in copies.iter().rev().skip(MOST_COPIES - 1) {
+        for (.., oldest) in copies.iter().rev().skip(MOST_COPIES - 1) {
             // The new one is safe, and the next copy tries again.
             _ = lock.remove(oldest);
         }
@@ -62,12 +62,22 @@ impl Aside {
     /// and needs only one copy.
     pub(super) fn keep(self, lock: &WriteLock, file: &Path, from: &Path) -> io::Result<PathBuf> {
         let bytes = storage::read(from).ok();
-        let is_same = |copy: &PathBuf| bytes.is_some() && storage::read(copy).ok() == bytes;
-        match self.copies_of(file)?.into_iter().find(is_same) {
-            Some(copy) => Ok(copy),
+        let is_same = |copy: &Path| bytes.is_some() && storage::read(copy).ok() == bytes;
+        match (copies_of(file)?.into_iter()).find(|(_, sort, copy)| *sort == self && is_same(copy))
+        {
+            Some((.., copy)) => Ok(copy),
             None => self.add(lock, file, |copy| lock.copy(from, copy)),
         }
     }
+}
+
+/// Oldest first.
+fn copies_of(file: &Path) -> io::Result<Vec<(u64, Aside, PathBuf)>> {
+    let own = (siblings(file)?.into_iter()).filter(|it| it.with_extension("") == file);
+    let numbered = |copy: PathBuf| Aside::of(&copy).map(|(sort, number)| (number, sort, copy));
+    let mut copies = Vec::from_iter(own.filter_map(numbered));
+    copies.sort_by_key(|&(number, ..)| number);
+    Ok(copies)
 }
 
 pub(super) fn backup_of(save: &Path) -> PathBuf {
@@ -85,11 +95,7 @@ pub(super) fn save_of(file: &Path) -> PathBuf {
     if is_named(&save, &["tmp", "written", "lock"]) {
         save.set_extension("");
     }
-    if Aside::Earlier
-        .number(&save)
-        .or(Aside::Refused.number(&save))
-        .is_some()
-    {
+    if Aside::of(&save).is_some() {
         save.set_extension("");
     }
     if is_named(&save, &["bak"]) {

@@ -102,7 +102,7 @@ pub(super) fn restart_interval(world: &mut World) {
     let now = real_time(world);
     let mut autosave = world.resource_mut::<Autosave>();
     (autosave.last_saved, autosave.has_unsaved_payout) = (now, false);
-    world.resource_mut::<Progress>().is_unsaved = false;
+    world.resource_mut::<Progress>().note_saved();
 }
 
 fn with_autosave<T>(world: &mut World, ask: impl FnOnce(&mut Autosave, &World) -> T) -> T {
@@ -150,7 +150,8 @@ pub(super) fn save_and_close(world: &mut World, reports: &mut Vec<SaveFileReport
         return false;
     };
     // This save answers any request.
-    with_autosave(world, Autosave::take_cause);
+    let cause = with_autosave(world, Autosave::take_cause);
+    world.resource_mut::<Progress>().is_unsaved |= cause == Cause::Request;
     if let Some(job) = capture(world, reports) {
         open.writer.write(job.clone());
         reports.extend(open.writer.wait());
@@ -188,6 +189,8 @@ fn collect(world: &mut World, how: fn(&mut Writer) -> Vec<SaveFileReport>) -> Ve
 
 /// Hands a capture to the writer of the open slot.
 fn save(world: &mut World, cause: Cause) -> Vec<SaveFileReport> {
+    // The game may know of progress that is none of ours.
+    world.resource_mut::<Progress>().is_unsaved |= cause == Cause::Request;
     restart_interval(world);
     let mut reports = Vec::new();
     retry_unwritten(world, &mut reports);
@@ -223,6 +226,7 @@ pub(super) fn capture(world: &World, reports: &mut Vec<SaveFileReport>) -> Optio
         Ok(SaveJob {
             snapshot,
             shared_keys,
+            revision: world.resource::<Progress>().revision(),
         })
     });
     job.map_err(|error| reports.push(SaveFileReport::Failed(error)))

@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 
 use super::{
-    aside::backup_of,
     autosave::{restart_interval, save_and_close},
+    progress::Progress,
     report::send_reports,
     reset::reset_keyed_state,
     slot_file::{SaveJob, SlotFile},
@@ -87,9 +87,7 @@ impl SaveSlotsExt for World {
             // It may be where the open game was being saved.
             let snapshot = read().unwrap_or(before);
             replace_game(world, slot, snapshot.clone(), reports)?;
-            if matches!(reports.last(), Some(SaveFileReport::Saved))
-                && path != backup_of(&file.path)
-            {
+            if matches!(reports.last(), Some(SaveFileReport::Saved)) {
                 _ = WriteLock::acquire(&file.path).and_then(|lock| lock.remove(&path));
             }
             reports.push(SaveFileReport::Restored);
@@ -214,6 +212,7 @@ fn load(
     reports: &mut Vec<SaveFileReport>,
 ) -> Result<(), SaveError> {
     let new = file_of(world, &slot)?;
+    let revision = world.resource::<Progress>().revision();
     let (file, snapshot) = match world
         .resource_mut::<SaveSlots>()
         .unwritten
@@ -223,7 +222,7 @@ fn load(
             reports.push(SaveFileReport::Restored);
             (file, Some(job.snapshot))
         }
-        None => (new.clone(), new.load(reports)),
+        None => (new.clone(), new.load(revision, reports)),
     };
     if let Some(snapshot) = snapshot {
         restore(world, &snapshot, reports);
@@ -254,10 +253,10 @@ fn replace_game(
         reports.extend(old.save(job));
     }
     file.take_over();
-    let shared_keys = Vec::new();
     reports.extend(file.save(SaveJob {
         snapshot,
-        shared_keys,
+        shared_keys: Vec::new(),
+        revision: world.resource::<Progress>().revision(),
     }));
     begin_writing(world, slot, file)
 }

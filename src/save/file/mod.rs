@@ -5,6 +5,7 @@ pub(super) mod autosave;
 pub(super) mod commands;
 #[cfg(not(target_family = "wasm"))]
 mod disk;
+mod fingerprint;
 #[cfg(target_family = "wasm")]
 mod local_storage;
 #[cfg(target_family = "wasm")]

@@ -23,6 +23,21 @@ use crate::{
 #[derive(Resource, Default)]
 pub(super) struct Progress {
     pub(super) is_unsaved: bool,
+    saved: Revision,
+}
+
+/// Two captures with the same revision have no progress between them.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Revision(u64);
+
+impl Progress {
+    pub(super) fn revision(&self) -> Revision {
+        Revision(self.saved.0 + u64::from(self.is_unsaved))
+    }
+
+    pub(super) fn note_saved(&mut self) {
+        (self.saved, self.is_unsaved) = (self.revision(), false);
+    }
 }
 
 pub(super) fn register(app: &mut App) {

@@ -5,7 +5,6 @@
 //! player has asked for that, and otherwise this one. A file that cannot be read is copied aside too.
 
 use std::{
-    hash::{DefaultHasher, Hasher},
     io,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
@@ -13,6 +12,8 @@ use std::{
 
 use super::{
     aside::{Aside, backup_of, save_of, siblings},
+    fingerprint::Fingerprint,
+    progress::Revision,
     storage::{self, WriteLock},
 };
 use crate::{
@@ -31,7 +32,7 @@ pub(super) struct SlotFile {
 /// What the game that is being played may do to the slot.
 enum Claim {
     /// It may overwrite the file that it last read or wrote, if there was one.
-    Continues(Option<Fingerprint>),
+    Continues(Option<(Fingerprint, Revision)>),
     /// The player has chosen it over whatever is there.
     Replaces,
     /// Another game has the slot. This is the file that it last wrote instead.
@@ -40,28 +41,13 @@ enum Claim {
     Unreadable(SaveError),
 }
 
-/// By contents, since tools that sync a folder change the times of its files.
-#[derive(Clone, Copy, PartialEq)]
-struct Fingerprint(u64);
-
-impl Fingerprint {
-    fn of(bytes: &[u8]) -> Self {
-        let mut hasher = DefaultHasher::new();
-        hasher.write(bytes);
-        Self(hasher.finish())
-    }
-
-    fn is_at(self, path: &Path) -> bool {
-        storage::read(path).is_ok_and(|bytes| Self::of(&bytes) == self)
-    }
-}
-
 /// A capture on its way to the file.
 #[derive(Clone)]
 pub(super) struct SaveJob {
     pub(super) snapshot: Snapshot,
     /// Keys that several entities have. They keep the records that the file has for them.
     pub(super) shared_keys: Vec<SaveKey>,
+    pub(super) revision: Revision,
 }
 
 enum Found {
@@ -93,8 +79,12 @@ impl SlotFile {
 
     /// Reads the save, or else the one before it. With no file it is a new game, whatever backup
     /// is left.
-    pub(super) fn load(&self, reports: &mut Vec<SaveFileReport>) -> Option<Snapshot> {
-        let (claim, snapshot) = self.try_load(reports).unwrap_or_else(|error| {
+    pub(super) fn load(
+        &self,
+        now: Revision,
+        reports: &mut Vec<SaveFileReport>,
+    ) -> Option<Snapshot> {
+        let (claim, snapshot) = self.try_load(now, reports).unwrap_or_else(|error| {
             reports.push(SaveFileReport::Failed(error.clone()));
             (Claim::Unreadable(error), None)
         });
@@ -104,6 +94,7 @@ impl SlotFile {
 
     fn try_load(
         &self,
+        now: Revision,
         reports: &mut Vec<SaveFileReport>,
     ) -> Result<(Claim, Option<Snapshot>), SaveError> {
         let backup = backup_of(&self.path);
@@ -111,7 +102,7 @@ impl SlotFile {
             Found::Nothing => return Ok((Claim::Continues(None), None)),
             Found::Good(snapshot, seen) => {
                 reports.push(SaveFileReport::Restored);
-                return Ok((Claim::Continues(Some(seen)), Some(snapshot)));
+                return Ok((Claim::Continues(Some((seen, now))), Some(snapshot)));
             }
             Found::Newer(format) => {
                 reports.push(left_in_place(&self.path, format));
@@ -129,7 +120,7 @@ impl SlotFile {
                 let failure = kept.and_then(|lock| lock.copy(&backup, &self.path)).err();
                 reports.extend(failure.map(|error| SaveFileReport::Failed(error.into())));
                 reports.push(SaveFileReport::RestoredBackup);
-                return Ok((Claim::Continues(Some(seen)), Some(snapshot)));
+                return Ok((Claim::Continues(Some((seen, now))), Some(snapshot)));
             }
             Found::Newer(format) => {
                 reports.push(left_in_place(&backup, format));
@@ -160,20 +151,26 @@ impl SlotFile {
             return Err(error.clone());
         }
         let mut lock = WriteLock::acquire(&self.path)?;
+        let revision = job.revision;
         let snapshot = self.complete(claim, job)?;
-        let text = snapshot.to_ron()?;
+        let text = match *claim {
+            Claim::Continues(Some((seen, at))) if at == revision => {
+                seen.pass_on(&snapshot.to_ron()?)
+            }
+            _ => snapshot.to_ron()?,
+        };
         let written = Fingerprint::of(text.as_bytes());
         if !matches!(claim, Claim::Beside(_)) {
             lock = self.make_room(claim, lock, &snapshot, reports)?;
         }
         let Claim::Beside(last) = claim else {
             lock.write(&self.path, &text)?;
-            *claim = Claim::Continues(Some(written));
+            *claim = Claim::Continues(Some((written, revision)));
             return Ok(SaveFileReport::Saved);
         };
         let kept_as = match last.clone().filter(|(path, seen)| seen.is_at(path)) {
             Some((path, _)) => lock.write(&path, &text).map(|()| path)?,
-            None => Aside::Earlier.add(&lock, &self.path, |path| lock.write(path, &text))?,
+            None => Aside::Rescued.add(&lock, &self.path, |path| lock.write(path, &text))?,
         };
         *last = Some((kept_as.clone(), written));
         Ok(SaveFileReport::SavedBeside { kept_as })
@@ -189,7 +186,7 @@ impl SlotFile {
     ) -> Result<WriteLock, SaveError> {
         let (path, backup) = (&self.path, &backup_of(&self.path));
         let seen = match claim {
-            Claim::Continues(seen) => *seen,
+            Claim::Continues(seen) => seen.map(|(seen, _)| seen),
             _ => None,
         };
         // A save with no key continues nothing, and may come of a scene that was cleared for a menu.
@@ -208,13 +205,19 @@ impl SlotFile {
             return Ok(lock);
         }
         if let Found::Good(..) | Found::Newer(_) = found {
-            lock = self.keep(lock, path, found, reports)?;
-            lock.copy(path, backup)?;
+            // Where room is short, the copy aside matters more than the backup.
+            lock.remove(backup)?;
+            let sort = match claim {
+                Claim::Replaces => Aside::Earlier,
+                _ => Aside::Rescued,
+            };
+            lock = self.keep(lock, path, found, sort, reports)?;
+            _ = lock.copy(path, backup);
             return Ok(lock);
         }
-        lock = self.keep(lock, path, found, reports)?;
+        lock = self.keep(lock, path, found, Aside::Rescued, reports)?;
         if seen.is_none() {
-            lock = self.keep(lock, backup, self.read(backup)?, reports)?;
+            lock = self.keep(lock, backup, self.read(backup)?, Aside::Rescued, reports)?;
             lock.remove(backup)?;
         }
         Ok(lock)
@@ -226,14 +229,13 @@ impl SlotFile {
         lock: WriteLock,
         file: &Path,
         found: Found,
+        sort: Aside,
         reports: &mut Vec<SaveFileReport>,
     ) -> io::Result<WriteLock> {
         match found {
             Found::Nothing => Ok(lock),
             Found::Good(snapshot, _) if snapshot.actors.is_empty() => Ok(lock),
-            Found::Good(..) | Found::Newer(_) => {
-                Aside::Earlier.keep(&lock, &self.path, file).map(|_| lock)
-            }
+            Found::Good(..) | Found::Newer(_) => sort.keep(&lock, &self.path, file).map(|_| lock),
             Found::Refused(error) => refuse(Ok(lock), file, error, reports),
         }
     }

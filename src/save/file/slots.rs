@@ -10,12 +10,12 @@ use bevy::prelude::*;
 use super::{
     aside::{Aside, backup_of, save_of, siblings},
     slot_file::{SaveJob, SlotFile},
-    storage,
+    storage::{self, WriteLock},
     writer::Writer,
 };
 use crate::{
     offline::WallTime,
-    save::{SaveError, WriteMode},
+    save::{SaveError, WriteMode, snapshot::starts_as_snapshot},
 };
 
 /// Names a save file: by its name in the folder of [`SaveFilePlugin`](crate::save::SaveFilePlugin), such
@@ -54,7 +54,8 @@ impl fmt::Display for SaveSlot {
 }
 
 /// A game that has had to make way in its slot, and that a menu can offer to
-/// [bring back](crate::save::SaveSlotsExt::bring_back). A slot keeps its latest ten, and three on the web.
+/// [bring back](crate::save::SaveSlotsExt::bring_back). A slot keeps the latest ten that the player has
+/// replaced, and as many others. On the web it keeps three of each.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EarlierGame {
@@ -166,34 +167,34 @@ impl SaveSlots {
 fn is_save(file: &Path) -> bool {
     let start = storage::read_start(file, 1024).unwrap_or_default();
     let (text, ..) = encoding_rs::UTF_8.decode(&start);
-    text.contains("version:") && text.contains("scope:")
+    starts_as_snapshot(&text)
+}
+
+/// Copies aside a backup whose save is gone, since the next game in the slot will replace it.
+fn rescue_orphan(file: &Path) -> Option<PathBuf> {
+    let save = save_of(file);
+    let is_orphan =
+        || file == backup_of(&save) && !storage::exists(&save).unwrap_or(true) && is_save(file);
+    let lock = is_orphan().then(|| WriteLock::acquire(&save))?.ok()?;
+    Aside::Rescued.keep(&lock, &save, file).ok()
 }
 
 fn earlier_among(
     files: Vec<PathBuf>,
     slot_of: impl Fn(&Path) -> Option<SaveSlot>,
 ) -> Vec<EarlierGame> {
-    let mut games = Vec::from_iter(files.into_iter().filter_map(|path| {
-        let save = save_of(&path);
-        // A backup whose save is gone gets its number when a new game takes the slot.
-        let is_orphan = || {
-            path == backup_of(&save) && !storage::exists(&save).unwrap_or(true) && is_save(&path)
-        };
-        let number = Aside::Earlier
-            .number(&path)
-            .or_else(|| is_orphan().then_some(u64::MAX))?;
-        let (slot, written_at) = (slot_of(&save)?, storage::written_at(&path));
-        Some((
-            number,
-            EarlierGame {
-                slot,
-                path,
-                written_at,
-            },
-        ))
+    let games = BTreeMap::from_iter(files.into_iter().filter_map(|path| {
+        let slot = slot_of(&save_of(&path))?;
+        let path = rescue_orphan(&path).unwrap_or(path);
+        let (_, number) = Aside::of(&path).filter(|&(sort, _)| sort != Aside::Refused)?;
+        Some(((slot, Reverse(number)), path))
     }));
-    games.sort_by_key(|(number, game)| (game.slot.clone(), Reverse(*number)));
-    games.into_iter().map(|(_, game)| game).collect()
+    let game = |((slot, _), path): (_, PathBuf)| EarlierGame {
+        slot,
+        written_at: storage::written_at(&path),
+        path,
+    };
+    games.into_iter().map(game).collect()
 }
 
 impl fmt::Debug for SaveSlots {

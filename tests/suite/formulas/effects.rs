@@ -196,7 +196,7 @@ fn stacks_need_not_multiply_the_modifiers() {
     game.apply("hero", Apply::new("exposed").stacks(3));
     let effect = game.effect("hero", "exposed");
     assert_eq!((effect.stacks(), game.stat("hero", "taken")), (3, 1.5));
-    assert_eq!(effect.describe(&game.definitions()), ["x1.5 taken"]);
+    assert_eq!(effect.describe(game.definitions()), ["x1.5 taken"]);
 }
 
 #[test]

@@ -190,7 +190,7 @@ fn percent_factors_below_zero_are_zero_on_a_stat_that_cannot_be_negative() {
         [0.0, -1.0]
     );
     assert_eq!(
-        game.effect("hero", "tar").describe(&game.definitions()),
+        game.effect("hero", "tar").describe(game.definitions()),
         ["x0 speed"]
     );
     assert_eq!(game.stat("foe", "speed"), 5.0);

@@ -49,6 +49,6 @@ fn a_preview_tells_what_a_caster_would_do() {
     assert_eq!(says("slow", None, None), None);
     let preview = |id| all.preview(id, Some(&mage), None);
     assert_eq!(preview("rot").unwrap().duration(), Some(time("9")));
-    assert_eq!(preview("slow").unwrap().describe(&all), ["-20% speed"]);
+    assert_eq!(preview("slow").unwrap().describe(all), ["-20% speed"]);
     assert!(matches!(preview("rut"), Err(EffectError::Unknown(_))));
 }

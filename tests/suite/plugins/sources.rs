@@ -341,3 +341,34 @@ fn a_first_file_that_is_mended_and_added_again_loads_with_no_watcher() {
         game.wait_until("the mended file", |game| game.definitions().is_loaded());
     }
 }
+
+#[test]
+fn a_broken_mod_holds_up_no_change_of_level() {
+    let assets = assets(&[]);
+    let mut game = game_in(assets.path(), &[], Watch::Off);
+    let level =
+        |name| DefinitionSet::from_ron(name, r#"(effects: {"fog": (duration: 1)})"#).unwrap();
+    game.world().add_definitions(level("forest"));
+    game.wait_until("the forest", |game| in_force(game, "forest"));
+    game.world()
+        .overlay_definitions("missing.buffs.ron")
+        .remove_definitions("forest")
+        .add_definitions(level("crypt"));
+    game.wait_until("the crypt", |game| in_force(game, "crypt"));
+    assert!(!in_force(&mut game, "forest"));
+}
+
+#[test]
+fn a_refused_set_comes_into_force_with_a_later_one_of_its_name_that_has_what_it_lacked() {
+    let mut game = Game::new("()");
+    for effect in [r#""a": (duration: 1, then: "b")"#, r#""b": (duration: 1)"#] {
+        let set = DefinitionSet::from_ron("x", &format!("(effects: {{{effect}}})"));
+        game.world().add_definitions(set.unwrap());
+        game.update();
+    }
+    assert!(
+        ["a", "b"]
+            .iter()
+            .all(|&id| game.definitions().effect(id).is_some())
+    );
+}

@@ -63,3 +63,17 @@ fn late_gear_undoes_no_drain_and_no_death() {
         assert_eq!(game.pool("hero", "health"), left);
     }
 }
+
+#[test]
+fn a_max_that_a_patch_has_lowered_is_no_missing_gear_however_the_player_left() {
+    const HUNGER: &str = r#"(pools: {"food": (max: 100, regen: -1, offline: Run)})"#;
+    for is_kept in [false, true] {
+        let mut game = Game::new(HUNGER).with_all_pools();
+        game.actor("hero").insert(KeepOnDespawn);
+        if is_kept {
+            game.despawn("hero");
+        }
+        let mut game = game.patched(&HUNGER.replace("100", "50"), "40");
+        assert_eq!(game.pool("hero", "food"), 10.0);
+    }
+}

@@ -90,9 +90,9 @@ impl Run {
                     game.cooldowns(name, move |c, it| c.shorten(it, id, by).unwrap());
                 }
                 Act::Use(id, target) => _ = game.use_on(name, id, target),
-                Act::Signal(ref signal, other) => {
+                Act::Signal(signal, other) => {
                     let other = game.id(other);
-                    game.signal(name, signal.clone().other(other));
+                    game.signal(name, signal.other(other));
                 }
                 Act::Gain(id, amount) => _ = game.gain(name, id, amount),
                 Act::Drain(id, amount) => _ = game.drain(name, id, amount),

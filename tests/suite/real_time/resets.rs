@@ -303,3 +303,37 @@ fn a_patch_that_moves_a_reset_gives_at_most_one_a_period() {
         }
     }
 }
+
+/// How often the wage can be claimed again, with a try after each turn of the clock.
+fn claims_after(mut game: Game, turns: &[&str], is_restarted: bool) -> usize {
+    game.try_use("hero", "wage").unwrap();
+    let claims = turns.iter().filter(|turn| {
+        let now = match turn.strip_prefix('-') {
+            Some(back) => game.now() - time(back),
+            None => game.now() + time(turn),
+        };
+        match is_restarted {
+            true => game.away_until(now),
+            false => set_clock(&mut game, now),
+        }
+        game.try_use("hero", "wage").is_ok()
+    });
+    claims.count()
+}
+
+#[test]
+fn a_clock_that_is_turned_far_back_and_corrected_gives_no_reset() {
+    for is_restarted in [false, true] {
+        let turns = ["-3d", "3d", "-1y", "1y", "1d"];
+        assert_eq!(claims_after(Game::new(GIFTS), &turns, is_restarted), 1);
+    }
+}
+
+#[test]
+fn a_game_that_counts_time_once_forgets_no_reset() {
+    for is_restarted in [false, true] {
+        let game = Game::with(GIFTS, BuffsPlugin::count_time_once);
+        let turns = ["-3d", "1d", "1d", "1d", "1d"];
+        assert_eq!(claims_after(game, &turns, is_restarted), 1);
+    }
+}

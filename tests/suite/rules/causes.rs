@@ -220,13 +220,12 @@ fn a_signal_waits_for_its_actor_and_refuses_a_bad_amount() {
     game.command("hero", |it| {
         _ = it
             .apply_effect("thorns")
-            .signal(hurt.clone().amount(2.0))
+            .signal(hurt.amount(2.0))
             .signal("unheard")
     });
     game.update();
     assert!(matches!(
-        game.actor("hero")
-            .signal(hurt.clone().amount(f64::INFINITY)),
+        game.actor("hero").signal(hurt.amount(f64::INFINITY)),
         Err(SignalError::InvalidAmount(_))
     ));
     let log = complaints(|| game.command("hero", |it| _ = it.signal(hurt.amount(f64::NAN))));

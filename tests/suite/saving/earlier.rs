@@ -9,7 +9,7 @@ use bevy_buffs::{
 };
 
 use super::{disk::names_in, folder, open, reports, save, save_twice};
-use crate::game::{Game, time};
+use crate::game::{Game, plugin, time};
 
 fn earlier(game: &mut Game) -> Vec<EarlierGame> {
     game.world().resource::<SaveSlots>().earlier_games()
@@ -154,6 +154,8 @@ fn the_folders_slots_are_listed_and_deleting_one_leaves_nothing_of_it() {
         .start_new_game("été 1.ron.2");
     let saves = path.parent().unwrap();
     fs::write(saves.join("settings.ron"), "(version: 1, volume: 3)").unwrap();
+    let own_save = format!("(version: 1, gold: 3, buffs: {})", game.save());
+    fs::write(saves.join("own.ron"), own_save).unwrap();
     fs::write(path.with_added_extension("tmp"), "left by a crash").unwrap();
     let list = |game: &mut Game| game.world().resource::<SaveSlots>().list();
     assert_eq!(
@@ -165,7 +167,90 @@ fn the_folders_slots_are_listed_and_deleting_one_leaves_nothing_of_it() {
     game.world().delete_slot(&path);
     assert_eq!(
         names_in(saves),
-        ["settings.ron", "été 1.ron.2", "été 1.ron.2.lock"]
+        ["own.ron", "settings.ron", "été 1.ron.2", "été 1.ron.2.lock"]
     );
     assert_eq!(list(&mut game), [SaveSlot::new("été 1.ron.2")]);
+}
+
+#[test]
+fn a_second_copy_that_only_idles_takes_the_slot_from_nobody() {
+    let (_folder, path) = folder();
+    let (mut played, mut idle) = (save_twice(&path), open(&path));
+    idle.id("hero");
+    idle_and_quit(&mut idle);
+    assert_eq!(reports(&mut idle), "Restored Saved Saved Saved");
+    played.apply("hero", "mine");
+    played.play("4");
+    assert_eq!(reports(&mut played), "Saved");
+    idle_and_quit(&mut idle);
+    assert_eq!(hero_in(&path), ["potion", "ring", "mine"]);
+}
+
+#[test]
+fn an_idle_save_that_has_been_edited_is_another_game() {
+    let (_folder, path) = folder();
+    let mut game = save_twice(&path);
+    idle_and_quit(&mut game);
+    let edited = fs::read_to_string(&path).unwrap().replace("ring", "mine");
+    fs::write(&path, edited).unwrap();
+    save(&mut game);
+    assert_eq!(hero_in(&path), ["potion", "mine"]);
+}
+
+#[test]
+fn a_backup_that_a_menu_has_listed_can_be_brought_back_after_more_saves() {
+    let (_folder, path) = folder();
+    let mut game = save_twice(&path);
+    fs::remove_file(&path).unwrap();
+    game.relaunch(game.now());
+    let listed = earlier(&mut game);
+    game.apply("hero", "mine");
+    (0..3).for_each(|_| save(&mut game));
+    game.world().bring_back(&listed[0]);
+    game.play("1");
+    assert_eq!(game.ids("hero"), ["potion"]);
+}
+
+#[test]
+fn deaths_push_out_no_game_that_the_player_has_put_aside() {
+    let (_folder, path) = folder();
+    let mut game = save_twice(&path);
+    game.world().start_new_game(&path);
+    game.play("1");
+    for _ in 0..12 {
+        game.apply("hero", "mine");
+        save(&mut game);
+        game.despawn("hero");
+        save(&mut game);
+    }
+    let heroes = earlier_heroes(&mut game);
+    assert_eq!(heroes.len(), 11);
+    assert_eq!(heroes[10], ["potion", "ring"]);
+}
+
+#[test]
+fn a_kind_that_came_from_one_game_does_not_pass_to_the_next() {
+    const CLASSES: &str = r#"(
+        effects: {"wise": (duration: "permanent"), "tough": (duration: "permanent")},
+        kinds: {"mage": (effects: ["wise"]), "warrior": (effects: ["tough"])},
+    )"#;
+    let (_folder, path) = folder();
+    let launch = |slot: &str| {
+        let file = path.with_file_name(slot);
+        Game::custom(move |app| _ = app.add_plugins((plugin(CLASSES), SaveFilePlugin::new(&file))))
+    };
+    for class in ["mage", "warrior"] {
+        let mut game = launch(class).outfitted(ActorKind::new(class));
+        game.id("hero");
+        save(&mut game);
+    }
+    let mut game = launch("mage");
+    assert_eq!(game.ids("hero"), ["wise"]);
+    game.world().open_slot("warrior");
+    game.play("1");
+    assert_eq!(game.get::<ActorKind>("hero").id(), "warrior");
+    assert_eq!(game.ids("hero"), ["tough"]);
+    game.world().open_slot("new");
+    game.play("1");
+    assert!(!game.actor("hero").contains::<ActorKind>() && game.ids("hero").is_empty());
 }

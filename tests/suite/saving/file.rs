@@ -153,7 +153,7 @@ fn the_last_keyed_entity_that_dies_stays_gone() {
     assert_eq!(game.ids("hero"), [""; 0]);
     // The game may have meant a menu by that.
     assert_eq!(
-        saved_keys(&path.with_added_extension("earlier-1")),
+        saved_keys(&path.with_added_extension("rescued-1")),
         ["hero"]
     );
 }

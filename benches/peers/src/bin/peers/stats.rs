@@ -3,7 +3,10 @@
 use std::{hint::black_box, mem};
 
 use bevy::{ecs::system::ScheduleSystem, prelude::*};
-use bevy_buffs::prelude::{Modifier, Op, StatId, Stats};
+use bevy_buffs::{
+    definition::StatId,
+    prelude::{Modifier, Op, Stats},
+};
 use bevy_buffs_bench::*;
 use bevy_gauge::{
     attribute_id::Interner,
