@@ -40,6 +40,7 @@ mod command;
 pub mod cooldown;
 pub mod definition;
 pub mod effect;
+mod engine;
 mod format;
 pub mod inspect;
 #[cfg(any(doc, doctest))]

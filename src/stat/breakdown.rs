@@ -1,5 +1,8 @@
-use super::{Origin, StatError, Stats, evaluate::evaluate};
-use crate::definition::{Op, StatId, round_significant};
+use super::{Origin, StatError, Stats};
+use crate::{
+    definition::{Op, StatId, round_significant},
+    engine::stat::evaluate,
+};
 
 /// How a stat comes to its value, for a tooltip.
 ///

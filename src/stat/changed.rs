@@ -3,8 +3,11 @@ use std::mem;
 use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::{Stats, cache::StatCache};
-use crate::definition::{Readers, StatId};
+use super::Stats;
+use crate::{
+    definition::{Readers, StatId},
+    engine::stat::StatCache,
+};
 
 /// A stat's final value has changed.
 ///

@@ -3,13 +3,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     StatError,
-    cache::StatCache,
     gear::{Gear, GearSet},
     rebuild::bind_on_insert,
 };
 use crate::{
     actor::{BuiltAs, CacheVersion, SpawnOrder},
     definition::{StatId, StatIndex},
+    engine::stat::StatCache,
     format::v1::{self, Bases},
 };
 

@@ -7,10 +7,11 @@ use bevy::{
     prelude::*,
 };
 
-use super::{ModifierOwner, Origin, Stats, cache::StatCache, check_gear_sources};
+use super::{ModifierOwner, Origin, Stats, check_gear_sources};
 use crate::{
     actor::{CacheVersion, MissingDefinition, is_replica, kind_of, report_missing},
     definition::{Definitions, KindDefinition, Modifier, StatId},
+    engine::stat::StatCache,
     format::v1::Bases,
 };
 

@@ -8,7 +8,7 @@ use bevy_buffs::{prelude::*, timer::DelayedActions};
 use crate::game::{Game, Heal};
 
 const CROWD: &str = r#"(
-    stats: {"flat": (base: 10), "added": (base: 10), "multiplied": (base: 3), "set": (base: 1)},
+    stats: {"flat": (base: 10), "added": (base: 10), "multiplied": (base: 3)},
     effects: {
         "all": (duration: "1h", stacking: Separate, modifiers: [
             (stat: "flat", op: Flat(0.1)),
@@ -33,21 +33,6 @@ fn spawn_empty(game: &mut Game, count: usize) -> Vec<Entity> {
 }
 
 #[test]
-fn stats_are_right_for_any_number_of_modifiers() {
-    let mut game = Game::new(CROWD);
-    let instances = Vec::from_iter((0..200).map(|_| game.apply("boss", "all")));
-    for (left, at) in (0..200).rev().zip(scattered(200)) {
-        game.actor("boss").remove_effect(instances[at]).unwrap();
-        assert_eq!(game.stat("boss", "flat"), f64::from(100 + left) / 10.0);
-        assert_eq!(game.stat("boss", "added"), f64::from(100 + left) / 10.0);
-        let error = game.stat("boss", "multiplied") / (3.0 * libm::pow(1.01, left.into())) - 1.0;
-        assert!(error.abs() < 1e-11, "{left}: {error}");
-        let breakdown = game.get::<Stats>("boss").breakdown("flat").unwrap();
-        assert_eq!(breakdown.modifiers.len(), left as usize);
-    }
-}
-
-#[test]
 fn many_modifiers_leave_no_trace_and_give_the_same_bits_after_a_load() {
     let mut game = Game::new(CROWD);
     for number in 0..100 {
@@ -64,28 +49,6 @@ fn many_modifiers_leave_no_trace_and_give_the_same_bits_after_a_load() {
     assert_eq!(read(&mut game), before);
     game.away("0");
     assert_eq!(read(&mut game), before);
-}
-
-#[test]
-fn the_newest_of_many_overrides_wins_and_a_factor_of_zero_can_be_taken_off() {
-    let mut game = Game::new(CROWD);
-    let items = spawn_empty(&mut game, 100);
-    for (number, &item) in (0..).zip(&items) {
-        let percent = if number == 99 { -1.0 } else { 1.0 };
-        game.command("boss", |boss| {
-            boss.add_modifier(item, Modifier::new("set", Op::Override(f64::from(number))))
-                .add_modifier(item, Modifier::new("multiplied", Op::PercentMult(percent)));
-        });
-    }
-    assert_eq!(
-        [game.stat("boss", "set"), game.stat("boss", "multiplied")],
-        [99.0, 0.0]
-    );
-    game.world().despawn(items[99]);
-    assert_eq!(
-        [game.stat("boss", "set"), game.stat("boss", "multiplied")],
-        [98.0, 1.90147590034e30]
-    );
 }
 
 #[test]
@@ -223,4 +186,5 @@ fn the_breakdown_of_many_modifiers_shows_no_limit_that_is_not_there() {
     (0..1000).for_each(|_| _ = game.apply("boss", "all"));
     let breakdown = game.get::<Stats>("boss").breakdown("flat").unwrap();
     assert_eq!((breakdown.unclamped, breakdown.value), (0.1, 0.1));
+    assert_eq!(breakdown.modifiers.len(), 1000);
 }

@@ -15,12 +15,9 @@ const STATS: &str = r#"(
         "twin": (duration: "permanent", modifiers: [(stat: "str", op: Flat(10))]),
         "talents": (duration: "permanent", modifiers: [(stat: "str", op: PercentAdd(0.1)), (stat: "str", op: PercentAdd(0.15))]),
         "rage": (duration: 3, modifiers: [(stat: "str", op: PercentMult(0.2))], max_stacks: 99),
-        "edge": (duration: 3, modifiers: [(stat: "str", op: Flat(5), order: 350), (stat: "str", op: PercentAdd(0.5))]),
         "surge": (duration: 2, modifiers: [(stat: "armor", op: Flat(500))]),
         "frog": (duration: 9, modifiers: [(stat: "str", op: Override(1))]),
         "ox": (duration: 5, modifiers: [(stat: "str", op: Override(50))]),
-        "vast": (duration: 1, modifiers: [(stat: "str", op: PercentMult(1e300)), (stat: "str", op: PercentMult(1e300))]),
-        "void": (duration: 1, modifiers: [(stat: "str", op: PercentMult(-1))]),
     },
 )"#;
 
@@ -34,7 +31,7 @@ fn changes(game: &mut Game) -> Vec<(&'static str, f64, f64)> {
 }
 
 #[test]
-fn flats_come_first_then_summed_percents_then_multipliers() {
+fn modifiers_come_and_go_with_their_effects() {
     at_any_rate(STATS, |game| {
         for id in ["rage", "talents", "ring"] {
             game.apply("hero", id);
@@ -48,26 +45,10 @@ fn flats_come_first_then_summed_percents_then_multipliers() {
 }
 
 #[test]
-fn an_order_moves_a_flat_after_the_percents() {
-    let mut game = Game::new(STATS);
-    game.apply("hero", "edge");
-    assert_eq!(game.stat("hero", "str"), 35.0);
-}
-
-#[test]
-fn each_stack_of_a_multiplier_multiplies() {
+fn an_effects_stacks_and_magnitude_scale_its_modifiers() {
     let mut game = Game::new(STATS);
     game.apply("hero", Apply::new("rage").stacks(3).magnitude(2.5));
     assert_eq!(game.stat("hero", "str"), 67.5);
-}
-
-#[test]
-fn a_clamped_bonus_leaves_no_mark() {
-    let mut game = Game::new(STATS);
-    game.apply("hero", "surge");
-    assert_eq!(game.stat("hero", "armor"), 30.0);
-    game.play("2");
-    assert_eq!(game.stat("hero", "armor"), 10.0);
 }
 
 #[test]
@@ -81,24 +62,6 @@ fn the_newest_override_wins_and_reapplying_does_not_renew() {
     assert_eq!(game.stat("hero", "str"), 50.0);
     game.play("4");
     assert_eq!(game.stat("hero", "str"), 1.0);
-}
-
-#[test]
-fn values_keep_twelve_digits_and_stay_finite() {
-    let mut game = Game::new(STATS);
-    for (base, read) in [
-        (0.1 + 0.2, 0.3),
-        (0.00001, 0.00001),
-        (1e200, 1e200),
-        (1e-30 / 3.0, 3.33333333333e-31),
-    ] {
-        game.command("hero", |hero| _ = hero.set_base("str", base));
-        assert_eq!(game.stat("hero", "str"), read);
-    }
-    game.apply("hero", "vast");
-    assert!(game.stat("hero", "rating").is_finite());
-    game.apply("hero", "void");
-    assert_eq!(game.stat("hero", "rating"), 0.0);
 }
 
 #[test]
@@ -232,22 +195,6 @@ fn an_effect_describes_its_modifiers() {
     assert_eq!(describe(Apply::new("rage").stacks(2)), ["x1.44 strength"]);
     assert_eq!(describe("surge".into()), ["+500 armor"]);
     assert_eq!(describe("frog".into()), ["strength = 1"]);
-}
-
-#[test]
-fn modifiers_that_cancel_leave_exactly_nothing() {
-    let mut game = Game::new(STATS);
-    let item = game.world().spawn_empty().id();
-    for (base, ops, value) in [
-        (0.3, vec![Op::Flat(-0.1); 3], 0.0),
-        (100.0, [-0.7, -0.2, -0.1].map(Op::PercentAdd).into(), 0.0),
-        (20.0, vec![Op::Flat(1e15), Op::Flat(-1e15)], 20.0),
-    ] {
-        let mut stats = game.get::<Stats>("hero").with_base("str", base);
-        ops.into_iter()
-            .for_each(|op| stats.add_modifier(item, Modifier::new("str", op)).unwrap());
-        assert_eq!(stats.get("str"), Ok(value));
-    }
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::{
 use crate::definition::{PercentFloor, StatIndex};
 
 #[derive(Clone, Debug)]
-pub(super) enum Modifiers {
+pub(crate) enum Modifiers {
     /// Sorted by [`ActiveModifier::key`].
     Few(Vec<ActiveModifier>),
     Many(Box<ModifierIndex>),
@@ -51,7 +51,7 @@ impl Modifiers {
     }
 
     /// Those of one stat, in the order in which they apply.
-    pub(super) fn of(&self, stat: StatIndex) -> Cow<'_, [ActiveModifier]> {
+    pub(crate) fn of(&self, stat: StatIndex) -> Cow<'_, [ActiveModifier]> {
         match self {
             Self::Few(list) => of_stat(list, stat).into(),
             Self::Many(index) => index.of(stat).into(),
@@ -59,7 +59,7 @@ impl Modifiers {
     }
 
     #[inline]
-    pub(super) fn apply(&self, stat: StatIndex, start: f64, floor: PercentFloor) -> f64 {
+    pub(crate) fn apply(&self, stat: StatIndex, start: f64, floor: PercentFloor) -> f64 {
         match self {
             Self::Few(list) => evaluate(start, of_stat(list, stat), floor, |_, _| {}),
             Self::Many(index) => index.apply(stat, start, floor),

@@ -23,7 +23,7 @@ pub(super) const FEW: usize = 64;
 type Place = (u64, u64);
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct ModifierIndex {
+pub(crate) struct ModifierIndex {
     groups: BTreeMap<GroupKey, Group>,
     places: HashMap<Origin, SmallVec<[(GroupKey, Place); 1]>>,
     added: u64,
@@ -108,5 +108,53 @@ impl Group {
             }
             OpKind::Override => newest.weight,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::FEW;
+    use crate::definition::Op;
+    use crate::engine::stat::sample::Sample;
+
+    /// Takes equal modifiers off in no order, and checks the value with each number that is left.
+    fn count_down(op: Op, is_right: fn(f64, f64) -> bool) {
+        let mut stats = Sample::new();
+        let all = Vec::from_iter((0..3 * FEW).map(|_| stats.add(op)));
+        for left in (0..all.len()).rev() {
+            stats.remove(all[left * 37 % all.len()]);
+            assert!(is_right(left as f64, stats.get("str")), "{left} of {op:?}");
+        }
+    }
+
+    #[test]
+    fn a_stat_is_right_for_any_number_of_modifiers() {
+        count_down(Op::Flat(0.1), |left, value| value == (200.0 + left) / 10.0);
+        count_down(Op::PercentAdd(0.01), |left, value| {
+            value == (100.0 + left) / 5.0
+        });
+        count_down(Op::PercentMult(0.01), |left, value| {
+            (value / (20.0 * libm::pow(1.01, left)) - 1.0).abs() < 1e-11
+        });
+    }
+
+    #[test]
+    fn the_newest_of_many_overrides_wins() {
+        let mut stats = Sample::new();
+        let all = Vec::from_iter((0..100).map(|it| stats.add(Op::Override(it.into()))));
+        assert_eq!(stats.get("str"), 99.0);
+        stats.remove(all[99]);
+        assert_eq!(stats.get("str"), 98.0);
+    }
+
+    #[test]
+    fn a_factor_of_zero_can_be_taken_off_many() {
+        let mut stats = Sample::new();
+        stats.set_base("str", 3.0);
+        (0..99).for_each(|_| _ = stats.add(Op::PercentMult(1.0)));
+        let void = stats.add(Op::PercentMult(-1.0));
+        assert_eq!(stats.get("str"), 0.0);
+        stats.remove(void);
+        assert_eq!(stats.get("str"), 1.90147590034e30);
     }
 }

@@ -14,28 +14,26 @@ use super::{
     evaluate::ActiveModifier,
     modifiers::{Modifiers, insert_tightly},
 };
-use crate::{
-    definition::{CheckedDefinitions, KindDefinition, Modifier, Readers, StatId, StatIndex},
-    format::v1::Bases,
-};
+use crate::definition::{CheckedDefinitions, KindDefinition, Modifier, Readers, StatId, StatIndex};
+use crate::format::v1::Bases;
 
 /// The values, and the modifiers that they come from.
 #[derive(Clone, Debug)]
-pub(super) struct StatCache {
-    pub(super) definitions: CheckedDefinitions,
+pub(crate) struct StatCache {
+    pub(crate) definitions: CheckedDefinitions,
     kind: Option<Arc<KindDefinition>>,
     /// Sorted by stat.
     stats: Vec<CachedStat>,
-    pub(super) modifiers: Modifiers,
+    pub(crate) modifiers: Modifiers,
     stale: Stale,
-    pub(super) dirty: DirtyFlags,
+    pub(crate) dirty: DirtyFlags,
 }
 
 /// What has changed since it was last handled.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct DirtyFlags {
-    pub(super) values: bool,
-    pub(super) readers: Readers,
+pub(crate) struct DirtyFlags {
+    pub(crate) values: bool,
+    pub(crate) readers: Readers,
 }
 
 /// Stats to compute, with the lowest last: each is then computed once, after all its inputs.
@@ -61,7 +59,7 @@ struct CachedStat {
 }
 
 impl StatCache {
-    pub(super) fn new(definitions: CheckedDefinitions) -> Self {
+    pub(crate) fn new(definitions: CheckedDefinitions) -> Self {
         Self {
             definitions,
             kind: None,
@@ -98,25 +96,25 @@ impl StatCache {
     }
 
     #[inline]
-    pub(super) fn value(&self, stat: StatIndex) -> f64 {
+    pub(crate) fn value(&self, stat: StatIndex) -> f64 {
         let default_value = || self.definitions.node(stat).default_value;
         self.cached(stat)
             .map_or_else(default_value, |cached| cached.value)
     }
 
-    pub(super) fn base(&self, stat: StatIndex) -> f64 {
+    pub(crate) fn base(&self, stat: StatIndex) -> f64 {
         let declared = || self.definitions.node(stat).base;
         self.cached(stat)
             .map_or_else(declared, |cached| cached.base)
     }
 
-    pub(super) fn set_base(&mut self, stat: StatIndex, base: f64) {
+    pub(crate) fn set_base(&mut self, stat: StatIndex, base: f64) {
         self.cached_mut(stat).base = base;
         self.stale.add(stat);
     }
 
     /// Gives a stat the base of the actor's kind, or else that of its definition.
-    pub(super) fn reset_base(&mut self, stat: StatIndex) {
+    pub(crate) fn reset_base(&mut self, stat: StatIndex) {
         let node = self.definitions.node(stat);
         let of_kind = self
             .kind
@@ -126,7 +124,7 @@ impl StatCache {
     }
 
     /// The stats in `own` keep their bases.
-    pub(super) fn set_kind(&mut self, kind: Option<Arc<KindDefinition>>, own: &Bases) {
+    pub(crate) fn set_kind(&mut self, kind: Option<Arc<KindDefinition>>, own: &Bases) {
         let old = mem::replace(&mut self.kind, kind.clone());
         for &id in old
             .iter()
@@ -144,26 +142,26 @@ impl StatCache {
     }
 
     /// Leaves out a modifier of a stat that is not defined.
-    pub(super) fn add(&mut self, modifier: &Modifier, owner: ModifierOwner) {
+    pub(crate) fn add(&mut self, modifier: &Modifier, owner: ModifierOwner) {
         if let Some(stat) = self.definitions.stat_index(modifier.stat) {
             self.add_at(stat, modifier, owner);
         }
     }
 
     #[inline]
-    pub(super) fn add_at(&mut self, stat: StatIndex, modifier: &Modifier, owner: ModifierOwner) {
+    pub(crate) fn add_at(&mut self, stat: StatIndex, modifier: &Modifier, owner: ModifierOwner) {
         let floor = self.definitions.node(stat).percent_floor;
         let modifier = ActiveModifier::new(stat, modifier, owner, floor);
         self.modifiers.add(modifier);
         self.stale.add(modifier.stat);
     }
 
-    pub(super) fn remove(&mut self, origin: Origin) {
+    pub(crate) fn remove(&mut self, origin: Origin) {
         self.modifiers.remove(origin, |stat| self.stale.add(stat));
     }
 
     /// Computes every stale stat from its base, and then those derived from the ones that changed.
-    pub(super) fn recompute(&mut self) {
+    pub(crate) fn recompute(&mut self) {
         while let Some(stat) = self.stale.0.pop() {
             let node = self.definitions.node(stat);
             debug_assert!(node.all_inputs().all(|input| input < stat));
@@ -183,7 +181,7 @@ impl StatCache {
     }
 
     /// Each stat that differs from its announced value, with its old and new values.
-    pub(super) fn take_changes(&mut self) -> impl Iterator<Item = (StatId, f64, f64)> {
+    pub(crate) fn take_changes(&mut self) -> impl Iterator<Item = (StatId, f64, f64)> {
         self.dirty.values = false;
         let changed = (self.stats.iter_mut()).filter(|cached| cached.value != cached.announced);
         changed.map(|cached| {
@@ -193,7 +191,7 @@ impl StatCache {
     }
 
     /// Copies the announced values from the cache that this one replaces.
-    pub(super) fn inherit_announced(&mut self, old: &Self) {
+    pub(crate) fn inherit_announced(&mut self, old: &Self) {
         self.dirty.values = true;
         if old.definitions.is(&self.definitions) {
             for cached in &old.stats {
@@ -210,6 +208,58 @@ impl StatCache {
             {
                 self.cached_mut(stat).announced = announced;
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::definition::{Modifier, Op};
+    use crate::engine::stat::sample::Sample;
+    use crate::format::v1::Bases;
+
+    fn changes(stats: &mut Sample) -> Vec<(&'static str, f64, f64)> {
+        let changes = stats.cache.take_changes();
+        changes
+            .map(|(id, old, new)| (id.as_str(), old, new))
+            .collect()
+    }
+
+    #[test]
+    fn a_clamped_bonus_leaves_no_mark() {
+        let mut stats = Sample::new();
+        let surge = stats.add_scaled(Modifier::new("armor", Op::Flat(500.0)), 1.0, 1);
+        assert_eq!(stats.get("armor"), 30.0);
+        stats.remove(surge);
+        assert_eq!(stats.get("armor"), 10.0);
+    }
+
+    #[test]
+    fn only_the_net_change_of_each_stat_is_told_and_inputs_come_first() {
+        let mut stats = Sample::new();
+        stats.add(Op::Flat(4.0));
+        let ring = stats.add(Op::Flat(6.0));
+        let expected = [
+            ("str", 20.0, 30.0),
+            ("power", 40.0, 60.0),
+            ("rating", 60.0, 90.0),
+        ];
+        assert_eq!(changes(&mut stats), expected);
+        stats.remove(ring);
+        stats.add(Op::Flat(6.0));
+        assert_eq!(changes(&mut stats), []);
+    }
+
+    #[test]
+    fn a_kinds_base_lies_between_the_definitions_and_the_actors_own() {
+        let mut stats = Sample::new();
+        stats.set_base("armor", 5.0);
+        let own = Bases([("armor".into(), 5.0)].into());
+        let ogre = stats.cache.definitions.shared_kind("ogre".into()).cloned();
+        for (kind, power) in [(ogre, 80.0), (None, 40.0)] {
+            stats.cache.set_kind(kind, &own);
+            stats.cache.recompute();
+            assert_eq!((stats.get("power"), stats.get("armor")), (power, 5.0));
         }
     }
 }

@@ -4,7 +4,7 @@
 //! flat amounts and additive percentages are summed, multipliers compound, and the last override
 //! wins.
 
-use bevy::prelude::*;
+use bevy::ecs::entity::Entity;
 
 use crate::definition::{Modifier, OpKind, PercentFloor, StatIndex, finite, without_noise};
 
@@ -32,11 +32,11 @@ pub(super) type GroupKey = (StatIndex, i32, OpKind);
 
 /// One modifier in force, with its stacks and magnitude folded in.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct ActiveModifier {
-    pub(super) stat: StatIndex,
-    pub(super) order: i32,
-    pub(super) kind: OpKind,
-    pub(super) weight: f64,
+pub(crate) struct ActiveModifier {
+    pub(crate) stat: StatIndex,
+    pub(crate) order: i32,
+    pub(crate) kind: OpKind,
+    pub(crate) weight: f64,
     serial: u64,
     // An `Origin`, in two fields so that the tag packs beside `kind`.
     entity: Entity,
@@ -63,7 +63,7 @@ impl ActiveModifier {
     }
 
     #[inline]
-    pub(super) fn origin(&self) -> Origin {
+    pub(crate) fn origin(&self) -> Origin {
         if self.from_effect {
             Origin::Effect(self.entity)
         } else {
@@ -80,7 +80,7 @@ impl ActiveModifier {
 
 /// Applies one stat's sorted modifiers to `start`, telling `each` the value after every one.
 #[inline]
-pub(super) fn evaluate(
+pub(crate) fn evaluate(
     start: f64,
     modifiers: &[ActiveModifier],
     floor: PercentFloor,
@@ -124,4 +124,86 @@ fn add_up(
         each(modifier, finite(total));
     }
     without_noise(total, bulk)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::definition::{Modifier, Op};
+    use crate::engine::stat::sample::Sample;
+
+    fn strength(base: f64, ops: &[Op]) -> f64 {
+        let mut stats = Sample::new();
+        stats.set_base("str", base);
+        ops.iter().for_each(|&op| _ = stats.add(op));
+        stats.get("str")
+    }
+
+    #[test]
+    fn flats_come_first_then_summed_percents_then_multipliers() {
+        let mut ops = [
+            Op::PercentMult(0.2),
+            Op::PercentAdd(0.1),
+            Op::PercentAdd(0.15),
+            Op::Flat(10.0),
+        ];
+        for _ in 0..ops.len() {
+            ops.rotate_left(1);
+            assert_eq!(strength(20.0, &ops), 45.0);
+        }
+    }
+
+    #[test]
+    fn an_order_moves_a_flat_after_the_percents() {
+        let mut stats = Sample::new();
+        stats.add_scaled(Modifier::new("str", Op::Flat(5.0)).with_order(350), 1.0, 1);
+        stats.add(Op::PercentAdd(0.5));
+        assert_eq!(stats.get("str"), 35.0);
+    }
+
+    #[test]
+    fn stacks_add_up_but_each_of_a_multiplier_multiplies() {
+        for (op, value) in [
+            (Op::Flat(2.0), 35.0),
+            (Op::PercentAdd(0.2), 50.0),
+            (Op::PercentMult(0.2), 67.5),
+            (Op::Override(7.0), 7.0),
+        ] {
+            let mut stats = Sample::new();
+            stats.add_scaled(Modifier::new("str", op), 2.5, 3);
+            assert_eq!(stats.get("str"), value, "{op:?}");
+        }
+    }
+
+    #[test]
+    fn the_newest_override_wins() {
+        let ops = [Op::Override(50.0), Op::Override(1.0), Op::Flat(10.0)];
+        assert_eq!(strength(20.0, &ops), 1.0);
+    }
+
+    #[test]
+    fn modifiers_that_cancel_leave_exactly_nothing() {
+        assert_eq!(strength(0.3, &[Op::Flat(-0.1); 3]), 0.0);
+        assert_eq!(
+            strength(100.0, &[-0.7, -0.2, -0.1].map(Op::PercentAdd)),
+            0.0
+        );
+        assert_eq!(strength(20.0, &[1e15, -1e15].map(Op::Flat)), 20.0);
+    }
+
+    #[test]
+    fn values_keep_twelve_digits_and_stay_finite() {
+        for (base, read) in [
+            (0.1 + 0.2, 0.3),
+            (0.00001, 0.00001),
+            (1e200, 1e200),
+            (1e-30 / 3.0, 3.33333333333e-31),
+        ] {
+            assert_eq!(strength(base, &[]), read);
+        }
+        let mut stats = Sample::new();
+        (0..2).for_each(|_| _ = stats.add(Op::PercentMult(1e300)));
+        assert!(stats.get("rating").is_finite());
+        stats.add(Op::PercentMult(-1.0));
+        assert_eq!(stats.get("rating"), 0.0);
+    }
 }

@@ -48,3 +48,20 @@ fn split(term: f64) -> ((Sign, i32), u128) {
     let (fraction, exponent) = libm::frexp(term.abs());
     ((sign, exponent - BITS), libm::ldexp(fraction, BITS) as u128)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::ExactSum;
+
+    #[test]
+    fn a_term_that_is_taken_out_leaves_no_trace() {
+        let mut sum = ExactSum::default();
+        [0.5, 1e300, -0.25, f64::MIN_POSITIVE]
+            .into_iter()
+            .for_each(|it| sum.add(it));
+        [1e300, f64::MIN_POSITIVE]
+            .into_iter()
+            .for_each(|it| sum.remove(it));
+        assert_eq!(sum.totals(), (0.25, 0.75));
+    }
+}
