@@ -17,7 +17,7 @@ const UNREADABLE: &str = r#"write seconds (8, 0.1) or units ("250ms", "1h 30m", 
 /// Reads a time as definition files do: seconds, or units in any letter case.
 ///
 /// ```
-/// # use {bevy_buffs::parse_duration, std::time::Duration};
+/// # use {bevy_buffs::time::parse_duration, std::time::Duration};
 /// for text in ["90", "1m 30s", "1.5M", "90 Seconds"] {
 ///     assert_eq!(parse_duration(text), Ok(Duration::from_secs(90)));
 /// }
