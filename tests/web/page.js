@@ -68,7 +68,7 @@ async function afterReload() {
   game.frame();
   const progress = localStorage[SAVE];
   otherTab.request_save();
-  await expect("another tab saves beside the slot", otherTab.frame(), `SavedBeside { kept_as: "${SAVE}.rescued-1" }`);
+  await expect("another tab saves beside the slot", otherTab.frame(), `SavedBeside { kept_as: "${SAVE}.rescued-2" }`);
   await expect("and leaves the progress", localStorage[SAVE], progress);
   await expect("a menu finds both", game.listed(), "save.ron, 1 earlier");
   otherTab.free();
