@@ -2,10 +2,10 @@ use bevy::prelude::*;
 use serde::de::DeserializeOwned;
 
 use crate::{
-    actor::sealed::Sealed,
     definition::{DataName, Tag, edit_sources},
-    effect::{DataComponents, Markers},
+    ecs::effect::{DataComponents, Markers},
     save::{ActionKinds, OnLoss, inherit, inherit_disabled},
+    sealed::Sealed,
     timer::{DelayedAction, Payload},
 };
 

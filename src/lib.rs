@@ -36,11 +36,13 @@
 
 pub mod actor;
 mod app_ext;
-mod command;
 pub mod cooldown;
 pub mod definition;
+mod ecs;
 pub mod effect;
 mod engine;
+mod error;
+mod event;
 mod format;
 pub mod inspect;
 #[cfg(any(doc, doctest))]
@@ -52,10 +54,9 @@ pub mod pool;
 pub mod replicon;
 pub mod rule;
 pub mod save;
+mod sealed;
 pub mod stat;
-mod step;
 pub mod time;
-mod timeline;
 pub mod timer;
 #[cfg(feature = "ui")]
 pub mod ui;

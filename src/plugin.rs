@@ -1,3 +1,4 @@
+use crate::ecs::{tick, tick_wall_clock};
 use std::{any::TypeId, fmt, time::Duration};
 
 use bevy::{
@@ -8,32 +9,41 @@ use bevy::{
 };
 
 use crate::{
-    actor::{KindEffects, LoopStopped, MissingDefinition},
-    actor::{LeavingSources, LoggedMessages, ReactionQueue, add_event, deliver},
-    command::{follow_changed_kind, remove_dropped_levels},
-    cooldown::{LatestReset, UsedResets},
-    definition::{DefinitionSource, Tag},
-    definition::{Layer, build_gathered, edit_sources, load_definitions, register_loaders},
-    effect::{EffectLimit, NewInstances, Unbound, reflect_effect_with_data},
+    actor::{ActorKind, KindEffects, LoopStopped, MissingDefinition, OnWallClock, TimeScale},
+    cooldown::{CooldownReady, Cooldowns, HeldCooldownUsed, LatestReset, UsedResets},
+    definition::{
+        DefinitionSet, DefinitionSource, DefinitionsChanged, DefinitionsRefused, Layer, Tag,
+        build_gathered, edit_sources, load_definitions, register_loaders,
+    },
+    ecs::{
+        AlreadyAged, EngineLimits, FollowedDefinitions, LeavingSources, LoggedMessages, WallSpans,
+        announce_stats,
+        effect::{Unbound, reflect_effect_with_data},
+        follow_installed_definitions,
+        reaction::{ReactionQueue, add_event, deliver},
+        rebuild_stale_actors,
+    },
+    effect::{Effect, EffectApplied, EffectEnded, EffectOf, EffectRefused, EffectTicked, Effects},
+    engine::Limits,
+    event::TimeSkipped,
     inspect::Readout,
-    offline::CountedUntil,
     offline::{
-        AgeingState, ClockReader, CountsTimeOnce, RecentAbsences, age_actors, release_actors,
+        AgeingState, ClockReader, CountedUntil, CountsTimeOnce, OfflineDecay, RecentAbsences,
+        age_actors, release_actors,
     },
+    pool::{PoolChanged, PoolEmptied, PoolFilled, Pools},
     prelude::*,
-    rule::{RandomStream, WorkLimitReached},
-    save::Unclaimed,
+    rule::{Emitted, RandomStream, RuleFired, WorkLimitReached},
     save::{
-        ActionKinds, AwaitingEffects, Departures, KeyIndex, Restoring, Superseded, claim_state,
-        finish_restoring, follow_keys, give_random_streams, preview_inserted_stats,
+        ActionKinds, AwaitingEffects, Departures, KeyIndex, Restoring, Superseded, Unclaimed,
+        claim_state, finish_restoring, follow_keys, give_random_streams, preview_on_changes,
     },
-    step::StepLimit,
-    timeline::{
-        AlreadyAged, AnnouncedUntil, FollowedDefinitions, WallSpans, announce_stats,
-        carry_out_pending, follow_edited_actor, follow_installed_definitions, forget_source,
-        rebuild_stale_actors, tick, tick_wall_clock,
+    stat::{StatChanged, Stats},
+    time::BuffSystems,
+    timer::{
+        Countdown, CountdownFinished, DelayedActionLateness, DelayedActionOf, DelayedActions,
+        Payload, PeriodicSpawner, SpawnDue, SpawnerPaused,
     },
-    timer::{DelayedActions, Payload},
 };
 
 type Setup = Box<dyn Fn(&mut App) + Send + Sync>;
@@ -45,8 +55,7 @@ type Setup = Box<dyn Fn(&mut App) + Send + Sync>;
 pub struct BuffsPlugin {
     sources: Vec<DefinitionSource>,
     schedule: InternedScheduleLabel,
-    limit: EffectLimit,
-    step_limit: StepLimit,
+    limits: Limits,
     absence_threshold: Option<Duration>,
     setups: Vec<Setup>,
 }
@@ -56,8 +65,7 @@ impl Default for BuffsPlugin {
         Self {
             sources: Vec::new(),
             schedule: PreUpdate.intern(),
-            limit: EffectLimit::default(),
-            step_limit: StepLimit::default(),
+            limits: Limits::default(),
             absence_threshold: Some(Duration::from_mins(2)),
             setups: Vec::new(),
         }
@@ -86,14 +94,14 @@ impl BuffsPlugin {
 
     /// Sets how many effects one actor may have. The default is 16,384.
     pub fn max_effects(mut self, limit: usize) -> Self {
-        self.limit = EffectLimit(limit);
+        self.limits.effects = limit;
         self
     }
 
     /// Sets how many rules and levels one actor may have in one frame, skip or absence, counting also the
     /// ticks into pools that cannot be summed. The default is ten million. See [`WorkLimitReached`].
     pub fn max_step_work(mut self, limit: u64) -> Self {
-        self.step_limit = StepLimit(limit);
+        self.limits.step_work = limit;
         self
     }
 
@@ -171,13 +179,8 @@ impl BuffsPlugin {
                     .in_set(BuffSystems::AnnounceStats)
                     .after(Reap),
             )
-            .add_observer(forget_source)
-            .add_observer(follow_edited_actor)
-            .add_observer(carry_out_pending)
-            .add_observer(follow_changed_kind)
-            .add_observer(remove_dropped_levels)
-            .add_observer(follow_installed_definitions)
-            .add_observer(preview_inserted_stats);
+            .add_observer(follow_installed_definitions);
+        preview_on_changes(app);
         if self.schedule == PreUpdate.intern() {
             // Not in `Reap`, which cannot be both before and after `Tick`.
             app.add_systems(
@@ -196,7 +199,8 @@ impl BuffsPlugin {
 
 impl Plugin for BuffsPlugin {
     fn build(&self, app: &mut App) {
-        app.init_resource::<ReactionQueue>()
+        app.insert_resource(EngineLimits(self.limits))
+            .init_resource::<ReactionQueue>()
             .init_resource::<LoggedMessages>()
             .init_resource::<Unbound>()
             .init_resource::<FollowedDefinitions>()
@@ -209,25 +213,15 @@ impl Plugin for BuffsPlugin {
             .init_resource::<LeavingSources>()
             .init_resource::<RecentAbsences>()
             .init_resource::<AlreadyAged>()
-            .init_resource::<AnnouncedUntil>()
             .init_resource::<ActionKinds>()
             .init_resource::<WallClock>()
-            .insert_resource(self.step_limit)
-            .insert_resource(NewInstances::new(self.limit))
             .init_resource::<AgeingState>()
             .init_resource::<WallSpans>()
             .init_resource::<DelayedActionLateness>()
             .insert_resource(ClockReader::new(self.absence_threshold));
-        // With this an actor does not move to another table with its first effect. It fails only if
-        // the game has already spawned `Stats`, which costs only that move.
-        _ = app.try_register_required_components::<Stats, Effects>();
-        // Here, since each is in a layer below what it requires.
-        let required = (app.try_register_required_components::<ActorKind, Stats>())
-            .and(app.try_register_required_components::<ActorKind, Cooldowns>())
-            .and(app.try_register_required_components::<ActorKind, Pools>())
-            .and(app.try_register_required_components::<OnWallClock, OfflineDecay>());
-        if let Err(error) = required {
-            error!("add `BuffsPlugin` before any `ActorKind` or `OnWallClock` is spawned: {error}");
+        // Here, since it is in a layer below what it requires.
+        if let Err(error) = app.try_register_required_components::<OnWallClock, OfflineDecay>() {
+            error!("add `BuffsPlugin` before any `OnWallClock` is spawned: {error}");
         }
         add_events(app);
         register_types(app);

@@ -1,24 +1,79 @@
-use std::{cell::Cell, fmt, hash::Hash, ptr};
+use std::{
+    cell::Cell,
+    cmp::Ordering,
+    fmt,
+    hash::{Hash, Hasher},
+};
 
 use bevy::{ecs::intern::Interner, prelude::*};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// The lasting copy of a name. A game passes the same literals every frame, so each thread
-/// remembers its recent ones by address, and seldom takes the table's lock.
-#[inline]
-fn intern(name: &str) -> &'static str {
-    const SLOTS: usize = 251;
-    static NAMES: Interner<str> = Interner::new();
-    thread_local! {
-        static RECENT: [Cell<&'static str>; SLOTS] = const { [const { Cell::new("") }; SLOTS] };
-    }
-    RECENT.with(|recent| {
-        let slot = &recent[name.as_ptr().addr() % SLOTS];
-        if slot.get() != name {
-            slot.set(NAMES.intern(name).0);
+/// A name with its hash, which is worked out once. The running game compares and looks up that number.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Name {
+    hash: u64,
+    text: &'static str,
+}
+
+impl Name {
+    const fn new(text: &'static str) -> Self {
+        Self {
+            hash: hash_of(text),
+            text,
         }
-        slot.get()
-    })
+    }
+
+    /// With a lasting copy of the text. A game passes the same literals every frame, so each thread
+    /// remembers its recent ones by address, and seldom takes the table's lock.
+    #[inline]
+    fn intern(text: &str) -> Self {
+        const SLOTS: usize = 251;
+        static TEXTS: Interner<str> = Interner::new();
+        thread_local! {
+            static RECENT: [Cell<Name>; SLOTS] = const { [const { Cell::new(Name::new("")) }; SLOTS] };
+        }
+        RECENT.with(|recent| {
+            let slot = &recent[text.as_ptr().addr() % SLOTS];
+            if slot.get().text != text {
+                slot.set(Self::new(TEXTS.intern(text).0));
+            }
+            slot.get()
+        })
+    }
+}
+
+/// FNV-1a, which can run in a `const`.
+pub(super) const fn hash_of(text: &str) -> u64 {
+    let (mut hash, mut bytes) = (0xcbf2_9ce4_8422_2325_u64, text.as_bytes());
+    while let [byte, rest @ ..] = bytes {
+        (hash, bytes) = ((hash ^ *byte as u64).wrapping_mul(0x0100_0000_01b3), rest);
+    }
+    hash
+}
+
+impl Hash for Name {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(self.hash);
+    }
+}
+
+impl Ord for Name {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.text.cmp(other.text)
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Serialize for Name {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.text.serialize(serializer)
+    }
 }
 
 /// What the tables and error messages need of an id.
@@ -26,12 +81,6 @@ pub(crate) trait Id: Copy + Eq + Hash + AsRef<str> + fmt::Display {
     const KIND: &'static str;
 
     fn name(self) -> &'static str;
-
-    /// As `==`, but by address first. Ids keep their derived `Eq`, which `match` needs.
-    #[inline]
-    fn is(self, other: Self) -> bool {
-        ptr::eq(self.name(), other.name()) || self == other
-    }
 }
 
 macro_rules! id {
@@ -45,17 +94,17 @@ macro_rules! id {
         #[reflect(opaque, Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
         #[type_path = "bevy_buffs"]
         #[serde(transparent)]
-        pub struct $name(&'static str);
+        pub struct $name(Name);
 
         impl $name {
             /// The id with this name.
             pub const fn new(name: &'static str) -> Self {
-                Self(name)
+                Self(Name::new(name))
             }
 
             /// The name.
             pub const fn as_str(self) -> &'static str {
-                self.0
+                self.0.text
             }
         }
 
@@ -64,14 +113,14 @@ macro_rules! id {
 
             #[inline]
             fn name(self) -> &'static str {
-                self.0
+                self.0.text
             }
         }
 
         impl From<&str> for $name {
             #[inline]
             fn from(name: &str) -> Self {
-                Self(intern(name))
+                Self(Name::intern(name))
             }
         }
 
@@ -90,25 +139,25 @@ macro_rules! id {
         impl AsRef<str> for $name {
             #[inline]
             fn as_ref(&self) -> &str {
-                self.0
+                self.0.text
             }
         }
 
         impl PartialEq<&str> for $name {
             fn eq(&self, name: &&str) -> bool {
-                self.0 == *name
+                self.0.text == *name
             }
         }
 
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.pad(self.0)
+                f.pad(self.0.text)
             }
         }
 
         impl fmt::Debug for $name {
             fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                fmt::Debug::fmt(self.0, f)
+                fmt::Debug::fmt(self.0.text, f)
             }
         }
 
@@ -161,7 +210,14 @@ id! {
 pub(crate) fn deserialize_name<'de, D: Deserializer<'de>>(
     input: D,
 ) -> Result<StaticName, D::Error> {
-    String::deserialize(input).map(|name| intern(&name))
+    String::deserialize(input).map(|name| Name::intern(&name).text)
 }
 
 pub type StaticName = &'static str;
+
+impl CooldownId {
+    /// Where a rule names a cooldown, a tag stands for all that have it.
+    pub(crate) fn of_tag(tag: Tag) -> Self {
+        Self(tag.0)
+    }
+}

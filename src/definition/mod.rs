@@ -48,8 +48,7 @@ pub(crate) use load::{
 pub(crate) use number::{finite, for_display, round_finely, round_significant, without_noise};
 pub use registry::definitions::{CheckedDefinitions, Definitions, definitions_loaded};
 pub(crate) use registry::{
-    derived::{Suppression, WalkAtExpiry},
-    mask::{EffectFilter, EffectMask, Interests},
+    key::{Basin, Key, Place},
     stat_node::{Readers, StatIndex},
 };
 pub use schema::{
@@ -71,7 +70,7 @@ pub use schema::{
 };
 pub(crate) use schema::{
     entry::HasFormulas,
-    level::{Level, Side},
+    level::{Ladder, Level, Side},
     modifier::{OpKind, PercentFloor},
     resets::ResetSchedule,
 };

@@ -10,7 +10,8 @@ use crate::{
     actor::ActorKind,
     cooldown::{CooldownError, CooldownStatus, Cooldowns, CooldownsRef},
     definition::{CooldownId, PoolId, StatId, describe_time, for_display},
-    effect::{Effect, Effects, EffectsRef, why_suppressed},
+    effect::{Effect, Effects, EffectsRef},
+    engine::effect::why_suppressed,
     pool::{PoolStatus, Pools},
     save::SaveKey,
     stat::{Origin, Stats},
@@ -92,11 +93,11 @@ impl ReadoutWriter<'_, '_> {
         );
         match effect.definition() {
             None => parts.push("not defined".into()),
-            Some(definition) if effect.is_suppressed() => {
+            Some(_) if effect.is_suppressed() => {
                 let acting = self.effects.iter(actor).filter(|(_, it)| it.is_acting());
                 parts.push(format!(
                     "suppressed: {}",
-                    why_suppressed(definition, acting.filter_map(|(_, it)| it.definition()))
+                    why_suppressed(&effect.0, acting.filter_map(|(_, it)| it.definition()))
                 ));
             }
             Some(_) => {}

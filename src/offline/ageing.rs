@@ -6,31 +6,33 @@
 //! less what this frame plays. The stamp moves only together with the state, so no time is counted
 //! twice.
 
-use std::{mem, time::Duration};
+use super::{CountsTimeOnce, Provenance, RecentAbsences, WallTime};
+use std::{mem, ops::Range, time::Duration};
 
-use bevy::{ecs::entity::EntityHashSet, prelude::*};
+use bevy::{ecs::entity::EntityHashSet, prelude::*, time::TimeReceiver};
 
 use super::{
     ActorReady, AwayReport, CountedUntil, OfflineDecay, Stamp,
     counted::Rewinds,
-    decay::Cloned,
-    late_frames::{discount_late_time, note_absence},
+    late_frames::discount_late_time,
     reading::{ClockReader, ClockReading},
     wall_actors::WallActors,
 };
 use crate::{
-    actor::{
-        EventTime, Held, OnWallClock, QueryAll, Replica, WithDisabled, announce_all, deliver,
-        is_disabled, release_waiting, sort_by_spawn_order, work, work_in_time_order,
+    actor::OnWallClock,
+    cooldown::{Cooldowns, LatestReset, UsedResets},
+    definition::{Definitions, all_definitions_arrived},
+    ecs::{
+        QueryAll, Replica, ResetPass, WithDisabled, is_disabled,
+        reaction::{Held, announce, deliver, release_waiting, work, work_in_time_order},
+        rebuild_actor, sort_by_spawn_order,
+        timer::{cancel_unlisted_actions, jump},
+        with_engine,
     },
-    cooldown::{ResetPass, rewind_resets},
-    definition::all_definitions_arrived,
+    engine::{Jump, pool::Ageing},
     format::v1::Mode,
-    pool::{Ageing, Pools, with_saved_gear},
+    pool::Pools,
     stat::{StatChanged, Stats},
-    time::TimeMode,
-    timeline::{Jump, jump, rebuild_actor, take_restored_changes},
-    timer::cancel_unlisted_actions,
 };
 
 /// What the game is told once the actors have been aged.
@@ -67,7 +69,7 @@ pub(crate) fn age_actors(
     let mut arrivals = Vec::new();
     let mut overwritten = EntityHashSet::new();
     actors.iter_mut(world).for_each(|(actor, mut decay, held)| {
-        if held.is_some_and(|held| !loaded || *held == Held::ForState) {
+        if held.is_some_and(|held| !loaded || held.awaits_state()) {
             return;
         }
         let decay = decay.bypass_change_detection();
@@ -94,136 +96,173 @@ pub(crate) fn age_actors(
             sort_by_spawn_order(world, &mut arrivals, |&(actor, _)| actor);
             cancel_unlisted_actions(world, &overwritten);
             for (actor, arrival) in arrivals {
-                receive(world, actor, arrival, &reading);
+                Returning {
+                    world,
+                    entity: actor,
+                    reading: &reading,
+                }
+                .receive(arrival);
             }
         });
     }
     if let Some(now) = reading.known {
-        work_in_time_order(world, |world| resets.run(world, now.to_unix()));
+        let ahead = rewinds.ahead(world);
+        work_in_time_order(world, |world| {
+            with_engine(world, |bridge| {
+                Some(resets.run(bridge, now.to_unix(), &ahead))
+            })
+        });
     }
 }
 
-fn receive(world: &mut World, entity: Entity, arrival: Arrival, reading: &ClockReading) {
-    let disabled = is_disabled(world, entity);
-    let Ok(mut actor) = world.get_entity_mut(entity) else {
-        return;
-    };
-    let cloned = actor.contains::<Cloned>() && actor.take::<Cloned>().is_some();
-    // Not earlier, or a capture from an observer would have the new stamp with unaged state.
-    if let Some(mut decay) = actor.get_mut::<OfflineDecay>()
-        && !matches!(arrival, Arrival::ClockUnknown)
-    {
-        let decay = decay.bypass_change_detection();
-        (decay.stamp, decay.is_loaded) = (reading.new_stamp, false);
-        if !matches!(arrival, Arrival::Resumed(_)) {
-            decay.was_restored = matches!(arrival, Arrival::Restored(_));
-        }
-    }
-    let ready = |restored| Some(ActorReady { entity, restored });
-    let (report, ready) = match arrival {
-        Arrival::ClockUnknown => {
-            Pools::set_ageing(&mut actor, Ageing::Awaited);
-            if !actor.contains::<Held>() {
-                actor.insert(Held::ForAgeing);
-            }
-            return;
-        }
-        Arrival::Resumed(_) if disabled => return,
-        Arrival::New => (None, ready(false)),
-        Arrival::Resumed(decay) => (Some(age(world, entity, &decay, reading, false)), None),
-        // It has the state of a running actor, and has not been away unless that has.
-        Arrival::Restored(decay) if cloned => {
-            let resumed = reading.suspended && !disabled;
-            (
-                resumed.then(|| age(world, entity, &decay, reading, false)),
-                ready(true),
-            )
-        }
-        Arrival::Restored(decay) => {
-            if let Some(mut stats) = actor.get_mut::<Stats>() {
-                stats.restored = true;
-            }
-            // A serialized world may have had no `Pools`, which the game has added since.
-            Pools::set_ageing(&mut actor, Ageing::Awaited);
-            // A held one has been rebuilt. One that a load has overwritten in place may not have been.
-            if !actor.contains::<Held>() {
-                rebuild_actor(world, entity);
-            }
-            (Some(age(world, entity, &decay, reading, true)), ready(true))
-        }
-    };
-    let mut changes = Vec::new();
-    take_restored_changes(world, entity, &mut changes);
-    // Before any observer hears what the absence did, so that it can use the actor's cooldowns.
-    if let Ok(mut actor) = world.get_entity_mut(entity) {
-        Pools::set_ageing(&mut actor, Ageing::Done);
-        if actor.get() == Some(&Held::ForAgeing) {
-            actor.remove::<Held>();
-        }
-    }
-    let mut state = world.resource_mut::<AgeingState>();
-    state.restored_stats.append(&mut changes);
-    state.reports.extend(report);
-    state.ready.extend(ready);
-}
-
-fn age(
-    world: &mut World,
+/// An actor that is new, or has been away.
+struct Returning<'a> {
+    world: &'a mut World,
     entity: Entity,
-    decay: &OfflineDecay,
-    reading: &ClockReading,
-    restored: bool,
-) -> AwayReport {
-    let gap = (reading.known.zip(decay.last_seen())).map(|(now, stamp)| now.since(stamp));
-    let clock_went_back = gap == Some(None);
-    let played = world
-        .get::<OnWallClock>(entity)
-        .map_or(reading.played, |_| Duration::ZERO);
-    let away = (gap.flatten().unwrap_or_default()).saturating_sub(played);
-    let new =
-        CountedUntil::limit(world, entity, reading.known, away + played).saturating_sub(played);
-    let still = decay.mode == Mode::Off || is_disabled(world, entity);
-    let applied = if still {
-        Duration::ZERO
-    } else {
-        new.min(decay.cap().unwrap_or(new))
-    };
-    if let Some((now, last_seen)) = reading.known.zip(decay.last_seen()) {
-        rewind_resets(
-            world,
-            entity,
-            last_seen.to_unix(),
-            (now - applied - played).to_unix()..now.to_unix(),
+    reading: &'a ClockReading,
+}
+
+impl Returning<'_> {
+    fn receive(&mut self, arrival: Arrival) {
+        let (entity, reading) = (self.entity, self.reading);
+        let disabled = is_disabled(self.world, entity);
+        let Ok(mut actor) = self.world.get_entity_mut(entity) else {
+            return;
+        };
+        // Not earlier, or a capture from an observer would have the new stamp with unaged state.
+        if let Some(mut decay) = actor.get_mut::<OfflineDecay>()
+            && !matches!(arrival, Arrival::ClockUnknown)
+        {
+            let decay = decay.bypass_change_detection();
+            (decay.stamp, decay.origin) = (reading.new_stamp, Provenance::Own);
+            if !matches!(arrival, Arrival::Resumed(_)) {
+                decay.was_restored = matches!(arrival, Arrival::Restored(_));
+            }
+        }
+        let ready = |restored| Some(ActorReady { entity, restored });
+        let (report, ready) = match arrival {
+            Arrival::ClockUnknown => {
+                set_ageing(&mut actor, Ageing::Awaited);
+                actor.insert_if_new(Held::ForAgeing);
+                return;
+            }
+            Arrival::Resumed(_) if disabled => return,
+            Arrival::New => (None, ready(false)),
+            Arrival::Resumed(decay) => (self.age(&decay, false), None),
+            // It has the state of a running actor, and has not been away unless that has.
+            Arrival::Restored(decay) if decay.origin == Provenance::Cloned => {
+                let resumed = reading.suspended && !disabled;
+                (
+                    resumed.then(|| self.age(&decay, false)).flatten(),
+                    ready(true),
+                )
+            }
+            Arrival::Restored(decay) => {
+                if let Some(mut stats) = actor.get_mut::<Stats>() {
+                    stats.restored = true;
+                }
+                // A serialized world may have had no `Pools`, which the game has added since.
+                set_ageing(&mut actor, Ageing::Awaited);
+                // A held one has been rebuilt. One that a load has overwritten in place may not have been.
+                if !actor.contains::<Held>() {
+                    rebuild_actor(self.world, entity, Vec::new());
+                }
+                (self.age(&decay, true), ready(true))
+            }
+        };
+        let mut changes = Vec::new();
+        if let Ok(mut actor) = self.world.get_entity_mut(entity) {
+            // Before the game changes more.
+            if let Some(mut stats) = actor.get_mut::<Stats>().filter(|stats| stats.restored) {
+                changes.extend(stats.bypass_change_detection().take_changes(entity));
+            }
+            // Before any observer hears what the absence did, so that it can use the actor's cooldowns.
+            set_ageing(&mut actor, Ageing::Done);
+            if actor.get() == Some(&Held::ForAgeing) {
+                actor.remove::<Held>();
+            }
+        }
+        let mut state = self.world.resource_mut::<AgeingState>();
+        state.restored_stats.append(&mut changes);
+        state.reports.extend(report);
+        state.ready.extend(ready);
+    }
+
+    /// `None` if a hook of the game's has despawned it.
+    fn age(&mut self, decay: &OfflineDecay, restored: bool) -> Option<AwayReport> {
+        let (world, entity, reading) = (&mut *self.world, self.entity, self.reading);
+        let gap = (reading.known.zip(decay.last_seen())).map(|(now, stamp)| now.since(stamp));
+        let clock_went_back = gap == Some(None);
+        let played = world
+            .get::<OnWallClock>(entity)
+            .map_or(reading.played, |_| Duration::ZERO);
+        let away = (gap.flatten().unwrap_or_default()).saturating_sub(played);
+        let new =
+            CountedUntil::limit(world, entity, reading.known, away + played).saturating_sub(played);
+        let still = decay.mode == Mode::Off || is_disabled(world, entity);
+        let applied = if still {
+            Duration::ZERO
+        } else {
+            new.min(decay.cap().unwrap_or(new))
+        };
+        if let Some((now, last_seen)) = reading.known.zip(decay.last_seen()) {
+            rewind_resets(
+                world.get_entity_mut(entity).ok()?,
+                last_seen,
+                now - applied - played..now,
+            );
+        }
+        // Even with no time to apply, a restore ends what has `offline: Drop`.
+        let span = (!still && (restored || !clock_went_back)).then_some(applied.into());
+        let Jump {
+            changes,
+            pools,
+            payouts,
+            paid_out,
+        } = jump(world, entity, |walk| walk.age(span))?;
+        debug!(
+            "{entity}: away for {away:?}, aged by {applied:?}, clock went back: {clock_went_back}"
         );
+        changes
+            .iter()
+            .for_each(|change| debug!("{entity}: {change}"));
+        debug_assert!(applied <= away, "ageing never adds time");
+        if !still && world.contains_resource::<TimeReceiver>() {
+            world.resource_mut::<RecentAbsences>().add(entity, away);
+        }
+        let capped = !still && applied < new;
+        Some(AwayReport {
+            entity,
+            away,
+            applied,
+            capped,
+            clock_went_back,
+            changes,
+            pools,
+            payouts,
+            paid_out,
+        })
     }
-    // Even with no time to apply, a restore ends what has `offline: Drop`.
-    let mode = (!still && (restored || !clock_went_back)).then_some(TimeMode::Away);
-    let Jump {
-        changes,
-        pools,
-        payouts,
-        paid_out,
-    } = with_saved_gear(world, entity, |world| {
-        jump(world, entity, applied.into(), mode)
-    });
-    debug!("{entity}: away for {away:?}, aged by {applied:?}, clock went back: {clock_went_back}");
-    changes
-        .iter()
-        .for_each(|change| debug!("{entity}: {change}"));
-    debug_assert!(applied <= away, "ageing never adds time");
-    if !still {
-        note_absence(world, entity, away);
+}
+
+fn set_ageing(actor: &mut EntityWorldMut, ageing: Ageing) {
+    if let Some(mut pools) = actor.get_mut::<Pools>() {
+        pools.bypass_change_detection().0.ageing = ageing;
     }
-    AwayReport {
-        entity,
-        away,
-        applied,
-        capped: !still && applied < new,
-        clock_went_back,
-        changes,
-        pools,
-        payouts,
-        paid_out,
+}
+
+/// Puts an actor's cooldowns at the start of an absence that is about to be walked.
+fn rewind_resets(mut actor: EntityWorldMut, last_seen: WallTime, absence: Range<WallTime>) {
+    let may_heal =
+        !(actor.contains::<CountedUntil>() && actor.get_resource::<CountsTimeOnce>().is_some());
+    if !actor.resource::<Definitions>().reset_schedules().is_empty()
+        && let Ok((mut cooldowns, latest, used)) =
+            actor
+                .get_components_mut::<(&mut Cooldowns, Option<&LatestReset>, Option<&UsedResets>)>()
+    {
+        let saved = LatestReset::with(latest, used, may_heal);
+        cooldowns.read_wall_clock(saved, last_seen.to_unix(), absence.end.to_unix());
+        cooldowns.set_wall_time(absence.start.to_unix());
     }
 }
 
@@ -242,10 +281,12 @@ pub(crate) fn release_actors(world: &mut World) {
         }
     });
     release_waiting(world);
-    if !reports.is_empty() || !ready.is_empty() {
-        announce_all(world, EventTime::NOW, reports);
-        announce_all(world, EventTime::NOW, ready);
-        announce_all(world, EventTime::NOW, restored_stats);
-    }
+    reports
+        .into_iter()
+        .for_each(|report| announce(world, report));
+    ready.into_iter().for_each(|ready| announce(world, ready));
+    restored_stats
+        .into_iter()
+        .for_each(|change| announce(world, change));
     deliver(world);
 }

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use bevy::prelude::*;
+use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{OfflineDecay, WallTime, reading::ClockReading};
-use crate::{actor::Held, format::v2};
+use crate::{ecs::reaction::Held, format::v2};
 
 /// The game has asked for `BuffsPlugin::count_time_once`.
 #[derive(Resource)]
@@ -56,6 +56,18 @@ type Actor = (
 pub(crate) struct Rewinds(QueryState<Actor>);
 
 impl Rewinds {
+    /// The actors that count time once, and have seen a later time than the clock tells.
+    pub(super) fn ahead(&mut self, world: &World) -> EntityHashSet {
+        let actors = world
+            .get_resource::<CountsTimeOnce>()
+            .map(|_| self.0.iter(world));
+        actors
+            .into_iter()
+            .flatten()
+            .filter_map(|(actor, _, counted, _)| counted.and(Some(actor)))
+            .collect()
+    }
+
     /// It must run before the actors get this frame's stamp.
     pub(super) fn note(&mut self, world: &mut World, reading: &ClockReading) {
         let Some(now) = reading
@@ -66,7 +78,10 @@ impl Rewinds {
         };
         let mut changes = Vec::new();
         for (actor, decay, counted, held) in self.0.iter(world) {
-            match decay.last_seen().filter(|_| held != Some(&Held::ForState)) {
+            match decay
+                .last_seen()
+                .filter(|_| !held.is_some_and(Held::awaits_state))
+            {
                 Some(stamp) if counted.is_some_and(|it| it.0 > stamp) => {}
                 Some(stamp) if stamp > now => changes.push((actor, Some(CountedUntil(stamp)))),
                 Some(_) if counted.is_some() => changes.push((actor, None)),

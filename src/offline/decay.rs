@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::WallTime;
 use crate::{
-    actor::{Held, SpawnOrder, is_replica},
+    ecs::{SpawnOrder, is_replica, reaction::Held},
     format::v1::{self, Mode},
 };
 
@@ -32,8 +32,17 @@ pub struct OfflineDecay {
     pub(super) mode: Mode,
     /// What the latest `ActorReady` said. It is not saved.
     pub(crate) was_restored: bool,
-    /// Another save system has written it, with a stamp, and it has yet to be aged.
-    pub(crate) is_loaded: bool,
+    /// Where its state is from, until it has been aged.
+    pub(crate) origin: Provenance,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Provenance {
+    Own,
+    /// Another save system has written it, with a stamp.
+    Loaded,
+    /// It is the clone of a running actor.
+    Cloned,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -73,7 +82,7 @@ impl OfflineDecay {
             stamp: Stamp::New,
             mode,
             was_restored: false,
-            is_loaded: false,
+            origin: Provenance::Own,
         }
     }
 
@@ -103,7 +112,11 @@ impl OfflineDecay {
 /// Every load maps entities, so this is where it is marked as loaded.
 impl MapEntities for OfflineDecay {
     fn map_entities<M: EntityMapper>(&mut self, _: &mut M) {
-        self.is_loaded = self.stamp != Stamp::New;
+        self.origin = if self.stamp == Stamp::New {
+            Provenance::Own
+        } else {
+            Provenance::Loaded
+        };
     }
 }
 
@@ -132,20 +145,16 @@ impl From<v1::OfflineDecay> for OfflineDecay {
     }
 }
 
-/// On the clone of a running actor, until it is ready.
-#[derive(Component)]
-#[component(clone_behavior = Ignore)]
-pub(super) struct Cloned;
-
 fn clone_decay(source: &SourceComponent, context: &mut ComponentCloneCtx) {
     if let Some(decay) = source.read::<OfflineDecay>() {
         context.write_target_component(decay.clone());
         let (original, clone) = (context.source(), context.target());
         context.queue_deferred(move |world, _| {
-            if world.get::<Held>(original).is_none()
-                && let Ok(mut clone) = world.get_entity_mut(clone)
-            {
-                clone.insert(Cloned);
+            if world.get::<Held>(original).is_none() {
+                // The component has yet to be written.
+                let mut commands = world.commands();
+                (commands.entity(clone).entry::<OfflineDecay>())
+                    .and_modify(|mut decay| decay.origin = Provenance::Cloned);
             }
         });
     }

@@ -4,9 +4,9 @@
 
 use std::time::Duration;
 
-use bevy::{prelude::*, time::TimeReceiver};
+use bevy::prelude::*;
 
-use crate::{time::Rate, timeline::AlreadyAged};
+use crate::{ecs::AlreadyAged, time::Rate};
 
 /// The channel from the render world holds two readings.
 const MOST_FRAMES_LATE: u8 = 2;
@@ -21,9 +21,9 @@ struct Absence {
     frames_left: u8,
 }
 
-pub(super) fn note_absence(world: &mut World, actor: Entity, away: Duration) {
-    if world.contains_resource::<TimeReceiver>() {
-        world.resource_mut::<RecentAbsences>().0.push(Absence {
+impl RecentAbsences {
+    pub(super) fn add(&mut self, actor: Entity, away: Duration) {
+        self.0.push(Absence {
             actor,
             unreported: away,
             frames_left: MOST_FRAMES_LATE,

@@ -39,9 +39,9 @@ pub use clock::{WallClock, WallTime};
 pub use counted::CountedUntil;
 pub(crate) use counted::CountsTimeOnce;
 pub use decay::OfflineDecay;
-pub(crate) use decay::Stamp;
+pub(crate) use decay::{Provenance, Stamp};
 pub(crate) use late_frames::RecentAbsences;
 pub(crate) use reading::ClockReader;
 pub use report::{ActorReady, AwayReport};
 
-pub use crate::step::{Outcome, Payout, PoolReport, TimeChange, Timed};
+pub use crate::event::{Outcome, Payout, PoolReport, TimeChange, Timed};

@@ -3,7 +3,7 @@ use std::time::Duration;
 use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use crate::step::{Payout, PoolReport, TimeChange};
+use crate::event::{Payout, PoolReport, TimeChange};
 
 /// What an absence did to an actor: sent after each restore, and each suspension.
 ///

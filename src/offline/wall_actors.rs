@@ -4,8 +4,8 @@ use bevy::prelude::*;
 
 use super::{CountedUntil, OfflineDecay, reading::ClockReading};
 use crate::{
-    actor::{Held, OnWallClock, Replica},
-    timeline::WallSpans,
+    actor::OnWallClock,
+    ecs::{Replica, WallSpans, reaction::Held},
 };
 
 type Actor = (Entity, Option<&'static OfflineDecay>, Has<Replica>);

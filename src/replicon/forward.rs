@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 use super::visibility::hide_like;
 use crate::{
-    actor::{Announced, EventTime, announce, work},
+    ecs::reaction::{Announced, announce, defer},
     effect::{EffectApplied, EffectEnded, EffectTicked},
     rule::Emitted,
 };
@@ -181,12 +181,12 @@ impl OwnEntities<'_> {
         event.map_entities(self);
 
         if event.event_target() != Entity::PLACEHOLDER {
-            commands.queue(move |world: &mut World| {
+            defer(commands, move |world| {
                 // Replicon maps an entity that it has not sent to an empty one.
                 for entity in optional(&mut event) {
                     entity.take_if(|entity| world.get::<Remote>(*entity).is_none());
                 }
-                work(world, |world| announce(world, EventTime::NOW, event));
+                announce(world, event);
             });
         }
     }

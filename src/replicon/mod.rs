@@ -19,17 +19,19 @@ use bevy_replicon::{
     prelude::*, server::server_tick::ServerTick,
     shared::replication::registry::receive_fns::default_remove,
 };
-pub use forward::Forward;
 
 use crate::{
-    actor::{ActorKind, OnWallClock, Replica, TimeScale},
+    actor::{ActorKind, OnWallClock, TimeScale},
     cooldown::{Cooldowns, LatestReset, UsedResets},
+    ecs::Replica,
     effect::{Effect, EffectOf},
     pool::Pools,
     save::{OnLoss, inherit},
     stat::Stats,
     time::BuffSystems,
 };
+
+pub use forward::Forward;
 
 /// Replicates the effects, stats, cooldowns, pools, kind, [`TimeScale`] and [`OnWallClock`] of each
 /// actor that has `Replicated`. A client sees an actor's effects exactly while it sees the actor.

@@ -11,12 +11,16 @@ use bevy_replicon::{
 };
 
 use crate::{
-    actor::{Replica, work},
-    cooldown::{Cooldowns, bind_cooldowns},
-    effect::{Effect, Unbound, insert_received_data},
-    pool::{Pools, bind_pools},
+    cooldown::Cooldowns,
+    ecs::{
+        Replica, bind_cooldowns, bind_pools,
+        effect::{Unbound, insert_received_data},
+        reaction::defer,
+        rebuild_actor,
+    },
+    effect::Effect,
+    pool::Pools,
     stat::Stats,
-    timeline::rebuild_actor,
 };
 
 pub(super) fn write_effect(
@@ -53,15 +57,22 @@ pub(super) fn note_updates(
     mut unbound: ResMut<Unbound>,
     mut commands: Commands,
 ) {
-    let updated = effects.iter().filter(|(_, effect)| effect.is_unbound());
+    let updated = effects.iter().filter(|(_, effect)| !effect.is_bound());
     unbound
         .instances
         .extend(updated.map(|(instance, _)| instance));
-    for (actor, _) in cooldowns.iter().filter(|(_, own)| !own.is_bound()) {
-        commands.queue(move |world: &mut World| bind_cooldowns(world, actor));
+    for (actor, _) in cooldowns
+        .iter()
+        .filter(|(_, own)| !own.0.binding().is_bound())
+    {
+        commands
+            .entity(actor)
+            .queue_silenced(|mut actor: EntityWorldMut| bind_cooldowns(&mut actor));
     }
-    for (actor, _) in pools.iter().filter(|(_, own)| !own.is_bound()) {
-        commands.queue(move |world: &mut World| bind_pools(world, actor));
+    for (actor, _) in pools.iter().filter(|(_, own)| !own.0.binding().is_bound()) {
+        commands
+            .entity(actor)
+            .queue_silenced(|mut actor: EntityWorldMut| bind_pools(&mut actor));
     }
 }
 
@@ -72,6 +83,8 @@ pub(super) fn take_authority(mut adopted: RemovedComponents<Remote>, mut command
         commands.entity(entity).try_remove::<Replica>();
     }
     for actor in adopted {
-        commands.queue(move |world: &mut World| work(world, |world| rebuild_actor(world, actor)));
+        defer(&mut commands, move |world| {
+            rebuild_actor(world, actor, Vec::new())
+        });
     }
 }

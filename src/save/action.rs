@@ -1,5 +1,6 @@
 //! Delayed actions in a snapshot.
 
+use super::restore::Restorer;
 use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};
 
 use super::{
@@ -8,8 +9,12 @@ use super::{
     record::{ActionRecord, PayloadRecord},
 };
 use crate::{
-    actor::{MissingDefinition, is_alive, log_error_once, report_missing},
-    timer::{ActionKind, Countdown, DelayedActionOf, DelayedActions, Payload, actions_in_order},
+    actor::MissingDefinition,
+    ecs::{
+        is_alive, log_error_once, report_missing,
+        timer::{ActionKind, actions_in_order},
+    },
+    timer::{Countdown, DelayedActionOf, DelayedActions, Payload},
 };
 
 /// The types of event that can be restored, by their stable names.
@@ -101,60 +106,65 @@ impl Capture<'_> {
     }
 }
 
-pub(super) fn restore_actions(world: &mut World, owner: Entity, saved: &[ActionRecord]) {
-    if let Ok(mut owner) = world.get_entity_mut(owner)
-        && (owner.contains::<Carried>() || owner.contains::<DelayedActions>())
-    {
-        owner
-            .remove::<Carried>()
-            .despawn_related::<DelayedActions>();
+impl Restorer<'_> {
+    pub(super) fn restore_actions(&mut self, saved: &[ActionRecord]) {
+        self.edit(|owner| {
+            if owner.contains::<Carried>() || owner.contains::<DelayedActions>() {
+                owner
+                    .remove::<Carried>()
+                    .despawn_related::<DelayedActions>();
+            }
+        });
+        let unread = Vec::from_iter(
+            saved
+                .iter()
+                .filter(|action| !self.restore_action(action))
+                .cloned(),
+        );
+        if !unread.is_empty() {
+            self.edit(|owner| _ = owner.insert(Carried(unread)));
+        }
     }
-    let unread = saved.iter().filter(|it| !restore_action(world, owner, it));
-    let unread = Vec::from_iter(unread.cloned());
-    if let Ok(mut owner) = world.get_entity_mut(owner)
-        && !unread.is_empty()
-    {
-        owner.insert(Carried(unread));
-    }
-}
 
-/// Returns whether its event could be read.
-fn restore_action(world: &mut World, owner: Entity, saved: &ActionRecord) -> bool {
-    let ActionRecord { payload, countdown } = saved;
-    let (index, mut awaited) = (world.resource::<KeyIndex>(), AwaitedKeys::default());
-    // The lowest bits are those of the highest indexes, which no game reaches. 1 is the placeholder.
-    let stand_ins = (2..).map(Entity::from_bits);
-    let entities = (payload.entities.iter().zip(stand_ins)).map(|(key, stand_in)| match key {
-        Some(key) => index.get(key).unwrap_or_else(|| {
-            awaited.0.insert(stand_in, key.clone());
-            stand_in
-        }),
-        None => Entity::PLACEHOLDER,
-    });
-    let entities = Vec::from_iter(entities);
-    let name = || payload.name.clone();
-    let kind = (world.resource::<ActionKinds>().kinds).get(payload.name.as_str());
-    let read = kind.map(|kind| (kind.read)(&payload.event, &entities));
-    let logged = |why| log_error_once(world, SaveError::Payload { name: name(), why });
-    let Some(Ok(insert_event)) = read.map(|read| read.map_err(logged)) else {
-        report_missing(world, MissingDefinition::DelayedAction(name()));
-        return false;
-    };
-    if is_alive(world, owner) {
-        let mut action = world.spawn((Countdown::from(countdown.clone()), DelayedActionOf(owner)));
-        if !awaited.0.is_empty() && action.is_spawned() {
-            action.insert(awaited);
+    /// Returns whether its event could be read.
+    fn restore_action(&mut self, saved: &ActionRecord) -> bool {
+        let (world, owner) = (&mut *self.world, self.actor);
+        let ActionRecord { payload, countdown } = saved;
+        let (index, mut awaited) = (world.resource::<KeyIndex>(), AwaitedKeys::default());
+        // The lowest bits are those of the highest indexes, which no game reaches. 1 is the placeholder.
+        let stand_ins = (2..).map(Entity::from_bits);
+        let entities = (payload.entities.iter().zip(stand_ins)).map(|(key, stand_in)| match key {
+            Some(key) => index.get(key).unwrap_or_else(|| {
+                awaited.0.insert(stand_in, key.clone());
+                stand_in
+            }),
+            None => Entity::PLACEHOLDER,
+        });
+        let entities = Vec::from_iter(entities);
+        let name = || payload.name.clone();
+        let kind = (world.resource::<ActionKinds>().kinds).get(payload.name.as_str());
+        let read = kind.map(|kind| (kind.read)(&payload.event, &entities));
+        let logged = |why| log_error_once(world, SaveError::Payload { name: name(), why });
+        let Some(Ok(insert_event)) = read.map(|read| read.map_err(logged)) else {
+            report_missing(world, MissingDefinition::DelayedAction(name()));
+            return false;
+        };
+        if is_alive(world, owner) {
+            let mut action =
+                world.spawn((Countdown::from(countdown.clone()), DelayedActionOf(owner)));
+            if !awaited.0.is_empty() && action.is_spawned() {
+                action.insert(awaited);
+            }
+            if action.is_spawned() {
+                insert_event(&mut action);
+            }
         }
-        if action.is_spawned() {
-            insert_event(&mut action);
-        }
+        true
     }
-    true
 }
 
 /// Notes the keys of the entities in an action's event that have left with their state kept.
-pub(super) fn await_departed(world: &mut World, action: Entity, departures: &Departures) {
-    let mut action = world.entity_mut(action);
+pub(super) fn await_departed(mut action: EntityWorldMut, departures: &Departures) {
     let Some(&kind) = action.get::<ActionKind>() else {
         return;
     };
@@ -169,16 +179,15 @@ pub(super) fn await_departed(world: &mut World, action: Entity, departures: &Dep
 }
 
 /// Points an action's event at the awaited keys that have been spawned by now.
-pub(super) fn find_awaited_keys(world: &mut World, action: Entity) {
-    let (Some(&kind), Some(AwaitedKeys(awaited))) = (world.get(action), world.get(action)) else {
+pub(super) fn find_awaited_keys(mut action: EntityWorldMut) {
+    let (Some(&kind), Some(AwaitedKeys(awaited))) = (action.get(), action.get()) else {
         return;
     };
     let ActionKind { map_entities, .. } = kind;
-    let index = world.resource::<KeyIndex>();
+    let index = action.resource::<KeyIndex>();
     let found = (awaited.iter()).filter_map(|(&stand_in, key)| Some((stand_in, index.get(key)?)));
     let found = EntityHashMap::from_iter(found);
     let complete = found.len() == awaited.len();
-    let mut action = world.entity_mut(action);
     map_entities(&mut action, &mut |old| *found.get(&old).unwrap_or(&old));
     if complete {
         action.remove::<AwaitedKeys>();

@@ -13,9 +13,9 @@ use super::{
     action::{AwaitedKeys, await_departed, find_awaited_keys},
 };
 use crate::{
-    actor::{EventTime, LeavingSources, QueryAll, ReactionQueue, SourcesGone, work},
+    ecs::{Bridge, LeavingSources, QueryAll, reaction::deliver, report_gone, with_engine},
     effect::EffectOf,
-    timeline::edit_effects,
+    engine::effect::LOST_SOURCE,
     timer::DelayedActionOf,
 };
 
@@ -45,29 +45,26 @@ fn unindex(mut world: DeferredWorld, context: HookContext) {
 
 /// Gives effects their source back as soon as it is spawned. If it applies one of them again in that
 /// frame, the two must count as from one source.
-pub(super) fn return_source(world: &mut World, key: SaveKey) {
-    if world.resource::<ReactionQueue>().is_working() {
-        let later = move |world: &mut World| return_source(world, key);
-        return world
-            .resource_mut::<ReactionQueue>()
-            .run(EventTime::NOW, later);
-    }
-    let Some(source) = world.resource::<KeyIndex>().get(&key) else {
-        return;
-    };
-    work(world, |world| {
-        let departed = world.resource_mut::<Departures>().sources.remove(&key);
-        await_source(world, &key, &departed.unwrap_or_default());
-        let awaiting = world.resource_mut::<AwaitingEffects>().0.remove(&key);
-        for instance in awaiting.into_iter().flatten() {
-            if let Some(actor) = world.get(instance).map(EffectOf::actor) {
-                world.entity_mut(instance).remove::<AwaitedSource>();
-                edit_effects(world, actor, |context| {
-                    context.regain_source(instance, source)
-                });
-            }
+pub(super) fn return_source(bridge: &mut Bridge, key: &SaveKey) -> Option<()> {
+    let source = bridge.world.resource::<KeyIndex>().get(key)?;
+    let departed = bridge
+        .world
+        .resource_mut::<Departures>()
+        .sources
+        .remove(key);
+    await_source(bridge, key, &departed.unwrap_or_default());
+    for instance in bridge
+        .world
+        .resource_mut::<AwaitingEffects>()
+        .0
+        .remove(key)?
+    {
+        if let Some(actor) = bridge.world.get(instance).map(EffectOf::actor) {
+            bridge.world.entity_mut(instance).remove::<AwaitedSource>();
+            bridge.walk(actor, |walk| walk.regain_source(instance, source));
         }
-    });
+    }
+    Some(())
 }
 
 /// The key has been forgotten, so the next entity to have it is another source.
@@ -79,19 +76,20 @@ pub(super) fn stop_awaiting(world: &mut World, key: &SaveKey) {
     }
     for (source, entity) in departed.into_iter().flatten() {
         world.resource_mut::<LeavingSources>().0.remove(&source);
-        let sources = [source].into_iter().collect();
-        world.trigger(SourcesGone { entity, sources });
+        report_gone(world, source, entity);
     }
-    world.flush();
+    deliver(world);
 }
 
-fn await_source(world: &mut World, key: &SaveKey, departed: &[(Entity, Entity)]) {
+fn await_source(bridge: &mut Bridge, key: &SaveKey, departed: &[(Entity, Entity)]) {
     for &(source, actor) in departed {
-        for instance in edit_effects(world, actor, |context| context.lose_source(source)) {
-            if let Ok(mut instance) = world.get_entity_mut(instance) {
-                instance.insert(AwaitedSource(key.clone()));
-            }
-        }
+        let instances = bridge
+            .walk(actor, |walk| walk.await_source(source))
+            .into_iter()
+            .flatten();
+        _ = bridge
+            .world
+            .try_insert_batch(instances.map(|instance| (instance, AwaitedSource(key.clone()))));
     }
 }
 
@@ -106,20 +104,20 @@ pub(crate) fn follow_keys(
     if !world.resource_mut::<KeyIndex>().take_has_new_keys() && departures.is_empty() {
         return;
     }
-    work(world, |world| {
+    with_engine(world, |bridge| {
         if !departures.is_empty() {
-            for action in Vec::from_iter(actions.iter(world)) {
-                await_departed(world, action, &departures);
+            for action in Vec::from_iter(actions.iter(bridge.world)) {
+                await_departed(bridge.world.entity_mut(action), &departures);
             }
         }
-        for action in Vec::from_iter(awaiting.iter(world)) {
-            find_awaited_keys(world, action);
+        for action in Vec::from_iter(awaiting.iter(bridge.world)) {
+            find_awaited_keys(bridge.world.entity_mut(action));
         }
         for (key, departed) in &departures.sources {
-            await_source(world, key, departed);
+            await_source(bridge, key, departed);
         }
         // What ends with a source that has not come straight back ends now.
-        world.resource_mut::<LeavingSources>().0.clear();
+        bridge.world.resource_mut::<LeavingSources>().0.clear();
         let mut checked = EntityHashSet::new();
         let actors = departures
             .sources
@@ -127,7 +125,8 @@ pub(crate) fn follow_keys(
             .flatten()
             .map(|&(_, actor)| actor);
         for actor in actors.filter(|&actor| checked.insert(actor)) {
-            edit_effects(world, actor, |context| context.check_sources());
+            bridge.walk(actor, |walk| walk.lose_sources(&[LOST_SOURCE]));
         }
+        Some(())
     });
 }

@@ -12,12 +12,13 @@ use super::{
     record::{ActorRecord, SavedEffect, SourceRecord},
 };
 use crate::{
-    actor::{ActorKind, Held, KindEffects, TimeScale, log_error_once},
+    actor::{ActorKind, KindEffects, TimeScale},
     cooldown::{Cooldowns, LatestReset, UsedResets},
+    ecs::{capture_pools, log_error_once, reaction::Held},
     effect::{Effect, Effects},
-    format::v3,
+    engine::{effect::LOST_SOURCE, pool::gear_to_save},
+    format::{v2, v3},
     offline::{CountedUntil, OfflineDecay, Stamp, WallTime},
-    pool::{capture_gear, capture_pools, has_started_pools},
     rule::RandomStream,
     stat::Stats,
     timer::{Countdown, PeriodicSpawner, SpawnerPaused},
@@ -112,7 +113,7 @@ impl<'w> Capture<'w> {
             kind_effects: entity
                 .get::<KindEffects>()
                 .map_or(v3::KindEffects::NONE, |it| it.0.clone()),
-            gear: capture_gear(entity),
+            gear: gear_to_save(entity.get(), entity.get()),
             used_resets: entity
                 .get::<UsedResets>()
                 .map(|it| it.0.clone())
@@ -178,8 +179,10 @@ pub(super) fn is_new(entity: EntityRef) -> bool {
 /// Whether an entity has been played. One that got its key in play has been, and is still new.
 pub(super) fn has_state(entity: EntityRef) -> bool {
     let has_effects = entity.get::<Effects>().is_some_and(|list| !list.is_empty());
-    let is_running =
-        has_effects || entity.get().is_some_and(Cooldowns::is_running) || has_started_pools(entity);
+    let has_started = |pool: &v2::PoolRecord| pool.value.is_some() || !pool.levels.is_empty();
+    let is_running = has_effects
+        || entity.get().is_some_and(Cooldowns::is_running)
+        || capture_pools(entity).0.iter().any(has_started);
     !is_new(entity) || is_running && !entity.contains::<StartOver>()
 }
 
@@ -189,14 +192,15 @@ pub(super) fn key_of(world: &World, entity: Entity) -> Option<&SaveKey> {
 }
 
 fn capture_effect(world: &World, instance: Entity) -> Option<SavedEffect> {
-    let effect = world.get::<Effect>(instance)?;
-    Some(SavedEffect::new(effect, |source| {
-        let key = match (source, effect.source()) {
-            (None, _) => return SourceRecord::Nobody,
-            (Some(_), Some(source)) => key_of(world, source),
-            (Some(_), None) => world.get(instance).map(|AwaitedSource(key)| key),
-        };
-        key.cloned()
-            .map_or(SourceRecord::Unkeyed, SourceRecord::Key)
-    }))
+    let Effect(copy) = world.get(instance)?;
+    let awaited = || {
+        world
+            .get(instance)
+            .filter(|_| copy.source == Some(LOST_SOURCE))
+    };
+    let source = match awaited() {
+        Some(AwaitedSource(key)) => SourceRecord::Key(key.clone()),
+        None => SourceRecord::of(world, copy.source),
+    };
+    Some(SavedEffect::new(copy, copy.now(), source))
 }

@@ -4,21 +4,22 @@
 //! values. The state itself goes on in the next `BuffSystems::Restore`: by then the game has
 //! finished building the entity, and has spawned the others that the state names.
 
+use super::restore::Restorer;
 use std::sync::Arc;
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
-use super::{
-    KeyIndex, SaveError, SaveKey, Superseded, Unclaimed, command::restore_commands,
-    record::ActorRecord, restore::restore_actor,
-};
+use super::{KeyIndex, SaveError, SaveKey, Superseded, Unclaimed, record::ActorRecord};
 use crate::{
-    actor::{Held, QueryAll, log_error_once, sort_by_spawn_order, work},
+    actor::ActorKind,
     definition::all_definitions_arrived,
-    effect::{preview_loaded, preview_stats},
+    ecs::{
+        QueryAll, log_error_once, preview_stats,
+        reaction::{Held, defer, work},
+        rebuild_actor, sort_by_spawn_order,
+    },
     offline::{Stamp, WallTime},
-    stat::{Stats, StatsInserted},
-    timeline::rebuild_actor,
+    stat::Stats,
 };
 
 /// The records that have been claimed in this frame, until their actors have been aged. A capture
@@ -31,55 +32,57 @@ pub(crate) struct Restoring(pub(super) EntityHashMap<Arc<ActorRecord>>);
 #[component(clone_behavior = Ignore)]
 pub(super) struct StartOver(pub(super) Arc<ActorRecord>);
 
-/// On an entity that has outlived a slot: it is held for one more frame. A state transition that
-/// was asked for with the change of slot comes after `PreUpdate`, and may be about to despawn it.
-#[derive(Component)]
-#[component(clone_behavior = Ignore)]
-pub(crate) struct SkipsOneClaim;
-
 /// Holds the entity with this key, if it is the only one and state is waiting for it.
 pub(super) fn offer_state(world: &mut World, key: &SaveKey) {
     if let Some(actor) = world.resource::<KeyIndex>().get_unshared(key)
         && world.resource::<Unclaimed>().has(key)
     {
-        if world.get(actor) != Some(&Held::ForState) {
+        if !world.get(actor).is_some_and(Held::awaits_state) {
             world.entity_mut(actor).insert(Held::ForState);
         }
-        preview_state(world, actor);
+        preview_state(world.entity_mut(actor));
     }
 }
 
 /// Makes the stats of a held entity read as they will with the state that it is about to get.
-pub(super) fn preview_state(world: &mut World, actor: Entity) {
-    let start_over = || world.get(actor).map(|StartOver(record)| record);
-    let waiting = waiting_record(world, actor).filter(|record| !record.is_new);
-    match waiting.or_else(start_over).cloned() {
-        Some(record) => preview_record(world, actor, &record),
-        None => end_preview(world, actor),
-    }
+pub(super) fn preview_state(mut actor: EntityWorldMut) {
+    let start_over = || actor.get().map(|StartOver(record)| record);
+    let waiting = waiting_record(actor.world(), actor.id()).filter(|record| !record.is_new);
+    let Some(record) = waiting.or_else(start_over).cloned() else {
+        return end_preview(actor);
+    };
+    let effects = record.effects.iter().map(|saved| saved.to_instance(None));
+    preview_stats(
+        &mut actor,
+        Some(record.bases.clone().unwrap_or_default()),
+        effects.collect(),
+    );
 }
 
-fn preview_record(world: &mut World, actor: Entity, record: &ActorRecord) {
-    let bases = record.bases.clone().unwrap_or_default();
-    let effects = record.effects.iter().map(|saved| saved.to_effect(None));
-    preview_stats(world, actor, Some(bases), effects.collect());
-}
-
-fn end_preview(world: &mut World, actor: Entity) {
-    if let Some(mut stats) = world.get_mut::<Stats>(actor).filter(|stats| stats.restored) {
+fn end_preview(mut actor: EntityWorldMut) {
+    if let Some(mut stats) = actor.get_mut::<Stats>().filter(|stats| stats.restored) {
         stats.restored = false;
-        rebuild_actor(world, actor);
+        let id = actor.id();
+        rebuild_actor(actor.into_world_mut(), id, Vec::new());
     }
 }
 
-pub(crate) fn preview_inserted_stats(inserted: On<StatsInserted>, mut commands: Commands) {
-    let actor = inserted.entity;
-    commands.queue(move |world: &mut World| {
-        if world.get(actor) == Some(&Held::ForState) {
-            preview_state(world, actor);
-        }
-        preview_loaded(world, actor);
-    });
+/// A game may give an entity its stats and its kind after its key.
+pub(crate) fn preview_on_changes(app: &mut App) {
+    fn preview(actor: Entity, mut commands: Commands) {
+        defer(&mut commands, move |world| {
+            if world.get(actor).is_some_and(Held::awaits_state) {
+                preview_state(world.entity_mut(actor));
+            }
+        });
+    }
+    app.add_observer(|new: On<Insert, Stats>, commands: Commands| preview(new.entity, commands))
+        .add_observer(|new: On<Insert, ActorKind>, commands: Commands| {
+            preview(new.entity, commands)
+        })
+        .add_observer(|old: On<Remove, ActorKind>, commands: Commands| {
+            preview(old.entity, commands)
+        });
 }
 
 /// Nobody gets the state of a key while several entities have it.
@@ -93,66 +96,70 @@ fn unshared_key(world: &World, actor: Entity) -> Option<&SaveKey> {
         .filter(|key| !world.resource::<KeyIndex>().is_shared(key))
 }
 
-fn take_waiting_record(world: &mut World, actor: Entity) -> Option<Arc<ActorRecord>> {
-    let key = unshared_key(world, actor)?.clone();
-    let record = waiting_record(world, actor).cloned();
-    world.resource_mut::<Unclaimed>().remove(&key);
-    record
-}
-
-pub(crate) fn claim_state(
-    world: &mut World,
-    mut held: QueryAll<(Entity, &mut Held, Has<SkipsOneClaim>)>,
-) {
+pub(crate) fn claim_state(world: &mut World, mut held: QueryAll<(Entity, &mut Held)>) {
     if !all_definitions_arrived(world) {
         return;
     }
-    let (mut arrivals, mut skipped) = (Vec::new(), Vec::new());
-    for (actor, mut held, skips) in held.iter_mut(world) {
-        if skips {
-            skipped.push(actor);
-        } else if held.set_if_neq(Held::ForAgeing) {
-            arrivals.push(actor);
+    let mut arrivals = Vec::new();
+    for (actor, mut held) in held.iter_mut(world) {
+        match *held {
+            Held::ForTransition => *held = Held::ForState,
+            Held::ForState => {
+                *held = Held::ForAgeing;
+                arrivals.push(actor);
+            }
+            Held::ForAgeing => {}
         }
     }
     sort_by_spawn_order(world, &mut arrivals, |&actor| actor);
     work(world, |world| {
-        for actor in skipped {
-            world.entity_mut(actor).remove::<SkipsOneClaim>();
-        }
-        for actor in arrivals {
-            claim(world, actor);
-        }
+        arrivals
+            .into_iter()
+            .for_each(|actor| Restorer { world, actor }.claim())
     });
 }
 
-fn claim(world: &mut World, actor: Entity) {
-    let Ok(mut entity) = world.get_entity_mut(actor) else {
-        return;
-    };
-    // Taking a component that is not there is slow.
-    let start_over = match entity.contains::<StartOver>() {
-        true => entity.take::<StartOver>(),
-        false => None,
-    };
-    let record = take_waiting_record(world, actor);
-    if let Some(record) = record.as_ref().filter(|record| !record.is_new) {
-        (world.resource_mut::<Restoring>().0).insert(actor, record.clone());
-        world.resource_mut::<Superseded>().release(actor);
-        let stamp = (record.stamp.map(WallTime::from_unix)).map_or(Stamp::Unknown, Stamp::At);
-        restore_actor(world, actor, record, stamp);
-    } else if let Some(StartOver(record)) = start_over {
-        restore_actor(world, actor, &record, Stamp::New);
-    } else {
-        end_preview(world, actor);
-    }
-    if let Some(record) = record {
-        restore_commands(world, actor, &record.commands);
-    }
-    if let Some(key) = world.get::<SaveKey>(actor)
-        && world.resource::<KeyIndex>().is_shared(key)
-    {
-        log_error_once(world, SaveError::DuplicateKey(key.clone()));
+impl Restorer<'_> {
+    fn claim(&mut self) {
+        let actor = self.actor;
+        let Ok(mut entity) = self.world.get_entity_mut(actor) else {
+            return;
+        };
+        // Taking a component that is not there is slow.
+        let start_over = entity
+            .contains::<StartOver>()
+            .then(|| entity.take())
+            .flatten();
+        let record = waiting_record(self.world, actor).cloned();
+        if let Some(key) = unshared_key(self.world, actor).cloned() {
+            self.world.resource_mut::<Unclaimed>().remove(&key);
+        }
+        if let Some(record) = record.as_ref().filter(|record| !record.is_new) {
+            self.world
+                .resource_mut::<Restoring>()
+                .0
+                .insert(actor, record.clone());
+            self.world.resource_mut::<Superseded>().release(actor);
+            self.restore(
+                record,
+                record
+                    .stamp
+                    .map(WallTime::from_unix)
+                    .map_or(Stamp::Unknown, Stamp::At),
+            );
+        } else if let Some(StartOver(record)) = start_over {
+            self.restore(&record, Stamp::New);
+        } else {
+            end_preview(self.world.entity_mut(actor));
+        }
+        if let Some(record) = record {
+            self.restore_commands(&record.commands);
+        }
+        if let Some(key) = self.world.get::<SaveKey>(actor)
+            && self.world.resource::<KeyIndex>().is_shared(key)
+        {
+            log_error_once(self.world, SaveError::DuplicateKey(key.clone()));
+        }
     }
 }
 

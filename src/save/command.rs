@@ -1,5 +1,6 @@
 //! Commands that wait for their actor, in a snapshot.
 
+use super::restore::Restorer;
 use bevy::{platform::collections::HashSet, prelude::*};
 
 use super::{
@@ -8,13 +9,13 @@ use super::{
     record::{CommandRecord, SourceRecord},
 };
 use crate::{
-    actor::{Ticket, resume_waiting, waiting_commands},
-    command::{Operation, Signal},
-    cooldown::CooldownOperation,
     definition::Lifetime,
-    effect::{Apply, Effect, EffectSelector, Effects, LOST_SOURCE, known},
+    ecs::reaction::{ReactionQueue, Ticket},
+    effect::{Apply, Effect, EffectSelector, Effects},
+    engine::{Operation, cooldown::CooldownOperation, effect::known, pool::PoolOperation},
     format::v3::{Command, Selector},
-    pool::{PoolOperation, Transfer},
+    pool::Transfer,
+    rule::Signal,
     time::TimeMode,
 };
 
@@ -23,33 +24,36 @@ pub(super) fn capture_commands(
     world: &World,
     actor: Entity,
 ) -> impl Iterator<Item = CommandRecord> {
-    waiting_commands(world, actor).filter_map(|(Ticket(ticket), &operation)| {
+    let waiting = world.resource::<ReactionQueue>().waiting_operations(actor);
+    waiting.filter_map(|(Ticket(ticket), operation)| {
         let (command, other) = to_saved(world, operation)?;
-        let other = match other.map(|other| key_of(world, other)) {
-            None => SourceRecord::Nobody,
-            Some(None) => SourceRecord::Unkeyed,
-            Some(Some(key)) => SourceRecord::Key(key.clone()),
-        };
         Some(CommandRecord {
             ticket,
             command,
-            other,
+            other: SourceRecord::of(world, other),
         })
     })
 }
 
-/// It must come after the actor's effects have been restored.
-pub(super) fn restore_commands(world: &mut World, actor: Entity, saved: &[CommandRecord]) {
-    if saved.is_empty() {
-        return;
+impl Restorer<'_> {
+    /// It must come after the actor's effects have been restored.
+    pub(super) fn restore_commands(&mut self, saved: &[CommandRecord]) {
+        if saved.is_empty() {
+            return;
+        }
+        let (world, actor) = (&mut *self.world, self.actor);
+        let waiting = world.resource::<ReactionQueue>().waiting_operations(actor);
+        let waiting = HashSet::<_>::from_iter(waiting.map(|(Ticket(ticket), _)| ticket));
+        let lacking = saved
+            .iter()
+            .filter(|command| !waiting.contains(&command.ticket));
+        let operations = lacking
+            .filter_map(|command| Some((Ticket(command.ticket), to_live(world, actor, command)?)));
+        let operations = operations.collect();
+        world
+            .resource_mut::<ReactionQueue>()
+            .resume_waiting(actor, operations);
     }
-    let waiting = waiting_commands::<Operation>(world, actor).map(|(ticket, _)| ticket);
-    let waiting = HashSet::<_>::from_iter(waiting);
-    let lacking = saved
-        .iter()
-        .filter(|it| !waiting.contains(&Ticket(it.ticket)));
-    let operations = lacking.filter_map(|it| Some((Ticket(it.ticket), to_live(world, actor, it)?)));
-    resume_waiting(world, actor, operations.collect(), Operation::run);
 }
 
 fn to_saved(world: &World, operation: Operation) -> Option<(Command<SaveKey>, Option<Entity>)> {
@@ -57,7 +61,7 @@ fn to_saved(world: &World, operation: Operation) -> Option<(Command<SaveKey>, Op
     let finite = |number: f64| number.is_finite().then_some(number);
     let selector = |which| match which {
         EffectSelector::Id(id) => Some(Selector::Id(id)),
-        EffectSelector::Instance(it) => Some(Selector::Serial(world.get::<Effect>(it)?.serial())),
+        EffectSelector::Instance(it) => Some(Selector::Serial(world.get::<Effect>(it)?.0.serial)),
         EffectSelector::FromSource { id, source } => {
             Some(Selector::FromSource(id, key_of(world, source)?.clone()))
         }
@@ -74,7 +78,7 @@ fn to_saved(world: &World, operation: Operation) -> Option<(Command<SaveKey>, Op
             (command, apply.source)
         }
         Operation::Remove(which, by) => (Command::Remove(selector(which)?), by),
-        Operation::Adjust(which, how) => (Command::Adjust(selector(which)?, how.into()), None),
+        Operation::Adjust(which, how, by) => (Command::Adjust(selector(which)?, how.into()), by),
         Operation::Dispel(tag, count, by) => (
             Command::Dispel(tag, count.try_into().unwrap_or(u32::MAX)),
             by,
@@ -94,8 +98,8 @@ fn to_saved(world: &World, operation: Operation) -> Option<(Command<SaveKey>, Op
             CooldownOperation::Reset => (Command::Reset(id), None),
             CooldownOperation::Shorten(by) => (Command::Shorten(id, by.into()), None),
         },
-        // A hold is input.
-        Operation::Hold(_) | Operation::Release(_) => return None,
+        // A hold is input, and only a rule emits.
+        Operation::Hold(_) | Operation::Release(_) | Operation::Emit(..) => return None,
         Operation::Signal(Signal { id, payload }) => {
             (Command::Signal(id, finite(payload.amount)?), payload.other)
         }
@@ -108,16 +112,16 @@ fn to_saved(world: &World, operation: Operation) -> Option<(Command<SaveKey>, Op
 
 fn to_live(world: &World, actor: Entity, saved: &CommandRecord) -> Option<Operation> {
     let find = |key| world.resource::<KeyIndex>().get(key);
-    let source = match &saved.other {
-        SourceRecord::Nobody => None,
-        SourceRecord::Unkeyed => Some(LOST_SOURCE),
-        SourceRecord::Key(key) => find(key).or(Some(LOST_SOURCE)),
-    };
+    let source = saved.other.find(world);
     let other = known(source);
     let selector = |which| match which {
         &Selector::Id(id) => Some(id.into()),
         &Selector::Serial(serial) => (world.get::<Effects>(actor)?.iter())
-            .find(|&it| world.get(it).map(Effect::serial) == Some(serial))
+            .find(|&it| {
+                world
+                    .get(it)
+                    .is_some_and(|Effect(copy)| copy.serial == serial)
+            })
             .map(EffectSelector::from),
         Selector::FromSource(id, key) => Some(EffectSelector::from_source(*id, find(key)?)),
     };
@@ -141,7 +145,7 @@ fn to_live(world: &World, actor: Entity, saved: &CommandRecord) -> Option<Operat
             })
         }
         Command::Remove(ref which) => Operation::Remove(selector(which)?, other),
-        Command::Adjust(ref which, how) => Operation::Adjust(selector(which)?, how.into()),
+        Command::Adjust(ref which, how) => Operation::Adjust(selector(which)?, how.into(), other),
         Command::Dispel(tag, count) => Operation::Dispel(tag, count as usize, other),
         Command::Gain(id, amount) => pool(id, PoolOperation::Gain, amount),
         Command::Drain(id, amount) => pool(id, PoolOperation::Drain, amount),

@@ -10,7 +10,7 @@ use bevy::{
 
 use super::inherit::entities;
 use crate::{
-    actor::{Inheritance, is_disabled},
+    ecs::{Inheritance, is_disabled, reaction::defer},
     time::BuffSystems,
 };
 
@@ -31,7 +31,7 @@ pub(crate) fn inherit_disabled(app: &mut App) {
         return;
     }
     let mut inheritance = app.world_mut().get_resource_or_init::<Inheritance>();
-    inheritance.add_rule(match_owner);
+    inheritance.0.push(match_owner);
     app.init_resource::<ObservedDisabling>()
         .register_type::<DisabledWithOwner>()
         // For the components that later plugins register.
@@ -53,18 +53,17 @@ fn observe_disabling(world: &mut World) {
 }
 
 fn follow(actor: Entity, mut commands: Commands) {
-    commands.queue(move |world: &mut World| {
+    defer(&mut commands, move |world| {
         for owned in Vec::from_iter(entities((world.get(actor), world.get(actor)))) {
-            match_owner(world, actor, owned);
+            if let Ok(mut owned) = world.get_entity_mut(owned) {
+                match_owner(&mut owned, actor);
+            }
         }
     });
 }
 
-fn match_owner(world: &mut World, actor: Entity, owned: Entity) {
-    let disabled = is_disabled(world, actor);
-    let Ok(mut owned) = world.get_entity_mut(owned) else {
-        return;
-    };
+fn match_owner(owned: &mut EntityWorldMut, actor: Entity) {
+    let disabled = is_disabled(owned.world(), actor);
     if disabled && !owned.contains::<Disabled>() {
         owned.insert((Disabled, DisabledWithOwner));
     } else if !disabled && owned.contains::<DisabledWithOwner>() {

@@ -4,7 +4,7 @@ use bevy::{platform::collections::HashMap, prelude::*};
 use smallvec::SmallVec;
 
 use super::SaveKey;
-use crate::actor::WithDisabled;
+use crate::ecs::WithDisabled;
 
 /// The entities that have each key, oldest first. The hooks of `SaveKey` keep it.
 #[derive(Resource)]

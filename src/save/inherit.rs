@@ -6,7 +6,7 @@ use bevy::{
 };
 
 use crate::{
-    actor::{Inheritance, WithDisabled},
+    ecs::{Inheritance, WithDisabled},
     effect::{EffectOf, Effects},
     time::BuffSystems,
     timer::{DelayedActionOf, DelayedActions},
@@ -33,7 +33,7 @@ pub(crate) fn inherit<C: Component + Clone>(app: &mut App, on_loss: OnLoss) {
     }
     app.insert_resource(Inherited::<C>(on_loss, PhantomData));
     let mut inheritance = app.world_mut().get_resource_or_init::<Inheritance>();
-    inheritance.add_rule(copy_to_new::<C>);
+    inheritance.0.push(copy_to_new::<C>);
     if has_values::<C>() {
         app.add_observer(note_own_value::<C>);
     }
@@ -55,11 +55,8 @@ const fn has_values<C>() -> bool {
     size_of::<C>() > 0
 }
 
-fn copy_to_new<C: Component + Clone>(world: &mut World, actor: Entity, owned: Entity) {
-    let component = world.get::<C>(actor).cloned();
-    let Ok(mut owned) = world.get_entity_mut(owned) else {
-        return;
-    };
+fn copy_to_new<C: Component + Clone>(owned: &mut EntityWorldMut, actor: Entity) {
+    let component = owned.world().get::<C>(actor).cloned();
     if owned.contains::<C>() && has_values::<C>() {
         owned.insert(OwnValue::<C>(PhantomData));
     } else if let Some(component) = component {

@@ -23,7 +23,7 @@ use super::{
     unclaimed::Origin,
 };
 use crate::{
-    actor::{LeavingSources, Replica, affected_actors, log_error_once},
+    ecs::{LeavingSources, Replica, affected_actors, log_error_once},
     offline::{WallClock, WallTime},
     stat::Stats,
     timer::Countdown,
@@ -185,7 +185,7 @@ pub(super) fn forget_key(world: &mut World, key: &SaveKey) {
     stop_awaiting(world, key);
     while let Some(actor) = world.resource::<KeyIndex>().get(key) {
         world.entity_mut(actor).remove::<(SaveKey, KeepOnDespawn)>();
-        preview_state(world, actor);
+        preview_state(world.entity_mut(actor));
     }
 }
 

@@ -7,7 +7,13 @@ use bevy::{
 use serde::{Deserialize, Serialize};
 
 use super::{KeyIndex, awaited::return_source, claim::offer_state, keep::keep_or_drop};
-use crate::{actor::Held, offline::OfflineDecay};
+use crate::{
+    ecs::{
+        reaction::{Held, after_work, defer},
+        with_engine,
+    },
+    offline::OfflineDecay,
+};
 
 /// The name under which a [`Snapshot`](crate::save::Snapshot) saves an entity, and by which others refer
 /// to it. No two entities may have the same one.
@@ -87,9 +93,11 @@ fn update_index(
         && let Some(mut index) = world.get_resource_mut::<KeyIndex>()
     {
         change(&mut index, &key);
-        world.commands().queue(move |world: &mut World| {
+        defer(&mut world.commands(), move |world| {
             offer_state(world, &key);
-            return_source(world, key);
+            after_work(world, move |world| {
+                _ = with_engine(world, |bridge| return_source(bridge, &key))
+            });
         });
     }
 }

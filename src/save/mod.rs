@@ -44,7 +44,7 @@ mod version;
 
 pub(crate) use action::ActionKinds;
 pub(crate) use awaited::{AwaitingEffects, follow_keys};
-pub(crate) use claim::{Restoring, claim_state, finish_restoring, preview_inserted_stats};
+pub(crate) use claim::{Restoring, claim_state, finish_restoring, preview_on_changes};
 pub(crate) use disabled::inherit_disabled;
 pub use error::SaveError;
 pub use file::{

@@ -5,11 +5,11 @@ use bevy::prelude::*;
 
 use super::SaveKey;
 use crate::{
-    actor::{Held, QueryAll, Replica, SpawnOrder},
     definition::Definitions,
+    ecs::{QueryAll, Replica, SpawnOrder, new_stream, reaction::Held},
     effect::Effects,
     offline::OfflineDecay,
-    rule::{RandomSeed, RandomStream, new_stream},
+    rule::{RandomSeed, RandomStream},
 };
 
 type Actor = (
@@ -31,7 +31,7 @@ pub(crate) fn give_random_streams(world: &mut World, mut lacking: QueryAll<Actor
     let mut actors = Vec::from_iter(
         lacking
             .iter(world)
-            .filter(|it| it.3 != Some(&Held::ForState)),
+            .filter(|it| !it.3.is_some_and(Held::awaits_state)),
     );
     if actors.is_empty() {
         return;

@@ -1,10 +1,13 @@
 //! The records that a snapshot holds: those of the current format.
 
 use super::SaveKey;
+use super::{capture::key_of, index::KeyIndex};
 use crate::{
+    engine::effect::LOST_SOURCE,
     format::{v1, v2, v3},
     time::Carry,
 };
+use bevy::prelude::*;
 
 pub(super) type Scope = v1::Scope;
 pub(super) type ActorRecord = v3::ActorRecord<SaveKey>;
@@ -45,5 +48,24 @@ impl ActorRecord {
         let mut record = self.clone();
         record.bases.take_if(|bases| bases.0.is_empty());
         record == Self::blank(self.key.clone())
+    }
+}
+
+impl SourceRecord {
+    pub(super) fn of(world: &World, entity: Option<Entity>) -> Self {
+        entity.map_or(Self::Nobody, |entity| {
+            key_of(world, entity)
+                .cloned()
+                .map_or(Self::Unkeyed, Self::Key)
+        })
+    }
+
+    /// `LOST_SOURCE` if nobody has its key.
+    pub(super) fn find(&self, world: &World) -> Option<Entity> {
+        match self {
+            Self::Nobody => None,
+            Self::Unkeyed => Some(LOST_SOURCE),
+            Self::Key(key) => world.resource::<KeyIndex>().get(key).or(Some(LOST_SOURCE)),
+        }
     }
 }

@@ -1,123 +1,116 @@
 //! Putting one record on its actor.
 
-use bevy::prelude::*;
-
 use super::{
-    KeyIndex,
-    action::restore_actions,
     awaited::AwaitedSource,
     record::{ActorRecord, SavedEffect, SourceRecord},
 };
+use crate::offline::{CountedUntil, Stamp};
 use crate::{
-    actor::{ActorKind, KindEffects, TimeScale, is_alive},
+    actor::{ActorKind, KindEffects, TimeScale},
     cooldown::{Cooldowns, LatestReset, UsedResets},
-    definition::Definitions,
-    effect::{Effects, LOST_SOURCE, bind_together, spawn_instance},
+    ecs::{effect::instances, rebuild_actor, restore_pools, walk},
+    effect::Effects,
+    engine::effect::LOST_SOURCE,
     format::v3,
-    offline::{CountedUntil, OfflineDecay, Stamp},
-    pool::restore_pools,
+    offline::OfflineDecay,
     rule::RandomStream,
     stat::Stats,
-    timeline::{edit_effects, rebuild_actor},
     timer::{Countdown, PeriodicSpawner, SpawnerPaused},
 };
+use bevy::prelude::*;
 
 /// The game's observers run at each insertion, and may despawn the actor at any point.
-pub(super) fn restore_actor(world: &mut World, actor: Entity, record: &ActorRecord, stamp: Stamp) {
-    edit_effects(world, actor, |context| context.replace_all());
-    restore_kind(world, actor, record);
-    edit(world, actor, |entity| {
-        entity.entry::<OfflineDecay>().or_default().get_mut().stamp = stamp;
-        if let Some(mut scale) = entity.get_mut::<TimeScale>() {
-            scale.carry = record.time_carry;
-        }
-        restore_pools(entity, &record.pools, record.gear);
-        if record.bases.is_some() && entity.is_spawned() && !entity.contains::<Stats>() {
-            entity.insert(Stats::default());
-        }
-    });
-    // Stats and cooldowns stay even where the save has none: a patch may have added them.
-    if let Some(mut stats) = world.get_mut::<Stats>(actor) {
-        stats.replace_bases(record.bases.clone().unwrap_or_default());
-        stats.restored = true;
-    }
-    if record.cooldowns.is_some() || world.get::<Cooldowns>(actor).is_some() {
-        let cooldowns = Cooldowns::from(record.cooldowns.clone().unwrap_or_default());
-        replace(world, actor, Some(cooldowns));
-    }
-    replace(world, actor, record.latest_reset.map(LatestReset::from));
-    let used_resets = Some(&record.used_resets).filter(|it| !it.0.is_empty());
-    replace(world, actor, used_resets.cloned().map(UsedResets));
-    replace(world, actor, record.counted_until.map(CountedUntil::from));
-    // A save from before any rule had a `chance` leaves the stream as it is.
-    if record.random.is_some() || stamp == Stamp::New {
-        replace(world, actor, record.random.map(RandomStream::from));
-    }
-    replace(world, actor, record.countdown.clone().map(Countdown::from));
-    replace(
-        world,
-        actor,
-        record.spawner.clone().map(PeriodicSpawner::from),
-    );
-    replace(world, actor, record.spawner_paused.then_some(SpawnerPaused));
-    restore_effects(world, actor, &record.effects);
-    restore_actions(world, actor, &record.actions);
-    rebuild_actor(world, actor);
+pub(super) struct Restorer<'w> {
+    pub(super) world: &'w mut World,
+    pub(super) actor: Entity,
 }
 
-/// A game that adds the kind only when the actor is ready would leave its pools out of the absence.
-fn restore_kind(world: &mut World, actor: Entity, record: &ActorRecord) {
-    let current = world.get::<ActorKind>(actor);
-    if current.is_none_or(|it| it.is_restored && Some(it.id()) != record.kind) {
-        replace(world, actor, record.kind.map(ActorKind::restored));
-    }
-    let is_needed =
-        world.get::<ActorKind>(actor).is_some() || record.kind_effects != v3::KindEffects::NONE;
-    replace(
-        world,
-        actor,
-        is_needed.then(|| KindEffects(record.kind_effects.clone())),
-    );
-}
-
-fn edit(world: &mut World, entity: Entity, change: impl FnOnce(&mut EntityWorldMut)) {
-    if let Ok(mut entity) = world.get_entity_mut(entity) {
-        change(&mut entity);
-    }
-}
-
-fn replace<C: Component>(world: &mut World, actor: Entity, saved: Option<C>) {
-    edit(world, actor, |entity| match saved {
-        Some(component) => _ = entity.insert(component),
-        None if entity.contains::<C>() => _ = entity.remove::<C>(),
-        None => {}
-    });
-}
-
-fn restore_effects(world: &mut World, actor: Entity, saved: &[SavedEffect]) {
-    if saved.is_empty() {
-        return;
-    }
-    let index = world.resource::<KeyIndex>();
-    let mut effects = Vec::from_iter(saved.iter().map(|saved| match &saved.source {
-        SourceRecord::Nobody => (saved.to_effect(None), None),
-        SourceRecord::Unkeyed => (saved.to_effect(Some(LOST_SOURCE)), None),
-        SourceRecord::Key(key) => match index.get(key) {
-            Some(source) => (saved.to_effect(Some(source)), None),
-            None => (saved.to_effect(Some(LOST_SOURCE)), Some(key.clone())),
-        },
-    }));
-    bind_together(&mut effects, world.resource::<Definitions>());
-    edit(world, actor, |actor| {
-        actor.entry::<Effects>().or_default();
-    });
-    for (effect, awaited) in effects {
-        if !is_alive(world, actor) {
-            return;
+impl Restorer<'_> {
+    pub(super) fn restore(&mut self, record: &ActorRecord, stamp: Stamp) {
+        if !instances(self.world, self.actor).is_empty() {
+            walk(self.world, self.actor, |walk| walk.replace_all());
         }
-        let instance = spawn_instance(world, actor, effect);
-        if let Some(key) = awaited {
-            replace(world, instance, Some(AwaitedSource(key)));
+        self.restore_kind(record);
+        self.edit(|entity| {
+            entity.entry::<OfflineDecay>().or_default().get_mut().stamp = stamp;
+            if let Some(mut scale) = entity.get_mut::<TimeScale>() {
+                scale.carry = record.time_carry;
+            }
+            restore_pools(entity, &record.pools, record.gear);
+            if record.bases.is_some() && entity.is_spawned() && !entity.contains::<Stats>() {
+                entity.insert(Stats::default());
+            }
+        });
+        // Stats and cooldowns stay even where the save has none: a patch may have added them.
+        if let Some(mut stats) = self.world.get_mut::<Stats>(self.actor) {
+            stats.replace_bases(record.bases.clone().unwrap_or_default());
+            stats.restored = true;
         }
+        if record.cooldowns.is_some() || self.world.get::<Cooldowns>(self.actor).is_some() {
+            self.replace(Some(Cooldowns::from(
+                record.cooldowns.clone().unwrap_or_default(),
+            )));
+        }
+        self.replace(record.latest_reset.map(LatestReset::from));
+        let used_resets = Some(&record.used_resets).filter(|used| !used.0.is_empty());
+        self.replace(used_resets.cloned().map(UsedResets));
+        self.replace(record.counted_until.map(CountedUntil::from));
+        // A save from before any rule had a `chance` leaves the stream as it is.
+        if record.random.is_some() || stamp == Stamp::New {
+            self.replace(record.random.map(RandomStream::from));
+        }
+        self.replace(record.countdown.clone().map(Countdown::from));
+        self.replace(record.spawner.clone().map(PeriodicSpawner::from));
+        self.replace(record.spawner_paused.then_some(SpawnerPaused));
+        self.restore_effects(&record.effects);
+        self.restore_actions(&record.actions);
+    }
+
+    /// A game that adds the kind only when the actor is ready would leave its pools out of the absence.
+    fn restore_kind(&mut self, record: &ActorRecord) {
+        let current = self.world.get::<ActorKind>(self.actor);
+        if current.is_none_or(|own| own.is_restored && Some(own.id()) != record.kind) {
+            self.replace(record.kind.map(ActorKind::restored));
+        }
+        let has_kind = self.world.get::<ActorKind>(self.actor).is_some();
+        let is_needed = has_kind || record.kind_effects != v3::KindEffects::NONE;
+        self.replace(is_needed.then(|| KindEffects(record.kind_effects.clone())));
+    }
+
+    pub(super) fn edit(&mut self, change: impl FnOnce(&mut EntityWorldMut)) {
+        if let Ok(mut entity) = self.world.get_entity_mut(self.actor) {
+            change(&mut entity);
+        }
+    }
+
+    fn replace<C: Component>(&mut self, saved: Option<C>) {
+        self.edit(|entity| match saved {
+            Some(component) => _ = entity.insert(component),
+            None if entity.contains::<C>() => _ = entity.remove::<C>(),
+            None => {}
+        });
+    }
+
+    /// It rebuilds the actor with them.
+    fn restore_effects(&mut self, saved: &[SavedEffect]) {
+        if !saved.is_empty() {
+            self.edit(|actor| _ = actor.entry::<Effects>().or_default());
+        }
+        let mut awaited = Vec::new();
+        let restored = saved.iter().map(|saved| {
+            let (entity, source) = (
+                self.world.entity_allocator().alloc(),
+                saved.source.find(self.world),
+            );
+            if let SourceRecord::Key(key) = &saved.source
+                && source == Some(LOST_SOURCE)
+            {
+                awaited.push((entity, AwaitedSource(key.clone())));
+            }
+            saved.to_instance(source).with_new_entity(entity)
+        });
+        let restored = restored.collect();
+        rebuild_actor(self.world, self.actor, restored);
+        _ = self.world.try_insert_batch(awaited);
     }
 }

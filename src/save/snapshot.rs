@@ -15,7 +15,8 @@ use super::{
 };
 use crate::{
     definition::{decode, explain_ron_error, ron_options},
-    effect::{EffectLimit, NewInstances},
+    ecs::EngineLimits,
+    engine::Limits,
 };
 
 /// The largest save, in bytes.
@@ -101,8 +102,8 @@ impl Snapshot {
     /// changed then. A delayed action whose event cannot be read is no error: it is reported as a
     /// [`MissingDefinition`](crate::actor::MissingDefinition), and carried into later saves.
     pub fn restore(&self, world: &mut World, how: Restore) -> Result<(), SaveError> {
-        let new_instances = world.get_resource::<NewInstances>();
-        self.check(new_instances.ok_or(SaveError::NoPlugin)?.limit)?;
+        let EngineLimits(limits) = world.get_resource().ok_or(SaveError::NoPlugin)?;
+        self.check(*limits)?;
         if let Some(key) = world.resource::<KeyIndex>().shared().into_iter().next() {
             return Err(SaveError::DuplicateKey(key));
         }
@@ -132,14 +133,14 @@ impl Snapshot {
         }
         for key in dropped {
             if let Some(actor) = world.resource::<KeyIndex>().get(&key) {
-                preview_state(world, actor);
+                preview_state(world.entity_mut(actor));
             }
         }
         self.keys().for_each(|key| offer_state(world, key));
     }
 
     /// Looks for faults of the snapshot itself.
-    pub(super) fn check(&self, EffectLimit(limit): EffectLimit) -> Result<(), SaveError> {
+    pub(super) fn check(&self, Limits { effects: limit, .. }: Limits) -> Result<(), SaveError> {
         sort_distinct(&mut Vec::from_iter(self.keys()), |key| key)?;
         match self.actors.iter().find(|it| it.effects.len() > limit) {
             Some(actor) => {

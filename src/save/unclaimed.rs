@@ -1,3 +1,4 @@
+use crate::offline::Provenance;
 use std::{collections::BTreeMap, mem, sync::Arc};
 
 use bevy::prelude::*;
@@ -56,7 +57,9 @@ impl Unclaimed {
     /// entity that it has loaded gets nothing that was kept.
     pub(super) fn meant_for(&self, key: &SaveKey, entity: EntityRef) -> Option<&Arc<ActorRecord>> {
         let (record, origin) = self.records.get(key)?;
-        let is_loaded = entity.get::<OfflineDecay>().is_some_and(|it| it.is_loaded);
+        let is_loaded = entity
+            .get::<OfflineDecay>()
+            .is_some_and(|decay| decay.origin != Provenance::Own);
         (*origin == Origin::Snapshot || !is_loaded).then_some(record)
     }
 

@@ -20,8 +20,8 @@
 //! # Ok::<(), BevyError>(())
 //! ```
 
+mod clock;
 mod cycle;
-mod due_timer;
 mod mode;
 mod rate;
 mod span;
@@ -29,9 +29,9 @@ mod systems;
 mod text;
 mod wide;
 
+pub(crate) use clock::{Binding, Clocked, Moment, charge_table};
 pub use cycle::ZeroPeriod;
 pub(crate) use cycle::{Cycle, Period};
-pub(crate) use due_timer::{DueTimer, TimerLength, charge_table};
 pub use mode::Offline;
 pub(crate) use mode::TimeMode;
 pub(crate) use rate::{Carry, Rate};
@@ -41,4 +41,4 @@ pub(crate) use text::duration_from_seconds;
 pub use text::{ParseDurationError, parse_duration};
 pub(crate) use wide::{div_rem, mul_div, round_digits};
 
-pub use crate::command::{SkipError, TimeSkipped};
+pub use crate::{error::SkipError, event::TimeSkipped};

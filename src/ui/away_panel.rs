@@ -4,8 +4,8 @@ use bevy::{prelude::*, ui::FocusPolicy};
 
 use super::{Entry, Phrase, WidgetStyle, adopt, label::shown_amount, words::Words};
 use crate::{
+    event::{Outcome, TimeChange, Timed},
     offline::AwayReport,
-    step::{Outcome, TimeChange, Timed},
 };
 
 /// A shorter cooldown, such as a global one, is no news.

@@ -6,7 +6,7 @@ use bevy::{
 };
 
 use crate::{
-    actor::SpawnOrder,
+    ecs::SpawnOrder,
     inspect::{IsInspectable, Readout, ReadoutWriter, keep_event_log},
     time::BuffSystems,
 };

@@ -26,22 +26,24 @@ mod words;
 
 pub use away_panel::AwayPanel;
 pub use bar::{BuffBar, BuffTile};
+
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
     ui::UiSystems,
 };
+
+use crate::{
+    ecs::{is_alive, log_error_once},
+    time::BuffSystems,
+};
+
 pub use inspector::{Inspector, InspectorPlugin};
 pub use pool_bar::PoolBar;
 pub use slot::CooldownSlot;
 pub use style::WidgetStyle;
 pub use tooltip::{BuffTooltip, Subject};
 pub use words::{Entry, Phrase, Translation};
-
-use crate::{
-    actor::{is_alive, log_error_once},
-    time::BuffSystems,
-};
 
 /// Keeps the widgets up to date, in [`PostUpdate`] before the layout.
 #[derive(Clone, Debug, Default)]

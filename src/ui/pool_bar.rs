@@ -7,8 +7,8 @@ use super::{
     words::Words,
 };
 use crate::{
-    actor::IdChecker,
     definition::PoolId,
+    ecs::IdChecker,
     pool::{PoolError, PoolStatus, Pools},
 };
 

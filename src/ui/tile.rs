@@ -5,7 +5,7 @@ use std::{f32::consts::TAU, fmt};
 use bevy::{asset::AssetPath, prelude::*};
 
 use super::{WidgetStyle, adopt, label::TimeLabel, words::Words};
-use crate::actor::log_warning_once;
+use crate::ecs::log_warning_once;
 
 /// What a tile should show. The bar and the slot fill it in, and this file draws it.
 #[derive(Component, Clone, Debug, Default, PartialEq)]

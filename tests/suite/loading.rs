@@ -99,7 +99,7 @@ fn many_kinds_that_extend_a_large_one() {
 fn a_chain_may_reach_its_limit_and_no_further() {
     for (section, link, last, limit) in [
         ("kinds", r#"extends: "NEXT""#, "", 256),
-        ("pools", r#"spill: "NEXT""#, "", 16_384),
+        ("pools", r#"spill: "NEXT""#, "", 32),
         ("stats", r#"from: {"NEXT": 1}"#, "", 16_384),
         (
             "effects",

@@ -10,7 +10,7 @@ use super::{
     graph::{LONGEST_CHAIN, sort},
     validate::{Check, Listed},
 };
-use crate::definition::{EffectDefinition, Mistake, Suppression, Tag};
+use crate::definition::{EffectDefinition, Mistake, Place, Tag};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum TagNode {
@@ -21,7 +21,7 @@ enum TagNode {
 pub(super) fn order_suppression(
     listed: &Listed<EffectDefinition>,
     mistakes: &mut Vec<Mistake>,
-) -> Vec<Suppression> {
+) -> Vec<Option<Place>> {
     let effects = Vec::from_iter(listed.entries.iter().map(|&(_, effect)| effect));
     // A group has the node of its first member.
     let mut groups = HashMap::new();
@@ -47,12 +47,10 @@ pub(super) fn order_suppression(
     needs.iter().flatten().for_each(|&it| has_edges[it] = true);
     let mut places = vec![0; needs.len()];
     (sorted.order.iter().zip(0..)).for_each(|(&node, place)| places[node] = place);
-    let suppression = |(effect, &node): (&&EffectDefinition, &usize)| match effect.exclusive {
-        _ if has_edges[node] => Suppression::ByTags(places[node]),
-        Some(_) => Suppression::ByRank,
-        None => Suppression::None,
+    let place = |(effect, &node): (&&EffectDefinition, &usize)| {
+        (has_edges[node] || effect.exclusive.is_some()).then_some(Place(places[node]))
     };
-    effects.iter().zip(&nodes).map(suppression).collect()
+    effects.iter().zip(&nodes).map(place).collect()
 }
 
 /// For each node, those that must be decided before it. The nodes of tags follow those of effects.

@@ -5,7 +5,7 @@ use bevy::platform::collections::{HashMap, HashSet};
 use super::{error::unknown, graph::LONGEST_CHAIN, suppression::order_suppression};
 use crate::definition::{
     CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, EffectDefinition, Formula, Id,
-    KindDefinition, Mistake, PoolDefinition, StatDefinition, Suppression, UnknownId, Variable,
+    KindDefinition, Mistake, Place, PoolDefinition, StatDefinition, UnknownId, Variable,
     schema::{entry::Entry, lifetime::WrittenTime, set::Sections},
     syntax::{
         excerpt::{Excerpt, position_of},
@@ -30,7 +30,7 @@ pub(crate) struct Orders {
     /// Each kind comes after the one that it extends.
     pub(crate) kinds: Vec<usize>,
     /// For each effect.
-    pub(crate) suppression: Vec<Suppression>,
+    pub(crate) suppression: Vec<Option<Place>>,
 }
 
 pub(super) struct AllListed<'a> {
@@ -42,6 +42,9 @@ pub(super) struct AllListed<'a> {
     /// The ids and the tags of cooldowns.
     pub(super) cooldown_names: BTreeSet<CooldownId>,
 }
+
+/// A drain visits each pool that it spills through, so a chain must be short.
+const LONGEST_SPILL: usize = 32;
 
 /// Checks sets against each other. Their formulas must have been parsed.
 pub(crate) fn validate(sets: &[DefinitionSet]) -> Result<Orders, DefinitionError> {
@@ -63,7 +66,7 @@ pub(crate) fn validate(sets: &[DefinitionSet]) -> Result<Orders, DefinitionError
     (all.pools).sort(
         |_| "spill",
         |it| Vec::from_iter(it.spill),
-        LONGEST_CHAIN,
+        LONGEST_SPILL,
         &mut mistakes,
     );
 

@@ -245,10 +245,6 @@ impl Definitions {
         self.tables.rules.has_chance
     }
 
-    pub(crate) fn cooldown_scales_read_state(&self) -> bool {
-        self.tables.scales_read_state
-    }
-
     #[inline]
     pub(crate) fn node(&self, index: StatIndex) -> &StatNode {
         &self.tables.nodes[index.position()]

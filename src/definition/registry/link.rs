@@ -70,11 +70,11 @@ impl Linker {
     /// Notes who must hear of a change to the stats that these linked formulas read.
     pub(super) fn add_readers<'a>(
         &mut self,
-        readers: Readers,
         formulas: impl IntoIterator<Item = &'a Formula>,
+        add: impl Fn(&mut Readers),
     ) {
         for stat in formulas.into_iter().flat_map(Formula::stats) {
-            self.nodes[stat.index.position()].readers.add(readers);
+            add(&mut self.nodes[stat.index.position()].readers);
         }
     }
 }

@@ -3,8 +3,8 @@
 mod captures;
 pub(super) mod definitions;
 pub(super) mod derived;
+pub(super) mod key;
 mod link;
-pub(super) mod mask;
 mod rule_index;
 pub(super) mod stat_node;
 pub(super) mod table;

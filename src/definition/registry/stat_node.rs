@@ -1,13 +1,13 @@
 //! Stats by index, as an actor computes them.
 
 use crate::definition::{
-    Formula, PercentFloor, StatDefinition, StatId, Variable,
+    CooldownId, Formula, PercentFloor, PoolId, StatDefinition, StatId, Variable,
     number::{rounded_sum, sum},
     round_significant,
 };
 
 /// A stat's place in one set of definitions. A stat comes after all that it is derived from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct StatIndex(pub(crate) u32);
 
 impl StatIndex {
@@ -32,35 +32,21 @@ pub(crate) struct StatNode {
     pub(crate) readers: Readers,
 }
 
-/// Those that keep something computed from a stat, and must hear when it changes.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Readers(u8);
+/// What keeps something computed from a stat, and must follow when that changes.
+#[derive(Debug, Default)]
+pub(crate) struct Readers {
+    /// Whether a live formula of some effect reads it.
+    pub(crate) effects: bool,
+    /// By their `max` or `regen`.
+    pub(crate) pools: Vec<PoolId>,
+    /// By their `rate`.
+    pub(crate) cooldowns: Vec<CooldownId>,
+}
 
 impl Readers {
-    /// The live formulas of effects.
-    pub(crate) const EFFECTS: Self = Self(1 << 0);
-    pub(crate) const RECHARGE_RATES: Self = Self(1 << 1);
-    /// The `max` and `regen` of pools.
-    pub(crate) const POOLS: Self = Self(1 << 2);
-    pub(crate) const NONE: Self = Self(0);
-    pub(crate) const ALL: Self = Self(u8::MAX);
-
     #[inline]
-    pub(crate) fn add(&mut self, others: Self) {
-        self.0 |= others.0;
-    }
-
-    #[inline]
-    pub(crate) fn has_any(self, others: Self) -> bool {
-        self.0 & others.0 != 0
-    }
-
-    /// Removes them, and returns whether it had any.
-    #[inline]
-    pub(crate) fn take(&mut self, others: Self) -> bool {
-        let had = self.has_any(others);
-        self.0 &= !others.0;
-        had
+    pub(crate) fn is_empty(&self) -> bool {
+        !self.effects && self.pools.is_empty() && self.cooldowns.is_empty()
     }
 }
 

@@ -15,8 +15,8 @@ use super::{
     derived::derive_all, link::Linker, rule_index::RuleIndex, stat_node::StatNode, table::Table,
 };
 use crate::definition::{
-    CooldownDefinition, EffectDefinition, HasFormulas, KindDefinition, Mistake, PoolDefinition,
-    Readers, ResetSchedule, Scope, StatDefinition, Tag,
+    CooldownDefinition, EffectDefinition, HasFormulas, KindDefinition, Ladder, Mistake,
+    PoolDefinition, ResetSchedule, Scope, StatDefinition, Tag,
     check::{error::NearestNames, validate::Orders},
     schema::set::Sections,
 };
@@ -37,8 +37,6 @@ pub(super) struct Tables {
     /// Those that some effect has.
     pub(super) tags: BTreeSet<Tag>,
     pub(super) nearest_tags: NearestNames<Tag>,
-    /// Whether the `scale` of some cooldown reads more than stats.
-    pub(super) scales_read_state: bool,
 }
 
 /// Tells one build of the definitions from another, whose stats may have other indexes.
@@ -68,16 +66,23 @@ impl Tables {
             let live = effect
                 .formulas()
                 .filter(|&(_, scope, _)| scope == Scope::LiveInEffect);
-            linker.add_readers(Readers::EFFECTS, live.map(|(.., formula)| formula));
+            linker.add_readers(live.map(|(.., formula)| formula), |readers| {
+                readers.effects = true
+            });
         }
         for cooldown in &mut cooldowns {
             linker.link(cooldown);
             cooldown.schedule = cooldown.resets.as_ref().and_then(|it| it.schedule().ok());
-            linker.add_readers(Readers::RECHARGE_RATES, &cooldown.rate);
+            linker.add_readers(&cooldown.rate, |readers| {
+                readers.cooldowns.push(cooldown.id())
+            });
         }
         for pool in &mut pools {
             linker.link(pool);
-            linker.add_readers(Readers::POOLS, pool.max.iter().chain(&pool.regen));
+            pool.ladder = Ladder::new(&pool.levels);
+            linker.add_readers(pool.max.iter().chain(&pool.regen), |readers| {
+                readers.pools.push(pool.id())
+            });
         }
         let mut joined = HashMap::<_, Arc<KindDefinition>>::new();
         for &at in &orders.kinds {
@@ -91,7 +96,7 @@ impl Tables {
             joined.insert(kind.id(), Arc::new(kind));
         }
         let rules = RuleIndex::new(&mut effects, &mut cooldowns);
-        derive_all(&mut effects, &cooldowns, &rules, orders);
+        derive_all(&mut effects, &mut pools, &rules, orders);
         Self {
             rules,
             warnings: OnceLock::new(),
@@ -101,7 +106,6 @@ impl Tables {
             nodes: linker.nodes,
             tags: effects.iter().flat_map(|e| &e.tags).copied().collect(),
             nearest_tags: NearestNames::new(),
-            scales_read_state: cooldowns.iter().any(CooldownDefinition::scale_reads_state),
             stats: Table::new(stats),
             effects: Table::new(effects),
             cooldowns: Table::new(cooldowns),

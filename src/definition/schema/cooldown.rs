@@ -60,7 +60,7 @@ impl CooldownDefinition {
 
     /// What rules may call it: its id, and its tags.
     pub(crate) fn names(&self) -> impl Iterator<Item = CooldownId> {
-        iter::once(self.id()).chain(self.tags.iter().map(|tag| CooldownId::new(tag.as_str())))
+        iter::once(self.id()).chain(self.tags.iter().copied().map(CooldownId::of_tag))
     }
 
     /// What a use takes from each pool, without the costs of those that it shares.
@@ -87,11 +87,6 @@ impl CooldownDefinition {
     /// Whether its number of charges follows stats.
     pub(crate) fn has_live_charges(&self) -> bool {
         (self.charges.iter()).any(|it| it.stats().next().is_some())
-    }
-
-    /// Whether its `scale` reads more than stats, and so can change at any instant of a frame.
-    pub(crate) fn scale_reads_state(&self) -> bool {
-        (self.scale.iter().flat_map(Formula::variables)).any(Variable::is_state)
     }
 
     pub(crate) fn span(&self) -> Span {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::{entry::entry, fields::schema, lifetime::WrittenTime};
 use crate::{
-    definition::{Formula, HasFormulas, Level, Lifetime, PoolId, PoolLevel, Scope},
+    definition::{Basin, Formula, HasFormulas, Ladder, Lifetime, PoolId, PoolLevel, Scope},
     time::{Offline, Span},
 };
 
@@ -33,6 +33,10 @@ entry! {
         #[serde(default)]
         delay: WrittenTime,
         runs_for: Option<WrittenTime>,
+        #[serde(skip)]
+        ladder: Ladder,
+        #[serde(skip)]
+        basin: Basin,
     }
 }
 
@@ -95,10 +99,6 @@ impl PoolDefinition {
 
     pub(crate) fn delay_span(&self) -> Span {
         self.delay.span().unwrap_or_default()
-    }
-
-    pub(crate) fn checked_levels(&self) -> impl Iterator<Item = Level> {
-        self.levels.iter().map(PoolLevel::checked)
     }
 }
 

@@ -10,11 +10,10 @@ use std::{mem, sync::Arc};
 use smallvec::SmallVec;
 
 use super::{
-    ModifierOwner, Origin,
-    evaluate::ActiveModifier,
+    evaluate::{ActiveModifier, ModifierOwner, Origin},
     modifiers::{Modifiers, insert_tightly},
 };
-use crate::definition::{CheckedDefinitions, KindDefinition, Modifier, Readers, StatId, StatIndex};
+use crate::definition::{CheckedDefinitions, KindDefinition, Modifier, StatId, StatIndex};
 use crate::format::v1::Bases;
 
 /// The values, and the modifiers that they come from.
@@ -26,14 +25,10 @@ pub(crate) struct StatCache {
     stats: Vec<CachedStat>,
     pub(crate) modifiers: Modifiers,
     stale: Stale,
-    pub(crate) dirty: DirtyFlags,
-}
-
-/// What has changed since it was last handled.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct DirtyFlags {
-    pub(crate) values: bool,
-    pub(crate) readers: Readers,
+    /// The stats that have changed, and whose readers have yet to follow. Sorted.
+    pub(super) changed: SmallVec<[StatIndex; 4]>,
+    /// Whether some value may differ from its announced one.
+    pub(super) has_news: bool,
 }
 
 /// Stats to compute, with the lowest last: each is then computed once, after all its inputs.
@@ -66,7 +61,8 @@ impl StatCache {
             stats: Vec::new(),
             modifiers: Modifiers::Few(Vec::new()),
             stale: Stale::default(),
-            dirty: DirtyFlags::default(),
+            changed: SmallVec::new(),
+            has_news: false,
         }
     }
 
@@ -170,8 +166,12 @@ impl StatCache {
             let start = node.start(base, |input| self.value(input));
             let value = node.finish(self.modifiers.apply(stat, start, node.percent_floor));
             if value != old {
-                self.dirty.values = true;
-                self.dirty.readers.add(node.readers);
+                self.has_news = true;
+                if !node.readers.is_empty()
+                    && let Err(at) = self.changed.binary_search(&stat)
+                {
+                    self.changed.insert(at, stat);
+                }
                 for &dependent in node.dependents.iter().rev() {
                     self.stale.add(dependent);
                 }
@@ -182,7 +182,7 @@ impl StatCache {
 
     /// Each stat that differs from its announced value, with its old and new values.
     pub(crate) fn take_changes(&mut self) -> impl Iterator<Item = (StatId, f64, f64)> {
-        self.dirty.values = false;
+        self.has_news = false;
         let changed = (self.stats.iter_mut()).filter(|cached| cached.value != cached.announced);
         changed.map(|cached| {
             let old = mem::replace(&mut cached.announced, cached.value);
@@ -192,7 +192,7 @@ impl StatCache {
 
     /// Copies the announced values from the cache that this one replaces.
     pub(crate) fn inherit_announced(&mut self, old: &Self) {
-        self.dirty.values = true;
+        self.has_news = true;
         if old.definitions.is(&self.definitions) {
             for cached in &old.stats {
                 self.cached_mut(cached.stat).announced = cached.announced;

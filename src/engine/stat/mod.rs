@@ -1,13 +1,23 @@
 //! From bases and modifiers to the values of one actor's stats.
 
+mod bind;
+mod breakdown;
 mod cache;
+mod changed;
 mod evaluate;
 mod exact_sum;
+mod formula;
+mod gear;
 mod modifier_index;
 mod modifiers;
+mod read;
 #[cfg(test)]
 mod sample;
+mod state;
 
-pub(crate) use cache::StatCache;
+pub use breakdown::{Breakdown, Contribution, StatInput};
+pub(crate) use evaluate::ModifierOwner;
 pub use evaluate::Origin;
-pub(crate) use evaluate::{ModifierOwner, evaluate};
+pub use formula::CompiledFormula;
+pub(crate) use read::{CapturedStats, factor, stat_value};
+pub use state::Stats;

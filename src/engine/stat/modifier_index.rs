@@ -10,8 +10,7 @@ use bevy::platform::collections::HashMap;
 use smallvec::SmallVec;
 
 use super::{
-    Origin,
-    evaluate::{ActiveModifier, GroupKey, evaluate},
+    evaluate::{ActiveModifier, GroupKey, Origin, evaluate},
     exact_sum::ExactSum,
 };
 use crate::definition::{OpKind, PercentFloor, StatIndex, finite, without_noise};

@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 
 use super::{
-    Origin,
-    evaluate::{ActiveModifier, evaluate},
+    evaluate::{ActiveModifier, Origin, evaluate},
     modifier_index::{FEW, ModifierIndex},
 };
 use crate::definition::{PercentFloor, StatIndex};

@@ -7,7 +7,7 @@ use bevy_window::AppLifecycle;
 
 use super::{progress::Progress, report::send_reports, slot_file::SaveJob, writer::Writer};
 use crate::{
-    actor::log_warning_once,
+    ecs::log_warning_once,
     offline::AwayReport,
     save::{
         KeyIndex, SaveError, SaveFileReport, SaveSlots, Snapshot, Unclaimed, capture::Capture,

@@ -13,12 +13,15 @@ use super::{
     writer::Writer,
 };
 use crate::{
-    actor::{after_reactions, log_error_once, sealed::Sealed},
-    effect::NewInstances,
+    ecs::{
+        EngineLimits, log_error_once,
+        reaction::{after_reactions, defer},
+    },
     save::{
         EarlierGame, KeyIndex, Restore, SaveError, SaveFileReport, SaveKey, SaveSlot, SaveSlots,
         Snapshot, keep::forget_key, record::Scope,
     },
+    sealed::Sealed,
 };
 
 /// Changes which save file the game uses, on [`Commands`] or on a [`World`]. It needs
@@ -133,36 +136,36 @@ impl SaveSlotsExt for World {
 impl SaveSlotsExt for Commands<'_, '_> {
     fn open_slot(&mut self, slot: impl Into<SaveSlot>) -> &mut Self {
         let slot = slot.into();
-        self.queue(move |world: &mut World| _ = world.open_slot(slot));
+        defer(self, move |world| _ = world.open_slot(slot));
         self
     }
 
     fn start_new_game(&mut self, slot: impl Into<SaveSlot>) -> &mut Self {
         let slot = slot.into();
-        self.queue(move |world: &mut World| _ = world.start_new_game(slot));
+        defer(self, move |world| _ = world.start_new_game(slot));
         self
     }
 
     fn close_slot(&mut self) -> &mut Self {
-        self.queue(|world: &mut World| _ = world.close_slot());
+        defer(self, |world| _ = world.close_slot());
         self
     }
 
     fn delete_slot(&mut self, slot: impl Into<SaveSlot>) -> &mut Self {
         let slot = slot.into();
-        self.queue(move |world: &mut World| _ = world.delete_slot(slot));
+        defer(self, move |world| _ = world.delete_slot(slot));
         self
     }
 
     fn bring_back(&mut self, game: &EarlierGame) -> &mut Self {
         let game = game.clone();
-        self.queue(move |world: &mut World| _ = world.bring_back(&game));
+        defer(self, move |world| _ = world.bring_back(&game));
         self
     }
 
     fn forget_key(&mut self, key: impl Into<SaveKey>) -> &mut Self {
         let key = key.into();
-        self.queue(move |world: &mut World| _ = world.forget_key(key));
+        defer(self, move |world| _ = world.forget_key(key));
         self
     }
 }
@@ -263,7 +266,7 @@ fn replace_game(
 
 fn file_of(world: &World, slot: &SaveSlot) -> Result<SlotFile, SaveError> {
     let path = world.resource::<SaveSlots>().path(slot)?;
-    Ok(SlotFile::new(path, world.resource::<NewInstances>().limit))
+    Ok(SlotFile::new(path, world.resource::<EngineLimits>().0))
 }
 
 fn begin_writing(world: &mut World, slot: SaveSlot, file: SlotFile) -> Result<(), SaveError> {

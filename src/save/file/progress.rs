@@ -8,10 +8,11 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::autosave::save_if_due;
 use crate::{
-    actor::{IsReady, TimePassed},
-    command::TimeSkipped,
+    actor::IsReady,
     cooldown::Cooldowns,
+    ecs::reaction::TimePassed,
     effect::{Effect, EffectEnded, EffectOf, EndReason},
+    event::TimeSkipped,
     offline::{ActorReady, AwayReport},
     pool::{PoolChanged, Pools},
     save::{SaveKey, SaveSchedule, Unclaimed},

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{actor::log_error_once, save::SaveError};
+use crate::{ecs::log_error_once, save::SaveError};
 
 /// What [`SaveFilePlugin`](crate::save::SaveFilePlugin) has done. Refusals and failures are also logged.
 #[derive(Message, Event, Clone, Debug, Reflect, Serialize, Deserialize)]

@@ -5,14 +5,17 @@ use std::sync::Arc;
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use crate::{
-    actor::{Held, QueryAll, Replica, cancel_waiting, sort_by_spawn_order},
-    command::restart_kind,
+    ecs::{
+        QueryAll, Replica,
+        reaction::{Held, ReactionQueue},
+        restart_kind, sort_by_spawn_order,
+    },
     format::v3,
     offline::{AwayReport, OfflineDecay, Stamp},
     save::{
         KeyIndex, Restoring, SaveKey, Unclaimed,
         capture::{Capture, has_state, is_new},
-        claim::{SkipsOneClaim, StartOver, preview_state},
+        claim::{StartOver, preview_state},
         record::ActorRecord,
     },
 };
@@ -72,14 +75,21 @@ pub(super) fn reset_keyed_state(world: &mut World) {
             };
             // From now on a capture leaves it out, so a despawn cannot keep the old state.
             entity.entry::<OfflineDecay>().or_default().get_mut().stamp = Stamp::New;
-            entity.insert((Held::ForState, StartOver(record), SkipsOneClaim));
+            entity.insert((Held::ForTransition, StartOver(record)));
             entity.remove::<AwayReport>();
             outlived.insert(actor);
         }
-        preview_state(world, actor);
+        world
+            .get_entity_mut(actor)
+            .into_iter()
+            .for_each(preview_state);
     }
-    cancel_waiting(world, &outlived);
+    world
+        .resource_mut::<ReactionQueue>()
+        .cancel_waiting(&outlived);
     let mut outlived = Vec::from_iter(outlived);
     sort_by_spawn_order(world, &mut outlived, |&actor| actor);
-    outlived.into_iter().for_each(|it| restart_kind(world, it));
+    outlived
+        .into_iter()
+        .for_each(|actor| restart_kind(world.entity_mut(actor)));
 }

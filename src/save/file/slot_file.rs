@@ -17,7 +17,7 @@ use super::{
     storage::{self, WriteLock},
 };
 use crate::{
-    effect::EffectLimit,
+    engine::Limits,
     save::{SaveError, SaveFileReport, SaveKey, Snapshot, record::Scope},
 };
 
@@ -25,7 +25,7 @@ use crate::{
 #[derive(Clone)]
 pub(super) struct SlotFile {
     pub(super) path: PathBuf,
-    limit: EffectLimit,
+    limit: Limits,
     claim: Arc<Mutex<Claim>>,
 }
 
@@ -59,7 +59,7 @@ enum Found {
 }
 
 impl SlotFile {
-    pub(super) fn new(path: PathBuf, limit: EffectLimit) -> Self {
+    pub(super) fn new(path: PathBuf, limit: Limits) -> Self {
         let claim = Arc::new(Mutex::new(Claim::Continues(None)));
         Self { path, limit, claim }
     }

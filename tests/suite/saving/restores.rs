@@ -183,5 +183,6 @@ fn an_observer_may_despawn_the_actor_that_is_being_restored() {
     game.world().spawn(SaveKey::new("bare"));
     game.id("hero");
     assert_eq!((game.count::<Effect>(), game.count::<Countdown>()), (0, 0));
-    assert_eq!(game.ends(), [("vigor", EndReason::ActorDespawned); 2]);
+    let ends = ["vigor", "feast"].map(|id| (id, EndReason::ActorDespawned));
+    assert_eq!(game.ends(), ends.repeat(2));
 }

@@ -1,6 +1,7 @@
 //! Each case at two sizes. Ten times the size should cost at most fifteen times as much.
 
 mod effects;
+mod idle;
 mod pools;
 mod rest;
 
@@ -11,7 +12,7 @@ use bevy_buffs_bench::*;
 type Work = fn(usize) -> f64;
 
 /// Each with its smaller size.
-const CASES: [(&str, usize, Work); 22] = [
+const CASES: [(&str, usize, Work); 32] = [
     (
         "minions apply a bleed to one boss",
         500,
@@ -82,6 +83,28 @@ const CASES: [(&str, usize, Work); 22] = [
         5000,
         rest::restore_each,
     ),
+    (
+        "a day away with recipes, each with a cost",
+        10,
+        idle::recipes,
+    ),
+    ("with levels that cycle", 5, idle::cycling_levels),
+    ("with chance rules that apply a buff", 5, idle::chance_buffs),
+    (
+        "with generators that fill capped pools",
+        50,
+        idle::generators,
+    ),
+    ("with levels on one pool", 30, idle::ladder),
+    ("with rules on one effect", 200, idle::rules_of_one_effect),
+    ("with live tick formulas", 200, idle::live_formulas),
+    ("a chain of `requires`", 50, idle::chain_of_requires),
+    (
+        "effects that all require one tag",
+        200,
+        idle::one_required_tag,
+    ),
+    ("costs on one cooldown", 200, idle::costs_of_one_cooldown),
 ];
 
 pub fn run() {

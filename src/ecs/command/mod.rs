@@ -1,0 +1,16 @@
+//! The game's operations on an actor: as commands, as direct calls, and through system params.
+
+mod actor;
+mod combat;
+mod cooldowns;
+mod effects;
+mod perform;
+mod pools;
+mod receiver;
+
+pub use actor::ActorCommandsExt;
+pub use combat::Combat;
+pub use cooldowns::{CooldownsMut, CooldownsRef, cooldown_ready};
+pub use effects::EffectCommandsExt;
+pub(crate) use perform::log_refusal;
+pub use pools::PoolsMut;

@@ -1,0 +1,191 @@
+//! Doing one of the game's operations to an actor that is available.
+
+use bevy::prelude::*;
+
+use crate::{
+    definition::{Definitions, Modifier, PoolId},
+    ecs::{
+        bind_pools, is_alive, is_disabled, log_error_once,
+        reaction::{Gate, after_work, defer, work_in_time_order},
+        timer::jump,
+        walk, watch_source, with_engine,
+    },
+    engine::{
+        Author, Done, Operation, Refusal,
+        cooldown::{Holds, LeftToDo},
+        pool::Pools,
+        rule::Signal,
+        stat::{CapturedStats, Stats},
+    },
+    error::{CooldownError, PoolError, SkipError, StatError, Unavailable},
+};
+
+impl Gate<'_> {
+    #[inline]
+    pub(crate) fn perform(&mut self, operation: Operation) -> Result<Done, Refusal> {
+        let (world, actor) = (&mut *self.world, self.actor);
+        let done = match operation {
+            Operation::Skip(..) if is_disabled(world, actor) => {
+                return Err(SkipError::Disabled.into());
+            }
+            Operation::Skip(..) => work_in_time_order(world, |world| {
+                jump(world, actor, |walk| {
+                    walk.perform(operation, &Author::default())
+                })
+            }),
+            _ => with_engine(world, |bridge| {
+                if let Operation::Hold(_) = operation {
+                    bridge
+                        .world
+                        .entity_mut(actor)
+                        .insert_if_new(Holds::default());
+                }
+                let captures = operation.captures(bridge.definitions());
+                let captured = captures
+                    .map(|(source, wanted)| CapturedStats::of(bridge.world.get(source), wanted));
+                let author = Author {
+                    rule: None,
+                    captured: captured.unwrap_or_default(),
+                };
+                bridge.walk(actor, |walk| walk.perform(operation, &author))
+            }),
+        };
+        done.unwrap_or(Err(Unavailable::Despawned.into()))
+    }
+
+    /// Follows what a system param or a command on gear has done directly, and so could not be refused.
+    pub(crate) fn follow_direct(&mut self, mut left: Option<LeftToDo>) {
+        if !self.passes_loop_guard() {
+            left.take_if(|left| matches!(left, LeftToDo::Used(_)));
+        }
+        let actor = self.actor;
+        after_work(self.world, move |world| {
+            _ = walk(world, actor, |walk| walk.follow_direct(left))
+        });
+    }
+
+    /// Changes what an actor wears or which pools it has, and logs an error.
+    pub(super) fn equip(&mut self, change: Equip) {
+        let Ok(mut actor) = self.world.get_entity_mut(self.actor) else {
+            return;
+        };
+        let mut has_work = false;
+        match change {
+            Equip::AddModifier(source, modifier) => {
+                let is_worn = is_alive(actor.world(), source);
+                let added =
+                    actor
+                        .get_mut::<Stats>()
+                        .ok_or(StatError::NoStats)
+                        .and_then(|mut stats| {
+                            // Its source is checked here, and those of the rest need not be again.
+                            let had_new_gear = stats.new_gear;
+                            stats.add_modifier(source, modifier)?;
+                            stats.new_gear = had_new_gear;
+                            if !is_worn {
+                                stats.remove_modifiers(source);
+                            }
+                            Ok(())
+                        });
+                match added {
+                    Ok(()) => watch_source(self.world, source, self.actor),
+                    Err(error) => {
+                        log_error_once(self.world, format_args!("a stat was not changed: {error}"))
+                    }
+                }
+            }
+            Equip::RemoveModifiers(source) => {
+                _ = actor
+                    .get_mut::<Stats>()
+                    .map(|mut stats| stats.remove_modifiers(source))
+            }
+            Equip::Pool(id, is_own) => {
+                if is_own {
+                    actor.insert_if_new(Pools::default());
+                }
+                has_work = actor
+                    .get_mut::<Pools>()
+                    .map(|mut pools| pools.set_own(id, is_own))
+                    .is_some();
+                bind_pools(&mut actor);
+            }
+        }
+        // So that the next system reads the new `max` of a pool.
+        if has_work
+            || self
+                .world
+                .get(self.actor)
+                .is_some_and(Stats::has_changes_to_follow)
+        {
+            self.follow_direct(None);
+        }
+    }
+}
+
+/// A change that does not wait until the actor is ready.
+pub(super) enum Equip {
+    AddModifier(Entity, Modifier),
+    RemoveModifiers(Entity),
+    /// With whether the actor is to have it.
+    Pool(PoolId, bool),
+}
+
+/// Whether a refusal points to a fault in the game, and not to a rule that the designer wrote.
+pub(super) fn is_mistake(refusal: Refusal) -> bool {
+    match refusal {
+        Refusal::Pool(PoolError::Insufficient { .. } | PoolError::LacksPool(_))
+        | Refusal::Skip(_) => false,
+        Refusal::Pool(error) => error != Unavailable::NotReady.into(),
+        Refusal::Cooldown(error) => error.is_mistake(),
+        _ => true,
+    }
+}
+
+/// A command has nobody to return a mistake to, and the usual `try_use(..).is_ok()` hides one.
+pub(crate) fn log_refusal(world: &World, actor: Entity, operation: Operation, refusal: Refusal) {
+    if !world.contains_resource::<Definitions>() {
+        return log_error_once(world, Unavailable::NoPlugin);
+    }
+    // Without a number, which could differ each time.
+    match (refusal, operation) {
+        _ if !is_mistake(refusal) || !is_alive(world, actor) => {}
+        (Refusal::Cooldown(CooldownError::Unavailable(Unavailable::NotReady)), _) => {}
+        (Refusal::Pool(PoolError::InvalidAmount(_)), _) => log_error_once(
+            world,
+            "a pool was not changed: an amount must be finite and not negative",
+        ),
+        (_, Operation::Signal(Signal { id, .. })) => log_error_once(
+            world,
+            format_args!("\"{id}\" was not sent: its amount must be finite"),
+        ),
+        (Refusal::Pool(why), _) => {
+            log_error_once(world, format_args!("a pool was not changed: {why}"))
+        }
+        (Refusal::Cooldown(why), _) => log_error_once(
+            world,
+            format_args!("a cooldown was not used or changed: {why}"),
+        ),
+        (Refusal::Stat(why), _) => {
+            log_error_once(world, format_args!("a stat was not changed: {why}"))
+        }
+        (why, _) => log_error_once(world, format_args!("an effect was not changed: {why}")),
+    }
+}
+
+/// For a system param: queues what is left of an operation that it has done directly.
+#[inline]
+pub(super) fn queue_rest(
+    commands: &mut Commands,
+    (actor, operation): (Entity, Operation),
+    rest: Result<Option<LeftToDo>, Refusal>,
+) {
+    match rest {
+        Ok(left) => defer(commands, move |world| {
+            Gate { world, actor }.follow_direct(left)
+        }),
+        Err(refusal) if is_mistake(refusal) => defer(commands, move |world| {
+            log_refusal(world, actor, operation, refusal)
+        }),
+        Err(_) => {}
+    }
+}

@@ -1,0 +1,49 @@
+//! The only place that knows both the engine and the world. It lends actors to the engine, writes back what
+//! that has done, keeps instance entities and markers true, and sends the events. `bridge.rs` is the place
+//! to start.
+
+mod bind;
+mod bridge;
+mod clocks;
+pub(crate) mod command;
+mod components;
+mod disabled;
+pub(crate) mod effect;
+mod frame;
+mod inherit;
+mod kind;
+mod log;
+mod random;
+pub(crate) mod reaction;
+mod rebuild;
+mod resets;
+mod source;
+mod spawn_order;
+mod stats;
+pub(crate) mod timer;
+mod write_back;
+
+#[cfg(feature = "replicon")]
+pub(crate) use bind::bind_cooldowns;
+pub(crate) use bind::{bind_pools, capture_pools, restore_pools};
+use bridge::Runtime;
+pub(crate) use bridge::{Bridge, EngineLimits, Simulated, walk, with_engine};
+pub use clocks::{OnWallClock, TimeScale};
+pub(crate) use clocks::{Replica, is_replica};
+pub(crate) use disabled::{QueryAll, WithDisabled, is_disabled};
+pub(crate) use frame::{AlreadyAged, WallSpans, tick, tick_wall_clock};
+use frame::{Due, Frame};
+pub(crate) use inherit::{Inheritance, inherit_from};
+pub(crate) use kind::restart_kind;
+pub use kind::{ActorKind, KindEffects};
+pub(crate) use log::{IdChecker, LoggedMessages, log_error_once, log_warning_once, report_missing};
+pub use random::RandomSeed;
+pub(crate) use random::new_stream;
+pub(crate) use rebuild::{
+    FollowedDefinitions, follow_installed_definitions, rebuild_actor, rebuild_stale_actors,
+};
+pub(crate) use resets::ResetPass;
+pub use resets::{LatestReset, UsedResets};
+pub(crate) use source::{LeavingSources, affected_actors, is_alive, report_gone, watch_source};
+pub(crate) use spawn_order::{SpawnOrder, sort_by_spawn_order};
+pub(crate) use stats::{announce_stats, preview_stats};

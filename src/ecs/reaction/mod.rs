@@ -1,0 +1,18 @@
+//! How events reach the game, and when it may act.
+
+mod events;
+mod gate;
+mod loop_guard;
+mod queue;
+mod waiting;
+
+#[cfg(feature = "replicon")]
+pub(crate) use events::Announced;
+pub(crate) use events::{add_event, announce, post};
+pub use gate::IsReady;
+pub(crate) use gate::{Gate, Held, Task, submit};
+pub(crate) use queue::{
+    ReactionQueue, TimePassed, after_reactions, after_work, defer, deliver, on_entity, work,
+    work_in_time_order,
+};
+pub(crate) use waiting::{Ticket, release_waiting};

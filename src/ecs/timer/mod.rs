@@ -1,0 +1,17 @@
+//! The entities of countdowns, delayed actions and spawners.
+
+mod action;
+mod action_kind;
+mod action_order;
+mod countdown;
+mod spawner;
+
+pub(crate) use action::cancel_unlisted_actions;
+pub use action::{DelayedAction, DelayedActionLateness, DelayedActionOf, DelayedActions, Payload};
+pub(crate) use action_kind::ActionKind;
+pub(crate) use action_order::actions_in_order;
+pub use countdown::countdown_finished;
+pub(crate) use countdown::jump;
+pub(super) use countdown::{CountdownPass, finish_if_overdue, write_countdown};
+pub(super) use spawner::{SpawnerPass, queue_spawns};
+pub use spawner::{SpawnerPaused, Spawns};

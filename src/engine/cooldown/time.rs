@@ -1,0 +1,216 @@
+//! Cooldowns in the walk. Each charge that comes back is a breakpoint.
+
+use super::recharge::{Recharge, Timing};
+use crate::definition::{CooldownDefinition, CooldownId};
+use crate::engine::{Engine, Slot, Stop, Walk};
+use crate::event::EventTime;
+use crate::time::Offline;
+
+impl Walk<'_> {
+    pub(in crate::engine) fn plan_recharges(&mut self) {
+        let before_end = self.step.before_end;
+        if let Some(all) = self
+            .actor
+            .cooldowns
+            .as_mut()
+            .filter(|all| all.0.is_due_within(before_end))
+        {
+            let count = all.0.recharges.len();
+            all.0.recharges.rescheduled.clear();
+            (0..count).for_each(|slot| self.plan_recharge(slot));
+        }
+    }
+
+    #[inline]
+    fn plan_recharge(&mut self, slot: Slot) {
+        let all = self.actor.cooldowns.as_ref();
+        self.plan(
+            all.map(|all| all.0.now().until(all.0.recharges[slot].due)),
+            Stop::Charge(slot),
+        );
+    }
+
+    /// It must follow each change to cooldowns.
+    #[inline]
+    pub(super) fn plan_moved_recharges(&mut self) {
+        self.step.changed.cooldowns = true;
+        self.plan_rescheduled();
+    }
+
+    #[inline]
+    fn plan_rescheduled(&mut self) {
+        while let Some(slot) = self
+            .actor
+            .cooldowns
+            .as_mut()
+            .and_then(|all| all.0.recharges.rescheduled.pop())
+        {
+            self.plan_recharge(slot);
+        }
+    }
+
+    pub(in crate::engine) fn regain_charge(&mut self, slot: Slot) {
+        let Some(all) = &mut self.actor.cooldowns else {
+            return;
+        };
+        let (now, recharge) = (all.0.now(), &mut all.0.recharges[slot]);
+        if !now.until(recharge.due).is_zero() {
+            return;
+        }
+        let (id, overrun) = (recharge.id, recharge.pass_to(now));
+        let count = all.edit(slot, |recharge| {
+            let Some(overrun) = overrun else {
+                return 0;
+            };
+            recharge.spent -= 1;
+            let definition = (recharge.spent > 0).then(|| self.definitions.cooldown(id));
+            match definition {
+                None => 1,
+                Some(Some(own)) if own.scale.is_some() => {
+                    recharge.timing = Timing::AwaitsScale;
+                    self.engine.lists.restarting.push((slot, overrun));
+                    1
+                }
+                Some(own) => {
+                    1 + recharge.restart(
+                        own.map_or(recharge.total, CooldownDefinition::span),
+                        overrun,
+                    )
+                }
+            }
+        });
+        self.count_regained(id, count);
+        self.plan_rescheduled();
+    }
+
+    /// Starts the recharges that wait for their scale, now that the stats have settled.
+    #[inline]
+    pub(in crate::engine) fn restart_recharges(&mut self) {
+        while let Some((slot, overrun)) = self.engine.lists.restarting.pop() {
+            self.restart_recharge(slot, overrun);
+        }
+    }
+
+    /// Starts one of them ahead of the others.
+    pub(super) fn restart_now(&mut self, id: CooldownId) {
+        let slot = self
+            .actor
+            .cooldowns
+            .as_ref()
+            .and_then(|all| all.0.recharges.slot(id));
+        let waiting = self
+            .engine
+            .lists
+            .restarting
+            .iter()
+            .find(|&&(other, _)| Some(other) == slot);
+        if let Some(&(slot, overrun)) = waiting {
+            self.restart_recharge(slot, overrun);
+        }
+    }
+
+    /// A rule that has ended or restarted it meanwhile has also ended its wait.
+    fn restart_recharge(&mut self, slot: Slot, overrun: u128) {
+        let recharge = self
+            .actor
+            .cooldowns
+            .as_ref()
+            .map(|all| &all.0.recharges[slot]);
+        let waiting = recharge.filter(|own| own.timing == Timing::AwaitsScale && own.spent > 0);
+        let Some(definition) = waiting.and_then(|own| self.definitions.cooldown(own.id)) else {
+            return;
+        };
+        self.catch_up_pools_in(&definition.scale);
+        let next = self.inputs().recharge_time(definition);
+        let count = self
+            .actor
+            .cooldowns
+            .as_mut()
+            .map(|all| all.edit(slot, |own| own.restart(next, overrun)));
+        self.count_regained(definition.id(), count.unwrap_or(0));
+        self.plan_rescheduled();
+    }
+
+    /// Reads the rates of these cooldowns again.
+    #[inline]
+    pub(in crate::engine) fn follow_rates(&mut self, ids: &[CooldownId]) {
+        let all = self.actor.cooldowns.as_mut().filter(|_| !ids.is_empty());
+        if all.is_some_and(|all| all.follow_rates(ids, self.actor.stats.as_deref())) {
+            self.plan_moved_recharges();
+        }
+    }
+
+    pub(in crate::engine) fn freeze_recharges(&mut self) {
+        let definitions = self.definitions;
+        self.set_timing(Timing::Frozen, |own| {
+            own.timing == Timing::Runs
+                && definitions
+                    .cooldown(own.id)
+                    .is_some_and(|own| own.offline == Offline::Freeze)
+        });
+    }
+
+    pub(in crate::engine) fn unfreeze_recharges(&mut self) {
+        self.set_timing(Timing::Runs, |own| own.timing == Timing::Frozen);
+        self.actor
+            .cooldowns
+            .iter_mut()
+            .for_each(|all| all.show_resets());
+    }
+
+    fn set_timing(&mut self, timing: Timing, wanted: impl Fn(&Recharge) -> bool) {
+        if let Some(all) = &mut self.actor.cooldowns {
+            for slot in 0..all.0.recharges.len() {
+                if wanted(&all.0.recharges[slot]) {
+                    all.edit(slot, |own| own.timing = timing);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    pub(in crate::engine) fn restart_cooldown_clock(&mut self) {
+        if let Some(all) = self.actor.cooldowns.as_mut().filter(|all| all.0.is_due()) {
+            let now = all.0.now();
+            for slot in 0..all.0.recharges.len() {
+                if now.until(all.0.recharges[slot].due).is_zero() {
+                    all.edit(slot, |_| {});
+                }
+            }
+            all.0.recharges.rescheduled.clear();
+            let soonest = all.0.recharges.iter().map(|own| now.until(own.due)).min();
+            all.0.restart(soonest);
+        }
+    }
+
+    #[inline]
+    pub(super) fn count_regained(&mut self, id: CooldownId, count: u32) {
+        if count > 0 {
+            self.step.changed.cooldowns = true;
+            let sum = self.engine.lists.regained.entry(id).or_default();
+            *sum = sum.saturating_add(count);
+        }
+    }
+
+    /// One event for each cooldown, by id.
+    #[inline]
+    pub(in crate::engine) fn report_charges(&mut self) {
+        let Engine { lists, outbox, .. } = self.engine;
+        if let Some(all) = self
+            .actor
+            .cooldowns
+            .as_ref()
+            .filter(|_| !lists.regained.is_empty())
+        {
+            lists.regained.sort_unstable_keys();
+            let ready =
+                |(&id, &count)| all.ready(self.actor.id, (id, count), self.actor.stats.as_deref());
+            lists
+                .regained
+                .iter()
+                .filter_map(ready)
+                .for_each(|ready| outbox.tell(EventTime::NOW, ready));
+        }
+        lists.regained.clear();
+    }
+}

@@ -1,0 +1,258 @@
+//! Decides what an application does, and then does it.
+//!
+//! 1. Check the request, its source and immunity, and read `if` and `magnitude`.
+//! 2. Find the instance that it stacks on, or the `Separate` instances that it displaces.
+//! 3. Find the instances that it `removes`, and check the actor's limit.
+//! 4. End those, and then stack or start an instance.
+//!
+//! Steps 1 to 3 only read, so a refusal changes nothing.
+
+use std::sync::Arc;
+
+use bevy::ecs::entity::Entity;
+use bevy::log::debug;
+use smallvec::SmallVec;
+
+use super::{
+    instance::{LOST_SOURCE, known},
+    list::Slots,
+    request::Apply,
+};
+use crate::definition::{EffectDefinition, Key, Stacking, Tag};
+use crate::engine::{Slot, Walk, stat::CapturedStats};
+use crate::error::EffectError;
+use crate::event::{EffectApplied, EndReason};
+use crate::time::Span;
+
+/// Whether an effect that `blocks` a tag can refuse an application. It cannot refuse that of a level.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::engine) enum Immunity {
+    Counts,
+    Ignored,
+}
+
+/// An application that has been accepted.
+pub(super) struct Accepted<'a> {
+    pub(super) definition: &'a Arc<EffectDefinition>,
+    /// With the magnitude that the definition has made of it.
+    pub(super) apply: Apply,
+    pub(super) captured: &'a CapturedStats,
+}
+
+type Ends = SmallVec<[(Slot, EndReason); 2]>;
+
+impl Walk<'_> {
+    /// Applies an effect, tells the outcome, and returns the instance. `captured` are the stats of its source.
+    #[inline]
+    pub(in crate::engine) fn apply(
+        &mut self,
+        apply: Apply,
+        captured: &CapturedStats,
+        immunity: Immunity,
+    ) -> Result<Entity, EffectError> {
+        self.try_apply(apply, captured, immunity)
+            .inspect_err(|&error| self.refuse(apply, error))
+    }
+
+    #[cold]
+    fn refuse(&mut self, apply: Apply, error: EffectError) {
+        let (actor, id, outbox) = (self.actor.id, apply.id, &mut self.engine.outbox);
+        debug!("{actor}: \"{id}\" was refused: {error}");
+        match error {
+            // Without the value, which could differ each time. The event has it.
+            EffectError::InvalidMagnitude(_) => {
+                let fix = "its magnitude must be finite and not negative";
+                outbox.complain(format_args!("\"{id}\" was refused: {fix}"));
+            }
+            _ if error.is_mistake() => {
+                outbox.complain(format_args!("an effect was refused: {error}"))
+            }
+            _ => {}
+        }
+        self.tell(apply.refused(actor, error));
+    }
+
+    #[inline]
+    fn try_apply(
+        &mut self,
+        mut apply: Apply,
+        mut captured: &CapturedStats,
+        immunity: Immunity,
+    ) -> Result<Entity, EffectError> {
+        let definition = apply.check(self.definitions)?;
+        if apply.source.is_some_and(|source| !self.host.exists(source)) {
+            if definition.ends_with_source {
+                return Err(EffectError::SourceGone);
+            }
+            apply.source = Some(LOST_SOURCE);
+        }
+        if immunity == Immunity::Counts && !definition.derived.blockable_tags.is_empty() {
+            self.check_immunity(definition)?;
+        }
+        if definition.derived.captures.is_empty() {
+            captured = CapturedStats::NONE;
+        }
+        if definition.derived.has_formulas {
+            let read_once = [
+                &definition.condition,
+                &definition.magnitude,
+                &definition.scale,
+            ];
+            self.catch_up_pools_in(read_once.into_iter().flatten());
+            let inputs = self.inputs().with_source(captured);
+            if definition
+                .condition
+                .iter()
+                .any(|condition| inputs.value(condition) == 0.0)
+            {
+                return Err(EffectError::ConditionFalse);
+            }
+            apply.magnitude = inputs.magnitude(definition, apply.magnitude);
+        }
+        let (target, mut ends) = match definition.is_separate() {
+            true => (None, self.displaced(definition, &apply)),
+            false => (self.same_effects(definition, &apply).next(), Ends::new()),
+        };
+        if target.is_some() && definition.stacking() == Stacking::Ignore {
+            return Err(EffectError::AlreadyActive);
+        }
+        if !definition.removes.is_empty() {
+            self.add_removed(&mut ends, definition, target);
+        }
+        let limit = self.engine.limits.effects;
+        if target.is_none() && self.actor.effects.living() - ends.len() >= limit {
+            return Err(EffectError::TooMany { limit });
+        }
+
+        // Nothing can refuse it from here on.
+        let accepted = Accepted {
+            definition,
+            apply,
+            captured,
+        };
+        let duration = if ends.is_empty() {
+            None
+        } else {
+            self.make_room(ends, &accepted)
+        };
+        Ok(match target {
+            Some(slot) => self.restack(slot, &accepted),
+            None => self.start(&accepted, duration),
+        })
+    }
+
+    /// The oldest acting effect that blocks one of its tags refuses it.
+    fn check_immunity(&self, definition: &EffectDefinition) -> Result<(), EffectError> {
+        let tags = &definition.derived.blockable_tags;
+        let oldest = |&tag: &Tag| {
+            let mut blockers = self.actor.effects.find(Key::Blocks(tag));
+            blockers.find_map(|(slot, blocker)| Some((slot, blocker.acting()?)))
+        };
+        let blocker = tags.iter().filter_map(oldest).min_by_key(|&(slot, _)| slot);
+        let refusal = blocker.and_then(|(_, by)| {
+            let tag = *by.blocks.iter().find(|tag| tags.contains(tag))?;
+            Some(EffectError::Blocked { by: by.id(), tag })
+        });
+        refusal.map_or(Ok(()), Err)
+    }
+
+    /// Each instance that an application counts as the same effect, oldest first.
+    #[inline]
+    fn same_effects(
+        &self,
+        definition: &EffectDefinition,
+        apply: &Apply,
+    ) -> impl Iterator<Item = Slot> {
+        let (id, source, per_source) = (apply.id, apply.source, definition.per_source);
+        let key = source
+            .filter(|_| per_source)
+            .map_or(Key::Id(id), Key::Source);
+        self.actor
+            .effects
+            .find(key)
+            .filter_map(move |(slot, other)| {
+                (!per_source || other.id() == id && other.source == source).then_some(slot)
+            })
+    }
+
+    /// The `Separate` instances that a new one replaces: those with the least time left.
+    fn displaced(&self, definition: &EffectDefinition, apply: &Apply) -> Ends {
+        let (effects, room) = (&*self.actor.effects, definition.max_stacks() as usize - 1);
+        if effects.living() <= room {
+            return Ends::new();
+        }
+        let mut same = Slots::from_iter(self.same_effects(definition, apply));
+        same.sort_by_key(|&slot| {
+            let left = effects[slot].remaining_at(effects.now());
+            (left.is_none(), left)
+        });
+        same.truncate(same.len().saturating_sub(room));
+        same.into_iter()
+            .map(|slot| (slot, EndReason::Displaced))
+            .collect()
+    }
+
+    /// Adds the instances that the effect `removes`, except the one that it stacks on.
+    fn add_removed(&self, ends: &mut Ends, definition: &EffectDefinition, target: Option<Slot>) {
+        let effects = &*self.actor.effects;
+        let mut removed = effects.slots_of_any(definition.removes.iter().copied().map(Key::Tag));
+        removed.retain(|&mut slot| effects[slot].takes_part() && Some(slot) != target);
+        ends.retain(|(displaced, _)| !removed.contains(displaced));
+        ends.extend(removed.into_iter().map(|slot| (slot, EndReason::Dispelled)));
+    }
+
+    /// Ends what an application removes and displaces. One that is scaled to zero displaces nothing,
+    /// so its scale is read in between, and then the duration that it gave is returned.
+    fn make_room(&mut self, mut ends: Ends, accepted: &Accepted) -> Option<Span> {
+        let &Accepted {
+            definition,
+            apply,
+            captured,
+        } = accepted;
+        let (by, mut duration) = (known(apply.source), None);
+        if definition.scale.is_some() {
+            let displaced = ends.partition_point(|&(_, reason)| reason == EndReason::Displaced);
+            for (slot, reason) in ends.drain(displaced..) {
+                self.end(slot, reason, by);
+            }
+            let unscaled = apply
+                .unscaled_duration(definition)
+                .filter(|_| displaced > 0);
+            duration = (self.inputs().with_source(captured)).duration(definition, unscaled);
+            if is_scaled_to_zero(unscaled, duration) {
+                ends.clear();
+            }
+        }
+        for (slot, reason) in ends {
+            self.end(slot, reason, by);
+        }
+        duration
+    }
+
+    #[inline]
+    pub(super) fn tell_applied(
+        &mut self,
+        slot: Slot,
+        source: Option<Entity>,
+        reapplied: bool,
+    ) -> Entity {
+        let instance = &self.actor.effects[slot];
+        let applied = EffectApplied {
+            entity: self.actor.id,
+            instance: instance.entity,
+            id: instance.id(),
+            source: known(source),
+            stacks: instance.stacks,
+            magnitude: instance.magnitude,
+            reapplied,
+            late: self.step.before_end.into(),
+        };
+        self.tell(applied);
+        self.actor.effects[slot].entity
+    }
+}
+
+/// Unlike an instant effect, such an application has been resisted.
+pub(super) fn is_scaled_to_zero(unscaled: Option<Span>, scaled: Option<Span>) -> bool {
+    scaled == Some(Span::ZERO) && scaled != unscaled
+}

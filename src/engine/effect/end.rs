@@ -1,0 +1,188 @@
+//! The one way in which an instance ends, whatever the cause, and the instant at which time runs out.
+
+use std::time::Duration;
+
+use bevy::ecs::entity::Entity;
+use bevy::log::debug;
+use smallvec::SmallVec;
+
+use super::{
+    instance::{Instance, News, known},
+    list::Slots,
+    request::Apply,
+};
+use crate::definition::{Definitions, Expiry};
+use crate::engine::{Consequence, Slot, Stop, Walk, rule::RuleOwner};
+use crate::event::{EffectEnded, EndReason, Phase};
+use crate::time::{Offline, Span, TimeMode};
+
+/// What an end has yet to add to the queue of consequences.
+pub(super) struct AfterEnd {
+    follow_up: Option<Consequence>,
+    /// What the instance was, if some rule waits for its end.
+    pub(super) owner: Option<RuleOwner>,
+    reason: EndReason,
+}
+
+impl Instance {
+    pub(crate) fn ended(&self, actor: Entity, reason: EndReason) -> EffectEnded {
+        EffectEnded {
+            entity: actor,
+            instance: self.entity,
+            id: self.id(),
+            source: known(self.source),
+            stacks: self.stacks,
+            magnitude: self.magnitude,
+            reason,
+            ended_by: None,
+            late: Duration::ZERO,
+        }
+    }
+
+    fn loses_one_stack(&self) -> bool {
+        self.stacks > 1
+            && self
+                .definition()
+                .is_some_and(|own| own.expiry == Expiry::OneStack)
+    }
+
+    /// Its `then` has its source, and its magnitude unless that has a formula for one.
+    fn follow_up(&self, definitions: &Definitions) -> Option<Consequence> {
+        let id = self.definition()?.then?;
+        let inherits = definitions
+            .effect(id)
+            .is_none_or(|next| next.magnitude.is_none());
+        let magnitude = if inherits { self.magnitude } else { 1.0 };
+        let apply = Apply::new(id).source(self.source).magnitude(magnitude);
+        Some(Consequence::FollowUp(apply, self.captured().clone()))
+    }
+}
+
+impl Walk<'_> {
+    pub(super) fn end(&mut self, slot: Slot, reason: EndReason, by: Option<Entity>) {
+        let after = self.retire(slot, reason, by);
+        self.queue_after_end(after);
+    }
+
+    pub(super) fn end_where(&mut self, reason: EndReason, wanted: impl Fn(&Instance) -> bool) {
+        for slot in self.actor.effects.slots_where(wanted) {
+            self.end(slot, reason, None);
+        }
+    }
+
+    /// Ends every instance, before those of a snapshot are restored.
+    pub(crate) fn replace_all(&mut self) {
+        self.end_where(EndReason::Replaced, |_| true);
+    }
+
+    /// Marks an instance as ended, and undoes what it was doing to its actor.
+    pub(super) fn retire(&mut self, slot: Slot, reason: EndReason, by: Option<Entity>) -> AfterEnd {
+        self.stop_sum(self.actor.effects[slot].basin());
+        self.catch_up(slot);
+        let (instance, has_expired) = (&self.actor.effects[slot], reason == self.expired());
+        let (actor, was_acting) = (self.actor.id, instance.acting().is_some());
+        debug!(
+            "{actor}: \"{}\" ({}) has ended: {reason:?}",
+            instance.id(),
+            instance.entity
+        );
+        // One that ends as it starts, or by a consequence, must not be reported before its cause.
+        let at = match has_expired && !self.step.is_in_queue && instance.total != Some(Span::ZERO) {
+            true => self
+                .step
+                .event_time(Phase::Ends)
+                .with_serial(instance.serial),
+            false => self.step.event_time(Phase::Consequences),
+        };
+        let late = self.step.before_end.into();
+        let ended = EffectEnded {
+            ended_by: by,
+            late,
+            ..instance.ended(actor, reason)
+        };
+        self.engine.outbox.tell(at, ended);
+        self.step.paid_out |= has_expired && instance.offline == Offline::Run;
+        let is_awaited = instance
+            .definition()
+            .is_some_and(|own| own.derived.causes_rules_on_end);
+        let after = AfterEnd {
+            follow_up: has_expired
+                .then(|| instance.follow_up(self.definitions))
+                .flatten(),
+            owner: is_awaited.then(|| RuleOwner::of(instance)).flatten(),
+            reason,
+        };
+        self.actor.effects.mark_ended(slot);
+        self.touch(slot, News::Changed);
+        if was_acting {
+            self.propagate(slot);
+            self.reconsider(slot);
+        }
+        after
+    }
+
+    #[inline]
+    pub(super) fn queue_after_end(&mut self, after: AfterEnd) {
+        self.engine.lists.consequences.extend(after.follow_up);
+        if let Some(owner) = after.owner {
+            self.queue_ended(&owner, after.reason);
+        }
+    }
+
+    pub(super) fn expired(&self) -> EndReason {
+        match self.step.mode {
+            TimeMode::Played | TimeMode::Advanced => EndReason::Expired,
+            TimeMode::Aged | TimeMode::Away => EndReason::AgedOut,
+        }
+    }
+
+    /// Ends all the instances whose time runs out at this instant, of which this may be the first.
+    ///
+    /// All of them tick before any ends. An end can let a suppressed instance act, which must not then get
+    /// a tick for time in which it was suppressed.
+    pub(in crate::engine) fn expire(&mut self, first: Slot) {
+        let (agenda, before_end) = (&mut self.engine.lists.agenda, self.step.before_end);
+        let mut slots = Slots::from_elem(first, 1);
+        while let Some(Stop::Expiry(slot)) =
+            agenda.pop_if(before_end, |stop| matches!(stop, Stop::Expiry(_)))
+        {
+            slots.push(slot);
+        }
+        slots.dedup();
+        let effects = &*self.actor.effects;
+        slots.retain(|&mut slot| {
+            effects[slot].takes_part() && effects[slot].until_end(effects.now()) == Some(Span::ZERO)
+        });
+        let (losing_stack, ending): (Slots, Slots) = slots
+            .iter()
+            .copied()
+            .partition(|&slot| effects[slot].loses_one_stack());
+        for slot in slots {
+            self.stop_sum(self.actor.effects[slot].basin());
+            self.catch_up(slot);
+        }
+        ending.iter().for_each(|&slot| self.tick_partly(slot));
+        for &slot in &losing_stack {
+            self.edit(slot, |instance| instance.stacks -= 1);
+            self.propagate(slot);
+        }
+        if ending.len() > 1 {
+            self.count_effects_once();
+        }
+        // Who is acting, and so hears of an end, is decided when all have ended.
+        let ends = ending
+            .into_iter()
+            .map(|slot| self.retire(slot, self.expired(), None));
+        let ends = ends.filter(|after| after.follow_up.is_some() || after.owner.is_some());
+        for after in SmallVec::<[_; 1]>::from_iter(ends) {
+            self.queue_after_end(after);
+        }
+        // Last, so that they read their scale without what has ended.
+        for slot in losing_stack {
+            match self.duration_of(slot) {
+                Some(Span::ZERO) => self.end(slot, self.expired(), None),
+                duration => self.edit(slot, |instance| instance.restart(duration)),
+            }
+        }
+    }
+}

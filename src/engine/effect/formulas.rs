@@ -1,0 +1,109 @@
+//! An effect's formulas: some are read once as it is applied, and some follow the actor's stats.
+
+use super::{instance::Instance, list::Slots};
+use crate::definition::{EffectDefinition, finite, round_finely};
+use crate::engine::{
+    Inputs, Slot, Walk,
+    stat::{CapturedStats, Stats},
+};
+use crate::time::{Rate, Span};
+
+/// The values of an instance's live formulas.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct LiveValues {
+    rate: Rate,
+    tick_rate: Rate,
+    tick_amount: f64,
+}
+
+impl Inputs<'_> {
+    /// A duration as it would start now. `None` is permanent.
+    #[inline]
+    pub(super) fn duration(
+        &self,
+        definition: &EffectDefinition,
+        unscaled: Option<Span>,
+    ) -> Option<Span> {
+        unscaled.map(|span| self.scaled(span, definition.scale.as_ref()))
+    }
+
+    /// An application's magnitude, times the definition's.
+    pub(super) fn magnitude(&self, definition: &EffectDefinition, given: f64) -> f64 {
+        let times = |factor| round_finely(finite(given * self.value(factor).max(0.0)));
+        definition.magnitude.as_ref().map_or(given, times)
+    }
+
+    #[inline]
+    pub(super) fn live_values(&self, definition: &EffectDefinition) -> LiveValues {
+        LiveValues {
+            rate: self.rate(definition.rate.as_ref()),
+            tick_rate: self.rate(definition.period().and(definition.tick_rate())),
+            tick_amount: (definition.live_tick_amount()).map_or(0.0, |amount| self.value(amount)),
+        }
+    }
+}
+
+impl Instance {
+    fn live_values(&self) -> LiveValues {
+        let formulas = self.formulas.as_ref();
+        LiveValues {
+            rate: formulas.map_or(Rate::ONE, |own| own.rate),
+            tick_rate: self.tick.map_or(Rate::ONE, |tick| tick.rate),
+            tick_amount: formulas.map_or(0.0, |own| own.tick_amount),
+        }
+    }
+
+    #[inline]
+    pub(super) fn set_live_values(&mut self, values: LiveValues) {
+        self.tick
+            .iter_mut()
+            .for_each(|it| it.rate = values.tick_rate);
+        let is_needed =
+            |it: &EffectDefinition| it.rate.is_some() || it.live_tick_amount().is_some();
+        if self.formulas.is_some() || self.definition().is_some_and(|it| is_needed(it)) {
+            let formulas = self.formulas.get_or_insert_default();
+            (formulas.rate, formulas.tick_amount) = (values.rate, values.tick_amount);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn set_captured(&mut self, captured: &CapturedStats) {
+        if self.formulas.is_some() || !captured.is_empty() {
+            self.formulas.get_or_insert_default().captured = captured.clone();
+        }
+    }
+
+    /// Those that its formulas give with these stats. Without a definition it runs at full speed.
+    pub(super) fn read_live_values(&self, stats: Option<&Stats>) -> LiveValues {
+        let undefined = LiveValues {
+            rate: Rate::ONE,
+            tick_rate: Rate::ONE,
+            tick_amount: 0.0,
+        };
+        let inputs = Inputs::of_stats(stats).with_source(self.captured());
+        self.definition()
+            .map_or(undefined, |own| inputs.live_values(own))
+    }
+}
+
+impl Walk<'_> {
+    /// Reads the live formulas of these instances. Their values hold from this instant on.
+    pub(in crate::engine) fn update_live_values(&mut self, slots: Slots) {
+        for slot in slots {
+            let instance = &self.actor.effects[slot];
+            let values = instance.read_live_values(self.actor.stats.as_deref());
+            if values != instance.live_values() {
+                self.edit(slot, |instance| instance.set_live_values(values));
+            }
+        }
+    }
+
+    /// The duration that an instance would have if it started again now.
+    pub(super) fn duration_of(&mut self, slot: Slot) -> Option<Span> {
+        let definition = self.actor.effects[slot].definition()?.clone();
+        self.catch_up_pools_in(&definition.scale);
+        let instance = &self.actor.effects[slot];
+        let unscaled = instance.own_duration.or(definition.duration.span());
+        (self.inputs().with_source(instance.captured())).duration(&definition, unscaled)
+    }
+}

@@ -1,0 +1,25 @@
+//! Effects: how instances start, stack, act, tick and end.
+
+mod adjust;
+mod apply;
+mod away;
+mod bind;
+mod edit;
+mod end;
+mod formulas;
+mod instance;
+mod list;
+mod patch;
+mod record;
+mod request;
+mod source;
+mod stack;
+mod start;
+mod suppression;
+mod ticks;
+
+pub(super) use apply::Immunity;
+pub(crate) use instance::{Instance, LOST_SOURCE, Status, known};
+pub(crate) use list::{InstanceList, Instances};
+pub use request::{Apply, EffectSelector};
+pub(crate) use suppression::why_suppressed;

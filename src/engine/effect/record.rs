@@ -1,0 +1,64 @@
+//! Converting an instance to and from its saved form.
+
+use std::num::NonZeroU32;
+
+use bevy::ecs::entity::Entity;
+
+use super::instance::{Defined, FormulaState, Instance};
+use crate::format::{v2, v3::EffectRecord};
+use crate::time::{Carry, Moment};
+
+impl<S> EffectRecord<S> {
+    /// As it is at `now`, with this saved form of its source.
+    pub(crate) fn new(instance: &Instance, now: Moment, source: S) -> Self {
+        let mut instance = instance.clone();
+        instance.pass_to(now);
+        let is_needed =
+            |own: &&FormulaState| !own.captured.is_empty() || own.carry != Carry::default();
+        let formulas = instance.formulas.as_deref().filter(is_needed);
+        Self {
+            id: instance.id(),
+            serial: instance.serial,
+            remaining: instance.remaining,
+            total: instance.total,
+            own_duration: instance.own_duration,
+            stacks: NonZeroU32::new(instance.stacks).unwrap_or(NonZeroU32::MIN),
+            magnitude: instance.magnitude,
+            tick: instance.tick.map(Into::into),
+            source,
+            offline: instance.offline,
+            defined_as: instance.defined_as,
+            formulas: formulas.map(|own| {
+                Box::new(v2::Formulas {
+                    captured: (&own.captured).into(),
+                    carry: own.carry,
+                })
+            }),
+        }
+    }
+
+    /// An unbound instance.
+    pub(crate) fn to_instance(&self, source: Option<Entity>) -> Instance {
+        let mut instance = Instance {
+            source,
+            magnitude: self.magnitude,
+            stacks: self.stacks.get(),
+            serial: self.serial,
+            total: self.total,
+            own_duration: self.own_duration,
+            tick: self.tick.map(Into::into),
+            formulas: self.formulas.as_ref().map(|saved| {
+                Box::new(FormulaState {
+                    captured: (&saved.captured).into(),
+                    carry: saved.carry,
+                    ..FormulaState::default()
+                })
+            }),
+            offline: self.offline,
+            defined_as: self.defined_as,
+            ..Instance::blank(Defined::No(self.id))
+        };
+        instance.set_remaining(self.remaining);
+        instance
+    }
+}

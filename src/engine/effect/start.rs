@@ -1,0 +1,184 @@
+//! Starting a new instance.
+
+use bevy::ecs::entity::Entity;
+use bevy::log::trace;
+
+use super::{
+    apply::{Accepted, is_scaled_to_zero},
+    instance::{Defined, Instance, News, Status, known},
+    request::Apply,
+};
+use crate::definition::{Definitions, EffectDefinition, Lifetime, Stacking};
+use crate::engine::{
+    Actor, Inputs, Slot, Walk,
+    stat::{CapturedStats, Stats},
+};
+use crate::error::EffectError;
+use crate::event::EndReason;
+use crate::format::v3::Permanence;
+use crate::time::{Cycle, Rate, Span};
+
+impl Instance {
+    /// An acting instance that has yet to [begin](Self::begin).
+    #[inline]
+    fn new(
+        &Accepted {
+            definition,
+            apply,
+            captured,
+        }: &Accepted,
+    ) -> Self {
+        let mut instance = Self {
+            source: apply.source,
+            magnitude: apply.magnitude,
+            stacks: definition.clamp_stacks(apply.stacks),
+            own_duration: apply.duration.and_then(Lifetime::span),
+            offline: definition.offline,
+            defined_as: Some(Permanence::of(definition)),
+            status: Status::Acting,
+            ..Self::blank(Defined::Yes(definition.clone()))
+        };
+        instance.set_captured(captured);
+        instance
+    }
+
+    /// `duration` is that of one stack, after its scale.
+    #[inline]
+    fn begin(
+        &mut self,
+        definition: &EffectDefinition,
+        duration: Option<Span>,
+        stats: Option<&Stats>,
+    ) {
+        let copies = if definition.stacking() == Stacking::PerStack {
+            self.stacks
+        } else {
+            1
+        };
+        self.restart(duration.map(|each| each * copies));
+        self.tick = definition
+            .period()
+            .map(|period| Cycle::new(period, Rate::ONE));
+        if definition.derived.has_formulas {
+            self.set_live_values(self.read_live_values(stats));
+        }
+    }
+
+    /// The one that an application would start on an actor with these stats, and nothing else.
+    pub(crate) fn preview(
+        definitions: &Definitions,
+        apply: Apply,
+        source: Option<&Stats>,
+        target: Option<&Stats>,
+    ) -> Result<Self, EffectError> {
+        let definition = apply.check(definitions)?;
+        let captured = &CapturedStats::of(source, &definition.derived.captures);
+        let inputs = Inputs::of_stats(target).with_source(captured);
+        let apply = apply.magnitude(inputs.magnitude(definition, apply.magnitude));
+        let mut instance = Self::new(&Accepted {
+            definition,
+            apply,
+            captured,
+        });
+        let duration = inputs.duration(definition, apply.unscaled_duration(definition));
+        instance.begin(definition, duration, target);
+        Ok(instance)
+    }
+}
+
+impl Walk<'_> {
+    /// `earlier` is the duration that decided whether to displace others. Whether that was zero stands,
+    /// so an application neither passes the cap, nor displaces one for nothing.
+    #[inline]
+    pub(super) fn start(&mut self, accepted: &Accepted, earlier: Option<Span>) -> Entity {
+        let &Accepted {
+            definition,
+            apply,
+            captured,
+        } = accepted;
+        let (mode, policy) = (self.step.mode, definition.offline);
+        let unscaled = apply.unscaled_duration(definition);
+        let is_instant = unscaled.is_some_and(Span::is_zero);
+        let slot = self.push_instance(accepted);
+        // Suppress first, so that the scale and the rate are read without the suppressed effect.
+        if mode.freezes(policy) && !is_instant {
+            self.actor.effects[slot].status = Status::Frozen;
+        } else if definition.derived.place.is_some() {
+            self.admit(slot, is_instant || mode.drops(policy));
+        }
+        let inputs = Inputs {
+            starting: Some(slot),
+            ..self.inputs().with_source(captured)
+        };
+        let scaled = inputs.duration(definition, unscaled);
+        let duration = earlier
+            .filter(|first| first.is_zero() || scaled == Some(Span::ZERO))
+            .or(scaled);
+        self.actor.effects[slot].begin(definition, duration, self.actor.stats.as_deref());
+        let entity = self.tell_applied(slot, apply.source, false);
+        trace!("{}: \"{}\" started as {entity}", self.actor.id, apply.id);
+
+        let at_once = match duration {
+            Some(Span::ZERO) => Some(self.expired()),
+            _ => mode.drops(policy).then_some(EndReason::Dropped),
+        };
+        if at_once.is_none() {
+            self.stop_sum(definition.derived.basin);
+            self.schedule(slot);
+            self.propagate(slot);
+            if self.actor.stats.is_none() && !definition.modifiers.is_empty() {
+                let fix = "an effect's modifiers do nothing: add `Stats::default()` to the actor";
+                self.engine.outbox.complain(fix);
+            }
+        }
+        // One that is resisted, or dropped as it starts, fires no rules.
+        let takes_hold =
+            !is_scaled_to_zero(unscaled, duration) && at_once != Some(EndReason::Dropped);
+        if definition.derived.causes_rules_on_apply && takes_hold {
+            self.queue_applied(slot);
+        }
+        // After its modifiers, so that this tick's amount is read as later ones are.
+        if definition
+            .tick
+            .as_ref()
+            .is_some_and(|tick| tick.on_apply || is_instant)
+            && self.step.plays(policy)
+        {
+            self.tick_at_once(slot, takes_hold);
+        }
+        if let Some(reason) = at_once {
+            let mut after = self.retire(slot, reason, None);
+            after.owner.take_if(|_| !takes_hold);
+            self.queue_after_end(after);
+        }
+        entity
+    }
+
+    /// Its serial is above those of the actor's effects and its gear.
+    #[inline]
+    fn push_instance(&mut self, accepted: &Accepted) -> Slot {
+        let Actor {
+            id, effects, stats, ..
+        } = &mut self.actor;
+        let of_gear = stats
+            .as_ref()
+            .filter(|_| !accepted.definition.modifiers.is_empty());
+        let newest = effects
+            .last()
+            .map(|last| last.serial)
+            .max(of_gear.map(|all| all.newest_serial()));
+        let instance = Instance {
+            entity: self.host.new_entity(),
+            serial: self.engine.next_serial(newest.unwrap_or(0)),
+            as_of: effects.now(),
+            ..Instance::new(accepted)
+        };
+        self.engine
+            .outbox
+            .sources
+            .extend(known(instance.source).map(|source| (source, *id)));
+        let slot = effects.push(instance);
+        self.touch(slot, News::Started);
+        slot
+    }
+}

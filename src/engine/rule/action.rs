@@ -1,0 +1,107 @@
+//! From an action to an operation: whom it is done to, who stands behind it, and what its formulas give
+//! on the rule's actor.
+
+use bevy::ecs::entity::Entity;
+
+use super::causes::RuleTurn;
+use crate::definition::{Action, EffectId, Formula, round_finely, round_significant};
+use crate::engine::{
+    Inputs, Operation, Walk,
+    cooldown::CooldownOperation,
+    effect::{Apply, known},
+    pool::{PoolOperation, Transfer},
+    stat::CapturedStats,
+};
+
+impl Walk<'_> {
+    /// The value of a formula in a rule, or without a turn in the `do` of a cooldown.
+    pub(super) fn read_in_rule(&mut self, formula: &Formula, turn: Option<&RuleTurn>) -> f64 {
+        formula.as_number().unwrap_or_else(|| {
+            self.catch_up_pools_in([formula]);
+            let captured = turn.map_or(CapturedStats::NONE, |turn| &turn.owner.captured);
+            Inputs {
+                turn,
+                ..self.inputs().with_source(captured)
+            }
+            .value(formula)
+        })
+    }
+
+    /// The target and the operation. `None` if there is nothing to do, or nobody to do it to.
+    pub(super) fn read_action(
+        &mut self,
+        action: &Action,
+        turn: Option<&RuleTurn>,
+        other: Option<Entity>,
+    ) -> Option<(Entity, Operation)> {
+        let actor = self.actor.id;
+        let (target, source) = match (action, turn) {
+            (Action::ToOther(_), _) => (other?, Some(actor)),
+            (Action::ToSource(_), _) => (known(turn?.owner.source)?, Some(actor)),
+            (_, Some(turn)) if turn.rule().when.is_own() => (actor, turn.owner.source),
+            // A poison that drains on a signal is still its source's.
+            (Action::Gain(..) | Action::Drain(..), Some(turn)) => {
+                (actor, turn.owner.source.or(Some(actor)))
+            }
+            _ => (actor, Some(actor)),
+        };
+        let by = known(source);
+        let select = |id: EffectId| match turn
+            .filter(|own| target == actor && own.owner.definition.id() == id)
+        {
+            Some(turn) => turn.owner.instance.into(),
+            None => id.into(),
+        };
+        let mut read = |formula| self.read_in_rule(formula, turn).max(0.0);
+        let operation = match *action.innermost() {
+            Action::Apply(id) => Operation::Apply(Apply::new(id).source(source)),
+            Action::ApplyWith {
+                effect,
+                ref stacks,
+                ref magnitude,
+            } => {
+                let stacks =
+                    Some(round_significant(read(stacks)) as u32).filter(|&stacks| stacks > 0)?;
+                let apply = Apply::new(effect).source(source).stacks(stacks);
+                Operation::Apply(apply.magnitude(round_finely(read(magnitude))))
+            }
+            Action::Remove(id) => Operation::Remove(select(id), by),
+            Action::Dispel(tag) => Operation::Dispel(tag, usize::MAX, by),
+            Action::Adjust(id, adjust) => Operation::Adjust(select(id), adjust, by),
+            Action::Gain(id, ref amount) => Operation::Pool(
+                id,
+                PoolOperation::Gain,
+                Transfer::new(read(amount)).source(by),
+            ),
+            Action::Drain(id, ref amount) => Operation::Pool(
+                id,
+                PoolOperation::Drain,
+                Transfer::new(read(amount)).source(by),
+            ),
+            Action::Start(name) => Operation::Cooldown(name, CooldownOperation::Start),
+            Action::Reset(name) => Operation::Cooldown(name, CooldownOperation::Reset),
+            Action::Shorten(name, time) => {
+                Operation::Cooldown(name, CooldownOperation::Shorten(time))
+            }
+            Action::Emit(id) => Operation::Emit(id, by, other),
+            Action::ToOther(_) | Action::ToSource(_) => return None,
+        };
+        Some((target, operation))
+    }
+
+    /// The stats of an application's source. With `ToOther` or `ToSource` that is the actor, and not the
+    /// source of its instance.
+    pub(super) fn capture_for(
+        &self,
+        action: &Action,
+        operation: &Operation,
+        turn: Option<&RuleTurn>,
+    ) -> CapturedStats {
+        match turn.filter(|turn| turn.rule().when.is_own() && action.applied().is_some()) {
+            Some(turn) => turn.owner.captured.clone(),
+            None => (operation.captures(self.definitions))
+                .map(|(_, wanted)| CapturedStats::of(self.actor.stats.as_deref(), wanted))
+                .unwrap_or_default(),
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! What sets a rule off puts its turn in the queue of consequences.
+
+use std::sync::Arc;
+
+use bevy::ecs::entity::Entity;
+use smallvec::SmallVec;
+
+use super::signal::SignalPayload;
+use crate::definition::{EffectDefinition, Key, Rule, RuleId, When};
+use crate::engine::{
+    Consequence, Slot, Walk,
+    cooldown::Use,
+    effect::{Instance, Status},
+    stat::CapturedStats,
+};
+use crate::event::{EndReason, WorkCause};
+
+#[derive(Clone, Debug)]
+pub(crate) struct RuleTurn {
+    pub(in crate::engine) owner: RuleOwner,
+    index: usize,
+    pub(in crate::engine) payload: SignalPayload,
+}
+
+/// An instance as it was at the cause of one of its rules. It may have ended since.
+#[derive(Clone, Debug)]
+pub(crate) struct RuleOwner {
+    pub(crate) definition: Arc<EffectDefinition>,
+    pub(crate) instance: Entity,
+    pub(crate) source: Option<Entity>,
+    pub(crate) stacks: u32,
+    pub(crate) magnitude: f64,
+    pub(crate) captured: CapturedStats,
+}
+
+impl RuleTurn {
+    pub(crate) fn rule(&self) -> &Rule {
+        &self.owner.definition.rules[self.index]
+    }
+
+    pub(crate) fn id(&self) -> RuleId {
+        RuleId::Effect {
+            id: self.owner.definition.id(),
+            index: self.index,
+        }
+    }
+}
+
+impl RuleOwner {
+    /// `None` unless it is defined, and takes part in the game.
+    pub(in crate::engine) fn of(instance: &Instance) -> Option<Self> {
+        Some(Self {
+            definition: instance
+                .definition()
+                .filter(|_| instance.takes_part())?
+                .clone(),
+            instance: instance.entity,
+            source: instance.source,
+            stacks: instance.stacks,
+            magnitude: instance.magnitude,
+            captured: instance.captured().clone(),
+        })
+    }
+}
+
+impl Walk<'_> {
+    pub(in crate::engine) fn queue_applied(&mut self, slot: Slot) {
+        if let Some(owner) = RuleOwner::of(&self.actor.effects[slot]) {
+            self.queue_own(&owner, &[When::Applied], SignalPayload::default());
+            let received = owner.definition.tags.iter().copied().map(When::Received);
+            self.queue_listeners(received, SignalPayload::default(), Some(slot));
+        }
+    }
+
+    #[inline]
+    pub(in crate::engine) fn queue_ticked(&mut self, slot: Slot, count: u64) {
+        let instance = &self.actor.effects[slot];
+        if instance
+            .acting()
+            .is_some_and(|own| own.derived.has_tick_rules)
+            && let Some(owner) = RuleOwner::of(instance)
+        {
+            for _ in 0..count {
+                if self.step.work.is_stopped {
+                    break;
+                }
+                self.queue_own(&owner, &[When::Ticked], SignalPayload::default());
+            }
+        }
+    }
+
+    pub(in crate::engine) fn queue_ended(&mut self, owner: &RuleOwner, reason: EndReason) {
+        let causes: &[_] = match reason {
+            EndReason::Replaced | EndReason::ActorDespawned => return,
+            EndReason::Expired | EndReason::AgedOut => &[When::Expired, When::Ended],
+            EndReason::Removed
+            | EndReason::Dispelled
+            | EndReason::Displaced
+            | EndReason::SourceGone
+            | EndReason::Dropped => &[When::Ended],
+        };
+        let aged_all = self.step.ages_all;
+        self.step.ages_all |= reason == EndReason::Dropped;
+        self.queue_own(owner, causes, SignalPayload::default());
+        let lost = owner.definition.tags.iter().copied().map(When::Lost);
+        self.queue_listeners(lost, SignalPayload::default(), None);
+        self.step.ages_all = aged_all;
+    }
+
+    /// Queues the `do` of a cooldown that has been spent, and then the rules that wait for it.
+    pub(in crate::engine) fn queue_use(&mut self, used: Use) {
+        let Some(cooldown) = self
+            .definitions
+            .cooldown(used.id)
+            .filter(|own| own.has_consequences)
+        else {
+            return;
+        };
+        if !cooldown.actions.is_empty()
+            && self.count_work(WorkCause::Rule(RuleId::Cooldown(used.id)))
+        {
+            self.engine
+                .lists
+                .consequences
+                .push_back(Consequence::Do(used));
+        }
+        let payload = SignalPayload {
+            other: used.target,
+            amount: 0.0,
+        };
+        self.queue_listeners(cooldown.names().map(When::Used), payload, None);
+    }
+
+    /// Queues the rules of acting instances that wait for one of `causes`, oldest instance first.
+    pub(super) fn queue_listeners(
+        &mut self,
+        causes: impl IntoIterator<Item = When>,
+        payload: SignalPayload,
+        except: Option<Slot>,
+    ) {
+        if self.step.work.is_stopped {
+            return;
+        }
+        let causes = SmallVec::<[_; 4]>::from_iter(causes);
+        for slot in self
+            .actor
+            .effects
+            .slots_of_any(causes.iter().copied().map(Key::Hears))
+        {
+            let instance = &self.actor.effects[slot];
+            let listens = Some(slot) != except && instance.status == Status::Acting;
+            if let Some(owner) = listens.then(|| RuleOwner::of(instance)).flatten() {
+                self.queue_own(&owner, &causes, payload);
+            }
+        }
+    }
+
+    fn queue_own(&mut self, owner: &RuleOwner, causes: &[When], payload: SignalPayload) {
+        let plays = self.step.plays(owner.definition.offline);
+        for (index, rule) in owner.definition.rules.iter().enumerate() {
+            if causes.contains(&rule.when) && (plays || !rule.needs_play) {
+                let turn = RuleTurn {
+                    owner: owner.clone(),
+                    index,
+                    payload,
+                };
+                self.count_effects_once();
+                if self.count_work(WorkCause::Rule(turn.id())) {
+                    self.engine
+                        .lists
+                        .consequences
+                        .push_back(Consequence::Rule(turn));
+                }
+            }
+        }
+    }
+}

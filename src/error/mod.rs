@@ -1,0 +1,11 @@
+//! Why something was refused. A refusal changes nothing.
+
+mod actor;
+mod cooldown;
+mod effect;
+mod pool;
+
+pub use actor::{SignalError, SkipError, StatError, Unavailable};
+pub use cooldown::CooldownError;
+pub use effect::EffectError;
+pub use pool::PoolError;

@@ -1,0 +1,19 @@
+//! What the game is told: plain data, which the engine fills in and the ECS side sends.
+
+mod actor;
+mod cooldown;
+mod effect;
+mod order;
+mod pool;
+mod report;
+mod rule;
+mod timer;
+
+pub use actor::{LoopStopped, MissingDefinition, StatChanged};
+pub use cooldown::{CooldownReady, HeldCooldownUsed};
+pub use effect::{EffectApplied, EffectEnded, EffectRefused, EffectTicked, EndReason};
+pub(crate) use order::{EventTime, Phase};
+pub use pool::{PoolCause, PoolChanged, PoolEmptied, PoolFilled};
+pub use report::{Outcome, Payout, PoolReport, TimeChange, TimeSkipped, Timed};
+pub use rule::{Emitted, RuleFired, WorkCause, WorkLimitReached};
+pub use timer::{CountdownFinished, SpawnDue};

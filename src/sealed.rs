@@ -1,0 +1,11 @@
+//! Keeps the extension traits to this crate, so that they can gain methods.
+
+use bevy::prelude::{App, Commands, World};
+
+pub trait Sealed {}
+
+impl Sealed for Commands<'_, '_> {}
+
+impl Sealed for App {}
+
+impl Sealed for World {}
