@@ -34,6 +34,10 @@
 //!
 //! The feature `ui` adds [widgets](manual::widgets), and `replicon` adds [multiplayer](manual::multiplayer).
 
+// For the generators that the engine's tests share with the suite.
+#[cfg(test)]
+extern crate self as bevy_buffs;
+
 pub mod actor;
 mod app_ext;
 pub mod cooldown;

@@ -28,6 +28,7 @@
 #[doc = include_str!("../docs/architecture.md")]
 pub mod architecture {}
 
+/// [architecture#through-the-engine]: crate::manual::architecture#through-the-engine
 /// [formulas]: crate::manual::formulas
 /// [multiplayer]: crate::manual::multiplayer
 /// [patches]: crate::manual::patches

@@ -21,7 +21,7 @@ use super::{
 use crate::{
     definition::{CheckedDefinitions, Definitions},
     ecs::{
-        effect::Effects,
+        effect::{Effects, Started},
         reaction::{Held, ReactionQueue},
         timer::SpawnerPaused,
     },
@@ -93,6 +93,7 @@ pub(super) struct Runtime {
     )>,
     /// What the write-back gives the copies of instances.
     pub(super) binding: Binding,
+    pub(super) started: Vec<Started>,
     pub(super) rebuilt: Vec<Rebuilt>,
     /// The instances of a snapshot, for the actor that is rebuilt next.
     pub(super) restored: Vec<Instance>,
@@ -105,6 +106,7 @@ impl FromWorld for Runtime {
             definitions: Definitions::pending().share(),
             actors: WithDisabled::from_world(world).0,
             binding: Binding::new(),
+            started: Vec::new(),
             rebuilt: Vec::new(),
             restored: Vec::new(),
         }

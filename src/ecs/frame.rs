@@ -89,6 +89,9 @@ impl Due {
     }
 }
 
+/// How many actors are walked before their news is written: few enough to be in the cache still.
+const BATCH: usize = 32;
+
 type IsTimed = Or<(
     With<Simulated>,
     With<Countdown>,
@@ -176,11 +179,15 @@ impl FramePass {
         due.actors.sort_unstable_by_key(|&(order, _)| order);
         due.actors.dedup();
         self.spawners.play(bridge, frame, due);
-        for (_, actor) in due.actors.drain(..) {
-            if let Some(span) = frame.time_of(actor) {
-                bridge.lend(actor, span, &mut |walk| walk.play(span));
+        for batch in due.actors.chunks(BATCH) {
+            for &(_, actor) in batch {
+                if let Some(span) = frame.time_of(actor) {
+                    bridge.lend(actor, span, &mut |walk| walk.play(span));
+                }
             }
+            bridge.write_quietly();
         }
+        due.actors.clear();
         self.countdowns.play(bridge, frame);
         Some(())
     }

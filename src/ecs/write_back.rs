@@ -6,25 +6,39 @@ use super::{
     source::watch_source,
 };
 use crate::ecs::{
-    effect::{Markers, sync_markers, write_instances},
+    effect::{Markers, spawn_instance, sync_markers, write_copies},
     reaction::{ReactionQueue, Task, post, submit},
     timer::write_countdown,
 };
 
-/// Buffers that a rare large step has grown beyond this are given back.
-const ORDINARY: usize = 4096;
-
 impl Bridge<'_> {
-    /// First come the changes that run no hook, so that the game's hooks find the copies true.
+    /// The part that runs none of the game's hooks, and so may be done between two walks. That keeps the
+    /// outbox small, however many actors a frame walks.
+    #[inline]
+    pub(super) fn write_quietly(&mut self) {
+        /// How many entries the outbox keeps room for.
+        const ORDINARY: usize = 4096;
+        let Runtime {
+            engine,
+            binding,
+            started,
+            ..
+        } = &mut *self.runtime;
+        let outbox = &mut engine.outbox;
+        post(self.world, &outbox.events);
+        outbox.events.clear();
+        outbox.events.shrink_to(ORDINARY);
+        if !outbox.instances.is_empty() {
+            write_copies(self.world, &mut outbox.instances, started, binding);
+            outbox.instances.shrink_to(ORDINARY);
+        }
+    }
+
+    /// The quiet part comes first, so that the game's hooks find the copies true.
     #[inline]
     pub(super) fn write_back(&mut self) {
-        let (
-            world,
-            Runtime {
-                engine, binding, ..
-            },
-        ) = (&mut *self.world, &mut *self.runtime);
-        let outbox = &mut engine.outbox;
+        self.write_quietly();
+        let (world, outbox) = (&mut *self.world, &mut self.runtime.engine.outbox);
         for (place, mistake) in outbox.mistakes.drain(..) {
             log_error_from(world, place, mistake);
         }
@@ -32,7 +46,6 @@ impl Bridge<'_> {
             .missing
             .drain(..)
             .for_each(|missing| report_missing(world, missing));
-        post(world, &outbox.events);
         if !outbox.remote.is_empty() {
             let mut queue = world.resource_mut::<ReactionQueue>();
             // Like a command, it waits for a target that is not ready.
@@ -42,8 +55,8 @@ impl Bridge<'_> {
                 });
             }
         }
-        if !outbox.instances.is_empty() {
-            write_instances(world, &mut outbox.instances, binding);
+        for started in self.runtime.started.drain(..) {
+            spawn_instance(world, started);
         }
         for (source, actor) in outbox.sources.drain(..) {
             watch_source(world, source, actor);
@@ -62,12 +75,6 @@ impl Bridge<'_> {
             }
         }
         outbox.retagged.clear();
-        let used = outbox.events.len().max(ORDINARY);
-        outbox.events.clear();
-        if outbox.events.capacity() > 4 * used {
-            outbox.events.shrink_to(used);
-            outbox.instances.shrink_to(used);
-        }
         if !self.runtime.rebuilt.is_empty() {
             self.finish_rebuilds();
         }

@@ -215,3 +215,44 @@ fn outcome(before: &TimerState, after: &TimerState, span: Span, mode: TimeMode) 
         Ordering::Greater => Outcome::Started,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::rig::{Rig, time};
+    use crate::event::Outcome;
+
+    #[test]
+    fn a_report_says_what_became_of_each_thing_and_what_was_paid() {
+        let mut rig = Rig::new(
+            r#"(
+            pools: {"gold": ()},
+            effects: {
+                "mine": (duration: 60, tick: (every: 1, amount: 2, fills: "gold"), offline: Run),
+                "rage": (duration: 5, then: "tired"),
+                "tired": (duration: 60),
+                "stew": (duration: 60, offline: Freeze),
+                "stun": (duration: 60, offline: Drop),
+            },
+        )"#,
+        );
+        rig.apply_all("hero", &["mine", "rage", "stew", "stun"]);
+        let jump = rig.walk("hero", |walk| walk.age(Some(time("10").into())));
+        let outcomes = Vec::from_iter(jump.changes.iter().map(|change| change.outcome));
+        assert_eq!(
+            outcomes,
+            [
+                Outcome::Shortened,
+                Outcome::Expired,
+                Outcome::Unaged,
+                Outcome::Dropped,
+                Outcome::Started
+            ]
+        );
+        assert_eq!(jump.changes[4].after, Some(time("55")));
+        assert_eq!((jump.payouts[0].count, jump.payouts[0].amount), (10, 20.0));
+        assert_eq!(
+            (jump.pools[0].before, jump.pools[0].after, jump.paid_out),
+            (0.0, 20.0, true)
+        );
+    }
+}

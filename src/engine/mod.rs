@@ -14,10 +14,14 @@ pub(crate) mod cooldown;
 pub(crate) mod effect;
 mod inputs;
 mod jump;
+#[cfg(test)]
+mod laws;
 mod operation;
 mod outbox;
 pub(crate) mod pool;
 mod rebuild;
+#[cfg(test)]
+mod rig;
 pub(crate) mod rule;
 pub(crate) mod stat;
 mod step;

@@ -134,3 +134,72 @@ impl Walk<'_> {
         });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::rig::{Rig, time};
+    use crate::event::{EffectApplied, WorkLimitReached};
+
+    const LOOPS: &str = r#"(
+        pools: {"count": ()},
+        effects: {
+            "honest": (duration: 1, stacking: Separate, on: [(when: Expired, do: [Gain("count", 1)]), (when: Signal("go"), do: [Gain("count", 1)])]),
+            "tithe": (duration: "permanent", tick: (every: 1), on: [(when: Ticked, do: [ToSource(Apply("coin"))])]),
+            "coin": (duration: 0, on: [(when: Applied, do: [Gain("count", 1)])]),
+        },
+        cooldowns: {"shout": ()},
+    )"#;
+
+    #[test]
+    fn many_honest_effects_that_each_fire_a_rule_at_one_instant_all_fire() {
+        for count in [5000, 12_000] {
+            let mut rig = Rig::new(LOOPS);
+            (0..count).for_each(|_| _ = rig.apply("hero", "honest"));
+            rig.signal("hero", "go");
+            rig.step(time("2"));
+            assert_eq!(
+                (rig.pool("hero", "count"), rig.take::<WorkLimitReached>()),
+                (f64::from(count * 2), vec![])
+            );
+        }
+    }
+
+    #[test]
+    fn a_long_skip_may_send_another_actor_many_actions() {
+        let mut rig = Rig::new(LOOPS);
+        rig.apply_from("serf", "tithe", "lord");
+        rig.advance("serf", time("20000"));
+        assert_eq!(
+            (rig.pool("lord", "count"), rig.take::<WorkLimitReached>()),
+            (20_000.0, vec![])
+        );
+    }
+
+    #[test]
+    fn past_the_limit_of_a_step_ticks_are_summed_and_fire_no_rules() {
+        let mut rig = Rig::new(LOOPS);
+        rig.limits().step_work = 100;
+        rig.apply_from("serf", "tithe", "serf");
+        rig.advance("serf", time("1y"));
+        assert_eq!(
+            (
+                rig.pool("serf", "count"),
+                rig.take::<WorkLimitReached>().len()
+            ),
+            (50.0, 1)
+        );
+        assert_eq!(rig.ticks("serf", "tithe").0, time("1y").as_secs());
+    }
+
+    #[test]
+    fn effects_that_multiply_are_stopped_at_the_actors_limit() {
+        const HYDRA: &str = r#"(effects: {"head": (duration: 1, stacking: Separate, on: [(when: Expired, do: [Apply("head"), Apply("head")])])})"#;
+        let mut rig = Rig::new(HYDRA);
+        rig.limits().effects = 100;
+        rig.apply("hero", "head");
+        rig.away("1d");
+        assert!(
+            rig.take::<WorkLimitReached>().len() == 1 && rig.take::<EffectApplied>().len() < 500
+        );
+    }
+}

@@ -109,7 +109,8 @@ pub(crate) fn age_actors(
         let ahead = rewinds.ahead(world);
         work_in_time_order(world, |world| {
             with_engine(world, |bridge| {
-                Some(resets.run(bridge, now.to_unix(), &ahead))
+                resets.run(bridge, now.to_unix(), &ahead);
+                Some(())
             })
         });
     }
@@ -143,7 +144,7 @@ impl Returning<'_> {
         let (report, ready) = match arrival {
             Arrival::ClockUnknown => {
                 set_ageing(&mut actor, Ageing::Awaited);
-                actor.insert_if_new(Held::ForAgeing);
+                actor.insert_if_new(Held::Ageing);
                 return;
             }
             Arrival::Resumed(_) if disabled => return,
@@ -178,7 +179,7 @@ impl Returning<'_> {
             }
             // Before any observer hears what the absence did, so that it can use the actor's cooldowns.
             set_ageing(&mut actor, Ageing::Done);
-            if actor.get() == Some(&Held::ForAgeing) {
+            if actor.get() == Some(&Held::Ageing) {
                 actor.remove::<Held>();
             }
         }

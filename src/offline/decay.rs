@@ -165,7 +165,7 @@ fn clone_decay(source: &SourceComponent, context: &mut ComponentCloneCtx) {
 fn hold(mut world: DeferredWorld, context: HookContext) {
     // A client ages nothing.
     if !is_replica(&world, context.entity) {
-        (world.commands().entity(context.entity)).try_insert_if_new(Held::ForAgeing);
+        (world.commands().entity(context.entity)).try_insert_if_new(Held::Ageing);
     }
 }
 

@@ -38,7 +38,7 @@ pub(super) fn offer_state(world: &mut World, key: &SaveKey) {
         && world.resource::<Unclaimed>().has(key)
     {
         if !world.get(actor).is_some_and(Held::awaits_state) {
-            world.entity_mut(actor).insert(Held::ForState);
+            world.entity_mut(actor).insert(Held::State);
         }
         preview_state(world.entity_mut(actor));
     }
@@ -103,12 +103,12 @@ pub(crate) fn claim_state(world: &mut World, mut held: QueryAll<(Entity, &mut He
     let mut arrivals = Vec::new();
     for (actor, mut held) in held.iter_mut(world) {
         match *held {
-            Held::ForTransition => *held = Held::ForState,
-            Held::ForState => {
-                *held = Held::ForAgeing;
+            Held::Transition => *held = Held::State,
+            Held::State => {
+                *held = Held::Ageing;
                 arrivals.push(actor);
             }
-            Held::ForAgeing => {}
+            Held::Ageing => {}
         }
     }
     sort_by_spawn_order(world, &mut arrivals, |&actor| actor);

@@ -68,7 +68,7 @@ impl fmt::Display for SaveKey {
 }
 
 fn hold(mut world: DeferredWorld, context: HookContext) {
-    (world.commands().entity(context.entity)).try_insert(Held::ForState);
+    (world.commands().entity(context.entity)).try_insert(Held::State);
 }
 
 fn index(world: DeferredWorld, context: HookContext) {

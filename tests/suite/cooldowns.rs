@@ -7,21 +7,12 @@ use crate::game::{Game, at_any_rate, time};
 
 const COOLDOWNS: &str = r#"(
     stats: {"scale": (base: 1), "rate": (base: 1)},
-    effects: {
-        "focus": (duration: 4, modifiers: [(stat: "scale", op: PercentAdd(-0.2))]),
-        "cheat": (duration: "permanent", modifiers: [(stat: "scale", op: PercentAdd(-1.5))]),
-        "alacrity": (duration: 4.1, modifiers: [(stat: "rate", op: PercentAdd(0.25))]),
-        "silence": (duration: 2, modifiers: [(stat: "rate", op: Override(0))]),
-    },
     cooldowns: {
         "global": (duration: 1),
         "jab": (shares: ["global"]),
         "slam": (duration: 10, charges: 2, shares: ["global"]),
         "fireball": (duration: 5, scale: "scale"),
-        "blink": (duration: 5, scale: "scale", charges: 2),
         "dash": (duration: 4, charges: 3),
-        "meteor": (duration: 10, rate: "rate"),
-        "ultimate": (duration: 120, offline: Freeze),
     },
 )"#;
 
@@ -75,110 +66,6 @@ fn the_answer_holds_within_the_calling_system() {
         ]
     });
     assert_eq!(answers, [true, true, false]);
-}
-
-#[test]
-fn a_scale_shortens_it_and_below_zero_removes_it() {
-    let mut game = Game::new(COOLDOWNS);
-    game.apply("hero", "focus");
-    game.try_use("hero", "fireball").unwrap();
-    assert_eq!(state(&mut game, "fireball"), (0, time("4")));
-    game.play("4");
-    game.apply("hero", "cheat");
-    game.try_use("hero", "fireball").unwrap();
-    assert_eq!(state(&mut game, "fireball"), (1, time("0")));
-}
-
-#[test]
-fn a_recharge_that_starts_as_a_buff_ends_does_without_it() {
-    at_any_rate(COOLDOWNS, |game| {
-        game.apply("hero", "focus");
-        game.try_use("hero", "blink").unwrap();
-        game.try_use("hero", "blink").unwrap();
-        game.play("6");
-        assert_eq!(state(game, "blink"), (1, time("3")));
-    });
-}
-
-#[test]
-fn charges_come_back_one_at_a_time() {
-    at_any_rate(COOLDOWNS, |game| {
-        (0..3).for_each(|_| game.try_use("hero", "dash").unwrap());
-        game.play("9");
-        assert_eq!(state(game, "dash"), (2, time("3")));
-        assert_eq!(
-            ready(game).iter().map(|&(_, count, _)| count).sum::<u32>(),
-            2
-        );
-    });
-}
-
-#[test]
-fn a_use_refused_by_a_shared_cooldown_spends_nothing() {
-    at_any_rate(COOLDOWNS, |game| {
-        game.try_use("hero", "jab").unwrap();
-        game.play("0.25");
-        assert_eq!(
-            waits(game.try_use("hero", "slam")),
-            ("global", Some(time("0.75")))
-        );
-        assert_eq!(state(game, "slam").0, 2);
-        game.play("0.75");
-        game.try_use("hero", "slam").unwrap();
-        assert_eq!(
-            (state(game, "slam").0, state(game, "global")),
-            (1, (0, time("1")))
-        );
-        game.play("1");
-        game.try_use("hero", "slam").unwrap();
-        assert_eq!(
-            waits(game.try_use("hero", "slam")),
-            ("slam", Some(time("9")))
-        );
-    });
-}
-
-#[test]
-fn a_rate_buff_stops_counting_at_the_instant_it_ends_in_play_and_away() {
-    for pass in [Game::play, Game::away] {
-        at_any_rate(COOLDOWNS, |game| {
-            game.apply("hero", "alacrity");
-            game.try_use("hero", "meteor").unwrap();
-            assert_eq!(
-                game.status("hero", "meteor").remaining_at_rate(),
-                Some(time("8"))
-            );
-            pass(game, "6");
-            assert_eq!(state(game, "meteor"), (0, time("2.975")));
-        });
-    }
-}
-
-#[test]
-fn at_a_rate_of_zero_it_stands_still_and_names_no_wait() {
-    at_any_rate(COOLDOWNS, |game| {
-        game.try_use("hero", "meteor").unwrap();
-        game.play("1");
-        game.apply("hero", "silence");
-        assert_eq!(waits(game.try_use("hero", "meteor")), ("meteor", None));
-        game.play("3");
-        assert_eq!(state(game, "meteor"), (0, time("8")));
-    });
-}
-
-#[test]
-fn reloading_neither_resets_a_cooldown_nor_thaws_a_frozen_one() {
-    let mut game = Game::new(COOLDOWNS);
-    game.try_use("hero", "meteor").unwrap();
-    game.try_use("hero", "ultimate").unwrap();
-    game.play("2");
-    game.away("0");
-    assert_eq!(state(&mut game, "meteor"), (0, time("8")));
-    game.away("1h");
-    assert_eq!(
-        (state(&mut game, "ultimate"), ready(&mut game)),
-        ((0, time("118")), vec![("meteor", 1, 1)])
-    );
 }
 
 #[test]

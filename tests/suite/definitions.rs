@@ -245,3 +245,24 @@ fn an_id_is_its_name() {
     assert_eq!(format!("{POTION} {POTION:?}"), r#"potion "potion""#);
     assert_eq!(ron::from_str(&ron::to_string(&POTION).unwrap()), Ok(POTION));
 }
+
+#[test]
+fn circles_of_suppression_are_refused_and_a_group_counts_as_one_effect() {
+    for (effects, circle) in [
+        (
+            r#""fire": (duration: 5, tags: ["hot"], suppresses: ["cold"]), "ice": (duration: 5, tags: ["cold"], suppresses: ["hot"])"#,
+            r#""fire" -> "ice" -> "fire""#,
+        ),
+        (
+            r#""echo": (duration: 5, tags: ["loud"], requires: ["loud"])"#,
+            r#""echo" -> "echo""#,
+        ),
+        (
+            r#""cat": (duration: 5, tags: ["small"], exclusive: (group: "form")), "lion": (duration: 5, requires: ["small"], exclusive: (group: "form"))"#,
+            r#"the group "form" ("cat", "lion")"#,
+        ),
+    ] {
+        let error = Definitions::from_ron(&format!("(effects: {{{effects}}})")).unwrap_err();
+        assert!(error.to_string().ends_with(circle), "{error}");
+    }
+}

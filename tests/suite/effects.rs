@@ -1,61 +1,19 @@
 //! Applying, stacking, ticking and ending.
 
 use bevy::prelude::*;
-use bevy_buffs::{definition::Lifetime, effect::EffectError, prelude::*};
+use bevy_buffs::{effect::EffectError, prelude::*};
 
-use crate::game::{Game, at_any_rate, time};
+use crate::game::{Game, time};
 
 const BASICS: &str = r#"(
     stats: {"power": (base: 1000)},
     effects: {
         "poison": (duration: 6, tick: (every: 1, amount: 4), max_stacks: 3),
-        "embers": (duration: 2, tick: (every: 0.1)),
-        "venom": (duration: 9, tick: (every: 3)),
-        "blessing": (duration: "7d"),
         "ring": (duration: "permanent"),
         "fury": (duration: 10, modifiers: [(stat: "power", op: PercentAdd(0.18))], max_stacks: 2),
-        "shield": (duration: 10, stacking: Ignore),
-        "combo": (duration: 3, stacking: PerStack, max_stacks: 4),
         "charm": (duration: 10, stacking: Separate, max_stacks: 2),
     },
 )"#;
-
-#[test]
-fn the_last_tick_lands_on_the_end_and_none_follows() {
-    at_any_rate(BASICS, |game| {
-        game.apply("hero", "poison");
-        game.play("5.999");
-        assert_eq!(game.ticks("hero", "poison"), (5, 20.0));
-        game.play("1ms");
-        assert_eq!(game.ticks("hero", "poison"), (6, 24.0));
-        assert_eq!(game.ends(), [("poison", EndReason::Expired)]);
-        game.play("2");
-        assert_eq!(game.ticks("hero", "poison").0, 6);
-    });
-}
-
-#[test]
-fn time_is_exact_for_tenths_and_for_weeks() {
-    at_any_rate(BASICS, |game| {
-        game.apply("hero", "embers");
-        game.apply("hero", "blessing");
-        game.play("3");
-        assert_eq!(game.ticks("hero", "embers").0, 20);
-        assert_eq!(game.remaining("hero", "blessing"), time("7d") - time("3"));
-    });
-}
-
-#[test]
-fn refreshing_keeps_the_phase_of_the_ticks() {
-    at_any_rate(BASICS, |game| {
-        for _ in 0..3 {
-            game.apply("hero", "venom");
-            game.play("2");
-        }
-        assert_eq!(game.ticks("hero", "venom").0, 2);
-        assert_eq!(game.remaining("hero", "venom"), time("7"));
-    });
-}
 
 #[test]
 fn an_instance_tells_its_time_stacks_and_source() {
@@ -82,65 +40,6 @@ fn an_instance_tells_its_time_stacks_and_source() {
         (instance, Some(spider), 2)
     );
     assert_eq!((tick.count, tick.magnitude, tick.amount), (1, 1.5, 12.0));
-}
-
-#[test]
-fn stacks_rise_to_the_cap_and_refresh_at_it() {
-    let mut game = Game::new(BASICS);
-    game.apply("hero", "fury");
-    assert_eq!(game.stat("hero", "power"), 1180.0);
-    game.apply("hero", "fury");
-    game.play("4");
-    game.apply("hero", "fury");
-    assert_eq!(game.stat("hero", "power"), 1360.0);
-    assert_eq!(game.remaining("hero", "fury"), time("10"));
-    let applied = game.take::<EffectApplied>();
-    let applied = Vec::from_iter(applied.iter().map(|event| (event.stacks, event.reapplied)));
-    assert_eq!(applied, [(1, false), (2, true), (2, true)]);
-}
-
-#[test]
-fn the_latest_application_sets_the_magnitude() {
-    let mut game = Game::new(BASICS);
-    game.apply("hero", Apply::new("fury").magnitude(2.0));
-    game.apply("hero", Apply::new("fury").magnitude(0.5));
-    assert_eq!(game.stat("hero", "power"), 1180.0);
-}
-
-#[test]
-fn ignore_refuses_and_keeps_the_first() {
-    let mut game = Game::new(BASICS);
-    game.apply("hero", "shield");
-    game.play("4");
-    assert_eq!(
-        game.actor("hero").apply_effect("shield"),
-        Err(EffectError::AlreadyActive)
-    );
-    assert_eq!(
-        game.take::<EffectRefused>()[0].error,
-        EffectError::AlreadyActive
-    );
-    assert_eq!(game.remaining("hero", "shield"), time("6"));
-}
-
-#[test]
-fn per_stack_gives_one_duration_for_each_stack() {
-    let mut game = Game::new(BASICS);
-    game.apply("hero", Apply::new("combo").stacks(2));
-    assert_eq!(game.remaining("hero", "combo"), time("6"));
-    game.play("1");
-    game.apply("hero", Apply::new("combo").stacks(9));
-    assert_eq!(game.remaining("hero", "combo"), time("12"));
-}
-
-#[test]
-fn at_the_cap_the_separate_instance_with_least_time_gives_way() {
-    let mut game = Game::new(BASICS);
-    let long = game.apply("hero", Apply::new("charm").duration(Lifetime::Permanent));
-    game.apply("hero", "charm");
-    let newest = game.apply("hero", "charm");
-    assert_eq!(*game.get::<Effects>("hero"), [long, newest]);
-    assert_eq!(game.ends(), [("charm", EndReason::Displaced)]);
 }
 
 #[test]
@@ -219,52 +118,6 @@ fn bad_applications_are_typed_errors_that_change_nothing() {
     );
     assert!(game.actor("hero").remove_effect("posion").is_err());
     assert!(game.ids("hero").is_empty());
-}
-
-#[test]
-fn time_and_stacks_can_be_adjusted() {
-    let mut game = Game::new(BASICS);
-    game.apply("hero", "fury");
-    game.apply("hero", "ring");
-    let mut adjust = |id, adjust| {
-        game.actor("hero").adjust_effect(id, adjust).unwrap();
-        let effect = game.effect("hero", id);
-        (
-            effect.remaining(),
-            effect.stacks(),
-            game.stat("hero", "power"),
-        )
-    };
-    assert_eq!(
-        adjust("fury", Adjust::Lengthen(time("5"))),
-        (Some(time("15")), 1, 1180.0)
-    );
-    assert_eq!(
-        adjust("fury", Adjust::Shorten(time("7"))),
-        (Some(time("8")), 1, 1180.0)
-    );
-    assert_eq!(
-        adjust("fury", Adjust::AddStacks(5)),
-        (Some(time("8")), 2, 1360.0)
-    );
-    assert_eq!(
-        adjust("fury", Adjust::RemoveStacks(1)),
-        (Some(time("8")), 1, 1180.0)
-    );
-    assert_eq!(adjust("ring", Adjust::Shorten(time("7"))).0, None);
-    assert_eq!(
-        adjust("ring", Adjust::SetRemaining(time("2").into())).0,
-        Some(time("2"))
-    );
-
-    game.command("hero", |hero| {
-        hero.adjust_effect("fury", Adjust::SetStacks(0))
-            .adjust_effect("ring", Adjust::Shorten(time("1h")));
-    });
-    assert_eq!(
-        game.ends(),
-        [("fury", EndReason::Removed), ("ring", EndReason::Expired)]
-    );
 }
 
 #[test]

@@ -40,7 +40,6 @@ mod rules;
 mod saving;
 mod schedules;
 mod stats;
-mod suppression;
 mod ties;
 mod timers;
 #[cfg(feature = "ui")]

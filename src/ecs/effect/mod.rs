@@ -20,4 +20,4 @@ pub use query::{EffectsRef, any_with_effect, any_with_tag};
 pub(crate) use relationship::instances;
 pub use relationship::{EffectOf, Effects};
 pub(crate) use unbound::{Unbound, adopt_unbound, preview_loaded};
-pub(crate) use write::write_instances;
+pub(crate) use write::{Started, spawn_instance, write_copies};

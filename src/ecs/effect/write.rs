@@ -1,7 +1,6 @@
 //! Keeping the entities of instances true.
 
 use bevy::prelude::*;
-use smallvec::SmallVec;
 
 use super::{
     component::Effect,
@@ -17,8 +16,19 @@ use crate::{
     time::Binding,
 };
 
-/// Writes the copies that there are, and then spawns the new ones.
-pub(crate) fn write_instances(world: &mut World, news: &mut Vec<InstanceNews>, binding: &Binding) {
+/// The copy of an instance that has no entity yet.
+pub(crate) struct Started {
+    actor: Entity,
+    copy: Effect,
+}
+
+/// Writes the copies that there are, and adds the new ones to `started`. It runs no hook.
+pub(crate) fn write_copies(
+    world: &mut World,
+    news: &mut Vec<InstanceNews>,
+    started: &mut Vec<Started>,
+    binding: &Binding,
+) {
     for own in news.chunk_by(|a, b| a.actor == b.actor) {
         let ended = own
             .iter()
@@ -30,7 +40,6 @@ pub(crate) fn write_instances(world: &mut World, news: &mut Vec<InstanceNews>, b
             list.0.remove_each(ended);
         }
     }
-    let mut started = SmallVec::<[_; 1]>::new();
     for InstanceNews {
         actor,
         instance,
@@ -40,24 +49,21 @@ pub(crate) fn write_instances(world: &mut World, news: &mut Vec<InstanceNews>, b
         if is_new {
             let mut copy = Effect::new(instance);
             copy.bind(binding);
-            started.push((actor, copy));
+            started.push(Started { actor, copy });
         } else if let Some(mut copy) = world.get_mut::<Effect>(instance.entity) {
             *copy.0 = instance;
             copy.bind(binding);
-        } else if let Some((_, copy)) = started
+        } else if let Some(Started { copy, .. }) = started
             .iter_mut()
-            .rfind(|(_, copy)| copy.0.entity == instance.entity)
+            .rfind(|new| new.copy.0.entity == instance.entity)
         {
             *copy.0 = instance;
             copy.bind(binding);
         }
     }
-    for (actor, copy) in started {
-        spawn_instance(world, actor, copy);
-    }
 }
 
-fn spawn_instance(world: &mut World, actor: Entity, copy: Effect) {
+pub(crate) fn spawn_instance(world: &mut World, Started { actor, copy }: Started) {
     let (entity, is_ended) = (copy.0.entity, copy.is_ended());
     let Err(unspawned) = list_and_spawn(world, actor, copy) else {
         return;

@@ -19,21 +19,21 @@ use crate::{
     event::{EventTime, LoopStopped},
 };
 
-/// On an actor that is not ready. It does not tick, and commands on it wait. It goes through these stages.
+/// On an actor that is not ready. It does not tick, and commands on it wait. It waits for each of these in turn.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[component(clone_behavior = Ignore)]
 pub enum Held {
     /// It has outlived a slot. A state transition that was asked for with the change of slot comes after
     /// `PreUpdate`, and may be about to despawn it.
-    ForTransition,
+    Transition,
     /// A snapshot may have state for it.
-    ForState,
-    ForAgeing,
+    State,
+    Ageing,
 }
 
 impl Held {
     pub(crate) fn awaits_state(&self) -> bool {
-        *self != Self::ForAgeing
+        *self != Self::Ageing
     }
 }
 
@@ -92,7 +92,10 @@ impl Gate<'_> {
                 _ = walk(self.world, actor, |walk| walk.receive(action))
             }
             (Ok(()), Task::Job(job)) => {
-                _ = with_engine(self.world, |bridge| Some(job(bridge, actor)))
+                _ = with_engine(self.world, |bridge| {
+                    job(bridge, actor);
+                    Some(())
+                })
             }
             (Err(Unavailable::NotReady), task) => return Some(task),
             // It is normal for a target to be despawned in the same frame.

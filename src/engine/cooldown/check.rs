@@ -137,3 +137,116 @@ fn refuse_longest(refusals: impl Iterator<Item = CooldownError>) -> Result<(), C
     });
     longest.map_or(Ok(()), Err)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::rig::{Rig, at_any_rate, time};
+    use crate::error::CooldownError;
+    use std::time::Duration;
+
+    const COOLDOWNS: &str = r#"(
+        stats: {"scale": (base: 1), "rate": (base: 1)},
+        effects: {
+            "silence": (duration: 2, modifiers: [(stat: "rate", op: Override(0))]),
+        },
+        cooldowns: {
+            "global": (duration: 1),
+            "jab": (shares: ["global"]),
+            "slam": (duration: 10, charges: 2, shares: ["global"]),
+            "meteor": (duration: 10, rate: "rate"),
+        },
+    )"#;
+
+    #[test]
+    fn a_use_refused_by_a_shared_cooldown_spends_nothing() {
+        at_any_rate(COOLDOWNS, |rig| {
+            rig.try_use("hero", "jab").unwrap();
+            rig.play("0.25");
+            assert_eq!(
+                waits(rig.try_use("hero", "slam")),
+                ("global", Some(time("0.75")))
+            );
+            assert_eq!(rig.charges("hero", "slam").0, 2);
+            rig.play("0.75");
+            rig.try_use("hero", "slam").unwrap();
+            assert_eq!(
+                (rig.charges("hero", "slam").0, rig.charges("hero", "global")),
+                (1, (0, time("1")))
+            );
+            rig.play("1");
+            rig.try_use("hero", "slam").unwrap();
+            assert_eq!(
+                waits(rig.try_use("hero", "slam")),
+                ("slam", Some(time("9")))
+            );
+        });
+    }
+
+    #[test]
+    fn at_a_rate_of_zero_it_stands_still_and_names_no_wait() {
+        at_any_rate(COOLDOWNS, |rig| {
+            rig.try_use("hero", "meteor").unwrap();
+            rig.play("1");
+            rig.apply("hero", "silence");
+            assert_eq!(waits(rig.try_use("hero", "meteor")), ("meteor", None));
+            rig.play("3");
+            assert_eq!(rig.charges("hero", "meteor"), (0, time("8")));
+        });
+    }
+
+    const CASTER: &str = r#"(
+        stats: {"thrift": (base: 0)},
+        pools: {"mana": (max: 100, regen: 10, delay: 2), "focus": (max: 10)},
+        effects: {
+            "stun": (duration: 1, tags: ["stun"]),
+            "hex": (duration: 3, tags: ["stun", "curse"]),
+            "purity": (duration: 0.5, suppresses: ["curse"]),
+        },
+        cooldowns: {
+            "global": (blocked_by: ["stun"], cost: {"focus": 1}),
+            "shot": (duration: 5, shares: ["global"], cost: {"focus": 3}),
+        },
+    )"#;
+
+    #[test]
+    fn the_block_and_the_cost_of_a_shared_cooldown_count_too() {
+        at_any_rate(CASTER, |rig| {
+            rig.apply("hero", "stun");
+            assert!(rig.try_use("hero", "shot").is_err());
+            assert_eq!(
+                (
+                    rig.pool("hero", "focus"),
+                    rig.status("hero", "shot").charges()
+                ),
+                (10.0, 1)
+            );
+            rig.play("1");
+            rig.try_use("hero", "shot").unwrap();
+            assert_eq!(rig.pool("hero", "focus"), 6.0);
+        });
+    }
+
+    #[test]
+    fn a_refusal_names_the_acting_effect_that_blocks_longest() {
+        at_any_rate(CASTER, |rig| {
+            let refusal = |rig: &mut Rig| rig.try_use("hero", "shot").unwrap_err().to_string();
+            rig.apply_all("hero", &["stun", "hex", "purity"]);
+            rig.play("0.25");
+            assert_eq!(refusal(rig), r#""global" is blocked by "stun" for 750ms"#);
+            rig.play("0.5");
+            assert_eq!(refusal(rig), r#""global" is blocked by "hex" for 2.25s"#);
+            rig.away("1");
+            assert_eq!(
+                rig.try_use("hero", "shot").unwrap_err().wait(),
+                Some(time("1.25"))
+            );
+        });
+    }
+
+    fn waits(refusal: Result<(), CooldownError>) -> (&'static str, Option<Duration>) {
+        match refusal {
+            Err(CooldownError::Cooling { id, wait, .. }) => (id.as_str(), wait),
+            other => panic!("not cooling: {other:?}"),
+        }
+    }
+}

@@ -100,3 +100,33 @@ impl Walk<'_> {
             .map(|wait| before_end - wait)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::Operation;
+    use crate::engine::cooldown::Use;
+    use crate::engine::rig::{at_any_rate, time};
+    use crate::event::HeldCooldownUsed;
+
+    #[test]
+    fn a_held_cooldown_is_used_at_each_instant_at_which_it_can_be_until_it_is_released() {
+        const BOW: &str = r#"(
+            pools: {"arrows": (max: 3, regen: 1, per: 2)},
+            cooldowns: {"shoot": (duration: 0.5, cost: {"arrows": 1})},
+        )"#;
+        at_any_rate(BOW, |rig| {
+            let id = "shoot".into();
+            rig.perform("hero", Operation::Hold(Use { id, target: None }))
+                .unwrap();
+            rig.play("4.25");
+            assert_eq!(rig.take::<HeldCooldownUsed>().len(), 5);
+            assert_eq!(
+                (rig.charges("hero", "shoot"), rig.pool("hero", "arrows")),
+                ((0, time("0.25")), 0.125)
+            );
+            rig.perform("hero", Operation::Release(id)).unwrap();
+            rig.play("9");
+            assert_eq!(rig.take::<HeldCooldownUsed>(), []);
+        });
+    }
+}

@@ -296,3 +296,96 @@ impl Walk<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::cooldown::CooldownOperation;
+    use crate::engine::rig::{Rig, at_any_rate, time};
+    use crate::event::{PoolCause, PoolChanged, PoolFilled};
+
+    const COOLDOWNS: &str = r#"(
+        stats: {"scale": (base: 1), "rate": (base: 1)},
+        effects: {
+            "focus": (duration: 4, modifiers: [(stat: "scale", op: PercentAdd(-0.2))]),
+            "cheat": (duration: "permanent", modifiers: [(stat: "scale", op: PercentAdd(-1.5))]),
+        },
+        cooldowns: {
+            "global": (duration: 1),
+            "slam": (duration: 10, charges: 2, shares: ["global"]),
+            "fireball": (duration: 5, scale: "scale"),
+        },
+    )"#;
+
+    #[test]
+    fn a_scale_shortens_it_and_below_zero_removes_it() {
+        let mut rig = Rig::new(COOLDOWNS);
+        rig.apply("hero", "focus");
+        rig.try_use("hero", "fireball").unwrap();
+        assert_eq!(rig.charges("hero", "fireball"), (0, time("4")));
+        rig.play("4");
+        rig.apply("hero", "cheat");
+        rig.try_use("hero", "fireball").unwrap();
+        assert_eq!(rig.charges("hero", "fireball"), (1, time("0")));
+    }
+
+    const CASTER: &str = r#"(
+        stats: {"thrift": (base: 0)},
+        pools: {"mana": (max: 100, regen: 10, delay: 2), "focus": (max: 10)},
+        effects: {
+            "stun": (duration: 1, tags: ["stun"]),
+        },
+        cooldowns: {
+            "bolt": (cost: {"mana": 40}, tags: ["spell"]),
+            "nova": (duration: 9, cost: {"mana": 40}),
+            "global": (blocked_by: ["stun"], cost: {"focus": 1}),
+        },
+    )"#;
+
+    #[test]
+    fn a_use_pays_all_or_nothing_and_delays_the_regeneration() {
+        at_any_rate(CASTER, |rig| {
+            (0..2).for_each(|_| rig.try_use("hero", "bolt").unwrap());
+            let refusal = rig.try_use("hero", "nova").unwrap_err();
+            assert_eq!(refusal.to_string(), r#""mana" lacks 20 for 4s"#);
+            assert_eq!(
+                (
+                    rig.pool("hero", "mana"),
+                    rig.status("hero", "nova").charges()
+                ),
+                (20.0, 1)
+            );
+            assert_eq!(
+                rig.take::<PoolChanged>()[0].cause,
+                PoolCause::Cost("bolt".into())
+            );
+            rig.play("3");
+            assert_eq!(rig.pool("hero", "mana"), 30.0);
+            rig.play("1");
+            rig.try_use("hero", "nova").unwrap();
+            assert_eq!(rig.pool("hero", "mana"), 0.0);
+            rig.play("20");
+            assert_eq!(
+                (rig.pool("hero", "mana"), rig.take::<PoolFilled>().len()),
+                (100.0, 1)
+            );
+        });
+    }
+
+    #[test]
+    fn a_start_skips_the_shares_and_what_a_shortening_leaves_over_goes_to_the_next_charge() {
+        use CooldownOperation::{Reset, Shorten, Start};
+        let mut rig = Rig::new(COOLDOWNS);
+        let mut change = |how, play| {
+            rig.change_cooldown("hero", "slam", how).unwrap();
+            assert_eq!(rig.charges("hero", "global").0, 1);
+            let charges = rig.charges("hero", "slam");
+            rig.play(play);
+            charges
+        };
+        assert_eq!(change(Start, "0"), (1, time("10")));
+        assert_eq!(change(Start, "3"), (0, time("10")));
+        assert_eq!(change(Start, "0"), (0, time("10")));
+        assert_eq!(change(Shorten(time("13")), "0"), (1, time("7")));
+        assert_eq!(change(Reset, "0"), (2, time("0")));
+    }
+}

@@ -214,3 +214,86 @@ impl Walk<'_> {
         lists.regained.clear();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::rig::{Rig, at_any_rate, time};
+    use crate::event::CooldownReady;
+
+    const COOLDOWNS: &str = r#"(
+        stats: {"scale": (base: 1), "rate": (base: 1)},
+        effects: {
+            "focus": (duration: 4, modifiers: [(stat: "scale", op: PercentAdd(-0.2))]),
+            "alacrity": (duration: 4.1, modifiers: [(stat: "rate", op: PercentAdd(0.25))]),
+        },
+        cooldowns: {
+            "blink": (duration: 5, scale: "scale", charges: 2),
+            "dash": (duration: 4, charges: 3),
+            "meteor": (duration: 10, rate: "rate"),
+            "ultimate": (duration: 120, offline: Freeze),
+        },
+    )"#;
+
+    #[test]
+    fn a_recharge_that_starts_as_a_buff_ends_does_without_it() {
+        at_any_rate(COOLDOWNS, |rig| {
+            rig.apply("hero", "focus");
+            rig.try_use("hero", "blink").unwrap();
+            rig.try_use("hero", "blink").unwrap();
+            rig.play("6");
+            assert_eq!(rig.charges("hero", "blink"), (1, time("3")));
+        });
+    }
+
+    #[test]
+    fn charges_come_back_one_at_a_time() {
+        at_any_rate(COOLDOWNS, |rig| {
+            (0..3).for_each(|_| rig.try_use("hero", "dash").unwrap());
+            rig.play("9");
+            assert_eq!(rig.charges("hero", "dash"), (2, time("3")));
+            assert_eq!(
+                ready(rig).iter().map(|&(_, count, _)| count).sum::<u32>(),
+                2
+            );
+        });
+    }
+
+    #[test]
+    fn a_rate_buff_stops_counting_at_the_instant_it_ends_in_play_and_away() {
+        for pass in [Rig::play, Rig::away] {
+            at_any_rate(COOLDOWNS, |rig| {
+                rig.apply("hero", "alacrity");
+                rig.try_use("hero", "meteor").unwrap();
+                assert_eq!(
+                    rig.status("hero", "meteor").remaining_at_rate(),
+                    Some(time("8"))
+                );
+                pass(rig, "6");
+                assert_eq!(rig.charges("hero", "meteor"), (0, time("2.975")));
+            });
+        }
+    }
+
+    #[test]
+    fn reloading_neither_resets_a_cooldown_nor_thaws_a_frozen_one() {
+        let mut rig = Rig::new(COOLDOWNS);
+        rig.try_use("hero", "meteor").unwrap();
+        rig.try_use("hero", "ultimate").unwrap();
+        rig.play("2");
+        rig.away("0");
+        assert_eq!(rig.charges("hero", "meteor"), (0, time("8")));
+        rig.away("1h");
+        assert_eq!(
+            (rig.charges("hero", "ultimate"), ready(&mut rig)),
+            ((0, time("118")), vec![("meteor", 1, 1)])
+        );
+    }
+
+    fn ready(rig: &mut Rig) -> Vec<(&'static str, u32, u32)> {
+        let ready = rig.take::<CooldownReady>();
+        ready
+            .iter()
+            .map(|e| (e.id.as_str(), e.count, e.charges))
+            .collect()
+    }
+}

@@ -107,3 +107,85 @@ impl Walk<'_> {
         Ok(found.len())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::definition::Adjust;
+    use crate::engine::rig::{Rig, time};
+    use crate::engine::{Done, Operation};
+    use crate::event::EndReason;
+    use std::time::Duration;
+
+    const BASICS: &str = r#"(
+        stats: {"power": (base: 1000)},
+        effects: {
+            "ring": (duration: "permanent"),
+            "fury": (duration: 10, modifiers: [(stat: "power", op: PercentAdd(0.18))], max_stacks: 2),
+        },
+    )"#;
+
+    #[test]
+    fn time_and_stacks_can_be_adjusted() {
+        let mut rig = Rig::new(BASICS);
+        rig.apply("hero", "fury");
+        rig.apply("hero", "ring");
+        let mut adjust = |id, adjust| {
+            rig.adjust("hero", id, adjust);
+            let effect = rig.effect("hero", id);
+            (
+                effect.remaining.map(Duration::from),
+                effect.stacks,
+                rig.stat("hero", "power"),
+            )
+        };
+        assert_eq!(
+            adjust("fury", Adjust::Lengthen(time("5"))),
+            (Some(time("15")), 1, 1180.0)
+        );
+        assert_eq!(
+            adjust("fury", Adjust::Shorten(time("7"))),
+            (Some(time("8")), 1, 1180.0)
+        );
+        assert_eq!(
+            adjust("fury", Adjust::AddStacks(5)),
+            (Some(time("8")), 2, 1360.0)
+        );
+        assert_eq!(
+            adjust("fury", Adjust::RemoveStacks(1)),
+            (Some(time("8")), 1, 1180.0)
+        );
+        assert_eq!(adjust("ring", Adjust::Shorten(time("7"))).0, None);
+        assert_eq!(
+            adjust("ring", Adjust::SetRemaining(time("2").into())).0,
+            Some(time("2"))
+        );
+
+        rig.adjust("hero", "fury", Adjust::SetStacks(0));
+        rig.adjust("hero", "ring", Adjust::Shorten(time("1h")));
+        assert_eq!(
+            rig.ends(),
+            [("fury", EndReason::Removed), ("ring", EndReason::Expired)]
+        );
+    }
+
+    const TAGS: &str = r#"(
+        stats: {"speed": (base: 100), "haste": (base: 1), "tenacity": (base: 1)},
+        effects: {
+            "root": (duration: 4, scale: "tenacity", modifiers: [(stat: "speed", op: Override(0))], tick: (every: 1), tags: ["stun", "bad"]),
+            "poison": (duration: 8, tags: ["toxin", "bad"], stacking: Separate),
+        },
+    )"#;
+
+    #[test]
+    fn a_dispel_takes_all_or_the_newest() {
+        let mut rig = Rig::new(TAGS);
+        let dispel = |tag: &str, count| Operation::Dispel(tag.into(), count, None);
+        let oldest = rig.apply("hero", "poison");
+        rig.apply("hero", "root");
+        rig.apply("hero", "poison");
+        assert_eq!(rig.perform("hero", dispel("bad", 2)), Ok(Done::Count(2)));
+        assert_eq!(rig.instances("hero"), [oldest]);
+        rig.perform("hero", dispel("toxin", usize::MAX)).unwrap();
+        assert!(rig.ids("hero").is_empty());
+    }
+}

@@ -256,3 +256,83 @@ impl Walk<'_> {
 pub(super) fn is_scaled_to_zero(unscaled: Option<Span>, scaled: Option<Span>) -> bool {
     scaled == Some(Span::ZERO) && scaled != unscaled
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::definition::Lifetime;
+    use crate::engine::effect::Apply;
+    use crate::engine::rig::{Rig, time};
+    use crate::error::EffectError;
+    use crate::event::{EffectRefused, EndReason};
+
+    const BASICS: &str = r#"(
+        stats: {"power": (base: 1000)},
+        effects: {
+            "shield": (duration: 10, stacking: Ignore),
+            "charm": (duration: 10, stacking: Separate, max_stacks: 2),
+        },
+    )"#;
+
+    #[test]
+    fn ignore_refuses_and_keeps_the_first() {
+        let mut rig = Rig::new(BASICS);
+        rig.apply("hero", "shield");
+        rig.play("4");
+        assert_eq!(
+            rig.try_apply("hero", "shield"),
+            Err(EffectError::AlreadyActive)
+        );
+        assert_eq!(
+            rig.take::<EffectRefused>()[0].error,
+            EffectError::AlreadyActive
+        );
+        assert_eq!(rig.remaining("hero", "shield"), time("6"));
+    }
+
+    #[test]
+    fn at_the_cap_the_separate_instance_with_least_time_gives_way() {
+        let mut rig = Rig::new(BASICS);
+        let long = rig.apply("hero", Apply::new("charm").duration(Lifetime::Permanent));
+        rig.apply("hero", "charm");
+        let newest = rig.apply("hero", "charm");
+        assert_eq!(rig.instances("hero"), [long, newest]);
+        assert_eq!(rig.ends(), [("charm", EndReason::Displaced)]);
+    }
+
+    const TAGS: &str = r#"(
+        stats: {"speed": (base: 100), "haste": (base: 1), "tenacity": (base: 1)},
+        effects: {
+            "poison": (duration: 8, tags: ["toxin", "bad"], stacking: Separate),
+            "antidote": (duration: 5, removes: ["toxin"], blocks: ["toxin"]),
+            "pie": (duration: 9, tags: ["food"], removes: ["food"], max_stacks: 2),
+            "soup": (duration: 9, tags: ["food"], removes: ["food"]),
+        },
+    )"#;
+
+    #[test]
+    fn an_antidote_cures_and_protects_and_says_so() {
+        let mut rig = Rig::new(TAGS);
+        rig.apply("hero", "poison");
+        rig.apply("hero", "antidote");
+        assert_eq!(rig.ends(), [("poison", EndReason::Dispelled)]);
+        rig.try_apply("hero", "poison").unwrap_err();
+        let refused = rig.take::<EffectRefused>().remove(0).error;
+        assert!(
+            matches!(refused, EffectError::Blocked { by, tag, .. } if by == "antidote" && tag == "toxin")
+        );
+        rig.play("5");
+        rig.apply("hero", "poison");
+    }
+
+    #[test]
+    fn an_effect_that_removes_its_own_tag_still_stacks() {
+        let mut rig = Rig::new(TAGS);
+        for id in ["soup", "pie", "pie"] {
+            rig.apply("hero", id);
+        }
+        assert_eq!(
+            (rig.ids("hero"), rig.effect("hero", "pie").stacks),
+            (vec!["pie"], 2)
+        );
+    }
+}

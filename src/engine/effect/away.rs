@@ -32,3 +32,30 @@ impl Walk<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::rig::Rig;
+    use crate::event::EndReason;
+
+    #[test]
+    fn an_absence_drops_freezes_ages_or_runs_each_effect_by_its_policy() {
+        let mut rig = Rig::new(
+            r#"(effects: {
+            "aged": (duration: 60, tick: (every: 1)),
+            "frozen": (duration: 60, tick: (every: 1), offline: Freeze),
+            "run": (duration: 60, tick: (every: 1), offline: Run),
+            "dropped": (duration: 60, offline: Drop),
+        })"#,
+        );
+        rig.apply_all("hero", &["aged", "frozen", "run", "dropped"]);
+        rig.away("10");
+        assert_eq!(rig.ends(), [("dropped", EndReason::Dropped)]);
+        rig.play("1");
+        let state = |id| (rig.remaining("hero", id).as_secs(), rig.ticks("hero", id).0);
+        assert_eq!(
+            ["aged", "frozen", "run"].map(state),
+            [(49, 1), (59, 1), (49, 11)]
+        );
+    }
+}

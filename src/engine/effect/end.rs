@@ -186,3 +186,65 @@ impl Walk<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::effect::Apply;
+    use crate::engine::rig::{at_any_rate, time};
+
+    const ENDS: &str = r#"(
+        stats: {"speed": (base: 100), "haste": (base: 1), "tenacity": (base: 1)},
+        effects: {
+            "heat": (duration: 2, scale: "tenacity", max_stacks: 5, expiry: OneStack, tick: (every: 1), then: "tired"),
+            "poison": (duration: 8, tags: ["toxin", "bad"], stacking: Separate),
+            "frenzy": (duration: 1.3, then: "tired"),
+            "tired": (duration: 60),
+            "ward": (duration: 1, blocks: ["toxin"]),
+            "spores": (duration: 1, then: "poison"),
+        },
+    )"#;
+
+    #[test]
+    fn stacks_fall_off_one_at_a_time_and_only_the_last_has_a_follow_up() {
+        at_any_rate(ENDS, |rig| {
+            rig.apply("hero", Apply::new("heat").stacks(3));
+            rig.play("3");
+            assert_eq!(rig.effect("hero", "heat").stacks, 2);
+            assert_eq!(rig.ids("hero"), ["heat"]);
+            rig.play("4");
+            assert_eq!(rig.ticks("hero", "heat"), (6, 12.0));
+            assert_eq!(rig.remaining("hero", "tired"), time("59"));
+        });
+    }
+
+    #[test]
+    fn a_follow_up_starts_at_the_instant_of_expiry_with_its_source_and_magnitude() {
+        at_any_rate(ENDS, |rig| {
+            let shaman = rig.id("shaman");
+            rig.apply("hero", Apply::new("frenzy").source(shaman).magnitude(2.0));
+            rig.play("2");
+            let tired = rig.effect("hero", "tired");
+            assert_eq!(rig.remaining("hero", "tired"), time("59.3"));
+            assert_eq!((tired.source, tired.magnitude), (Some(shaman), 2.0));
+
+            rig.apply("imp", "frenzy");
+            rig.remove("imp", "frenzy");
+            rig.apply("foe", "frenzy");
+            rig.away("31.3");
+            assert_eq!(
+                (rig.remaining("foe", "tired"), rig.ids("imp")),
+                (time("30"), vec![])
+            );
+        });
+    }
+
+    #[test]
+    fn at_one_instant_every_end_comes_before_any_follow_up() {
+        at_any_rate(ENDS, |rig| {
+            rig.apply("hero", "spores");
+            rig.apply("hero", "ward");
+            rig.play("2");
+            assert_eq!(rig.remaining("hero", "poison"), time("7"));
+        });
+    }
+}

@@ -107,3 +107,42 @@ impl Walk<'_> {
         (self.inputs().with_source(instance.captured())).duration(&definition, unscaled)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::rig::at_any_rate;
+
+    const HASTE: &str = r#"(
+        stats: {"speed": (base: 100), "haste": (base: 1), "tenacity": (base: 1)},
+        effects: {
+            "mend": (duration: 6, tick: (every: 2, amount: 10, rate: "haste", partial: true)),
+            "even": (duration: 10, tick: (every: 3, rate: "haste")),
+            "quick": (duration: 20, modifiers: [(stat: "haste", op: PercentAdd(0.2))]),
+            "rush": (duration: 1.5, modifiers: [(stat: "haste", op: PercentAdd(1))]),
+        },
+    )"#;
+
+    #[test]
+    fn haste_adds_ticks_and_the_remainder_pays_in_part() {
+        at_any_rate(HASTE, |rig| {
+            rig.apply("foe", "mend");
+            for id in ["quick", "mend", "even"] {
+                rig.apply("hero", id);
+            }
+            rig.play("11");
+            assert_eq!(rig.ticks("foe", "mend"), (3, 30.0));
+            assert_eq!(rig.ticks("hero", "mend"), (4, 36.0));
+            assert_eq!(rig.ticks("hero", "even").0, 4);
+        });
+    }
+
+    #[test]
+    fn a_haste_buff_stops_speeding_ticks_at_the_instant_it_ends() {
+        at_any_rate(HASTE, |rig| {
+            rig.apply("hero", "rush");
+            rig.apply("hero", "mend");
+            rig.play("7");
+            assert_eq!(rig.ticks("hero", "mend"), (4, 37.5));
+        });
+    }
+}

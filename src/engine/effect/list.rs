@@ -222,3 +222,27 @@ impl DerefMut for InstanceList {
         &mut self.slots
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::rig::Rig;
+    use crate::engine::{Done, Operation};
+
+    #[test]
+    fn a_list_finds_the_same_as_it_outgrows_its_search_and_shrinks_again() {
+        let mut rig = Rig::new(
+            r#"(effects: {"bleed": (duration: 10, stacking: Separate, tags: ["wound"]), "burn": (duration: 99, max_stacks: 999)})"#,
+        );
+        for count in 1..=2 * super::SHORT {
+            rig.apply_all("hero", &["bleed", "burn"]);
+            assert_eq!(rig.effect("hero", "burn").stacks as usize, count);
+        }
+        let all = rig.instances("hero");
+        for left in (2..all.len()).rev() {
+            let newest = Operation::Dispel("wound".into(), 1, None);
+            assert_eq!(rig.perform("hero", newest), Ok(Done::Count(1)));
+            assert_eq!(rig.instances("hero"), all[..left]);
+        }
+        assert_eq!(rig.remove("hero", "bleed"), Done::Count(1));
+    }
+}

@@ -59,3 +59,44 @@ impl Walk<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::effect::LOST_SOURCE;
+    use crate::engine::rig::Rig;
+
+    #[test]
+    fn a_tied_follow_up_does_not_start_once_its_source_is_gone() {
+        let mut rig = Rig::new(
+            r#"(effects: {"charge": (duration: 2, then: "beam"), "beam": (duration: 9, ends_with_source: true)})"#,
+        );
+        rig.apply_from("hero", "charge", "imp");
+        rig.apply("foe", "charge");
+        rig.despawn("imp");
+        rig.away("1");
+        rig.play("1");
+        assert_eq!((rig.ids("hero"), rig.ids("foe")), (vec![], vec!["beam"]));
+    }
+
+    #[test]
+    fn an_instance_waits_for_its_source_and_gets_it_back_unless_it_has_had_another() {
+        let mut rig = Rig::new(
+            r#"(effects: {"beam": (duration: 9, ends_with_source: true), "burn": (duration: 9)})"#,
+        );
+        let [beam, burn] = ["beam", "burn"].map(|id| rig.apply_from("hero", id, "imp"));
+        let (imp, orc) = (rig.id("imp"), rig.id("orc"));
+        assert_eq!(
+            rig.walk("hero", |walk| walk.await_source(imp)),
+            [beam, burn]
+        );
+        assert_eq!(rig.effect("hero", "beam").source, Some(LOST_SOURCE));
+        rig.apply_from("hero", "burn", "orc");
+        for instance in [beam, burn] {
+            rig.walk("hero", |walk| walk.regain_source(instance, imp));
+        }
+        assert_eq!(
+            ["beam", "burn"].map(|id| rig.effect("hero", id).source),
+            [Some(imp), Some(orc)]
+        );
+    }
+}

@@ -182,3 +182,54 @@ impl Walk<'_> {
         slot
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::rig::{Rig, at_any_rate, time};
+
+    const STARTS: &str = r#"(
+        stats: {"speed": (base: 100), "haste": (base: 1), "tenacity": (base: 1)},
+        effects: {
+            "heal": (duration: 0, tick: (amount: 50), then: "tired"),
+            "bomb": (duration: 1, stacking: Separate, then: "heal"),
+            "root": (duration: 4, scale: "tenacity", modifiers: [(stat: "speed", op: Override(0))], tick: (every: 1), tags: ["stun", "bad"]),
+            "boots": (duration: "permanent", modifiers: [(stat: "tenacity", op: PercentMult(-0.25))]),
+            "tired": (duration: 60),
+        },
+    )"#;
+
+    #[test]
+    fn an_instant_effect_pays_once_for_each_application() {
+        at_any_rate(STARTS, |rig| {
+            rig.apply("hero", "heal");
+            assert_eq!(
+                (rig.ticks("hero", "heal"), rig.ids("hero")),
+                ((1, 50.0), vec!["tired"])
+            );
+            rig.apply("hero", "bomb");
+            rig.apply("hero", "bomb");
+            rig.play("2");
+            assert_eq!(rig.ticks("hero", "heal"), (3, 150.0));
+        });
+    }
+
+    #[test]
+    fn a_scale_multiplies_the_duration_and_at_zero_gives_immunity() {
+        let mut rig = Rig::new(STARTS);
+        rig.apply("hero", "boots");
+        rig.apply("hero", "root");
+        assert_eq!(
+            (rig.remaining("hero", "root"), rig.stat("hero", "speed")),
+            (time("3"), 0.0)
+        );
+        rig.play("3");
+        assert_eq!(rig.stat("hero", "speed"), 100.0);
+
+        rig.set_base("titan", "tenacity", -2.0);
+        rig.apply("titan", "root");
+        assert_eq!(
+            (rig.ids("titan"), rig.ticks("titan", "root").0),
+            (vec![], 0)
+        );
+    }
+}

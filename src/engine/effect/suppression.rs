@@ -246,3 +246,164 @@ pub(crate) fn why_suppressed<'a>(
         .or_else(outranked)
         .unwrap_or_default()
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::effect::{Apply, Status};
+    use crate::engine::rig::{Rig, at_any_rate, time};
+
+    const PACES: &str = r#"(
+        stats: {"speed": (base: 100), "haste": (base: 1), "tenacity": (base: 1)},
+        effects: {
+            "mend": (duration: 6, tick: (every: 2, amount: 10, rate: "haste", partial: true)),
+            "quick": (duration: 20, modifiers: [(stat: "haste", op: PercentAdd(0.2))]),
+            "root": (duration: 4, scale: "tenacity", modifiers: [(stat: "speed", op: Override(0))], tick: (every: 1), tags: ["stun", "bad"]),
+            "sprint": (duration: 2.5, modifiers: [(stat: "speed", op: PercentAdd(0.4))], exclusive: (group: "pace", rank: 2)),
+            "jog": (duration: 60, modifiers: [(stat: "speed", op: PercentAdd(0.2))], tick: (every: 1), blocks: ["stun"], tags: ["moving"], exclusive: (group: "pace", rank: 1)),
+            "trot": (duration: 1, modifiers: [(stat: "speed", op: PercentAdd(0.1))], exclusive: (group: "pace", rank: 1)),
+        },
+    )"#;
+
+    #[test]
+    fn a_suppressed_effect_counts_down_but_does_not_modify_tick_or_block() {
+        at_any_rate(PACES, |rig| {
+            rig.apply("hero", "sprint");
+            rig.apply("hero", "jog");
+            assert_eq!(rig.effect("hero", "jog").status, Status::Suppressed);
+            assert_eq!(rig.stat("hero", "speed"), 140.0);
+            rig.apply("hero", "root");
+            rig.play("5");
+            assert_eq!(
+                (rig.stat("hero", "speed"), rig.remaining("hero", "jog")),
+                (120.0, time("55"))
+            );
+            assert_eq!(rig.ticks("hero", "jog").0, 3);
+            assert!(rig.try_apply("hero", "root").is_err());
+        });
+    }
+
+    #[test]
+    fn on_a_tie_the_newest_acts_and_reapplying_does_not_renew() {
+        let mut rig = Rig::new(PACES);
+        rig.apply("hero", "jog");
+        let trot = rig.apply("hero", "trot");
+        rig.apply("hero", "jog");
+        assert_eq!(rig.stat("hero", "speed"), 110.0);
+        rig.remove("hero", trot);
+        assert_eq!(rig.stat("hero", "speed"), 120.0);
+    }
+
+    #[test]
+    fn a_new_champion_reads_its_scale_and_rate_without_the_one_it_suppresses() {
+        let mut rig = Rig::new(
+            r#"(
+                stats: {"haste": (base: 1)},
+                effects: {
+                    "quick": (duration: 100, modifiers: [(stat: "haste", op: Flat(1))], exclusive: (group: "g", rank: 1)),
+                    "mend": (duration: 10, scale: "haste", tick: (every: 1, rate: "haste"), exclusive: (group: "g", rank: 2)),
+                },
+            )"#,
+        );
+        rig.apply("hero", "quick");
+        rig.apply("hero", "mend");
+        rig.play("5");
+        assert_eq!(
+            (rig.ticks("hero", "mend").0, rig.remaining("hero", "mend")),
+            (5, time("5"))
+        );
+
+        rig.set_base("titan", "haste", 0.0);
+        rig.apply_all("titan", &["quick", "mend"]);
+        assert_eq!(
+            (rig.ids("titan"), rig.stat("titan", "haste")),
+            (vec!["quick"], 1.0)
+        );
+    }
+
+    const SLOWS: &str = r#"(
+        stats: {"speed": (base: 100)},
+        effects: {
+            "slow": (duration: 10, stacking: Separate, exclusive: (group: "slow", strongest: true), modifiers: [(stat: "speed", op: PercentAdd(-0.1))]),
+            "web": (duration: 10, exclusive: (group: "slow", strongest: true), modifiers: [(stat: "speed", op: Flat(-1))]),
+            "mud": (duration: 10, exclusive: (group: "slow"), modifiers: [(stat: "speed", op: Override(1))]),
+        },
+    )"#;
+
+    #[test]
+    fn the_stronger_acts_and_the_weaker_waits() {
+        at_any_rate(SLOWS, |rig| {
+            rig.apply(
+                "hero",
+                Apply::new("slow").magnitude(7.0).duration(time("2")),
+            );
+            rig.apply("hero", "slow");
+            rig.apply("hero", Apply::new("mud").magnitude(99.0));
+            assert_eq!(rig.stat("hero", "speed"), 30.0);
+            rig.away("0");
+            assert_eq!(rig.stat("hero", "speed"), 30.0);
+            rig.play("2");
+            assert_eq!(rig.stat("hero", "speed"), 90.0);
+        });
+    }
+
+    #[test]
+    fn a_new_magnitude_ranks_the_group_again() {
+        let mut rig = Rig::new(SLOWS);
+        rig.apply("hero", Apply::new("slow").magnitude(2.0));
+        for (magnitude, speed) in [(1.0, 80.0), (3.0, 97.0), (2.0, 98.0), (0.5, 80.0)] {
+            rig.apply("hero", Apply::new("web").magnitude(magnitude));
+            assert_eq!(rig.stat("hero", "speed"), speed);
+        }
+    }
+
+    const TAGS: &str = r#"(
+        stats: {"str": (base: 10)},
+        effects: {
+            "burn": (duration: 10, tick: (every: 1), tags: ["harm"]),
+            "bleed": (duration: 10, tick: (every: 1), tags: ["harm"]),
+            "avatar": (duration: 4.5, suppresses: ["harm"], tags: ["holy"]),
+            "doubt": (duration: 2, suppresses: ["holy"]),
+            "flash": (duration: 0, suppresses: ["harm"]),
+            "wet": (duration: 2, tags: ["wet", "harm"]),
+            "swimmer": (duration: "permanent", requires: ["wet"], exclusive: (group: "form", rank: 1), modifiers: [(stat: "str", op: Flat(5))]),
+            "walker": (duration: "permanent", exclusive: (group: "form"), modifiers: [(stat: "str", op: Flat(1))]),
+        },
+    )"#;
+
+    #[test]
+    fn suppressed_effects_count_down_and_do_not_tick() {
+        at_any_rate(TAGS, |rig| {
+            rig.apply_all("hero", &["burn", "avatar", "bleed"]);
+            assert_eq!(rig.effect("hero", "burn").status, Status::Suppressed);
+            rig.play("10");
+            assert_eq!(["burn", "bleed"].map(|id| rig.ticks("hero", id).0), [6, 6]);
+        });
+    }
+
+    #[test]
+    fn only_an_acting_effect_that_lasts_suppresses() {
+        at_any_rate(TAGS, |rig| {
+            rig.apply_all("hero", &["burn", "avatar", "doubt", "flash"]);
+            rig.play("10");
+            assert_eq!(rig.ticks("hero", "burn").0, 2 + 6);
+        });
+    }
+
+    #[test]
+    fn a_member_whose_requirement_is_missing_leaves_its_group_to_the_next() {
+        at_any_rate(TAGS, |rig| {
+            rig.apply("hero", "swimmer");
+            rig.apply("hero", "walker");
+            assert_eq!(rig.stat("hero", "str"), 11.0);
+            rig.apply("hero", "wet");
+            rig.away("0");
+            assert_eq!(rig.stat("hero", "str"), 15.0);
+            let avatar = rig.apply("hero", "avatar");
+            assert_eq!(rig.stat("hero", "str"), 11.0);
+            rig.remove("hero", avatar);
+            assert_eq!(rig.stat("hero", "str"), 15.0);
+            rig.play("2");
+            assert_eq!(rig.stat("hero", "str"), 11.0);
+        });
+    }
+}

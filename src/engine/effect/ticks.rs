@@ -298,3 +298,114 @@ impl Walk<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::rig::{at_any_rate, time};
+    use crate::event::{EndReason, PoolEmptied};
+
+    const BASICS: &str = r#"(
+        stats: {"power": (base: 1000)},
+        effects: {
+            "poison": (duration: 6, tick: (every: 1, amount: 4), max_stacks: 3),
+            "embers": (duration: 2, tick: (every: 0.1)),
+            "venom": (duration: 9, tick: (every: 3)),
+            "blessing": (duration: "7d"),
+        },
+    )"#;
+
+    #[test]
+    fn the_last_tick_lands_on_the_end_and_none_follows() {
+        at_any_rate(BASICS, |rig| {
+            rig.apply("hero", "poison");
+            rig.play("5.999");
+            assert_eq!(rig.ticks("hero", "poison"), (5, 20.0));
+            rig.play("1ms");
+            assert_eq!(rig.ticks("hero", "poison"), (6, 24.0));
+            assert_eq!(rig.ends(), [("poison", EndReason::Expired)]);
+            rig.play("2");
+            assert_eq!(rig.ticks("hero", "poison").0, 6);
+        });
+    }
+
+    #[test]
+    fn time_is_exact_for_tenths_and_for_weeks() {
+        at_any_rate(BASICS, |rig| {
+            rig.apply("hero", "embers");
+            rig.apply("hero", "blessing");
+            rig.play("3");
+            assert_eq!(rig.ticks("hero", "embers").0, 20);
+            assert_eq!(rig.remaining("hero", "blessing"), time("7d") - time("3"));
+        });
+    }
+
+    #[test]
+    fn refreshing_keeps_the_phase_of_the_ticks() {
+        at_any_rate(BASICS, |rig| {
+            for _ in 0..3 {
+                rig.apply("hero", "venom");
+                rig.play("2");
+            }
+            assert_eq!(rig.ticks("hero", "venom").0, 2);
+            assert_eq!(rig.remaining("hero", "venom"), time("7"));
+        });
+    }
+
+    const RESTARTING: &str = r#"(
+        stats: {"speed": (base: 100), "haste": (base: 1), "tenacity": (base: 1)},
+        effects: {
+            "zap": (duration: 12, tick: (every: 3, on_apply: true, restart: true)),
+        },
+    )"#;
+
+    #[test]
+    fn on_apply_ticks_for_a_new_instance_and_restart_starts_the_period_over() {
+        at_any_rate(RESTARTING, |rig| {
+            rig.apply("hero", "zap");
+            assert_eq!(rig.ticks("hero", "zap").0, 1);
+            rig.play("2");
+            rig.apply("hero", "zap");
+            rig.play("2.999");
+            assert_eq!(rig.ticks("hero", "zap").0, 1);
+            rig.play("1ms");
+            assert_eq!(rig.ticks("hero", "zap").0, 2);
+        });
+    }
+
+    #[test]
+    fn a_thousand_small_ticks_empty_a_pool_exactly() {
+        let text = r#"(
+            pools: {"health": (max: 100, levels: [(at_most: 0, effect: "dead")])},
+            effects: {"drip": (duration: 10, tick: (every: "10ms", amount: 0.1, drains: "health")), "dead": (duration: 5)},
+        )"#;
+        at_any_rate(text, |rig| {
+            rig.apply_from("hero", "drip", "spider");
+            rig.play("9.99");
+            assert_eq!(rig.ids("hero"), ["drip"]);
+            rig.play("1.01");
+            assert_eq!(rig.remaining("hero", "dead"), time("4"));
+            assert_eq!(rig.take::<PoolEmptied>()[0].source, Some(rig.id("spider")));
+        });
+    }
+
+    #[test]
+    fn every_sort_of_tick_moves_pools_and_a_negative_one_moves_nothing() {
+        let text = r#"(
+            pools: {"mana": (max: 100), "health": (max: 100, start: 0)},
+            effects: {
+                "trade": (duration: 2.5, tick: (every: 1, amount: 4, on_apply: true, partial: true, drains: "mana", fills: "health")),
+                "sip": (duration: 0, tick: (amount: 1, fills: "health")),
+                "dud": (duration: 9, tick: (every: 1, amount: -5, drains: "health")),
+            },
+        )"#;
+        at_any_rate(text, |rig| {
+            rig.apply_all("hero", &["trade", "sip", "dud"]);
+            assert_eq!(rig.pool("hero", "health"), 5.0);
+            rig.play("9");
+            assert_eq!(
+                [rig.pool("hero", "mana"), rig.pool("hero", "health")],
+                [86.0, 15.0]
+            );
+        });
+    }
+}

@@ -364,3 +364,131 @@ impl Walk<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::rig::{Rig, at_any_rate, time};
+    use crate::event::{EndReason, WorkCause, WorkLimitReached};
+
+    const AIR: &str = r#"(
+        stats: {"flow": (base: -1), "lungs": (base: 100)},
+        pools: {"air": (max: "lungs", start: 32, regen: "flow", levels: [(at_most: 0.3, effect: "gasp")])},
+        effects: {"gasp": (duration: "permanent", modifiers: [(stat: "flow", op: Flat(3))])},
+    )"#;
+
+    #[test]
+    fn regeneration_leaves_a_level_only_beyond_a_margin() {
+        at_any_rate(AIR, |rig| {
+            assert_eq!(air(rig), (32.0, 0));
+            rig.play("2.25");
+            assert_eq!(air(rig), (30.5, 1));
+            rig.away("0");
+            assert_eq!(air(rig), (30.5, 1));
+            rig.play("0.5");
+            assert_eq!(air(rig), (30.75, 0));
+        });
+    }
+
+    #[test]
+    fn any_gain_or_drain_leaves_it_at_once_and_a_new_max_has_the_margin() {
+        let mut rig = Rig::new(AIR);
+        rig.drain("hero", "air", 2.0);
+        rig.set_base("hero", "lungs", 99.0);
+        assert_eq!(air(&mut rig), (30.0, 1));
+        rig.drain("hero", "air", 0.01);
+        assert_eq!(air(&mut rig), (29.99, 0));
+        rig.set_base("hero", "lungs", 100.0);
+        assert_eq!(air(&mut rig), (29.99, 1));
+        rig.set_base("hero", "lungs", 0.0);
+        assert_eq!(air(&mut rig), (0.0, 1));
+        rig.set_base("hero", "lungs", 90.0);
+        assert_eq!(air(&mut rig), (29.99, 0));
+    }
+
+    #[test]
+    fn a_pool_may_start_at_a_level_and_a_load_does_not_enter_it_again() {
+        let mut rig = Rig::new(
+            r#"(pools: {"rage": (max: 10, levels: [(at_least: 1, effect: "roar")])}, effects: {"roar": (duration: 0, tick: ())})"#,
+        );
+        rig.id("hero");
+        assert_eq!(rig.ticks("hero", "roar").0, 1);
+        rig.away("1");
+        assert_eq!(rig.ticks("hero", "roar").0, 1);
+        rig.drain("hero", "rage", 0.01);
+        rig.gain("hero", "rage", 5.0);
+        assert_eq!(rig.ticks("hero", "roar").0, 2);
+    }
+
+    const NEEDS: &str = r#"(
+        pools: {"food": (max: 9, levels: [(at_most: 0, effect: "weak")]), "water": (max: 9, levels: [(at_most: 0, effect: "weak")])},
+        effects: {"weak": (duration: "permanent", tags: ["debuff"]), "ward": (duration: 9, blocks: ["debuff"])},
+    )"#;
+
+    #[test]
+    fn a_levels_effect_is_not_blocked_and_lasts_while_any_level_holds_it() {
+        let mut rig = Rig::new(NEEDS);
+        rig.apply("hero", "ward");
+        rig.drain("hero", "food", 9.0);
+        rig.drain("hero", "water", 9.0);
+        rig.gain("hero", "food", 1.0);
+        assert_eq!(rig.ids("hero"), ["ward", "weak"]);
+        rig.gain("hero", "water", 1.0);
+        assert_eq!(rig.ends(), [("weak", EndReason::Removed)]);
+    }
+
+    #[test]
+    fn a_level_that_undoes_itself_for_ever_is_stopped_and_named() {
+        let mut rig = Rig::new(
+            r#"(
+                stats: {"top": (base: 2)},
+                pools: {"heat": (max: "top", start: 1, levels: [(at_least: 1, effect: "swell")])},
+                effects: {
+                    "swell": (duration: "permanent", modifiers: [(stat: "top", op: Flat(2))]),
+                    "potion": (duration: 5),
+                },
+            )"#,
+        );
+        rig.apply("hero", "potion");
+        rig.gain("hero", "heat", 1.0);
+        let stopped = rig.take::<WorkLimitReached>();
+        assert!(
+            matches!(stopped[..], [WorkLimitReached { cause: WorkCause::Level { pool, .. }, .. }] if pool == "heat")
+        );
+        rig.step(time("2"));
+        assert_eq!(rig.remaining("hero", "potion"), time("3"));
+    }
+
+    #[test]
+    fn a_new_max_has_the_margin_while_another_level_is_due() {
+        let mut rig = Rig::new(
+            r#"(
+                stats: {"top": (base: 100)},
+                pools: {"health": (max: "top", levels: [(at_most: 0.5, effect: "frail"), (at_most: 0.5, effect: "pale")])},
+                effects: {"frail": (duration: 9, modifiers: [(stat: "top", op: Flat(-1))]), "pale": (duration: 9)},
+            )"#,
+        );
+        rig.drain("hero", "health", 50.0);
+        assert_eq!((rig.ids("hero"), rig.ends()), (vec!["frail"], vec![]));
+    }
+
+    #[test]
+    fn a_gain_leaves_a_level_although_the_max_changes_at_the_same_instant() {
+        for change in ["-0.25", "0.25"] {
+            let mut rig = Rig::new(&format!(
+                r#"(
+                    stats: {{"top": (base: 1000)}},
+                    pools: {{"health": (max: "top", levels: [(at_most: 0, effect: "dead")])}},
+                    effects: {{"dead": (duration: "permanent"), "revived": (duration: 5, modifiers: [(stat: "top", op: PercentMult({change}))])}},
+                    cooldowns: {{"revive": (do: [Gain("health", 1), Apply("revived")])}},
+                )"#
+            ));
+            rig.drain("hero", "health", 1000.0);
+            rig.try_use("hero", "revive").unwrap();
+            assert_eq!(rig.ids("hero"), ["revived"]);
+        }
+    }
+
+    fn air(rig: &mut Rig) -> (f64, usize) {
+        (rig.pool("hero", "air"), rig.ids("hero").len())
+    }
+}

@@ -267,3 +267,48 @@ impl PoolState {
 fn exact(formula: &Formula, stats: Option<&Stats>) -> f64 {
     formula.rounded(|formula| Inputs::of_stats(stats).value(formula))
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::rig::{Rig, at_any_rate};
+
+    const RESIZED: &str = r#"(
+        stats: {"top": (base: 100)},
+        pools: {"keep": (max: "top", start: 50), "ratio": (max: "top", start: 50, resize: Ratio), "health": (max: "top")},
+        effects: {
+            "big": (duration: 2, modifiers: [(stat: "top", op: Flat(100))]),
+            "void": (duration: 1, modifiers: [(stat: "top", op: Override(-5))]),
+        },
+    )"#;
+
+    #[test]
+    fn a_new_max_keeps_the_value_or_the_ratio() {
+        at_any_rate(RESIZED, |rig| {
+            let values = |rig: &mut Rig| ["keep", "ratio"].map(|id| rig.pool("hero", id));
+            assert_eq!(values(rig), [50.0, 50.0]);
+            rig.play("1");
+            rig.apply("hero", "big");
+            assert_eq!(values(rig), [50.0, 100.0]);
+            rig.play("3");
+            assert_eq!(values(rig), [50.0, 50.0]);
+            rig.apply("hero", "void");
+            rig.play("2");
+            assert_eq!(values(rig), [0.0, 0.0]);
+        });
+    }
+
+    #[test]
+    fn a_buff_that_comes_and_goes_leaves_a_ratio_as_it_was() {
+        let mut rig = Rig::new(
+            &RESIZED
+                .replace("base: 100", "base: 90")
+                .replace("Flat(100)", "Flat(10)"),
+        );
+        rig.drain("hero", "ratio", 20.0);
+        for _ in 0..3 {
+            rig.apply("hero", "big");
+            rig.play("3");
+        }
+        assert_eq!(rig.pool("hero", "ratio"), 30.0);
+    }
+}

@@ -335,3 +335,96 @@ impl Walk<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::rig::{Rig, time};
+    use crate::event::{PoolChanged, WorkCause, WorkLimitReached};
+
+    const IDLE: &str = r#"(
+        pools: {
+            "gold": (regen: 1, per: 3, offline: Run),
+            "silo": (max: 1e7, start: 0, levels: [(at_least: 1, effect: "spoiling")]),
+            "health": (max: 10, regen: 5, offline: Run),
+        },
+        effects: {
+            "mine": (duration: "permanent", tick: (every: 1, amount: 2.5, fills: "gold"), offline: Run),
+            "wages": (duration: "permanent", tick: (every: 10, amount: 7, drains: "gold"), offline: Run),
+            "farm": (duration: "permanent", tick: (every: 1, fills: "silo"), offline: Run),
+            "spoiling": (duration: "1000d"),
+            "cough": (duration: "permanent", tick: (every: 1, drains: "health"), offline: Run),
+        },
+    )"#;
+
+    /// Each walked tick counts against the limit, so 100 would not get far otherwise.
+    #[test]
+    fn a_year_of_ticks_is_summed_and_not_walked() {
+        let mut rig = Rig::new(IDLE);
+        rig.limits().step_work = 100;
+        rig.apply_all("hero", &["mine", "farm", "wages"]);
+        rig.away("365d");
+        assert_eq!(rig.take::<WorkLimitReached>(), []);
+        let year = time("365d").as_secs_f64();
+        assert_eq!(
+            rig.pool("hero", "gold"),
+            year * 2.5 + year / 3.0 - year / 10.0 * 7.0
+        );
+        assert_eq!(
+            rig.remaining("hero", "spoiling"),
+            time("635d") + time("10000000")
+        );
+    }
+
+    #[test]
+    fn past_the_limit_ticks_are_summed_and_the_game_is_told_once() {
+        let mut rig = Rig::new(IDLE);
+        rig.limits().step_work = 100;
+        rig.apply("hero", "cough");
+        rig.away("365d");
+        let causes = Vec::from_iter(rig.take::<WorkLimitReached>().iter().map(|it| it.cause));
+        assert_eq!(causes, [WorkCause::Ticks("cough".into())]);
+        assert_eq!(rig.ticks("hero", "cough").0, time("365d").as_secs());
+    }
+
+    #[test]
+    fn ticks_that_spill_are_summed_too() {
+        let text = r#"(
+            pools: {
+                "ward": (max: 0, regen: 5, spill: "shield"),
+                "shield": (max: 1e7, spill: "health"),
+                "health": (max: 1e8, regen: 0.5),
+            },
+            effects: {"siege": (duration: "permanent", tick: (every: 1, drains: "ward"))},
+        )"#;
+        let mut rig = Rig::new(text);
+        rig.limits().step_work = 300;
+        rig.apply("hero", "siege");
+        rig.advance("hero", time("20000000"));
+        assert_eq!(rig.take::<WorkLimitReached>(), []);
+        assert_eq!(
+            [rig.pool("hero", "shield"), rig.pool("hero", "health")],
+            [0.0, 1e8 - 5e6 - 0.5]
+        );
+    }
+
+    #[test]
+    fn each_tick_lands_at_its_own_instant() {
+        let mut rig = Rig::new(
+            r#"(
+                pools: {"health": (max: 100, regen: 1, per: "1m", offline: Run, levels: [(at_most: 0, effect: "dead")])},
+                effects: {
+                    "sick": (duration: "1h", tick: (every: "1m", amount: 2, drains: "health"), offline: Run),
+                    "dead": (duration: "permanent"),
+                },
+            )"#,
+        );
+        rig.apply("hero", "sick");
+        rig.away("61m");
+        assert_eq!(
+            (rig.pool("hero", "health"), rig.ids("hero")),
+            (40.0, vec![])
+        );
+        let changes = Vec::from_iter(rig.take::<PoolChanged>().iter().map(|it| it.amount));
+        assert_eq!(changes, [-120.0]);
+    }
+}

@@ -190,3 +190,86 @@ impl Walk<'_> {
 fn runs_for(state: &PoolState) -> Option<Span> {
     state.definition.as_ref()?.runs_for.as_ref()?.span()
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::rig::{Rig, time};
+    use crate::event::PoolEmptied;
+
+    #[test]
+    fn energy_keeps_its_part_of_a_point_and_may_be_overfilled() {
+        let mut rig = Rig::new(
+            r#"(pools: {"energy": (max: 20, start: 0, regen: 1, per: "5m", overfill: true)})"#,
+        );
+        assert_eq!(rig.pool("hero", "energy"), 0.0);
+        rig.away("12m 30s");
+        assert_eq!(rig.pool("hero", "energy"), 2.5);
+        rig.drain("hero", "energy", 2.0);
+        rig.away("150");
+        let energy = rig.pool_status("hero", "energy");
+        assert_eq!(
+            (energy.value(), energy.max(), energy.fraction()),
+            (1.0, Some(20.0), 0.05)
+        );
+        let waits = [
+            energy.time_until(1.0),
+            energy.time_until(2.0),
+            energy.time_until_full(),
+        ];
+        assert_eq!(waits, ["0", "5m", "95m"].map(|it| Some(time(it))));
+        assert_eq!(
+            [energy.time_until(21.0), energy.time_until_empty()],
+            [None, None]
+        );
+        rig.gain("hero", "energy", 30.0);
+        rig.away("1h");
+        assert_eq!(rig.pool("hero", "energy"), 31.0);
+        rig.drain("hero", "energy", 12.0);
+        rig.away("1h");
+        assert_eq!(rig.pool("hero", "energy"), 20.0);
+    }
+
+    #[test]
+    fn a_pool_is_empty_at_the_nanosecond_and_not_before() {
+        let mut rig = Rig::new(r#"(pools: {"oil": (max: 1, regen: -1, per: "7h")})"#);
+        assert_eq!(
+            rig.pool_status("lamp", "oil").time_until_empty(),
+            Some(time("7h"))
+        );
+        rig.step(time("7h") - time("1ns"));
+        assert_eq!(
+            (rig.pool("lamp", "oil"), rig.take::<PoolEmptied>().len()),
+            (1e-9, 0)
+        );
+        rig.step(time("1ns"));
+        assert_eq!(
+            (rig.pool("lamp", "oil"), rig.take::<PoolEmptied>().len()),
+            (0.0, 1)
+        );
+    }
+
+    #[test]
+    fn amounts_are_exact_up_to_1e24() {
+        let mut rig = Rig::new(
+            r#"(pools: {"gold": (), "ore": (regen: 1e22, per: 3), "gems": (max: 1e24, start: 0, regen: 1e17, per: "1h")})"#,
+        );
+        let exact = |rig: &mut Rig, id| rig.pool_status("hero", id).exact_value().to_string();
+        rig.gain("hero", "gold", 1e23);
+        (0..10).for_each(|_| _ = rig.gain("hero", "gold", 0.1));
+        rig.gain("hero", "gold", 12_345_678.9);
+        rig.away("1");
+        assert_eq!(exact(&mut rig, "gold"), "100000000000000012345679.9");
+        assert_eq!(exact(&mut rig, "ore"), "3333333333333333333333.333333333");
+        rig.gain("hero", "gems", 1e24 - 1e23);
+        assert_eq!(
+            rig.pool_status("hero", "gems").time_until_full(),
+            Some(time("1000000h") - time("1"))
+        );
+        rig.advance("hero", time("200y"));
+        rig.gain("hero", "gold", f64::MAX);
+        assert_eq!(
+            ["gold", "ore", "gems"].map(|id| rig.pool("hero", id)),
+            [1e24; 3]
+        );
+    }
+}

@@ -257,3 +257,56 @@ impl Walk<'_> {
         self.plan_moved_pools();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::Done;
+    use crate::engine::pool::Transfer;
+    use crate::engine::rig::Rig;
+    use crate::event::{PoolCause, PoolChanged, PoolEmptied};
+
+    const SHIELDED: &str = r#"(
+        pools: {"shield": (max: 50, spill: "health"), "health": (max: 100, regen: 1, delay: 5)},
+        cooldowns: {"bash": (cost: {"shield": 30})},
+    )"#;
+
+    #[test]
+    fn a_drain_spills_and_a_cost_does_not() {
+        let mut rig = Rig::new(SHIELDED);
+        rig.drain("hero", "shield", 0.25);
+        rig.drain("hero", "shield", 29.75);
+        assert!(rig.try_use("hero", "bash").is_err());
+        rig.take::<PoolChanged>();
+        let orc = rig.id("orc");
+        let taken = rig.drain("hero", "shield", Transfer::new(45.0).source(orc));
+        assert_eq!(
+            (
+                taken,
+                rig.pool("hero", "shield"),
+                rig.pool("hero", "health")
+            ),
+            (Done::Amount(45.0), 0.0, 75.0)
+        );
+
+        let told = |it: PoolChanged| {
+            (
+                it.id.as_str(),
+                it.amount,
+                it.excess,
+                it.value,
+                it.source,
+                it.cause,
+            )
+        };
+        assert_eq!(
+            Vec::from_iter(rig.take().into_iter().map(told)),
+            [
+                ("shield", -20.0, -25.0, 0.0, Some(orc), PoolCause::Game),
+                ("health", -25.0, 0.0, 75.0, Some(orc), PoolCause::Game)
+            ]
+        );
+        assert_eq!(rig.take::<PoolEmptied>()[0].source, Some(orc));
+        rig.play("6");
+        assert_eq!(rig.pool("hero", "health"), 76.0);
+    }
+}

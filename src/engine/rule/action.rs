@@ -105,3 +105,63 @@ impl Walk<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::effect::Apply;
+    use crate::engine::rig::Rig;
+    use crate::engine::rule::Signal;
+    use crate::event::EffectEnded;
+
+    #[test]
+    fn five_chills_freeze_with_the_source_and_the_stats_that_it_had() {
+        let mut rig = Rig::new(
+            r#"(
+            stats: {"power": (base: 1)},
+            effects: {
+                "chill": (duration: 4, max_stacks: 5, on: [
+                    (when: Applied, if: "this.stacks >= 5", do: [Remove("chill"), Apply("frozen")]),
+                ]),
+                "frozen": (duration: 2, on: [(when: Expired, do: [Apply("chill"), Apply("sore")])]),
+                "sore": (duration: 9, magnitude: "source.power"),
+            },
+        )"#,
+        );
+        let mage = rig.id("mage");
+        rig.set_base("mage", "power", 7.0);
+        rig.apply("hero", Apply::new("chill").source(mage).stacks(4));
+        assert_eq!(rig.ids("hero"), ["chill"]);
+        rig.apply_from("hero", "chill", "mage");
+        assert_eq!(
+            (rig.ids("hero"), rig.effect("hero", "frozen").source),
+            (vec!["frozen"], Some(mage))
+        );
+        assert_eq!(rig.take::<EffectEnded>()[0].ended_by, Some(mage));
+        rig.despawn("mage");
+        rig.play("2");
+        assert_eq!(rig.effect("hero", "sore").magnitude, 7.0);
+    }
+
+    const LISTENERS: &str = r#"(
+        pools: {"count": ()},
+        effects: {
+            "thorns": (duration: 9, stacking: Separate, tags: ["passive"], on: [
+                (when: Signal("hurt"), do: [Gain("count", "signal.amount * this.magnitude")]),
+                (when: Signal("shed"), if: "this.magnitude == signal.amount", do: [Remove("thorns")]),
+            ]),
+        },
+    )"#;
+
+    #[test]
+    fn a_rule_that_names_its_own_effect_means_this_instance() {
+        let mut rig = Rig::new(LISTENERS);
+        [1.0, 2.0, 3.0]
+            .iter()
+            .for_each(|&it| _ = rig.apply("hero", Apply::new("thorns").magnitude(it)));
+        rig.signal("hero", Signal::new("shed").amount(2.0));
+        assert_eq!(
+            Vec::from_iter(rig.effects("hero").iter().map(|it| it.magnitude)),
+            [1.0, 3.0]
+        );
+    }
+}

@@ -175,3 +175,109 @@ impl Walk<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::rig::{Rig, at_any_rate};
+    use crate::event::RuleFired;
+
+    #[test]
+    fn one_instant_has_one_order() {
+        const ORDER: &str = r#"(
+            effects: {
+                "old": (duration: "permanent", on: [(when: Lost("t"), do: [Emit("old lost")]), (when: Received("n"), do: [Emit("old received")])]),
+                "young": (duration: "permanent", on: [(when: Lost("t"), do: [Emit("young lost")])]),
+                "fuse": (duration: 1.5, tags: ["t"], tick: (every: 1.5), then: "next", on: [
+                    (when: Ended, do: [Emit("ended")]),
+                    (when: Expired, do: [Emit("expired")]),
+                    (when: Ticked, if: "stacks.fuse == 0", do: [Emit("ticked")]),
+                    (when: Lost("t"), do: [Emit("never")]),
+                ]),
+                "next": (duration: 0, tags: ["n"], tick: (), on: [
+                    (when: Ended, do: [Emit("next ended")]),
+                    (when: Ticked, do: [Emit("next ticked")]),
+                    (when: Applied, if: "stacks.next == 0", do: [Emit("next applied")]),
+                ]),
+            },
+        )"#;
+        at_any_rate(ORDER, |rig| {
+            rig.apply_all("hero", &["old", "fuse", "young"]);
+            rig.play("2");
+            assert_eq!(
+                rig.emitted(),
+                [
+                    "ticked",
+                    "ended",
+                    "expired",
+                    "old lost",
+                    "young lost",
+                    "next applied",
+                    "old received",
+                    "next ticked",
+                    "next ended"
+                ]
+            );
+        });
+    }
+
+    #[test]
+    fn each_tick_fires_alone_also_the_first_and_the_partial_one() {
+        const PULSE: &str = r#"(
+            pools: {"count": ()},
+            effects: {"pulse": (duration: 2.5, max_stacks: 9, tick: (every: 1, on_apply: true, partial: true), on: [
+                (when: Ticked, do: [Gain("count", "pool.count * 9 + this.stacks"), Adjust("pulse", AddStacks(1))]),
+            ])},
+        )"#;
+        at_any_rate(PULSE, |rig| {
+            rig.apply("hero", "pulse");
+            rig.play("3");
+            assert_eq!(rig.pool("hero", "count"), 1234.0);
+            assert_eq!(
+                rig.take::<RuleFired>()
+                    .iter()
+                    .map(|it| it.count)
+                    .sum::<u64>(),
+                4
+            );
+        });
+    }
+
+    #[test]
+    fn who_hears_of_an_end_is_decided_when_all_of_that_instant_have_ended() {
+        let mut rig = Rig::new(
+            r#"(effects: {
+            "curse": (duration: 2, tags: ["curse"]),
+            "silence": (duration: 2, suppresses: ["passive"]),
+            "relief": (duration: "permanent", tags: ["passive"], on: [(when: Lost("curse"), do: [Emit("relief")])]),
+        })"#,
+        );
+        rig.apply_all("hero", &["relief", "curse", "silence"]);
+        rig.apply_all("foe", &["relief", "silence", "curse"]);
+        rig.play("3");
+        assert_eq!(rig.emitted(), ["relief"; 2]);
+    }
+
+    const ENDS: &str = r#"(
+        stats: {"length": (base: 1)},
+        effects: {
+            "mark": (duration: 2, scale: "length", tags: ["t"], stacking: Separate, max_stacks: 1, ends_with_source: true, tick: (every: 9, on_apply: true), on: [
+                (when: Ended, do: [Emit("ended")]),
+                (when: Expired, do: [Emit("expired")]),
+            ]),
+            "grudge": (duration: "permanent", on: [(when: Received("t"), do: [Emit("received")]), (when: Lost("t"), do: [Emit("lost")])]),
+        },
+    )"#;
+
+    #[test]
+    fn an_application_that_is_scaled_to_zero_fires_no_rule() {
+        let mut rig = Rig::new(ENDS);
+        rig.apply("hero", "grudge");
+        rig.set_base("hero", "length", 0.0);
+        rig.apply("hero", "mark");
+        assert_eq!(rig.take::<RuleFired>(), []);
+        rig.set_base("hero", "length", 1.0);
+        rig.apply("hero", "mark");
+        rig.play("2");
+        assert_eq!(rig.emitted(), ["received", "ended", "expired", "lost"]);
+    }
+}

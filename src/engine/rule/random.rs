@@ -62,3 +62,24 @@ impl From<v2::RandomStream> for RandomStream {
         Self(u64::from(high) << 32 | u64::from(low))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::rig::Rig;
+    use crate::engine::rule::Signal;
+
+    #[test]
+    fn a_chance_fires_its_share_and_what_is_certain_takes_no_roll() {
+        let mut rig = Rig::new(
+            r#"(effects: {"luck": (duration: 9, on: [(when: Signal("roll"), chance: "signal.amount", do: [Emit("hit")])])})"#,
+        );
+        rig.apply("hero", "luck");
+        let start = rig.actor("hero").random.clone();
+        let mut hits = |chance| {
+            (0..1000).for_each(|_| rig.signal("hero", Signal::new("roll").amount(chance)));
+            (rig.emitted().len(), rig.actor("hero").random == start)
+        };
+        assert_eq!([hits(0.0), hits(1.0)], [(0, true), (1000, true)]);
+        assert!(matches!(hits(0.25), (200..300, false)));
+    }
+}

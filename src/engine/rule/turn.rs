@@ -123,3 +123,66 @@ impl Walk<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::definition::RuleId;
+    use crate::engine::rig::{Rig, at_any_rate, time};
+    use crate::engine::rule::Signal;
+    use crate::event::{PoolCause, PoolChanged};
+
+    const LISTENERS: &str = r#"(
+        pools: {"count": ()},
+        effects: {
+            "thorns": (duration: 9, stacking: Separate, tags: ["passive"], on: [
+                (when: Signal("hurt"), do: [Gain("count", "signal.amount * this.magnitude")]),
+                (when: Signal("shed"), if: "this.magnitude == signal.amount", do: [Remove("thorns")]),
+                (when: Signal("snap"), do: [Gain("count", 1), Apply("break")]),
+            ]),
+            "break": (duration: 1, suppresses: ["passive"]),
+        },
+    )"#;
+
+    #[test]
+    fn a_listener_must_be_acting_at_the_cause_and_at_its_turn() {
+        let mut rig = Rig::new(LISTENERS);
+        rig.apply_all("hero", &["thorns", "thorns"]);
+        rig.signal("hero", "snap");
+        rig.signal("hero", Signal::new("hurt").amount(100.0));
+        rig.play("1");
+        rig.signal("hero", Signal::new("hurt").amount(10.0));
+        rig.signal("hero", Signal::new("hurt").amount(-10.0));
+        assert_eq!(rig.pool("hero", "count"), 21.0);
+        let changed = rig.take::<PoolChanged>().remove(0);
+        assert!(
+            matches!(changed.cause, PoolCause::Rule(RuleId::Effect { id, index: 2, .. }) if id == "thorns")
+        );
+        assert_eq!(changed.source, Some(rig.id("hero")));
+    }
+
+    #[test]
+    fn death_is_cheated_by_a_level_a_rule_and_a_cooldown_within_one_frame() {
+        const ANGEL: &str = r#"(
+            pools: {"health": (max: 100, levels: [(at_most: 0, effect: "down")])},
+            effects: {
+                "down": (duration: "permanent", tags: ["down"]),
+                "angel": (duration: "permanent", on: [(when: Received("down"), cooldown: "angel", do: [Gain("health", 50)])]),
+                "fire": (duration: 0.12, tick: (every: 0.02, amount: 25, drains: "health")),
+            },
+            cooldowns: {"angel": (duration: 60)},
+        )"#;
+        at_any_rate(ANGEL, |rig| {
+            rig.apply_all("hero", &["angel", "fire"]);
+            rig.play("0.1");
+            assert_eq!(
+                (rig.pool("hero", "health"), rig.ids("hero")),
+                (25.0, vec!["angel", "fire"])
+            );
+            rig.play("0.9");
+            assert_eq!(
+                (rig.ids("hero"), rig.status("hero", "angel").remaining()),
+                (vec!["angel", "down"], time("59.08"))
+            );
+        });
+    }
+}

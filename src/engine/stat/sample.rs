@@ -2,7 +2,7 @@
 
 use bevy::ecs::entity::Entity;
 
-use super::{ModifierOwner, Origin, StatCache};
+use super::{ModifierOwner, Origin, cache::StatCache};
 use crate::definition::{Definitions, Modifier, Op, StatIndex};
 
 const STATS: &str = r#"(

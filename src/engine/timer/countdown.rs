@@ -235,3 +235,30 @@ impl From<v1::Countdown> for Countdown {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::rig::time;
+
+    /// How often it finishes, and how long before the end of the span it last did.
+    fn pass(countdown: &mut Countdown, span: &str, mode: TimeMode) -> Option<(u64, Duration)> {
+        let finish = countdown.pass(time(span).into(), mode)?;
+        Some((finish.count, finish.before_end.into()))
+    }
+
+    #[test]
+    fn it_finishes_once_and_says_how_long_ago() {
+        let mut fuse = Countdown::once(time("3"));
+        let finishes = ["2", "2.5", "9"].map(|span| pass(&mut fuse, span, TimeMode::Played));
+        assert_eq!(finishes, [None, Some((1, time("1.5"))), None]);
+    }
+
+    #[test]
+    fn a_loop_counts_its_wraps_in_play_and_only_keeps_its_phase_while_away() {
+        let mut bell = Countdown::looping(time("2")).unwrap();
+        assert_eq!(pass(&mut bell, "7", TimeMode::Played), Some((3, time("1"))));
+        assert_eq!(pass(&mut bell, "60.5", TimeMode::Away), None);
+        assert_eq!(bell.remaining(), time("0.5"));
+    }
+}

@@ -211,3 +211,33 @@ impl From<v1::PeriodicSpawner> for PeriodicSpawner {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::rig::{Rig, at_any_rate, time};
+    use crate::engine::timer::PeriodicSpawner;
+    use crate::event::SpawnDue;
+
+    #[test]
+    fn a_spawner_follows_its_rate_from_the_instant_of_a_change_and_stops_at_its_total() {
+        const NEST: &str = r#"(
+            stats: {"brood": (base: 1)},
+            effects: {"frenzy": (duration: 1.5, modifiers: [(stat: "brood", op: Flat(1))])},
+        )"#;
+        at_any_rate(NEST, |rig| {
+            let spawns = |rig: &mut Rig| {
+                rig.take::<SpawnDue>()
+                    .iter()
+                    .map(|due| due.count)
+                    .sum::<u64>()
+            };
+            let spawner = PeriodicSpawner::every(time("1")).unwrap();
+            rig.actor("nest").spawner = Some(spawner.with_rate("brood").with_total(7));
+            rig.apply("nest", "frenzy");
+            rig.play("3.5");
+            assert_eq!(spawns(rig), 5);
+            rig.play("9");
+            assert_eq!(spawns(rig), 2);
+        });
+    }
+}

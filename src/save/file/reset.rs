@@ -75,7 +75,7 @@ pub(super) fn reset_keyed_state(world: &mut World) {
             };
             // From now on a capture leaves it out, so a despawn cannot keep the old state.
             entity.entry::<OfflineDecay>().or_default().get_mut().stamp = Stamp::New;
-            entity.insert((Held::ForTransition, StartOver(record)));
+            entity.insert((Held::Transition, StartOver(record)));
             entity.remove::<AwayReport>();
             outlived.insert(actor);
         }

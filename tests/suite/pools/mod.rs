@@ -7,7 +7,6 @@ mod ecs;
 mod late_gear;
 mod levels;
 mod patches;
-mod ticks;
 mod values;
 
 use crate::game::Game;

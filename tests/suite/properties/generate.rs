@@ -10,7 +10,7 @@ use bevy_buffs::{
     },
     prelude::*,
 };
-use proptest::{collection::vec, option, prelude::*, sample::select};
+use proptest::{collection::vec, option, prelude::*, sample::select, test_runner::RngSeed};
 
 use super::{
     pools::{PoolFields, pools},
@@ -27,6 +27,25 @@ pub const ACTORS: [&str; 2] = ["hero", "foe"];
 pub const TAGS: [&str; 3] = ["t0", "t1", "t2"];
 
 pub const ALL_POLICIES: &[Offline] = &[Offline::Age, Offline::Freeze, Offline::Run, Offline::Drop];
+
+pub fn config(cases: u32) -> ProptestConfig {
+    let mut config = ProptestConfig {
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    };
+    if config.rng_seed == RngSeed::Random {
+        (config.rng_seed, config.cases) = (RngSeed::Fixed(1), cases);
+    }
+    config
+}
+
+pub fn frames() -> impl Strategy<Value = Vec<Duration>> {
+    let frame = prop_oneof![Just(250_000_000_u64), Just(1), 1..700_000_000_u64];
+    vec(frame.prop_map(Duration::from_nanos), 0..4).prop_map(|mut frames| {
+        frames.push(Duration::from_nanos(142_857_143));
+        frames
+    })
+}
 
 pub fn span() -> impl Strategy<Value = Duration> {
     prop_oneof![

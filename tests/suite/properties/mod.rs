@@ -1,5 +1,5 @@
-//! The laws, over random definitions and scripts. The seed is fixed; set `PROPTEST_CASES` and
-//! `PROPTEST_RNG_SEED` to search further.
+//! The laws as a game sees them, over random definitions and scripts. `src/engine/laws.rs` has the
+//! simulation's own. The seed is fixed; set `PROPTEST_CASES` and `PROPTEST_RNG_SEED` to search further.
 
 mod generate;
 mod pools;
@@ -12,16 +12,16 @@ use bevy_buffs::{
     offline::{Outcome, Timed},
     prelude::*,
 };
+pub use generate::config;
 use generate::{
-    ACTORS, ALL_POLICIES, Act, EFFECTS, LEVELS, POOLS, Rules, STATS, definitions, definitions_with,
-    held_cooldown, script, span,
+    ACTORS, ALL_POLICIES, Act, EFFECTS, LEVELS, Rules, STATS, definitions, definitions_with,
+    frames, held_cooldown, script, span,
 };
 use pools::PoolFields;
 use proptest::{
     collection::vec,
     prelude::*,
     sample::{Index, select},
-    test_runner::RngSeed,
 };
 use run::{Encoding, Run};
 
@@ -31,25 +31,6 @@ const NO_DROP: &[Offline] = &[Offline::Age, Offline::Freeze, Offline::Run];
 const NO_RUN: &[Offline] = &[Offline::Age, Offline::Freeze, Offline::Drop];
 const SAVE: &str = include_str!("../../fixtures/format-1.save.ron");
 const SAVED_DEFINITIONS: &str = include_str!("../../fixtures/format-1.buffs.ron");
-
-pub fn config(cases: u32) -> ProptestConfig {
-    let mut config = ProptestConfig {
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    };
-    if config.rng_seed == RngSeed::Random {
-        (config.rng_seed, config.cases) = (RngSeed::Fixed(1), cases);
-    }
-    config
-}
-
-fn frames() -> impl Strategy<Value = Vec<Duration>> {
-    let frame = prop_oneof![Just(250_000_000_u64), Just(1), 1..700_000_000_u64];
-    vec(frame.prop_map(Duration::from_nanos), 0..4).prop_map(|mut frames| {
-        frames.push(Duration::from_nanos(142_857_143));
-        frames
-    })
-}
 
 /// Replaces some of the numbers in a text with awkward ones.
 fn edits() -> impl Strategy<Value = Vec<(Index, &'static str)>> {
@@ -166,18 +147,6 @@ proptest! {
     }
 
     #[test]
-    fn two_absences_equal_their_sum(
-        set in definitions_with(ALL_POLICIES, PoolFields::Steady, Rules::Some), script in script(ALL_POLICIES),
-        a in span(), b in span(),
-    ) {
-        let [mut once, mut twice] = [(); 2].map(|()| Run::of(&set, &script));
-        once.away(a + b);
-        twice.away(a);
-        twice.away(b);
-        prop_assert_eq!(once.outcome(), twice.outcome());
-    }
-
-    #[test]
     fn running_while_away_is_as_if_played(
         set in definitions(&[Offline::Run]), script in script(&[Offline::Run]), gap in span(),
     ) {
@@ -186,16 +155,6 @@ proptest! {
         away.away(gap * 2);
         let facts = |run: &mut Run| run.outcome().join("\n").replace("AgedOut", "Expired");
         prop_assert_eq!(facts(&mut played), facts(&mut away));
-    }
-
-    #[test]
-    fn advancing_is_as_if_played(
-        set in definitions(ALL_POLICIES), script in script(ALL_POLICIES), skip in span(),
-    ) {
-        let [mut played, mut skipped] = [(); 2].map(|()| Run::of(&set, &script).at_normal_speed());
-        played.play(skip * 2);
-        skipped.follow(&Vec::from(ACTORS.map(|name| (name, Act::Advance(skip * 2)))));
-        prop_assert_eq!(played.outcome(), skipped.outcome());
     }
 
     #[test]
@@ -228,31 +187,6 @@ proptest! {
             let followed_up = matches!(change.what, Timed::Effect { instance, .. } if renewed.contains(&instance));
             prop_assert!(change.outcome != Outcome::Started || followed_up, "{change:?}");
         }
-    }
-
-    #[test]
-    fn under_default_policies_no_absence_lowers_a_pool_whose_max_stays(
-        set in definitions_with(&[Offline::Age], PoolFields::Steady, Rules::Some), script in script(&[Offline::Age]), gap in span(),
-    ) {
-        let mut run = Run::of(&set, &script);
-        let values = |run: &mut Run| POOLS.map(|id| run.game.pool_status("hero", id).exact_value());
-        let before = values(&mut run);
-        run.away(gap * 100);
-        let after = values(&mut run);
-        prop_assert!(before.iter().zip(&after).all(|(before, after)| before <= after), "{before:?} {after:?}");
-    }
-
-    /// A quarter of a second holds few ticks, so this compares summing with walking.
-    #[test]
-    fn summing_ticks_is_exact(set in definitions(&[Offline::Run]), script in script(&[Offline::Run])) {
-        let [summed, walked] = [1, 120].map(|parts| {
-            let mut run = Run::of(&set, &script);
-            let lasting = EFFECTS.map(|id| ("hero", Act::Apply(Apply::new(id).duration(time("25")), None)));
-            run.follow(&lasting.into());
-            run.follow(&vec![("hero", Act::Advance(time("30") / parts)); parts as usize]);
-            run.outcome()
-        });
-        prop_assert_eq!(summed, walked);
     }
 
     #[test]

@@ -11,7 +11,7 @@ use bevy_buffs::{
 use super::generate::{ACTORS, Act, COOLDOWNS, EFFECTS, POOLS, STATS, Script, TAGS};
 use crate::game::{Game, Heal, Listen};
 
-/// Bound to the first two tags. The third has no marker, and so takes the fast pass.
+/// Bound to the first two tags. The third has no marker.
 #[derive(Component, Default)]
 struct Marked;
 

@@ -1,0 +1,477 @@
+//! The engine on its own, for tests. It stands in for the ECS side: it owns the actors, which it knows by
+//! name, and keeps what the outbox tells.
+
+use std::{cell::Cell, collections::BTreeMap, mem, time::Duration};
+
+use bevy::ecs::entity::Entity;
+
+use super::{
+    Actor, Author, Done, Engine, Host, Limits, Notice, Noticed, Operation, Rebuild, Refusal, Role,
+    Walk,
+    cooldown::{CooldownOperation, CooldownStatus, Cooldowns, Holds},
+    effect::{Apply, EffectSelector, Instance, Instances},
+    pool::{Ageing, PoolOperation, PoolStatus, Pools, Transfer},
+    rule::{RandomStream, Signal},
+    stat::{CapturedStats, Stats},
+    timer::PeriodicSpawner,
+};
+use crate::definition::{Adjust, CheckedDefinitions, Definitions, EffectId};
+use crate::error::{CooldownError, EffectError};
+use crate::event::{EffectEnded, EffectTicked, Emitted, EndReason};
+use crate::format::{v1, v2, v3::EffectRecord};
+use crate::time::{Binding, Span, TimeMode, parse_duration};
+
+pub(super) fn time(text: &str) -> Duration {
+    parse_duration(text).unwrap()
+}
+
+/// Runs a test at several frame rates, from one frame an hour up.
+pub(super) fn at_any_rate(definitions: &str, test: impl Fn(&mut Rig)) {
+    for frame in [time("1h"), time("1") / 7, time("1") / 60] {
+        println!("with frames of {frame:?}");
+        let mut rig = Rig::new(definitions);
+        rig.frames = vec![frame];
+        test(&mut rig);
+    }
+}
+
+/// It has stats, cooldowns, and every pool there is.
+pub(super) struct OwnedActor {
+    id: Entity,
+    name: &'static str,
+    role: Role,
+    effects: Instances,
+    stats: Stats,
+    pools: Pools,
+    cooldowns: Cooldowns,
+    holds: Holds,
+    pub(super) spawner: Option<PeriodicSpawner>,
+    pub(super) random: RandomStream,
+}
+
+#[derive(Default)]
+struct Ids {
+    newest: Cell<u32>,
+    gone: Vec<Entity>,
+}
+
+impl Host for Ids {
+    fn exists(&self, entity: Entity) -> bool {
+        entity != Entity::PLACEHOLDER && !self.gone.contains(&entity)
+    }
+
+    fn new_entity(&self) -> Entity {
+        self.newest.update(|newest| newest + 1);
+        Entity::from_raw_u32(self.newest.get()).unwrap()
+    }
+}
+
+pub(super) struct Rig {
+    /// Their lengths, used in turn.
+    pub(super) frames: Vec<Duration>,
+    definitions: CheckedDefinitions,
+    engine: Engine,
+    ids: Ids,
+    /// Oldest first.
+    actors: Vec<OwnedActor>,
+    heard: Vec<Notice>,
+    ticks: BTreeMap<(Entity, EffectId), (u64, f64)>,
+}
+
+impl Rig {
+    pub(super) fn new(definitions: &str) -> Self {
+        Self::of(Definitions::from_ron(definitions).unwrap())
+    }
+
+    pub(super) fn of(definitions: CheckedDefinitions) -> Self {
+        Self {
+            frames: vec![time("100ms")],
+            definitions,
+            engine: Engine::default(),
+            ids: Ids::default(),
+            actors: Vec::new(),
+            heard: Vec::new(),
+            ticks: BTreeMap::new(),
+        }
+    }
+
+    pub(super) fn limits(&mut self) -> &mut Limits {
+        &mut self.engine.limits
+    }
+
+    /// An actor exists once it is named.
+    pub(super) fn actor(&mut self, name: &'static str) -> &mut OwnedActor {
+        if self.actors.iter().all(|actor| actor.name != name) {
+            let id = self.ids.new_entity();
+            self.actors.push(OwnedActor {
+                id,
+                name,
+                role: Role::Ready,
+                effects: Instances::default(),
+                stats: Stats::default(),
+                pools: Pools::new(self.definitions.pools().map(|pool| pool.id())),
+                cooldowns: Cooldowns::default(),
+                holds: Holds::default(),
+                spawner: None,
+                random: RandomStream::new(id.to_bits()),
+            });
+            self.walk(name, |walk| {
+                walk.rebuild(Rebuild::default(), &Binding::new())
+            });
+            self.step(Duration::ZERO);
+        }
+        self.actors
+            .iter_mut()
+            .find(|actor| actor.name == name)
+            .unwrap()
+    }
+
+    pub(super) fn id(&mut self, name: &'static str) -> Entity {
+        self.actor(name).id
+    }
+
+    pub(super) fn despawn(&mut self, name: &'static str) {
+        let gone = self.id(name);
+        self.actors.retain(|actor| actor.id != gone);
+        self.ids.gone.push(gone);
+        for index in 0..self.actors.len() {
+            self.lend(index, |walk| walk.lose_sources(&[gone]));
+        }
+        self.empty_outbox();
+    }
+
+    fn lend<R>(&mut self, index: usize, task: impl FnOnce(&mut Walk) -> R) -> R {
+        let own = &mut self.actors[index];
+        let actor = Actor {
+            id: own.id,
+            role: own.role,
+            effects: &mut own.effects,
+            stats: Some(&mut own.stats),
+            pools: Some(&mut own.pools),
+            cooldowns: Some(&mut own.cooldowns),
+            holds: Some(&mut own.holds),
+            spawner: own.spawner.as_mut().map(|spawner| (spawner, false)),
+            random: Some(&mut own.random),
+        };
+        let mut walk = self.engine.walk(&self.definitions, &self.ids, actor);
+        let result = task(&mut walk);
+        walk.finish();
+        result
+    }
+
+    pub(super) fn walk<R>(&mut self, name: &'static str, task: impl FnOnce(&mut Walk) -> R) -> R {
+        let id = self.id(name);
+        let result = self.lend(self.index(id).unwrap(), task);
+        self.empty_outbox();
+        result
+    }
+
+    fn index(&self, id: Entity) -> Option<usize> {
+        self.actors.iter().position(|actor| actor.id == id)
+    }
+
+    /// Keeps the events in order of time, and does the actions on other actors.
+    fn empty_outbox(&mut self) {
+        loop {
+            let mut outbox = mem::take(&mut self.engine.outbox);
+            outbox.events.sort_by_key(|&(at, _)| at);
+            self.heard
+                .extend(outbox.events.into_iter().map(|(_, notice)| notice));
+            if outbox.remote.is_empty() {
+                break;
+            }
+            outbox.remote.sort_by_key(|action| action.at);
+            for action in outbox.remote {
+                if let Some(index) = self.index(action.target) {
+                    self.lend(index, |walk| walk.receive(action));
+                }
+            }
+        }
+    }
+
+    /// One frame. As in a game, an actor is walked only if its clocks say so.
+    pub(super) fn step(&mut self, length: Duration) {
+        let span = Span::from(length);
+        for index in 0..self.actors.len() {
+            let own = &mut self.actors[index];
+            let is_due = own.effects.is_due_within(span)
+                || own.pools.0.is_due_within(span)
+                || own.cooldowns.0.is_due_within(span);
+            if is_due || !own.holds.is_empty() || own.spawner.is_some() {
+                self.lend(index, |walk| walk.play(span));
+            } else {
+                own.effects.charge(span);
+                own.pools.0.charge(span);
+                own.cooldowns.0.charge(span);
+            }
+        }
+        self.empty_outbox();
+    }
+
+    pub(super) fn play(&mut self, text: &str) {
+        self.play_for(time(text));
+    }
+
+    pub(super) fn play_for(&mut self, mut left: Duration) {
+        while !left.is_zero() {
+            self.frames.rotate_left(1);
+            let length = left.min(self.frames[0]);
+            self.step(length);
+            left -= length;
+        }
+    }
+
+    pub(super) fn away(&mut self, text: &str) {
+        self.reload(Some(time(text)));
+    }
+
+    /// Makes every actor again from its saved form, and ages it if there is a gap.
+    pub(super) fn reload(&mut self, gap: Option<Duration>) {
+        for index in 0..self.actors.len() {
+            let own = &mut self.actors[index];
+            let effects = mem::take(&mut own.effects);
+            let restore = |(_, instance): (_, &Instance)| {
+                let mut restored =
+                    EffectRecord::new(instance, effects.now(), ()).to_instance(instance.source);
+                restored.entity = instance.entity;
+                restored
+            };
+            let rebuild = Rebuild {
+                adopted: effects.alive().map(restore).collect(),
+                ..Rebuild::default()
+            };
+            own.stats = v1::Stats::from(own.stats.clone()).into();
+            own.pools = v2::Pools::from(own.pools.clone()).into();
+            own.cooldowns = v1::Recharges::from(own.cooldowns.clone()).into();
+            own.role = Role::Held;
+            self.lend(index, |walk| walk.rebuild(rebuild, &Binding::new()));
+            if let Some(gap) = gap {
+                self.lend(index, |walk| walk.age(Some(gap.into())));
+            }
+            let own = &mut self.actors[index];
+            (own.role, own.pools.0.ageing) = (Role::Ready, Ageing::Done);
+        }
+        self.empty_outbox();
+        self.step(Duration::ZERO);
+    }
+}
+
+/// Operations.
+impl Rig {
+    pub(super) fn perform(
+        &mut self,
+        name: &'static str,
+        operation: Operation,
+    ) -> Result<Done, Refusal> {
+        let captures = operation.captures(&self.definitions);
+        let captured = captures.map(|(source, wanted)| {
+            CapturedStats::of(
+                self.index(source).map(|index| &self.actors[index].stats),
+                wanted,
+            )
+        });
+        let author = Author {
+            rule: None,
+            captured: captured.unwrap_or_default(),
+        };
+        self.walk(name, |walk| walk.perform(operation, &author))
+    }
+
+    pub(super) fn try_apply(
+        &mut self,
+        name: &'static str,
+        apply: impl Into<Apply>,
+    ) -> Result<Entity, EffectError> {
+        match self.perform(name, Operation::Apply(apply.into())) {
+            Ok(Done::Instance(instance)) => Ok(instance),
+            Err(Refusal::Effect(error)) => Err(error),
+            other => panic!("{other:?}"),
+        }
+    }
+
+    #[track_caller]
+    pub(super) fn apply(&mut self, name: &'static str, apply: impl Into<Apply>) -> Entity {
+        self.try_apply(name, apply).unwrap()
+    }
+
+    #[track_caller]
+    pub(super) fn apply_all(&mut self, name: &'static str, ids: &[&str]) {
+        for &id in ids {
+            self.apply(name, id);
+        }
+    }
+
+    pub(super) fn apply_from(
+        &mut self,
+        name: &'static str,
+        id: &str,
+        source: &'static str,
+    ) -> Entity {
+        let source = self.id(source);
+        self.apply(name, Apply::new(id).source(source))
+    }
+
+    pub(super) fn remove(&mut self, name: &'static str, which: impl Into<EffectSelector>) -> Done {
+        self.perform(name, Operation::Remove(which.into(), None))
+            .unwrap()
+    }
+
+    pub(super) fn adjust(&mut self, name: &'static str, id: &str, how: Adjust) {
+        self.perform(name, Operation::Adjust(id.into(), how, None))
+            .unwrap();
+    }
+
+    pub(super) fn set_base(&mut self, name: &'static str, stat: &str, base: f64) {
+        self.perform(name, Operation::Base(stat.into(), Some(base)))
+            .unwrap();
+    }
+
+    pub(super) fn change_pool(
+        &mut self,
+        name: &'static str,
+        id: &str,
+        how: PoolOperation,
+        amount: impl Into<Transfer>,
+    ) -> Result<Done, Refusal> {
+        self.perform(name, Operation::Pool(id.into(), how, amount.into()))
+    }
+
+    pub(super) fn gain(&mut self, name: &'static str, id: &str, amount: f64) -> Done {
+        self.change_pool(name, id, PoolOperation::Gain, amount)
+            .unwrap()
+    }
+
+    pub(super) fn drain(
+        &mut self,
+        name: &'static str,
+        id: &str,
+        amount: impl Into<Transfer>,
+    ) -> Done {
+        self.change_pool(name, id, PoolOperation::Drain, amount)
+            .unwrap()
+    }
+
+    pub(super) fn change_cooldown(
+        &mut self,
+        name: &'static str,
+        id: &str,
+        how: CooldownOperation,
+    ) -> Result<(), CooldownError> {
+        match self.perform(name, Operation::Cooldown(id.into(), how)) {
+            Ok(_) => Ok(()),
+            Err(Refusal::Cooldown(error)) => Err(error),
+            Err(other) => panic!("{other:?}"),
+        }
+    }
+
+    pub(super) fn try_use(&mut self, name: &'static str, id: &str) -> Result<(), CooldownError> {
+        self.change_cooldown(name, id, CooldownOperation::Use(None))
+    }
+
+    pub(super) fn signal(&mut self, name: &'static str, signal: impl Into<Signal>) {
+        self.perform(name, Operation::Signal(signal.into()))
+            .unwrap();
+    }
+
+    pub(super) fn advance(&mut self, name: &'static str, span: Duration) {
+        self.perform(name, Operation::Skip(span, TimeMode::Advanced))
+            .unwrap();
+    }
+}
+
+/// What can be seen.
+impl Rig {
+    /// As they are now, oldest first.
+    pub(super) fn effects(&mut self, name: &'static str) -> Vec<Instance> {
+        let effects = &self.actor(name).effects;
+        let mut all = Vec::from_iter(effects.alive().map(|(_, instance)| instance.clone()));
+        all.iter_mut()
+            .for_each(|instance| _ = instance.pass_to(effects.now()));
+        all
+    }
+
+    pub(super) fn ids(&mut self, name: &'static str) -> Vec<&'static str> {
+        self.effects(name)
+            .iter()
+            .map(|instance| instance.id().as_str())
+            .collect()
+    }
+
+    pub(super) fn instances(&mut self, name: &'static str) -> Vec<Entity> {
+        self.effects(name)
+            .iter()
+            .map(|instance| instance.entity)
+            .collect()
+    }
+
+    #[track_caller]
+    pub(super) fn effect(&mut self, name: &'static str, id: &str) -> Instance {
+        let found = self
+            .effects(name)
+            .into_iter()
+            .find(|instance| instance.id() == id);
+        found.expect("the actor has the effect")
+    }
+
+    #[track_caller]
+    pub(super) fn remaining(&mut self, name: &'static str, id: &str) -> Duration {
+        let instance = self.effect(name, id);
+        instance.remaining_at(instance.as_of).unwrap().into()
+    }
+
+    pub(super) fn stat(&mut self, name: &'static str, stat: &str) -> f64 {
+        self.actor(name).stats.get(stat).unwrap()
+    }
+
+    pub(super) fn pool_status(&mut self, name: &'static str, id: &str) -> PoolStatus {
+        self.actor(name).pools.get(id).unwrap()
+    }
+
+    pub(super) fn pool(&mut self, name: &'static str, id: &str) -> f64 {
+        self.pool_status(name, id).value()
+    }
+
+    pub(super) fn status(&mut self, name: &'static str, id: &str) -> CooldownStatus {
+        let own = self.actor(name);
+        own.cooldowns.status(id, Some(&own.stats)).unwrap()
+    }
+
+    /// A cooldown's charges, and the time until the next.
+    pub(super) fn charges(&mut self, name: &'static str, id: &str) -> (u32, Duration) {
+        let status = self.status(name, id);
+        (status.charges(), status.remaining())
+    }
+
+    /// The events of one type since the last call.
+    pub(super) fn take<E: Noticed + Clone>(&mut self) -> Vec<E> {
+        let taken = self.heard.extract_if(.., |notice| E::of(notice).is_some());
+        taken.filter_map(|notice| E::of(&notice).cloned()).collect()
+    }
+
+    /// The count and the total of an effect's ticks so far.
+    pub(super) fn ticks(&mut self, name: &'static str, id: &str) -> (u64, f64) {
+        let actor = self.id(name);
+        for tick in self.take::<EffectTicked>() {
+            let (count, total) = self.ticks.entry((tick.entity, tick.id)).or_default();
+            (*count, *total) = (*count + tick.count, *total + tick.amount);
+        }
+        self.ticks
+            .get(&(actor, id.into()))
+            .copied()
+            .unwrap_or_default()
+    }
+
+    pub(super) fn ends(&mut self) -> Vec<(&'static str, EndReason)> {
+        self.take::<EffectEnded>()
+            .iter()
+            .map(|end| (end.id.as_str(), end.reason))
+            .collect()
+    }
+
+    pub(super) fn emitted(&mut self) -> Vec<&'static str> {
+        self.take::<Emitted>()
+            .iter()
+            .map(|it| it.id.as_str())
+            .collect()
+    }
+}
