@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::format::v1::{self, Length, RunState};
 use crate::time::{Cycle, Offline, Period, Rate, Span, TimeMode, ZeroPeriod};
 
-/// A timer on any entity, one-shot or looping. It sends [`CountdownFinished`].
+/// A timer on any entity, one-shot or looping. It sends [`CountdownFinished`](crate::timer::CountdownFinished).
 ///
 /// While away, under [`Offline::Age`], a one-shot that runs out finishes after the load, and a
 /// looping one keeps its phase and drops its wraps.
