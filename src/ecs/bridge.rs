@@ -8,8 +8,10 @@ use std::mem;
 use bevy::{
     ecs::{
         entity::{Entities, EntityAllocator},
+        lifecycle::HookContext,
         query::QueryData,
         system::SystemState,
+        world::DeferredWorld,
     },
     prelude::*,
 };
@@ -22,7 +24,7 @@ use crate::{
     definition::{CheckedDefinitions, Definitions},
     ecs::{
         effect::{Effects, Started},
-        reaction::{Held, ReactionQueue},
+        reaction::{Held, ReactionQueue, on_entity},
         timer::SpawnerPaused,
     },
     engine::{
@@ -39,9 +41,19 @@ use crate::{
 
 /// On every actor: its instances, as the engine keeps them. It is a cache of the `Effect` components.
 #[derive(Component, Default)]
-#[component(clone_behavior = Ignore)]
+#[component(clone_behavior = Ignore, on_remove = put_back)]
 #[require(SpawnOrder)]
 pub(crate) struct Simulated(pub(crate) Instances);
+
+/// `remove_with_requires` takes it along with one part, while the others still need it.
+fn put_back(world: DeferredWorld, context: HookContext) {
+    on_entity(world, context, |actor| {
+        if actor.contains::<Effects>() || actor.contains::<Pools>() || actor.contains::<Cooldowns>()
+        {
+            actor.insert_if_new(Simulated::default());
+        }
+    });
+}
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -97,6 +109,8 @@ pub(super) struct Runtime {
     pub(super) rebuilt: Vec<Rebuilt>,
     /// The instances of a snapshot, for the actor that is rebuilt next.
     pub(super) restored: Vec<Instance>,
+    /// An instance that a rebuild must keep although its entity is gone.
+    pub(super) despawned: Option<Entity>,
 }
 
 impl FromWorld for Runtime {
@@ -109,6 +123,7 @@ impl FromWorld for Runtime {
             started: Vec::new(),
             rebuilt: Vec::new(),
             restored: Vec::new(),
+            despawned: None,
         }
     }
 }

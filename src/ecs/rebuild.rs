@@ -69,6 +69,7 @@ impl Bridge<'_> {
             return None;
         }
         let (mut rebuild, listed) = read_instances(actor.world(), id);
+        rebuild.kept.extend(self.runtime.despawned);
         let binding = Binding::new();
         if let Some(mut list) = actor.get_mut::<Effects>() {
             list.0 = listed.into();
@@ -105,6 +106,14 @@ impl Bridge<'_> {
                 is_behind_patch: false,
             },
         ))
+    }
+
+    /// Ends an instance that the game has taken away. A rebuild on the way would end it without its rules.
+    pub(super) fn end_despawned(&mut self, actor: Entity, instance: Entity) -> Option<()> {
+        self.runtime.despawned = Some(instance);
+        let ended = self.walk(actor, |walk| _ = walk.remove(instance.into(), None));
+        self.runtime.despawned = None;
+        ended
     }
 
     pub(super) fn finish_rebuilds(&mut self) {

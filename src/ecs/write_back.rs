@@ -55,11 +55,12 @@ impl Bridge<'_> {
                 });
             }
         }
-        for started in self.runtime.started.drain(..) {
-            spawn_instance(world, started);
-        }
+        // Before a hook can despawn one.
         for (source, actor) in outbox.sources.drain(..) {
             watch_source(world, source, actor);
+        }
+        for started in self.runtime.started.drain(..) {
+            spawn_instance(world, started);
         }
         for own in outbox.countdowns.drain(..).filter(|own| !own.is_disabled) {
             if let Ok(entity) = world.get_entity_mut(own.entity) {

@@ -252,3 +252,63 @@ fn a_world_asset_with_every_timed_component_spawns() {
     let entity = entities[&entity];
     assert_eq!(game.take::<Heal>(), [Heal { entity, amount: 3 }]);
 }
+
+const CURSES: &str = r#"(effects: {
+    "curse": (duration: 5, on: [(when: Ended, do: [Emit("lifted")])]),
+    "beam": (duration: "permanent", ends_with_source: true),
+})"#;
+
+#[test]
+fn a_source_that_is_despawned_as_its_effect_is_spawned_ends_it() {
+    let mut game = Game::new(CURSES);
+    let trap = game.world().spawn_empty().id();
+    (game.app).add_observer(move |_: On<Add, Effect>, mut commands: Commands| {
+        commands.entity(trap).despawn();
+    });
+    game.apply("hero", Apply::new("beam").source(trap));
+    assert_eq!(game.ends(), [("beam", EndReason::SourceGone)]);
+}
+
+#[test]
+fn an_effect_that_is_applied_again_as_its_instance_is_despawned_starts_anew() {
+    let mut game = Game::new(CURSES);
+    let (hero, first) = (game.id("hero"), game.apply("hero", "curse"));
+    let again = move |_: On<Remove, Effect>, mut commands: Commands| {
+        commands.entity(hero).apply_effect("curse");
+    };
+    game.world().entity_mut(first).observe(again);
+    game.world().despawn(first);
+    assert_eq!(game.ends(), [("curse", EndReason::Removed)]);
+    assert_eq!(game.ids("hero"), ["curse"]);
+}
+
+#[test]
+fn a_despawned_instance_ends_once_if_an_observer_removes_it_and_despawns_its_actor() {
+    let mut game = Game::new(CURSES);
+    let (hero, curse) = (game.id("hero"), game.apply("hero", "curse"));
+    let finish = move |_: On<Remove, Effect>, mut commands: Commands| {
+        commands.entity(hero).remove_effect("curse").despawn();
+    };
+    game.world().entity_mut(curse).observe(finish);
+    game.world().despawn(curse);
+    assert_eq!(game.ends(), [("curse", EndReason::Removed)]);
+}
+
+#[test]
+fn a_despawned_instance_fires_its_rule_just_after_its_actor_has_new_stats() {
+    let mut game = Game::new(CURSES);
+    let curse = game.apply("hero", "curse");
+    game.actor("hero").insert(Stats::default());
+    game.world().despawn(curse);
+    assert_eq!(game.emitted(), ["lifted"]);
+}
+
+#[test]
+fn effects_go_on_when_cooldowns_are_removed_with_what_they_require() {
+    let mut game = Game::new(CURSES);
+    game.apply("hero", "curse");
+    game.play("2");
+    game.actor("hero").remove_with_requires::<Cooldowns>();
+    game.play("3");
+    assert_eq!(game.ends(), [("curse", EndReason::Expired)]);
+}

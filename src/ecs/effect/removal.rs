@@ -14,8 +14,8 @@ use crate::{
     definition::Key,
     ecs::{
         Replica, Simulated, is_alive, log_error_once,
-        reaction::{after_work, defer, post},
-        walk,
+        reaction::{after_work, defer, defer_first, post},
+        with_engine,
     },
     engine::effect::Status,
     event::{EffectEnded, EndReason, EventTime},
@@ -23,7 +23,7 @@ use crate::{
 
 /// The hook for the removal of an `Effect`, which includes its despawn.
 #[inline]
-pub(super) fn end_on_removal(mut world: DeferredWorld, context: HookContext) {
+pub(super) fn end_on_removal(world: DeferredWorld, context: HookContext) {
     let instance = world.entity(context.entity);
     if let Some(effect) = instance.get::<Effect>().filter(|effect| !effect.is_ended())
         && let Some(&EffectOf(actor)) = instance.get()
@@ -33,7 +33,7 @@ pub(super) fn end_on_removal(mut world: DeferredWorld, context: HookContext) {
             ..effect.0.ended(actor, EndReason::Removed)
         };
         let (is_bound, is_replica) = (effect.is_bound(), instance.contains::<Replica>());
-        defer(&mut world.commands(), move |world| {
+        defer_first(world, move |world| {
             match is_replica && !is_alive(world, actor) {
                 true => {}
                 false => end_removed(world, actor, ended, is_bound || is_replica),
@@ -54,7 +54,7 @@ pub(super) fn end_removed(
     detach(world.into(), actor, instance);
     after_work(world, move |world| {
         if owns(world, actor, instance) {
-            walk(world, actor, |walk| walk.remove(instance.into(), None));
+            with_engine(world, |bridge| bridge.end_despawned(actor, instance));
             return;
         }
         if world.get::<Simulated>(actor).is_none() {

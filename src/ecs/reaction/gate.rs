@@ -8,7 +8,7 @@ use bevy::{ecs::query::QueryFilter, prelude::*};
 
 use super::{
     events::announce,
-    queue::{ReactionQueue, deliver},
+    queue::{ReactionQueue, deliver, run_noticed},
     waiting::{Ticket, release_waiting},
 };
 use crate::{
@@ -145,6 +145,10 @@ impl Gate<'_> {
             .world
             .get_resource::<ReactionQueue>()
             .ok_or(Unavailable::NoPlugin)?;
+        if !queue.noticed.is_empty() {
+            run_noticed(self.world);
+            return self.check();
+        }
         let is_free =
             !queue.is_working && !queue.waiting.has(self.actor) && !entity.contains::<Held>();
         let definitions = self.world.get_resource::<Definitions>().filter(|_| is_free);

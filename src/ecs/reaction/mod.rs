@@ -12,7 +12,7 @@ pub(crate) use events::{add_event, announce, post};
 pub use gate::IsReady;
 pub(crate) use gate::{Gate, Held, Task, submit};
 pub(crate) use queue::{
-    ReactionQueue, TimePassed, after_reactions, after_work, defer, deliver, on_entity, work,
-    work_in_time_order,
+    ReactionQueue, TimePassed, after_reactions, after_work, defer, defer_first, deliver, on_entity,
+    work, work_in_time_order,
 };
 pub(crate) use waiting::{Ticket, release_waiting};

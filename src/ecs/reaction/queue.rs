@@ -49,6 +49,8 @@ pub(crate) struct ReactionQueue {
     first_jobs: VecDeque<(EventTime, Box<dyn Deferred>)>,
     /// Jobs that wait until no other is left.
     last_jobs: VecDeque<Box<dyn Deferred>>,
+    /// What hooks have noticed, and the engine has yet to hear of.
+    pub(super) noticed: VecDeque<Box<dyn Deferred>>,
     /// Present while the queue is being run.
     pub(super) guard: Option<LoopGuard>,
     /// The plugin is in the middle of a step or a command.
@@ -64,6 +66,7 @@ impl FromWorld for ReactionQueue {
             jobs: VecDeque::new(),
             first_jobs: VecDeque::new(),
             last_jobs: VecDeque::new(),
+            noticed: VecDeque::new(),
             guard: None,
             is_working: false,
             waiting: Waiting::default(),
@@ -180,6 +183,21 @@ impl ReactionQueue {
 
 pub(crate) fn defer(commands: &mut Commands, job: impl Deferred) {
     commands.queue(job);
+}
+
+/// As [`defer`], for a hook whose job must precede any operation. The commands of the game's `Remove`
+/// observers are queued ahead of a hook's.
+pub(crate) fn defer_first(mut world: DeferredWorld, job: impl Deferred) {
+    if let Some(mut queue) = world.get_resource_mut::<ReactionQueue>() {
+        queue.noticed.push_back(Box::new(job));
+        defer(&mut world.commands(), run_noticed);
+    }
+}
+
+pub(super) fn run_noticed(world: &mut World) {
+    if let Some(job) = world.resource_mut::<ReactionQueue>().noticed.pop_front() {
+        job(world);
+    }
 }
 
 /// For a hook: changes its entity once the hooks are over, if that is still there.
