@@ -23,7 +23,7 @@ struct GameSave {
 fn main() -> Result {
     let evening = WallTime::from_unix(Duration::from_secs(1_800_000_000));
     let mut app = open_game(evening)?;
-    common::play(&mut app, 60);
+    common::play(&mut app, Duration::from_mins(1), Duration::from_millis(100));
     let gold = app.world().resource::<Gold>().0;
     println!("Evening: a minute of mining, on an hour of coffee, has made {gold} gold.");
     let buffs = Snapshot::capture(app.world())?;

@@ -42,7 +42,7 @@ fn main() -> Result {
                 },
             );
     })?;
-    common::play(&mut app, 8);
+    common::play(&mut app, Duration::from_secs(8), Duration::from_millis(100));
     Ok(())
 }
 

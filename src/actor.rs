@@ -23,7 +23,7 @@
 
 pub use crate::{
     ecs::{
-        ActorKind, KindEffects, OnWallClock, TimeScale,
+        ActorKind, KindEffects, OnWallClock, SpawnOrder, TimeScale,
         command::{ActorCommandsExt, Combat},
         reaction::IsReady,
     },

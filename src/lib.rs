@@ -28,6 +28,7 @@
 //! | Classes, monsters and slow motion | [`actor`] | [`ActorKind`](actor::ActorKind), [`ActorCommandsExt`](actor::ActorCommandsExt) |
 //! | Files, mods and definitions in Rust | [`definition`] | [`BuffsPlugin::load`], [`Definitions`](definition::Definitions) |
 //! | Continue and New Game | [`save`] | [`SaveKey`](save::SaveKey), [`SaveFilePlugin`](save::SaveFilePlugin) |
+//! | A pet and its owner, or a colony | [`link`] | [`Links`](link::Links) |
 //! | A night away | [`offline`] | [`AwayReport`](offline::AwayReport) |
 //! | Turns, rests and the order of systems | [`time`] | [`advance`](actor::ActorCommandsExt::advance), [`BuffSystems`](time::BuffSystems) |
 //! | A look at a running game | [`inspect`] | [`ReadoutPlugin`] |
@@ -49,6 +50,7 @@ mod error;
 mod event;
 mod format;
 pub mod inspect;
+pub mod link;
 #[cfg(any(doc, doctest))]
 pub mod manual;
 pub mod offline;
@@ -101,7 +103,8 @@ pub mod prelude {
             Apply, Effect, EffectApplied, EffectCommandsExt, EffectEnded, EffectOf, EffectRefused,
             EffectTicked, Effects, EffectsRef, EndReason,
         },
-        offline::{ActorReady, AwayReport, OfflineDecay, WallClock, WallTime},
+        link::{LinkedBy, Links},
+        offline::{ActorReady, AwayReport, OfflineDecay, ReturnReport, WallClock, WallTime},
         pool::{PoolChanged, PoolEmptied, PoolFilled, Pools, PoolsMut, Transfer},
         rule::{Emitted, RandomSeed, RuleFired, Signal},
         save::{
@@ -109,7 +112,7 @@ pub mod prelude {
             SaveSlots, SaveSlotsExt, Snapshot,
         },
         stat::{StatChanged, StatError, Stats},
-        time::{BuffSystems, Offline, TimeSkipped},
+        time::{BuffSystems, Offline, SkipTogetherExt, TimeSkipped},
         timer::{
             Countdown, CountdownFinished, DelayedAction, DelayedActionLateness, DelayedActionOf,
             PeriodicSpawner, SpawnDue, SpawnerPaused, Spawns,

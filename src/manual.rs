@@ -28,13 +28,19 @@
 #[doc = include_str!("../docs/architecture.md")]
 pub mod architecture {}
 
+/// [architecture#limits-on-runaway-games]: crate::manual::architecture#limits-on-runaway-games
 /// [architecture#through-the-engine]: crate::manual::architecture#through-the-engine
+/// [assets/cards.buffs.ron]: crate::manual::assets::cards
 /// [formulas]: crate::manual::formulas
+/// [links]: crate::manual::links
 /// [multiplayer]: crate::manual::multiplayer
+/// [offline-time#a-long-absence]: crate::manual::offline_time#a-long-absence
+/// [offline-time#several-actors]: crate::manual::offline_time#several-actors
 /// [patches]: crate::manual::patches
 /// [performance]: crate::manual::performance
 /// [pools]: crate::manual::pools
 /// [pools#kinds]: crate::manual::pools#kinds
+/// [pools#levels]: crate::manual::pools#levels
 /// [real-time]: crate::manual::real_time
 /// [ron-format#cooldowns]: crate::manual::ron_format#cooldowns
 /// [ron-format#effects]: crate::manual::ron_format#effects
@@ -42,6 +48,8 @@ pub mod architecture {}
 /// [ron-format#mistakes]: crate::manual::ron_format#mistakes
 /// [ron-format#warnings]: crate::manual::ron_format#warnings
 /// [rules]: crate::manual::rules
+/// [rules#order-at-one-instant]: crate::manual::rules#order-at-one-instant
+/// [rules#while-away]: crate::manual::rules#while-away
 /// [sandbox]: crate::manual::sandbox
 /// [save-format]: crate::manual::save_format
 /// [saving]: crate::manual::saving
@@ -54,11 +62,13 @@ pub mod architecture {}
 #[doc = include_str!("../CHANGELOG.md")]
 pub mod changelog {}
 
+/// [links]: crate::manual::links
 /// [performance]: crate::manual::performance
 ///
 #[doc = include_str!("../docs/comparison.md")]
 pub mod comparison {}
 
+/// [links]: crate::manual::links
 /// [pools#levels]: crate::manual::pools#levels
 /// [rules]: crate::manual::rules
 /// [structure#your-own-data]: crate::manual::structure#your-own-data
@@ -73,6 +83,7 @@ pub mod formulas {}
 /// [assets/pet.buffs.ron]: crate::manual::assets::pet
 /// [formulas]: crate::manual::formulas
 /// [formulas#tooltips]: crate::manual::formulas#tooltips
+/// [links]: crate::manual::links
 /// [multiplayer]: crate::manual::multiplayer
 /// [offline-time]: crate::manual::offline_time
 /// [offline-time#a-servers-time]: crate::manual::offline_time#a-servers-time
@@ -123,10 +134,20 @@ pub mod formulas {}
 #[doc = include_str!("../docs/genres.md")]
 pub mod genres {}
 
+/// [assets/colony.buffs.ron]: crate::manual::assets::colony
+/// [formulas#when-a-formula-is-read]: crate::manual::formulas#when-a-formula-is-read
+/// [multiplayer]: crate::manual::multiplayer
+/// [offline-time#several-actors]: crate::manual::offline_time#several-actors
+/// [saving#despawning]: crate::manual::saving#despawning
+///
+#[doc = include_str!("../docs/links.md")]
+pub mod links {}
+
 #[doc = include_str!("../docs/multiplayer.md")]
 #[cfg(any(not(doctest), feature = "replicon"))]
 pub mod multiplayer {}
 
+/// [architecture#limits-on-runaway-games]: crate::manual::architecture#limits-on-runaway-games
 /// [pools#limits]: crate::manual::pools#limits
 /// [pools#while-away]: crate::manual::pools#while-away
 /// [real-time#a-clock-that-is-turned-back]: crate::manual::real_time#a-clock-that-is-turned-back
@@ -141,12 +162,14 @@ pub mod offline_time {}
 #[doc = include_str!("../docs/patches.md")]
 pub mod patches {}
 
-/// [tests/suite/loading.rs]: crate::manual#files-in-the-repository
 /// [tests/suite/allocations.rs]: crate::manual#files-in-the-repository
+/// [tests/suite/loading.rs]: crate::manual#files-in-the-repository
 ///
 #[doc = include_str!("../docs/performance.md")]
 pub mod performance {}
 
+/// [links]: crate::manual::links
+/// [offline-time#a-long-absence]: crate::manual::offline_time#a-long-absence
 /// [patches]: crate::manual::patches
 /// [recipes#health-and-death]: crate::manual::recipes#health-and-death
 /// [ron-format#pools]: crate::manual::ron_format#pools
@@ -165,6 +188,7 @@ pub mod pools {}
 /// [genres#idle-or-mobile]: crate::manual::genres#idle-or-mobile
 /// [genres#survival]: crate::manual::genres#survival
 /// [genres#turn-based]: crate::manual::genres#turn-based
+/// [links]: crate::manual::links
 /// [multiplayer]: crate::manual::multiplayer
 /// [multiplayer#limits]: crate::manual::multiplayer#limits
 /// [offline-time]: crate::manual::offline_time
@@ -208,6 +232,8 @@ pub mod recipes {}
 
 /// [assets/rpg.buffs.ron]: crate::manual::assets::rpg
 /// [formulas]: crate::manual::formulas
+/// [formulas#the-source]: crate::manual::formulas#the-source
+/// [links]: crate::manual::links
 /// [offline-time]: crate::manual::offline_time
 /// [patches]: crate::manual::patches
 /// [pools]: crate::manual::pools
@@ -226,6 +252,8 @@ pub mod ron_format {}
 /// [assets/cards.buffs.ron]: crate::manual::assets::cards
 /// [assets/caster.buffs.ron]: crate::manual::assets::caster
 /// [formulas]: crate::manual::formulas
+/// [links]: crate::manual::links
+/// [offline-time#a-long-absence]: crate::manual::offline_time#a-long-absence
 /// [pools#levels]: crate::manual::pools#levels
 /// [pools#limits]: crate::manual::pools#limits
 /// [real-time#a-held-button]: crate::manual::real_time#a-held-button
@@ -246,6 +274,7 @@ pub mod sandbox {}
 #[doc = include_str!("../docs/save-format.md")]
 pub mod save_format {}
 
+/// [offline-time#several-actors]: crate::manual::offline_time#several-actors
 /// [save-format]: crate::manual::save_format
 ///
 #[doc = include_str!("../docs/saving.md")]
@@ -256,6 +285,7 @@ pub mod saving {}
 #[doc = include_str!("../docs/structure.md")]
 pub mod structure {}
 
+/// [links]: crate::manual::links
 /// [offline-time#policies]: crate::manual::offline_time#policies
 /// [pools#levels]: crate::manual::pools#levels
 /// [ron-format#suppression]: crate::manual::ron_format#suppression
@@ -288,6 +318,7 @@ pub mod web {}
 pub mod tutorial {}
 
 /// [examples/arena]: crate::manual#files-in-the-repository
+/// [offline-time#a-long-absence]: crate::manual::offline_time#a-long-absence
 ///
 #[doc = include_str!("../docs/widgets.md")]
 #[cfg(any(not(doctest), feature = "ui"))]
@@ -309,6 +340,11 @@ pub mod assets {
     ///
     #[doc = concat!("```ron\n", include_str!("../assets/caster.buffs.ron"), "```")]
     pub mod caster {}
+
+    /// A colony that feeds itself.
+    ///
+    #[doc = concat!("```ron\n", include_str!("../assets/colony.buffs.ron"), "```")]
+    pub mod colony {}
 
     /// A mine that works while the player is away.
     ///

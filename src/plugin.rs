@@ -16,8 +16,8 @@ use crate::{
         build_gathered, edit_sources, load_definitions, register_loaders,
     },
     ecs::{
-        AlreadyAged, EngineLimits, FollowedDefinitions, LeavingSources, LoggedMessages, WallSpans,
-        announce_stats,
+        Absent, AlreadyAged, AwaitedSources, Backlog, Budget, EngineLimits, FollowedDefinitions,
+        LeavingSources, LoggedMessages, SpawnCount, SpawnOrder, WallSpans, announce_stats,
         effect::{Unbound, reflect_effect_with_data},
         follow_installed_definitions,
         reaction::{ReactionQueue, add_event, deliver},
@@ -28,15 +28,15 @@ use crate::{
     event::TimeSkipped,
     inspect::Readout,
     offline::{
-        AgeingState, ClockReader, CountedUntil, CountsTimeOnce, OfflineDecay, RecentAbsences,
+        CatchUp, ClockReader, CountedUntil, CountsTimeOnce, OfflineDecay, RecentAbsences, Returns,
         age_actors, release_actors,
     },
     pool::{PoolChanged, PoolEmptied, PoolFilled, Pools},
     prelude::*,
-    rule::{Emitted, RandomStream, RuleFired, WorkLimitReached},
+    rule::{EffectRepeated, Emitted, RandomStream, RuleFired, WorkLimitReached},
     save::{
-        ActionKinds, AwaitingEffects, Departures, KeyIndex, Restoring, Superseded, Unclaimed,
-        claim_state, finish_restoring, follow_keys, give_random_streams, preview_on_changes,
+        ActionKinds, Departures, KeyIndex, Restoring, StandIns, Superseded, Unclaimed, claim_state,
+        finish_restoring, follow_keys, give_random_streams, keep_debt, preview_on_changes,
     },
     stat::{StatChanged, Stats},
     time::BuffSystems,
@@ -56,6 +56,7 @@ pub struct BuffsPlugin {
     sources: Vec<DefinitionSource>,
     schedule: InternedScheduleLabel,
     limits: Limits,
+    budget: Budget,
     absence_threshold: Option<Duration>,
     setups: Vec<Setup>,
 }
@@ -66,6 +67,7 @@ impl Default for BuffsPlugin {
             sources: Vec::new(),
             schedule: PreUpdate.intern(),
             limits: Limits::default(),
+            budget: Budget::default(),
             absence_threshold: Some(Duration::from_mins(2)),
             setups: Vec::new(),
         }
@@ -98,8 +100,19 @@ impl BuffsPlugin {
         self
     }
 
-    /// Sets how many rules and levels one actor may have in one frame, skip or absence, counting also the
-    /// ticks into pools that cannot be summed. The default is ten million. See [`WorkLimitReached`].
+    /// Sets how long the plugin may work on an absence, a skip or a frame, in each frame. What is left goes on
+    /// in the next frames, with its actors not ready, and [`CatchUp`] has the progress. The result is the same.
+    ///
+    /// By default a step gets 250 ms at first, and 10 ms of each later frame. With `None`, each is finished at
+    /// once. An ordinary step is never interrupted, however many actors it has.
+    pub fn work_budget(mut self, budget: impl Into<Option<Duration>>) -> Self {
+        self.budget = Budget(budget.into().map(|each| (each, each)));
+        self
+    }
+
+    /// Sets the last resort against definitions that ask for more than anyone would wait for: how many rules,
+    /// levels and ticks that cannot be summed one timeline may have in one frame, skip or absence. The default is
+    /// a billion, which is minutes of work. See [`WorkLimitReached`].
     pub fn max_step_work(mut self, limit: u64) -> Self {
         self.limits.step_work = limit;
         self
@@ -200,6 +213,12 @@ impl BuffsPlugin {
 impl Plugin for BuffsPlugin {
     fn build(&self, app: &mut App) {
         app.insert_resource(EngineLimits(self.limits))
+            .insert_resource(self.budget)
+            .insert_resource(Absent { keep_debt })
+            .init_resource::<Backlog>()
+            .init_resource::<CatchUp>()
+            .init_resource::<SpawnCount>()
+            .init_resource::<AwaitedSources>()
             .init_resource::<ReactionQueue>()
             .init_resource::<LoggedMessages>()
             .init_resource::<Unbound>()
@@ -209,13 +228,13 @@ impl Plugin for BuffsPlugin {
             .init_resource::<Restoring>()
             .init_resource::<Departures>()
             .init_resource::<Superseded>()
-            .init_resource::<AwaitingEffects>()
+            .init_resource::<StandIns>()
             .init_resource::<LeavingSources>()
             .init_resource::<RecentAbsences>()
             .init_resource::<AlreadyAged>()
             .init_resource::<ActionKinds>()
             .init_resource::<WallClock>()
-            .init_resource::<AgeingState>()
+            .init_resource::<Returns>()
             .init_resource::<WallSpans>()
             .init_resource::<DelayedActionLateness>()
             .insert_resource(ClockReader::new(self.absence_threshold));
@@ -259,6 +278,7 @@ fn add_events(app: &mut App) {
     add_event::<EffectApplied>(app);
     add_event::<EffectEnded>(app);
     add_event::<EffectRefused>(app);
+    add_event::<EffectRepeated>(app);
     add_event::<EffectTicked>(app);
     add_event::<Emitted>(app);
     add_event::<HeldCooldownUsed>(app);
@@ -267,6 +287,7 @@ fn add_events(app: &mut App) {
     add_event::<PoolChanged>(app);
     add_event::<PoolEmptied>(app);
     add_event::<PoolFilled>(app);
+    add_event::<ReturnReport>(app);
     add_event::<RuleFired>(app);
     add_event::<WorkLimitReached>(app);
     add_event::<SpawnDue>(app);
@@ -287,6 +308,7 @@ fn register_types(app: &mut App) {
         .register_type::<KeepOnDespawn>()
         .register_type::<KindEffects>()
         .register_type::<LatestReset>()
+        .register_type::<Links>()
         .register_type::<OfflineDecay>()
         .register_type::<OnWallClock>()
         .register_type::<PeriodicSpawner>()
@@ -294,6 +316,7 @@ fn register_types(app: &mut App) {
         .register_type::<RandomStream>()
         .register_type::<Readout>()
         .register_type::<SaveKey>()
+        .register_type::<SpawnOrder>()
         .register_type::<Stats>()
         .register_type::<SpawnerPaused>()
         .register_type::<TimeScale>()

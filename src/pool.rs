@@ -21,6 +21,7 @@
 //! ```
 
 pub use crate::{
+    definition::ShortNumber,
     ecs::command::PoolsMut,
     engine::pool::{PoolStatus, Pools, Transfer},
     error::PoolError,

@@ -25,5 +25,5 @@ pub use crate::{
     ecs::RandomSeed,
     engine::rule::{RandomStream, Signal},
     error::SignalError,
-    event::{Emitted, RuleFired, WorkCause, WorkLimitReached},
+    event::{EffectRepeated, Emitted, RuleFired, WorkCause, WorkLimitReached},
 };

@@ -26,11 +26,15 @@ pub fn start(buffs: BuffsPlugin, setup: impl FnOnce(&mut App)) -> Result<App> {
     }
 }
 
-/// Plays ten frames a second, and moves the wall clock along.
-pub fn play(app: &mut App, seconds: u32) {
-    let frame = Duration::from_millis(100);
+/// Plays, and moves the wall clock along.
+pub fn play(app: &mut App, length: Duration, frame: Duration) {
     app.insert_resource(TimeUpdateStrategy::ManualDuration(frame));
-    for _ in 0..seconds * 10 {
+    app.world_mut()
+        .resource_mut::<Time<Virtual>>()
+        .set_max_delta(frame);
+    // A long frame would run hundreds of fixed steps.
+    app.insert_resource(Time::<Fixed>::from_duration(frame));
+    for _ in 0..length.as_nanos() / frame.as_nanos() {
         app.world_mut().resource_mut::<WallClock>().advance(frame);
         app.update();
     }

@@ -1,7 +1,7 @@
 use std::{error::Error, path::Path, time::Duration};
 
 use bevy_buffs::{
-    definition::{CooldownId, KindId, Lifetime, PoolId, StatId, Tag},
+    definition::{CooldownId, KindId, Lifetime, LinkId, PoolId, StatId, Tag},
     prelude::*,
     time::parse_duration,
 };
@@ -16,14 +16,17 @@ pub const COMMANDS: &str = "  apply ACTOR EFFECT [SOURCE] [magnitude=M] [stacks=
   gain ACTOR POOL N           add to a pool
   drain ACTOR POOL N          take from a pool
   base ACTOR STAT VALUE       give an actor a base of its own
+  link ACTOR NAME OTHER       point a link at another actor
+  unlink ACTOR NAME           clear a link
   spawn ACTOR KIND            make an actor of a kind
   despawn ACTOR
   speed ACTOR FACTOR          scale an actor's played time
   wall ACTOR                  put an actor on the wall clock
+  cap ACTOR TIME              limit an actor's absences, or `none`
   play TIME                   run frames
   pause TIME                  run frames in a paused game
-  advance ACTOR TIME          skip an actor's time, with ticks
-  age ACTOR TIME              skip it without
+  advance ACTOR[,ACTOR] TIME  skip time on one timeline, with ticks
+  age ACTOR[,ACTOR] TIME      skip it without
   away TIME                   save, quit, and come back later
   suspend TIME                move the clock between two frames
   save FILE
@@ -43,14 +46,15 @@ pub enum Command<'a> {
     Signal(SaveKey, Signal, Option<SaveKey>),
     Gain(SaveKey, PoolId, f64),
     Drain(SaveKey, PoolId, f64),
+    Link(SaveKey, LinkId, Option<SaveKey>),
     Spawn(SaveKey, KindId),
     Despawn(SaveKey),
     Speed(SaveKey, TimeScale),
     Wall(SaveKey),
+    Cap(SaveKey, Option<Duration>),
     Play(Duration),
     Pause(Duration),
-    Age(SaveKey, Duration),
-    Advance(SaveKey, Duration),
+    Skip(Skip, Vec<SaveKey>, Duration),
     Away(Shift),
     Suspend(Shift),
     Save(&'a Path),
@@ -60,6 +64,12 @@ pub enum Command<'a> {
     Report,
     Chart(&'a Path),
     Help,
+}
+
+#[derive(Clone, Copy)]
+pub enum Skip {
+    Age,
+    Advance,
 }
 
 /// A move of the wall clock.
@@ -122,16 +132,20 @@ impl<'a> Command<'a> {
             }
             ["gain", actor, id, amount] => Self::Gain(key(actor), id.into(), number(amount)?),
             ["drain", actor, id, amount] => Self::Drain(key(actor), id.into(), number(amount)?),
+            ["link", actor, id, other] => Self::Link(key(actor), id.into(), Some(key(other))),
+            ["unlink", actor, id] => Self::Link(key(actor), id.into(), None),
             ["spawn", actor, id] => Self::Spawn(key(actor), id.into()),
             ["despawn", actor] => Self::Despawn(key(actor)),
             ["speed", actor, factor] => Self::Speed(key(actor), TimeScale::new(number(factor)?)),
             ["wall", actor] => Self::Wall(key(actor)),
             ["pause", _, ..] => Self::Pause(parse_duration(rest)?),
             ["play", _, ..] => Self::Play(parse_duration(rest)?),
-            ["age", actor, _, ..] => Self::Age(key(actor), parse_duration(&words[2..].join(" "))?),
-            ["advance", actor, _, ..] => {
-                Self::Advance(key(actor), parse_duration(&words[2..].join(" "))?)
+            ["cap", actor, "none"] => Self::Cap(key(actor), None),
+            ["cap", actor, _, ..] => {
+                Self::Cap(key(actor), Some(parse_duration(&words[2..].join(" "))?))
             }
+            ["age", _, _, ..] => skip(Skip::Age, &words[1..])?,
+            ["advance", _, _, ..] => skip(Skip::Advance, &words[1..])?,
             ["away", _, ..] => Self::Away(Shift::parse(rest)?),
             ["suspend", _, ..] => Self::Suspend(Shift::parse(rest)?),
             ["save", _, ..] => Self::Save(Path::new(rest)),
@@ -158,6 +172,19 @@ fn number(text: &str) -> Result<f64> {
     Ok(text
         .parse()
         .map_err(|_| format!("{text} is not a number"))?)
+}
+
+/// Reads `A,B,C TIME`. A space may follow a comma.
+fn skip<'a>(how: Skip, words: &[&str]) -> Result<Command<'a>> {
+    let last_name = words.iter().position(|word| !word.ends_with(','));
+    let (names, time) = words.split_at(last_name.map_or(words.len(), |last| last + 1));
+    let names = names.iter().flat_map(|word| word.split(','));
+    let actors = names.filter(|name| !name.is_empty()).map(SaveKey::new);
+    Ok(Command::Skip(
+        how,
+        actors.collect(),
+        parse_duration(&time.join(" "))?,
+    ))
 }
 
 /// Reads `[SOURCE] [magnitude=M] [stacks=N] [duration=TIME]`.

@@ -6,9 +6,10 @@ use bevy::prelude::*;
 use bevy_buffs::{
     offline::{PoolReport, TimeChange},
     prelude::*,
+    rule::EffectRepeated,
 };
 
-use crate::options::Format;
+use crate::{options::Format, report::number};
 
 #[derive(Resource)]
 pub struct Journal {
@@ -44,6 +45,7 @@ pub fn plugin(app: &mut App) {
     keep(app, |report: AwayReport| Happening::Away(report.applied));
     print(app, EffectApplied::to_string);
     print(app, EffectRefused::to_string);
+    print(app, EffectRepeated::to_string);
     print(app, EffectTicked::to_string);
     print(app, EffectEnded::to_string);
     print(app, StatChanged::to_string);
@@ -96,8 +98,17 @@ fn print<E: EntityEvent>(app: &mut App, describe: fn(&E) -> String) {
 }
 
 fn list(changes: &[TimeChange], pools: &[PoolReport]) -> String {
-    let changed = pools.iter().filter(|pool| pool.before != pool.after);
-    let pools = changed.map(|pool| format!("\n  {}: {} -> {}", pool.id, pool.before, pool.after));
+    let moved = pools
+        .iter()
+        .filter(|pool| pool.before != pool.after || pool.gained > 0.0);
+    let pools = moved.map(|pool| {
+        let [before, after] = [pool.before, pool.after].map(number);
+        let line = format!("\n  {}: {before} -> {after}", pool.id);
+        match pool.gained > 0.0 && pool.lost > 0.0 {
+            true => format!("{line} (+{}, -{})", number(pool.gained), number(pool.lost)),
+            false => line,
+        }
+    });
     changes
         .iter()
         .map(|change| format!("\n  {change}"))

@@ -9,10 +9,11 @@ use bevy::{
     prelude::*,
     time::TimeUpdateStrategy,
 };
-use bevy_buffs::{definition::KindId, prelude::*};
+use bevy_buffs::{definition::KindId, offline::CatchUp, prelude::*};
+use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::{
-    command::Result,
+    command::{Result, Skip},
     events::{self, Happening, Journal},
     options::Options,
 };
@@ -29,6 +30,8 @@ pub struct Outfit {
     pub kind: Option<KindId>,
     speed: Option<TimeScale>,
     clock: Option<OnWallClock>,
+    /// `None` for the default.
+    cap: Option<Option<Duration>>,
 }
 
 pub type Outfits = Vec<(SaveKey, Outfit)>;
@@ -94,7 +97,30 @@ impl Game {
         self.app.world().resource()
     }
 
+    /// A frame, and as many more of no length as its work needs.
     pub fn frame(&mut self, length: Duration) {
+        self.update(length);
+        let mut bar = None;
+        while let Some(done) = self.app.world().resource::<CatchUp>().progress() {
+            bar.get_or_insert_with(catch_up_bar)
+                .set_position((done * BAR_STEPS as f32) as u64);
+            self.update(Duration::ZERO);
+        }
+        bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+
+    pub fn skip(&mut self, how: Skip, actors: &[SaveKey], time: Duration) {
+        let actors = actors.iter().map(|key| self.actors[key]);
+        let mut commands = self.app.world_mut().commands();
+        match how {
+            Skip::Age => commands.age_together(actors, time),
+            Skip::Advance => commands.advance_together(actors, time),
+        }
+        self.app.world_mut().flush();
+        self.frame(Duration::ZERO);
+    }
+
+    fn update(&mut self, length: Duration) {
         self.now = self.now + length;
         self.app.insert_resource(WallClock::manual(self.now));
         self.app
@@ -119,6 +145,9 @@ impl Game {
         };
         outfit.speed.into_iter().for_each(|it| _ = actor.insert(it));
         outfit.clock.into_iter().for_each(|it| _ = actor.insert(it));
+        if let (Some(cap), Some(mut decay)) = (outfit.cap, actor.get_mut::<OfflineDecay>()) {
+            decay.set_cap(cap);
+        }
         self.actors.insert(key, actor.id());
     }
 
@@ -127,6 +156,7 @@ impl Game {
             kind: actor.get().map(ActorKind::id),
             speed: actor.get().cloned(),
             clock: actor.get().copied(),
+            cap: actor.get().map(OfflineDecay::cap),
         };
         self.each_actor()
             .map(|(key, actor)| (key.clone(), outfit(actor)))
@@ -163,6 +193,13 @@ impl Game {
     pub fn take_happenings(&mut self) -> Vec<(SaveKey, Happening)> {
         mem::take(&mut self.app.world_mut().resource_mut::<Journal>().happenings)
     }
+}
+
+const BAR_STEPS: u64 = 1000;
+
+fn catch_up_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("catching up {wide_bar} {percent}%, {eta} left");
+    ProgressBar::new(BAR_STEPS).with_style(style.expect("the template is valid"))
 }
 
 pub fn effects_of(world: &World, actor: Entity) -> impl Iterator<Item = &Effect> {

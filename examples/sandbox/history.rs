@@ -1,7 +1,7 @@
 //! What each actor has been through, for `report` and `chart`.
 //!
 //! Its state is sampled after each frame, and events give the exact instants at which effects come and
-//! go. Times are seconds from the start of the run. A skip lengthens only the run of its actor.
+//! go. Times are seconds from the start of the run. A skip lengthens only the runs of its actors.
 
 use std::{collections::BTreeMap, mem, ops::Range, time::Duration};
 
@@ -150,13 +150,13 @@ pub fn is_straight([(start, first), (middle, between), (end, last)]: [(Duration,
 }
 
 impl History {
-    /// Notes a frame or a command, in which `span` has passed for every actor, or for `only` one.
+    /// Notes a frame or a command, in which `span` has passed for every actor, or for `only` some.
     pub fn record(
         &mut self,
         game: &mut Game,
         span: Duration,
         gap: Option<Gap>,
-        only: Option<&SaveKey>,
+        only: Option<&[SaveKey]>,
     ) {
         self.now = self
             .now
@@ -170,7 +170,7 @@ impl History {
                 ..default()
             });
             let own = Vec::from_iter(happenings.extract_if(.., |it| it.0 == *key).map(|it| it.1));
-            let span = if only.is_none_or(|it| it == key) {
+            let span = if only.is_none_or(|it| it.contains(key)) {
                 span
             } else {
                 Duration::ZERO

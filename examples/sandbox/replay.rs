@@ -8,7 +8,7 @@ use std::{collections::BTreeMap, time::Duration};
 use bevy_buffs::prelude::*;
 
 use crate::{
-    command::Result,
+    command::{Result, Skip},
     events::Happening,
     game::{Game, Outfits},
     history::{History, Life},
@@ -27,11 +27,9 @@ pub struct Jump {
     starts: BTreeMap<SaveKey, Duration>,
 }
 
-#[derive(Clone, PartialEq)]
 pub enum JumpKind {
     Absence,
-    Age(SaveKey),
-    Advance(SaveKey),
+    Skip(Skip, Vec<SaveKey>),
 }
 
 impl Jump {
@@ -39,7 +37,7 @@ impl Jump {
     pub fn new(kind: JumpKind, span: Duration, game: &Game, history: &History) -> Result<Self> {
         let takes_part = |key: &SaveKey| match &kind {
             JumpKind::Absence => game.actors.contains_key(key),
-            JumpKind::Age(only) | JumpKind::Advance(only) => only == key,
+            JumpKind::Skip(_, only) => only.contains(key),
         };
         let lives = history.actors.iter().filter(|(key, _)| takes_part(key));
         Ok(Self {
@@ -89,23 +87,21 @@ impl Jump {
             game.app.world_mut().despawn(actor);
         }
         game.restore(&self.before, &self.outfits)?;
-        let (JumpKind::Age(key) | JumpKind::Advance(key)) = &self.kind else {
+        let JumpKind::Skip(how, actors) = &self.kind else {
             game.now = self.clock + part;
             game.frame(Duration::ZERO);
             return Ok(());
         };
         // So that the restore drops nothing.
-        game.app
-            .world_mut()
-            .entity_mut(game.actors[key])
-            .insert(OfflineDecay::off());
+        for &actor in game.actors.values() {
+            game.app
+                .world_mut()
+                .entity_mut(actor)
+                .insert(OfflineDecay::off());
+        }
         game.now = self.clock;
         game.frame(Duration::ZERO);
-        let mut actor = game.app.world_mut().entity_mut(game.actors[key]);
-        match self.kind {
-            JumpKind::Age(_) => actor.age(part)?,
-            _ => actor.advance(part)?,
-        };
+        game.skip(*how, actors, part);
         Ok(())
     }
 }

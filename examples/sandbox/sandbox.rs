@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::{
     chart,
-    command::{COMMANDS, Command, Result, Shift},
+    command::{COMMANDS, Command, Result, Shift, Skip},
     game::{Game, Outfit},
     history::{Gap, History},
     options::{Format, Options},
@@ -69,7 +69,7 @@ impl Sandbox {
         let mut answer = None;
         match command {
             Command::Apply(actor, apply, source) => {
-                let source = source.map(|source| self.actor(source).id());
+                let source = self.other(&actor, source);
                 // The journal prints the refusal.
                 _ = self.actor(actor).apply_effect(apply.source(source));
             }
@@ -84,12 +84,19 @@ impl Sandbox {
             }
             Command::Dispel(actor, tag) => _ = self.actor(actor).dispel(tag)?,
             Command::Signal(actor, signal, other) => {
-                let other = other.map(|other| self.actor(other).id());
+                let other = self.other(&actor, other);
                 self.actor(actor).signal(signal.other(other))?;
             }
             Command::Use(actor, id, other) => self.use_cooldown(actor, id, other)?,
             Command::Gain(actor, id, amount) => _ = self.actor(actor).gain_pool(id, amount)?,
             Command::Drain(actor, id, amount) => _ = self.actor(actor).drain_pool(id, amount)?,
+            Command::Link(actor, link, end) => {
+                let linked = match self.other(&actor, end) {
+                    Some(end) => self.actor(actor).link(link, end),
+                    None => self.actor(actor).unlink(link),
+                };
+                self.note_refusal(linked.err());
+            }
             Command::Spawn(actor, kind) => self.spawn(actor, kind)?,
             Command::Despawn(actor) => {
                 self.despawned.extend(
@@ -103,6 +110,11 @@ impl Sandbox {
             }
             Command::Speed(actor, scale) => _ = self.actor(actor).insert(scale),
             Command::Wall(actor) => _ = self.actor(actor).insert(OnWallClock),
+            Command::Cap(actor, cap) => {
+                if let Some(mut decay) = self.actor(actor).get_mut::<OfflineDecay>() {
+                    decay.set_cap(cap);
+                }
+            }
             Command::Play(time) => self.play(time, None),
             Command::Pause(time) => {
                 self.game
@@ -117,8 +129,7 @@ impl Sandbox {
                     .resource_mut::<Time<Virtual>>()
                     .unpause();
             }
-            Command::Age(actor, time) => self.skip(actor, time, JumpKind::Age)?,
-            Command::Advance(actor, time) => self.skip(actor, time, JumpKind::Advance)?,
+            Command::Skip(how, actors, time) => self.skip(how, actors, time)?,
             Command::Away(shift) => self.away(shift)?,
             Command::Suspend(shift) => self.suspend(shift)?,
             Command::Save(path) => Snapshot::capture(self.game.app.world())?.write_file(path)?,
@@ -173,6 +184,12 @@ impl Sandbox {
         self.game.app.world_mut().entity_mut(self.game.actors[&key])
     }
 
+    /// The second actor that a line names. The first is made before it, so as to be the older.
+    fn other(&mut self, actor: &SaveKey, other: Option<SaveKey>) -> Option<Entity> {
+        self.actor(actor.clone());
+        other.map(|other| self.actor(other).id())
+    }
+
     fn spawn(&mut self, key: SaveKey, kind: KindId) -> Result {
         if self.game.actors.contains_key(&key) {
             return Err(format!("{key} exists already: despawn it first").into());
@@ -186,7 +203,7 @@ impl Sandbox {
     }
 
     fn use_cooldown(&mut self, actor: SaveKey, id: CooldownId, other: Option<SaveKey>) -> Result {
-        let other = other.map(|other| self.actor(other).id());
+        let other = self.other(&actor, other);
         let actor = self.actor(actor).id();
         let try_use = move |mut cooldowns: CooldownsMut| match other {
             Some(other) => cooldowns.try_use_on(actor, id, other).err(),
@@ -226,17 +243,14 @@ impl Sandbox {
         }
     }
 
-    fn skip(&mut self, key: SaveKey, time: Duration, kind: fn(SaveKey) -> JumpKind) -> Result {
-        self.actor(key.clone());
-        let kind = kind(key.clone());
+    fn skip(&mut self, how: Skip, actors: Vec<SaveKey>, time: Duration) -> Result {
+        actors.iter().for_each(|key| _ = self.actor(key.clone()));
+        let kind = JumpKind::Skip(how, actors.clone());
         self.jumps
-            .push(Jump::new(kind.clone(), time, &self.game, &self.history)?);
-        match kind {
-            JumpKind::Age(_) => self.actor(key.clone()).age(time)?,
-            _ => self.actor(key.clone()).advance(time)?,
-        };
+            .push(Jump::new(kind, time, &self.game, &self.history)?);
+        self.game.skip(how, &actors, time);
         self.history
-            .record(&mut self.game, time, Some(Gap::Skip), Some(&key));
+            .record(&mut self.game, time, Some(Gap::Skip), Some(&actors));
         Ok(())
     }
 

@@ -8,12 +8,14 @@ use tempfile::TempDir;
 use crate::{command::Command, options::Options, runs::repeat, sandbox::Sandbox};
 
 const DEFINITIONS: &str = r#"(
+    links: ["owner"],
     stats: {"power": (base: 10, max: 25), "reach": (formula: "power / 2")},
     pools: {"health": (max: 100, start: 90), "food": (max: 60, regen: -1, per: "1m", offline: Run)},
     kinds: {"fox": (bases: {"power": 3})},
     effects: {
         "mend": (name: "<b>Mend & \"go\"\u{1}", duration: 2.5, tick: (every: 1, amount: 8, fills: "health"), then: "glow"),
         "glow": (duration: "30m", tags: ["light"], modifiers: [(stat: "power", op: PercentAdd(2))]),
+        "feed": (duration: "permanent", offline: Run, tick: (every: "1m", drains: "owner.health")),
         "dark": (duration: 1, suppresses: ["light"]),
         "luck": (duration: "permanent", on: [(when: Signal("hit"), chance: 0.5, do: [Drain("health", 1)]), (when: Ended)]),
     },
@@ -34,6 +36,13 @@ fn run(options: Options, script: &str) -> Value {
         .lines()
         .filter_map(|line| sandbox.run(Command::parse(line).unwrap()?).unwrap());
     serde_json::to_value(Vec::from_iter(answers).pop()).unwrap()
+}
+
+#[test]
+fn links_and_caps_are_kept_over_an_absence_and_a_skip_takes_several_actors() {
+    let (_folder, options) = options();
+    let script = "link flea owner h\ncap flea 5m\napply flea feed\naway 1h\naway 1h\nadvance flea,h 2m\nunlink flea owner\naway 1h\nshow h";
+    assert_eq!(run(options, script)["pools"]["health"], json!(78.0));
 }
 
 #[test]

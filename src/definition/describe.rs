@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use crate::definition::{
-    Action, Adjust, CauseValue, CooldownId, Definitions, EffectId, Formula, Lifetime, Op, PoolId,
-    Rule, StatId, Variable, When, for_display,
+    Action, Adjust, CauseValue, CooldownId, Definitions, EffectId, Formula, Lifetime, LinkId, Op,
+    PoolAddress, PoolId, Rule, ShortNumber, StatId, State, Variable, When, for_display,
 };
 
 impl Definitions {
@@ -24,6 +24,13 @@ impl Definitions {
         .action(action, None);
         text[..1].make_ascii_uppercase();
         text
+    }
+
+    /// The name of a pool, which may be that of the actor at a link.
+    fn describe_pool(&self, id: PoolId) -> String {
+        let PoolAddress { link, pool } = self.address(id);
+        let name = self.pool(pool).map_or(pool.as_str(), |own| own.name());
+        link.map_or(name.to_owned(), |link| describe_linked_pool(name, link))
     }
 
     /// A number, or a formula in words.
@@ -62,6 +69,8 @@ impl Writer<'_> {
             When::Used(id) => format!("On using {}", self.cooldown(id)),
             When::Received(tag) => format!("On receiving any {} effect", spaced(tag)),
             When::Lost(tag) => format!("On losing any {} effect", spaced(tag)),
+            When::Linked(link) => format!("On getting a new {}", spaced(link)),
+            When::Unlinked(link) => format!("On losing its {}", spaced(link)),
         };
         if let Some(condition) = &rule.condition {
             text += &format!(", if {}", self.words(condition));
@@ -83,6 +92,11 @@ impl Writer<'_> {
         let wait = wait.map(|it| it.duration()).filter(|it| !it.is_zero());
         let used = rule.cooldown.filter(|_| wait.is_none());
         let mut steps = Vec::from_iter(used.map(|id| format!("use {}", self.cooldown(id))));
+        steps.extend(
+            rule.cost().map(|(id, cost)| {
+                format!("pay {} {}", self.amount(cost), self.all.describe_pool(id))
+            }),
+        );
         steps.extend(rule.actions.iter().map(|action| self.action(action, None)));
         text += &match &steps[..] {
             [] => "do nothing".to_owned(),
@@ -98,6 +112,28 @@ impl Writer<'_> {
         let (text, preposition) = match action {
             Action::ToOther(inner) => return self.action(inner, Some("the target")),
             Action::ToSource(inner) => return self.action(inner, Some("the source")),
+            Action::To(link, inner) => {
+                return self.action(inner, Some(&format!("the {}", spaced(link))));
+            }
+            Action::ToEach(link, inner) => {
+                return self.action(
+                    inner,
+                    Some(&format!("all that have it as their {}", spaced(link))),
+                );
+            }
+            Action::Gain(id, _) | Action::Drain(id, _)
+                if let PoolAddress {
+                    link: Some(link),
+                    pool,
+                } = self.all.address(*id) =>
+            {
+                let mut own = action.clone();
+                if let Action::Gain(id, _) | Action::Drain(id, _) = &mut own {
+                    *id = pool;
+                }
+                let of = whom.map_or(String::new(), |whom| format!(" of {whom}"));
+                return self.action(&own, Some(&format!("the {}{of}", spaced(link))));
+            }
             Action::Apply(id) => (format!("apply {}", self.effect(*id)), "to"),
             Action::ApplyWith {
                 effect,
@@ -151,7 +187,7 @@ impl Writer<'_> {
 
     fn amount(&self, formula: &Formula) -> String {
         match self.value(formula) {
-            Some(value) => for_display(value.max(0.0)).to_string(),
+            Some(value) => ShortNumber(value.max(0.0)).to_string(),
             None => format!("({})", self.words(formula)),
         }
     }
@@ -160,9 +196,17 @@ impl Writer<'_> {
         formula.in_words(&|variable| match *variable {
             Variable::Stat(stat) => self.stat(stat.id).to_owned(),
             Variable::Source(stat) => format!("the source's {}", self.stat(stat.id)),
-            Variable::Pool(id) => self.pool(id).to_owned(),
-            Variable::Stacks(id) => format!("the stack count of {}", self.effect(id)),
-            Variable::Tag(tag) => spaced(tag),
+            Variable::Linked(link, stat) => {
+                format!("the {}'s {}", spaced(link), self.stat(stat.id))
+            }
+            Variable::State(link, state) => {
+                let own = match state {
+                    State::Pool(id) => self.pool(id).to_owned(),
+                    State::Stacks(id) => format!("the stack count of {}", self.effect(id)),
+                    State::Tag(tag) => spaced(tag),
+                };
+                link.map_or(own.clone(), |link| format!("{own} on the {}", spaced(link)))
+            }
             Variable::Cause(CauseValue::Stacks) => "its stack count".to_owned(),
             Variable::Cause(CauseValue::Magnitude) => "its magnitude".to_owned(),
             Variable::Cause(CauseValue::SignalAmount) | Variable::Argument(_) => {
@@ -209,6 +253,10 @@ pub(crate) fn describe_time(duration: Duration) -> String {
         ..60 => format!("{}s", for_display(duration.as_secs_f64())),
         whole => humantime::format_duration(Duration::from_secs(whole)).to_string(),
     }
+}
+
+pub(crate) fn describe_linked_pool(name: &str, link: LinkId) -> String {
+    format!("{name} of the {}", spaced(link))
 }
 
 /// Signals and tags have no `name`.

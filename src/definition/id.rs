@@ -202,6 +202,10 @@ id! {
     KindId, "kind"
 }
 id! {
+    /// Names one actor's reference to another, such as its owner.
+    LinkId, "link"
+}
+id! {
     /// Names a family of effects, or an exclusive group.
     Tag, "tag"
 }

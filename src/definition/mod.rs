@@ -22,16 +22,21 @@ mod load;
 mod number;
 mod registry;
 mod schema;
+mod short_number;
 mod syntax;
 
-pub(crate) use amount::Direction;
 pub use amount::PoolAmount;
+pub(crate) use amount::{Amount, Direction};
 pub use check::error::{DefinitionError, Mistake, UnknownId};
 pub(crate) use check::warnings::log_new_warnings;
+#[cfg(feature = "ui")]
+pub(crate) use describe::describe_linked_pool;
 pub(crate) use describe::describe_time;
-pub(crate) use formula::variable::{CauseValue, Scope, StatLink, Variable};
+pub(crate) use formula::variable::{CauseValue, Scope, StatLink, State, Variable};
 pub use formula::{error::FormulaError, written::Formula};
-pub use id::{CooldownId, DataName, EffectId, EmittedId, KindId, PoolId, SignalId, StatId, Tag};
+pub use id::{
+    CooldownId, DataName, EffectId, EmittedId, KindId, LinkId, PoolId, SignalId, StatId, Tag,
+};
 pub(crate) use id::{Id, StaticName, deserialize_name};
 pub use load::{
     asset_loader::DefinitionFile,
@@ -49,13 +54,14 @@ pub(crate) use number::{finite, for_display, round_finely, round_significant, wi
 pub use registry::definitions::{CheckedDefinitions, Definitions, definitions_loaded};
 pub(crate) use registry::{
     key::{Basin, Key, Place},
+    links::{PoolAddress, ReadLink},
     stat_node::{Readers, StatIndex},
 };
 pub use schema::{
     action::Action,
     adjust::Adjust,
     cooldown::CooldownDefinition,
-    effect::EffectDefinition,
+    effect::{Capture, EffectDefinition},
     kind::KindDefinition,
     level::PoolLevel,
     lifetime::Lifetime,
@@ -70,7 +76,9 @@ pub use schema::{
 };
 pub(crate) use schema::{
     entry::HasFormulas,
-    level::{Ladder, Level, Side},
+    level::{Ladder, Level, Rung, Side},
     modifier::{OpKind, PercentFloor},
     resets::ResetSchedule,
 };
+pub(crate) use short_number::FullNumber;
+pub use short_number::ShortNumber;

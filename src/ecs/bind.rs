@@ -13,7 +13,7 @@ use crate::{
     ecs::reaction::{Task, defer, submit},
     engine::{cooldown::Cooldowns, pool::Pools, stat::Stats},
     event::MissingDefinition,
-    format::v2::PoolRecords,
+    format::v3::PoolRecords,
     time::Binding,
 };
 

@@ -5,12 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     format::v1,
-    time::{Carry, Rate, Span},
+    time::{Carry, Rate, Tempo},
 };
 
 /// How fast played time passes for one actor and all that it owns: slow motion, or stasis at 0.
 ///
-/// It does not scale time away, `age` or `advance`. The factor is the game's to keep: a
+/// It does not scale `age` or `advance`, nor time away, except that at 0 none of that counts. The factor is the game's to keep: a
 /// [`Snapshot`](crate::save::Snapshot) leaves it as it is.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
@@ -45,8 +45,8 @@ impl TimeScale {
     }
 
     /// The actor's share of a frame.
-    pub(crate) fn convert(&mut self, frame: Span) -> Span {
-        Span::from_nanos(self.billionths.convert(frame, &mut self.carry))
+    pub(super) fn scale(&mut self, frame: Tempo) -> Tempo {
+        frame.scaled(self.billionths, &mut self.carry)
     }
 }
 

@@ -3,7 +3,7 @@
 use bevy::{
     ecs::{
         component::{
-            ComponentCloneBehavior, ComponentId, Mutable, RequiredComponentsRegistrator,
+            ComponentCloneBehavior, ComponentId, Immutable, Mutable, RequiredComponentsRegistrator,
             StorageType,
         },
         entity::MapEntities,
@@ -16,6 +16,8 @@ use bevy::{
 use super::{
     bind::{bind_cooldowns, bind_inserted_pools, drop_levels},
     bridge::Simulated,
+    link::{follow_removed_links, index_links, unindex_links},
+    source::Tied,
     spawn_order::SpawnOrder,
     stats::{bind_inserted_stats, follow_removed_stats},
 };
@@ -23,6 +25,7 @@ use crate::{
     ecs::{effect::Effects, reaction::on_entity, timer::finish_if_overdue},
     engine::{
         cooldown::{Cooldowns, Holds},
+        link::Links,
         pool::Pools,
         rule::RandomStream,
         stat::Stats,
@@ -32,13 +35,13 @@ use crate::{
 
 /// Reflects a type as its serde form, and makes it a component with these items of the trait.
 macro_rules! component {
-    ($name:ident($($reflected:ident),*), requires($($required:ty),*), $($items:item)*) => {
+    ($name:ident($($reflected:ident),*), $mutability:ty, requires($($required:ty),*), $($items:item)*) => {
         impl_reflect_opaque!((in bevy_buffs) $name(Component, Clone, Debug, Serialize, Deserialize, $($reflected),*));
 
         impl Component for $name {
             const STORAGE_TYPE: StorageType = StorageType::Table;
 
-            type Mutability = Mutable;
+            type Mutability = $mutability;
 
             fn register_required_components(_: ComponentId, _all: &mut RequiredComponentsRegistrator) {
                 $(_all.register_required(<$required>::default);)*
@@ -67,7 +70,7 @@ macro_rules! cloned {
 
 // With `Effects`, an actor does not move to another table with its first effect.
 component! {
-    Stats(Default), requires(Effects),
+    Stats(Default), Mutable, requires(Effects),
     hook!(on_insert = bind_inserted_stats);
     hook!(on_remove = follow_removed_stats);
     cloned!();
@@ -77,34 +80,45 @@ component! {
 }
 
 component! {
-    Pools(Default), requires(Simulated),
+    Pools(Default), Mutable, requires(Simulated),
     hook!(on_insert = |world, context| on_entity(world, context, bind_inserted_pools));
     hook!(on_discard = drop_levels);
     cloned!();
 }
 
 component! {
-    Cooldowns(Default), requires(Simulated),
+    Cooldowns(Default), Mutable, requires(Simulated),
     hook!(on_insert = |world, context| on_entity(world, context, bind_cooldowns));
     cloned!();
 }
 
 component! {
-    Countdown(PartialEq), requires(SpawnOrder),
+    Countdown(PartialEq), Mutable, requires(SpawnOrder),
     hook!(on_insert = finish_if_overdue);
     cloned!();
 }
 
 component! {
-    PeriodicSpawner(PartialEq), requires(SpawnOrder),
+    PeriodicSpawner(PartialEq), Mutable, requires(SpawnOrder),
     cloned!();
 }
 
 component! {
-    RandomStream(), requires(),
+    RandomStream(), Mutable, requires(),
     // A clone gets a stream of its own. With `Ignore`, loading a world would pass over it too.
     fn clone_behavior() -> ComponentCloneBehavior {
         ComponentCloneBehavior::Custom(|_, _| {})
+    }
+}
+
+component! {
+    Links(Default), Immutable, requires(Stats, Tied),
+    hook!(on_insert = index_links);
+    hook!(on_discard = unindex_links);
+    hook!(on_remove = follow_removed_links);
+    cloned!();
+    fn map_entities<M: EntityMapper>(links: &mut Self, mapper: &mut M) {
+        MapEntities::map_entities(links, mapper);
     }
 }
 

@@ -1,116 +1,92 @@
 //! One frame of played time.
 //!
 //! The frame is charged to every clock alike, table by table, which is all that happens to most actors.
-//! Those that come due by it have it taken off again, and are walked through it, oldest first.
+//! Those that come due by it have it taken off again, and are walked through it: first each that is alone,
+//! oldest first, and then all that are tied to others, together.
 
 use bevy::{
-    ecs::{component::Mutable, entity::EntityHashMap, query::ArchetypeFilter, system::SystemState},
+    ecs::{component::Mutable, entity::EntityHashSet, query::ArchetypeFilter, system::SystemState},
     prelude::*,
 };
 
 use super::{
+    backlog::{Job, Patience},
     bridge::{Bridge, Simulated, with_engine},
-    clocks::{OnWallClock, Replica, TimeScale},
-    disabled::{WithDisabled, disables},
+    clocks::Replica,
+    disabled::WithDisabled,
+    host::Terms,
     log::log_error_once,
+    shares::{Clock, SharePass, Shares, WallSpans},
+    source::{Tied, affected_actors},
     spawn_order::SpawnOrder,
     stats::ChangedStats,
 };
 use crate::{
     ecs::{
         effect::{Effect, Effects, Unbound},
-        reaction::{Held, work_in_time_order},
-        timer::{CountdownPass, DelayedActionOf, DelayedActions, SpawnerPass},
+        reaction::work_in_time_order,
+        timer::{CountdownPass, SpawnerPass},
     },
     engine::{
+        Progress, Share,
         cooldown::{Cooldowns, Holds},
         pool::Pools,
-        timer::{Countdown, PeriodicSpawner},
     },
-    time::{Clocked, Span, charge_table},
+    time::{Clocked, TimeMode, charge_table},
 };
-
-/// For each actor, time that `Time` is reporting late, and that ageing has counted already. The
-/// next steps leave it out.
-#[derive(Resource, Default)]
-pub(crate) struct AlreadyAged(pub(crate) EntityHashMap<Span>);
-
-/// What each actor on the wall clock has to play in this frame.
-#[derive(Resource, Default)]
-pub(crate) struct WallSpans(pub(crate) Vec<(Entity, Span)>);
-
-/// How much of the current frame each actor plays. `None` if it is held, disabled, or on the other clock.
-#[derive(Default)]
-pub(super) struct Frame {
-    usual: Option<Span>,
-    exceptions: EntityHashMap<Option<Span>>,
-}
-
-impl Frame {
-    fn begin(&mut self, usual: Option<Span>) {
-        self.usual = usual;
-        self.exceptions.clear();
-    }
-
-    fn length(&self) -> Span {
-        self.usual.unwrap_or_default()
-    }
-
-    #[inline]
-    pub(super) fn time_of(&self, actor: Entity) -> Option<Span> {
-        self.exceptions.get(&actor).copied().unwrap_or(self.usual)
-    }
-
-    /// Whether an entity stands still whatever its owner does.
-    #[inline]
-    pub(super) fn stops(&self, entity: Entity) -> bool {
-        self.exceptions.get(&entity) == Some(&None)
-    }
-
-    /// Makes up for the frame's length on a clock that plays only its own time.
-    fn correct<T>(&self, clock: &mut Clocked<T>, own: Option<Span>) {
-        clock.refund(self.length());
-        clock.charge(own.unwrap_or_default());
-    }
-}
 
 /// The actors that are walked in this frame.
 #[derive(Default)]
-pub(super) struct Due {
-    actors: Vec<(SpawnOrder, Entity)>,
+struct Due {
+    alone: Vec<(SpawnOrder, Entity)>,
+    tied: Vec<(SpawnOrder, Entity)>,
+    /// Those that are tied for this frame only, by a held cooldown or by a source that it despawns.
+    guests: EntityHashSet,
     rows: Vec<usize>,
 }
 
 impl Due {
-    pub(super) fn contains(&self, order: SpawnOrder) -> bool {
-        self.actors
-            .binary_search_by_key(&order, |&(order, _)| order)
-            .is_ok()
+    fn list(&mut self, is_tied: bool) -> &mut Vec<(SpawnOrder, Entity)> {
+        if is_tied {
+            &mut self.tied
+        } else {
+            &mut self.alone
+        }
+    }
+
+    fn sort(&mut self, world: &World) {
+        if !self.guests.is_empty() {
+            self.alone.retain(|(_, actor)| !self.guests.contains(actor));
+            self.tied.extend(
+                self.guests
+                    .drain()
+                    .filter_map(|actor| Some((*world.get(actor)?, actor))),
+            );
+        }
+        for list in [&mut self.alone, &mut self.tied] {
+            list.sort_unstable();
+            list.dedup();
+        }
     }
 }
 
 /// How many actors are walked before their news is written: few enough to be in the cache still.
 const BATCH: usize = 32;
 
-type IsTimed = Or<(
-    With<Simulated>,
-    With<Countdown>,
-    With<PeriodicSpawner>,
-    With<DelayedActions>,
-)>;
-type Clocks<C, F = ()> = QueryState<(Entity, &'static mut C, &'static SpawnOrder), F>;
+type Clocks<C, F = ()> = QueryState<(Entity, &'static mut C, &'static SpawnOrder, Has<Tied>), F>;
 
 #[derive(FromWorld)]
 pub(crate) struct FramePass {
-    frame: Frame,
+    shares: Shares,
+    share_pass: SharePass,
     due: Due,
+    /// The actors of one walk.
+    walked: Vec<Entity>,
     changed_stats: ChangedStats,
-    timed: QueryState<(), IsTimed>,
-    scales: QueryState<(Entity, &'static mut TimeScale)>,
     instances: Clocks<Simulated, With<Effects>>,
     pools: Clocks<Pools>,
     cooldowns: Clocks<Cooldowns>,
-    holding: QueryState<(Entity, &'static Holds, &'static SpawnOrder), Without<Replica>>,
+    holding: QueryState<(Entity, &'static Holds, &'static SpawnOrder, Has<Tied>), Without<Replica>>,
     copies: SystemState<(
         Query<'static, 'static, (Entity, &'static mut Effect, Has<Replica>)>,
         Query<'static, 'static, &'static Effects>,
@@ -122,107 +98,107 @@ pub(crate) struct FramePass {
 
 /// The system of `BuffSystems::Tick`. It is exclusive so that no command runs in the middle.
 pub(crate) fn tick(world: &mut World, mut pass: Local<WithDisabled<FramePass>>) {
-    let Some(length) = world
-        .get_resource::<Time>()
-        .map(|time| Span::from(time.delta()))
-    else {
-        return log_error_once(
+    match world.get_resource::<Time>().map(Time::delta) {
+        Some(length) => pass.run(world, Clock::Game(length.into())),
+        None => log_error_once(
             world,
             "no time passes: add `TimePlugin` or `MinimalPlugins`",
-        );
-    };
-    pass.frame.begin(Some(length));
-    world
-        .resource_mut::<AlreadyAged>()
-        .0
-        .retain(|&actor, aged| {
-            pass.frame.exceptions.insert(actor, Some(length - *aged));
-            *aged = *aged - length;
-            !aged.is_zero()
-        });
-    work_in_time_order(world, |world| {
-        with_engine(world, |bridge| pass.play(bridge))
-    });
+        ),
+    }
 }
 
 /// The system of `BuffSystems::TickWallClock`. It is a frame in which all other actors stand still.
 pub(crate) fn tick_wall_clock(world: &mut World, mut pass: Local<WithDisabled<FramePass>>) {
     if !world.resource::<WallSpans>().0.is_empty() {
-        pass.frame.begin(None);
-        let mut spans = world.resource_mut::<WallSpans>();
-        pass.frame
-            .exceptions
-            .extend(spans.0.drain(..).map(|(actor, span)| (actor, Some(span))));
-        work_in_time_order(world, |world| {
-            with_engine(world, |bridge| pass.play(bridge))
-        });
+        pass.run(world, Clock::Wall);
     }
 }
 
 impl FramePass {
-    fn play(&mut self, bridge: &mut Bridge) -> Option<()> {
+    fn run(&mut self, world: &mut World, clock: Clock) {
+        work_in_time_order(world, |world| {
+            with_engine(world, |bridge| self.play(bridge, clock))
+        });
+    }
+
+    fn play(&mut self, bridge: &mut Bridge, clock: Clock) -> Option<()> {
         // The copies that this writes are from before the frame, and must be charged with the rest.
         self.changed_stats.settle(bridge);
         bridge.write_back();
-        self.stop_and_scale(bridge);
+        bridge.start_step();
+        self.share_pass.run(bridge.world, clock, &mut self.shares);
+        self.countdowns.pass(bridge.world, &self.shares);
+        self.find_departures(bridge.world);
         self.charge_copies(bridge);
-        let (frame, due) = (&self.frame, &mut self.due);
-        bridge.charge(&mut self.instances, |own| &mut own.0, frame, due);
-        bridge.charge(&mut self.pools, |own| &mut own.0, frame, due);
-        bridge.charge(&mut self.cooldowns, |own| &mut own.0, frame, due);
-        let holding = self
+        let (shares, due) = (&self.shares, &mut self.due);
+        bridge.charge(&mut self.instances, |own| &mut own.0, shares, due);
+        bridge.charge(&mut self.pools, |own| &mut own.0, shares, due);
+        bridge.charge(&mut self.cooldowns, |own| &mut own.0, shares, due);
+        for (actor, holds, &order, is_tied) in self
             .holding
             .iter(bridge.world)
-            .filter(|(_, holds, _)| !holds.is_empty());
-        due.actors
-            .extend(holding.map(|(actor, _, &order)| (order, actor)));
-        due.actors.sort_unstable_by_key(|&(order, _)| order);
-        due.actors.dedup();
-        self.spawners.play(bridge, frame, due);
-        for batch in due.actors.chunks(BATCH) {
-            for &(_, actor) in batch {
-                if let Some(span) = frame.time_of(actor) {
-                    bridge.lend(actor, span, &mut |walk| walk.play(span));
-                }
-            }
-            bridge.write_quietly();
+            .filter(|(_, holds, ..)| !holds.is_empty())
+        {
+            due.list(is_tied).push((order, actor));
+            due.guests
+                .extend(holds.targets().flat_map(|target| [actor, target]));
         }
-        due.actors.clear();
-        self.countdowns.play(bridge, frame);
+        due.sort(bridge.world);
+        let unfinished = self.walk_due(bridge);
+        self.spawners.play(bridge, &self.shares);
+        self.countdowns.finish(bridge.world);
+        for rest in unfinished {
+            _ = bridge.start(rest);
+        }
         Some(())
     }
 
-    fn stop_and_scale(&mut self, Bridge { world, .. }: &mut Bridge) {
-        let frame = &mut self.frame;
-        self.timed.update_archetypes(world);
-        let held = world.component_id::<Held>();
-        let (on_wall_clock, owned) = (
-            world.component_id::<OnWallClock>(),
-            world.component_id::<DelayedActionOf>(),
-        );
-        for archetype in self
-            .timed
-            .matched_archetypes()
-            .map(|id| &world.archetypes()[id])
-        {
-            let has = |component: Option<_>| component.is_some_and(|id| archetype.contains(id));
-            let is_on_other_clock = frame.usual.is_some() && has(on_wall_clock) && !has(owned);
-            if has(held) || is_on_other_clock || disables(world, archetype) {
-                frame.exceptions.extend(
-                    archetype
-                        .entities()
-                        .iter()
-                        .map(|entity| (entity.id(), None)),
-                );
+    /// An actor whose countdown despawns it plays only until then.
+    fn find_departures(&mut self, world: &World) {
+        for (actor, early) in self.countdowns.departures() {
+            let affected = affected_actors(world, actor);
+            let is_actor = world.get::<Simulated>(actor).is_some() || !affected.is_empty();
+            if let Some(mut tempo) = self.shares.of(actor).tempo().filter(|_| is_actor) {
+                tempo.length = tempo.length - early;
+                self.shares.exceptions.insert(actor, Share::RunsOut(tempo));
+                self.due
+                    .guests
+                    .extend(affected.iter().flat_map(|&other| [actor, other]));
             }
         }
-        for (actor, mut scale) in self.scales.iter_mut(world) {
-            if let Some(span) = frame.time_of(actor) {
-                frame
-                    .exceptions
-                    .insert(actor, Some(scale.bypass_change_detection().convert(span)));
-            }
+    }
+
+    /// Returns what is left of the walks that have run out of time.
+    fn walk_due(&mut self, bridge: &mut Bridge) -> Vec<Job> {
+        let (Due { alone, tied, .. }, shares, mut unfinished) =
+            (&mut self.due, &self.shares, Vec::new());
+        let mut walk = |bridge: &mut Bridge, actors: &[(SpawnOrder, Entity)], walked| {
+            self.walked.clear();
+            self.walked.extend(
+                actors
+                    .iter()
+                    .map(|&(_, actor)| actor)
+                    .filter(|&actor| shares.of(actor) != Share::Outside),
+            );
+            let (&first, others) = self.walked.split_first()?;
+            bridge.walk_on(first, Terms::Frame(shares, walked), |walk| {
+                walk.begin(TimeMode::Played, shares.length, others);
+                if walk.run() == Progress::Unfinished {
+                    let (length, actors) = walk.cut_frame();
+                    unfinished.push(Job::new(TimeMode::Played, length, actors, Patience::Budget));
+                }
+            })
+        };
+        for batch in alone.chunks(BATCH) {
+            batch
+                .chunks(1)
+                .for_each(|actor| _ = walk(bridge, actor, &[]));
+            bridge.write_quietly();
         }
+        walk(bridge, tied, alone);
+        alone.clear();
+        tied.clear();
+        unfinished
     }
 
     /// A copy is due only if the game has put it there. No time passes for it until it is bound,
@@ -231,10 +207,10 @@ impl FramePass {
         let Ok((mut copies, lists, mut unbound)) = self.copies.get_mut(bridge.world) else {
             return;
         };
-        for (&actor, &own) in &self.frame.exceptions {
+        for (&actor, &own) in &self.shares.exceptions {
             for &instance in lists.get(actor).into_iter().flatten() {
                 if let Ok((_, mut copy, _)) = copies.get_mut(instance) {
-                    self.frame
+                    self.shares
                         .correct(&mut copy.bypass_change_detection().0, own);
                 }
             }
@@ -246,7 +222,7 @@ impl FramePass {
             charge_table(
                 table,
                 |copy| &mut copy.0,
-                self.frame.length(),
+                self.shares.usual_span(),
                 &mut self.due.rows,
             );
             for &row in &self.due.rows {
@@ -268,24 +244,30 @@ impl Bridge<'_> {
         &mut self,
         clocks: &mut Clocks<C, F>,
         clock: impl Fn(&mut C) -> &mut Clocked<T> + Copy,
-        frame: &Frame,
+        shares: &Shares,
         due: &mut Due,
     ) {
         let mut clocks = clocks.query_mut(self.world);
-        for (&actor, &own) in &frame.exceptions {
-            if let Ok((_, mut part, _)) = clocks.get_mut(actor) {
-                frame.correct(clock(part.bypass_change_detection()), own);
+        for (&actor, &own) in &shares.exceptions {
+            if let Ok((_, mut part, ..)) = clocks.get_mut(actor) {
+                shares.correct(clock(part.bypass_change_detection()), own);
             }
         }
-        for (actors, mut table, orders) in clocks.contiguous_iter_mut().into_iter().flatten() {
+        for (actors, mut table, orders, are_tied) in
+            clocks.contiguous_iter_mut().into_iter().flatten()
+        {
             charge_table(
                 table.bypass_change_detection(),
                 clock,
-                frame.length(),
+                shares.usual_span(),
                 &mut due.rows,
             );
-            due.actors
-                .extend(due.rows.iter().map(|&row| (orders[row], actors[row])));
+            let list = if are_tied {
+                &mut due.tied
+            } else {
+                &mut due.alone
+            };
+            list.extend(due.rows.iter().map(|&row| (orders[row], actors[row])));
         }
     }
 }

@@ -169,6 +169,7 @@ impl Bridge<'_> {
                 given.unwrap_or(KindEffects(v3::KindEffects::NONE)),
             ));
             self.follow_kind_effects(id);
+            self.announce_links(id);
         }
     }
 

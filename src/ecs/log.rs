@@ -115,6 +115,7 @@ pub(crate) fn report_missing(world: &mut World, missing: MissingDefinition) {
         MissingDefinition::Effect(id) => renamed(&definitions.unknown_effect(*id)),
         MissingDefinition::Cooldown(id) => renamed(&definitions.unknown_cooldown(*id)),
         MissingDefinition::Pool(id) => renamed(&definitions.unknown_pool(*id)),
+        MissingDefinition::Link(id) => definitions.unknown_link(*id).to_string(),
         MissingDefinition::Kind(id) => format!(
             "an actor lacks the pools and bases of its kind: {}",
             renamed(&definitions.unknown_kind(*id))

@@ -2,6 +2,7 @@
 //! that has done, keeps instance entities and markers true, and sends the events. `bridge.rs` is the place
 //! to start.
 
+mod backlog;
 mod bind;
 mod bridge;
 mod clocks;
@@ -10,19 +11,24 @@ mod components;
 mod disabled;
 pub(crate) mod effect;
 mod frame;
+mod host;
 mod inherit;
 mod kind;
+mod link;
 mod log;
 mod random;
 pub(crate) mod reaction;
 mod rebuild;
 mod resets;
+mod shares;
 mod source;
 mod spawn_order;
 mod stats;
 pub(crate) mod timer;
 mod write_back;
 
+pub use backlog::CatchUp;
+pub(crate) use backlog::{Backlog, Budget, Job, Patience, interrupt, release};
 #[cfg(feature = "replicon")]
 pub(crate) use bind::bind_cooldowns;
 pub(crate) use bind::{bind_pools, capture_pools, restore_pools};
@@ -31,11 +37,11 @@ pub(crate) use bridge::{Bridge, EngineLimits, Simulated, walk, with_engine};
 pub use clocks::{OnWallClock, TimeScale};
 pub(crate) use clocks::{Replica, is_replica};
 pub(crate) use disabled::{QueryAll, WithDisabled, is_disabled};
-pub(crate) use frame::{AlreadyAged, WallSpans, tick, tick_wall_clock};
-use frame::{Due, Frame};
+pub(crate) use frame::{tick, tick_wall_clock};
 pub(crate) use inherit::{Inheritance, inherit_from};
 pub(crate) use kind::restart_kind;
 pub use kind::{ActorKind, KindEffects};
+pub use link::LinkedBy;
 pub(crate) use log::{IdChecker, LoggedMessages, log_error_once, log_warning_once, report_missing};
 pub use random::RandomSeed;
 pub(crate) use random::new_stream;
@@ -44,6 +50,11 @@ pub(crate) use rebuild::{
 };
 pub(crate) use resets::ResetPass;
 pub use resets::{LatestReset, UsedResets};
-pub(crate) use source::{LeavingSources, affected_actors, is_alive, report_gone, watch_source};
-pub(crate) use spawn_order::{SpawnOrder, sort_by_spawn_order};
+use shares::Shares;
+pub(crate) use shares::{AlreadyAged, WallSpans};
+pub(crate) use source::{
+    Absent, AwaitedSources, LeavingSources, Tied, affected_actors, is_alive, watch_source,
+};
+pub use spawn_order::SpawnOrder;
+pub(crate) use spawn_order::{SpawnCount, sort_by_spawn_order};
 pub(crate) use stats::{announce_stats, preview_stats};

@@ -41,26 +41,3 @@ pub(crate) fn new_stream(seed: Option<&mut RandomSeed>, key: Option<&str>) -> Ra
         }
     })
 }
-
-/// The stream of an actor that may roll in the frame of its spawn. Unless it does, the seed does not move.
-pub(super) struct SpareStream {
-    pub(super) stream: RandomStream,
-    seed: Option<RandomSeed>,
-}
-
-impl SpareStream {
-    pub(super) fn new(world: &World) -> Self {
-        let mut seed = world.get_resource::<RandomSeed>().cloned();
-        Self {
-            stream: new_stream(seed.as_mut(), None),
-            seed,
-        }
-    }
-
-    pub(super) fn keep(self, mut actor: EntityWorldMut) {
-        if let Some(seed) = self.seed {
-            *actor.resource_mut() = seed;
-        }
-        actor.insert(self.stream);
-    }
-}

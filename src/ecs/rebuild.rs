@@ -7,13 +7,14 @@ use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use super::{
     bind::{bind_cooldowns, bind_pools},
-    bridge::{Bridge, Simulated, Stale, with_engine},
+    bridge::{Bridge, Simulated, walk, with_engine},
     clocks::{Replica, is_replica},
     disabled::{QueryAll, WithDisabled},
+    host::{Given, Stale, Terms, WorldHost},
     kind::{ActorKind, is_behind_kind, kind_of},
-    log::log_error_once,
-    source::is_source_gone,
-    spawn_order::sort_by_spawn_order,
+    log::{log_error_once, report_missing},
+    source::{is_source_gone, watch_source},
+    spawn_order::{SpawnCount, SpawnOrder, sort_by_spawn_order},
     stats::check_gear_sources,
 };
 use crate::{
@@ -27,7 +28,7 @@ use crate::{
         },
         reaction::{Task, after_reactions, announce, defer, deliver, submit, work},
     },
-    engine::{Rebuild, effect::Instance},
+    engine::{Rebuild, effect::Instance, link::Links},
     event::MissingDefinition,
     time::Binding,
 };
@@ -41,25 +42,30 @@ pub(super) struct Rebuilt {
     actor: Entity,
     /// The instances that have come by a load.
     loaded: Vec<Entity>,
-    pub(super) is_behind_patch: bool,
+    /// The sources of its gear, which must be watched.
+    gear: Vec<Entity>,
+    is_whole: bool,
 }
 
-impl Bridge<'_> {
+impl WorldHost<'_, '_> {
     /// Binds what is stale. For the whole actor, it gathers what the engine needs for that.
     #[cold]
-    pub(super) fn prepare(
-        &mut self,
-        id: Entity,
-        stale: Stale,
-    ) -> Option<(Rebuild, Binding, Rebuilt)> {
+    pub(super) fn prepare(&mut self, id: Entity, stale: Stale) -> Option<Box<Rebuild>> {
         let mut actor = self.world.get_entity_mut(id).ok()?;
-        if stale.gear || stale.whole && !actor.contains::<Replica>() {
-            let sources = check_gear_sources(&mut actor)
-                .into_iter()
-                .map(|source| (source, id));
-            self.runtime.engine.outbox.sources.extend(sources);
-        }
+        let has_gear = stale.gear || stale.whole && !actor.contains::<Replica>();
+        let gear = if has_gear {
+            check_gear_sources(&mut actor)
+        } else {
+            Vec::new()
+        };
+        let mut record = Rebuilt {
+            actor: id,
+            loaded: Vec::new(),
+            gear,
+            is_whole: stale.whole,
+        };
         if !stale.whole {
+            self.loans.rebuilt.push(record);
             if stale.pools {
                 bind_pools(&mut actor);
             }
@@ -69,61 +75,76 @@ impl Bridge<'_> {
             return None;
         }
         let (mut rebuild, listed) = read_instances(actor.world(), id);
-        rebuild.kept.extend(self.runtime.despawned);
-        let binding = Binding::new();
+        rebuild.binding = Binding::new();
         if let Some(mut list) = actor.get_mut::<Effects>() {
             list.0 = listed.into();
-            list.0.binding = binding.share();
+            list.0.binding = rebuild.binding.share();
         }
-        let loaded = rebuild
+        record.loaded = rebuild
             .adopted
             .iter()
             .map(|instance| instance.entity)
             .collect();
-        rebuild.adopted.append(&mut self.runtime.restored);
+        self.loans.rebuilt.push(record);
+        if let Terms::Instant(given) = &mut self.terms {
+            rebuild.kept.extend(given.despawned.take());
+            rebuild.adopted.append(&mut given.restored);
+        }
+        // A load may have written it in place.
+        let order = actor.get::<SpawnOrder>().copied()?;
+        actor.resource_mut::<SpawnCount>().note(order);
         let (world, kept) = (actor.world(), actor.get::<Simulated>()?.0.alive());
         let instances = kept.map(|(_, instance)| instance).chain(&rebuild.adopted);
         let sources = instances.filter_map(|instance| instance.source);
+        let ends = actor
+            .get::<Links>()
+            .into_iter()
+            .flat_map(|links| links.ends.iter().filter_map(|&(_, end)| end));
         rebuild.gone = sources
+            .chain(ends)
             .filter(|&source| is_source_gone(world, source))
             .collect();
         rebuild.gone.sort_unstable();
         rebuild.gone.dedup();
         rebuild.kind = kind_of(world, id).cloned();
-        if let Some(unknown) = actor.get::<ActorKind>().filter(|_| rebuild.kind.is_none()) {
-            self.runtime
-                .engine
-                .outbox
-                .missing
-                .push(MissingDefinition::Kind(unknown.id()));
-        }
-        Some((
-            rebuild,
-            binding,
-            Rebuilt {
-                actor: id,
-                loaded,
-                is_behind_patch: false,
-            },
-        ))
+        Some(Box::new(rebuild))
     }
+}
 
+impl Bridge<'_> {
     /// Ends an instance that the game has taken away. A rebuild on the way would end it without its rules.
     pub(super) fn end_despawned(&mut self, actor: Entity, instance: Entity) -> Option<()> {
-        self.runtime.despawned = Some(instance);
-        let ended = self.walk(actor, |walk| _ = walk.remove(instance.into(), None));
-        self.runtime.despawned = None;
-        ended
+        let given = Given {
+            despawned: Some(instance),
+            ..Given::default()
+        };
+        self.walk_on(actor, Terms::Instant(given), |walk| {
+            _ = walk.remove(instance.into(), None)
+        })
     }
 
     pub(super) fn finish_rebuilds(&mut self) {
         let world = &mut *self.world;
+        let behind_patch =
+            EntityHashSet::from_iter(self.runtime.engine.outbox.behind_patch.drain(..));
         for Rebuilt {
             actor,
             loaded,
-            is_behind_patch,
-        } in self.runtime.rebuilt.drain(..)
+            gear,
+            is_whole,
+        } in self.runtime.loans.rebuilt.drain(..)
         {
+            gear.into_iter()
+                .for_each(|source| watch_source(world, source, actor));
+            if !is_whole {
+                continue;
+            }
+            if let Some(unknown) = world
+                .get::<ActorKind>(actor)
+                .filter(|_| kind_of(world, actor).is_none())
+            {
+                report_missing(world, MissingDefinition::Kind(unknown.id()));
+            }
             if world.contains_resource::<DataComponents>() {
                 for instance in instances(world, actor).to_vec() {
                     if let Ok(mut instance) = world.get_entity_mut(instance) {
@@ -138,7 +159,9 @@ impl Bridge<'_> {
                 }
             }
             // It waits until the actor is ready, so that what a patch brings starts after the absence.
-            if (is_behind_patch || is_behind_kind(world, actor)) && !is_replica(world, actor) {
+            if (behind_patch.contains(&actor) || is_behind_kind(world, actor))
+                && !is_replica(world, actor)
+            {
                 submit(
                     world,
                     actor,
@@ -197,10 +220,11 @@ pub(crate) fn rebuild_actor(world: &mut World, actor: Entity, restored: Vec<Inst
     if let Some(mut simulated) = world.get_mut::<Simulated>(actor) {
         simulated.0.unbind();
         with_engine(world, |bridge| {
-            bridge.runtime.restored = restored;
-            bridge.walk(actor, |walk| walk.check_levels());
-            bridge.runtime.restored.clear();
-            Some(())
+            let given = Given {
+                restored,
+                despawned: None,
+            };
+            bridge.walk_on(actor, Terms::Instant(given), |walk| walk.check_levels())
         });
     }
 }
@@ -247,8 +271,21 @@ fn rebuild_actors(world: &mut World, mut stale: Vec<Entity>) {
     }
     sort_by_spawn_order(world, &mut stale, |&actor| actor);
     stale.dedup();
-    for actor in stale {
-        rebuild_actor(world, actor, Vec::new());
+    rebuild_together(world, &stale);
+}
+
+/// One of them that another reads through a link is rebuilt first.
+pub(super) fn rebuild_together(world: &mut World, actors: &[Entity]) {
+    for &actor in actors {
+        world
+            .get_mut::<Simulated>(actor)
+            .into_iter()
+            .for_each(|mut own| own.0.unbind());
+    }
+    for &actor in actors {
+        if world.get::<Simulated>(actor).is_some() {
+            walk(world, actor, |walk| walk.check_levels());
+        }
     }
 }
 

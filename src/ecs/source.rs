@@ -1,4 +1,4 @@
-//! Telling actors when the source of one of their effects or modifiers is despawned.
+//! Telling actors when the source of one of their effects or modifiers, or the end of a link, is despawned.
 //!
 //! Each source has the set of actors that it has affected. The set may hold too many, never too
 //! few: a notified actor looks for what it has from that source. It is a cache, rebuilt after a load.
@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 use super::{bridge::walk, spawn_order::sort_by_spawn_order};
 use crate::{
     ecs::reaction::{ReactionQueue, defer, deliver},
-    engine::stat::Stats,
+    engine::{Debt, effect::is_awaited, stat::Stats},
     event::EventTime,
 };
 
@@ -34,6 +34,26 @@ struct AffectedActors {
     actors: EntityHashSet,
     /// Despawned actors are removed when the set reaches this size, which bounds its growth.
     sweep_at: usize,
+}
+
+/// On an actor that may act on another within a step, or be acted on. All such actors share one timeline, and
+/// each of the rest is walked alone, which is faster. It is never taken off.
+#[derive(Component, Default)]
+#[component(clone_behavior = Ignore)]
+pub(crate) struct Tied;
+
+/// What [`AffectedActors`] is, for each stand-in of a key that no entity has.
+#[derive(Resource, Default)]
+pub(crate) struct AwaitedSources {
+    pub(crate) actors: EntityHashMap<EntityHashSet>,
+    /// Those that have got an actor since `BuffSystems::Restore` last looked.
+    pub(crate) new: EntityHashSet,
+}
+
+/// How the layer that knows the keys keeps what their actors are owed.
+#[derive(Resource)]
+pub(crate) struct Absent {
+    pub(crate) keep_debt: fn(&mut World, Debt),
 }
 
 /// Sources that were despawned with their state kept. They count as present until the next
@@ -59,6 +79,12 @@ pub(crate) fn is_alive(world: &World, entity: Entity) -> bool {
 
 /// Arranges for `actor` to hear when `source` is despawned.
 pub(crate) fn watch_source(world: &mut World, source: Entity, actor: Entity) {
+    if is_awaited(source) {
+        let mut awaited = world.resource_mut::<AwaitedSources>();
+        awaited.new.insert(source);
+        awaited.actors.entry(source).or_default().insert(actor);
+        return;
+    }
     let Some(mut entity) = world
         .get_entity_mut(source)
         .ok()
@@ -104,7 +130,7 @@ fn notify_actors(mut world: DeferredWorld, HookContext { entity: source, .. }: H
 }
 
 /// Queues the loss of an actor's gear and effects from a source that has been despawned.
-pub(crate) fn report_gone(world: &mut World, source: Entity, actor: Entity) {
+fn report_gone(world: &mut World, source: Entity, actor: Entity) {
     world
         .get_resource_or_init::<GoneSources>()
         .0

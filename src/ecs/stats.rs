@@ -18,7 +18,7 @@ use crate::{
         effect::preview_loaded,
         reaction::{Held, deliver, on_entity},
     },
-    engine::{effect::Instance, stat::Stats},
+    engine::{effect::Instance, pool::Pools, stat::Stats},
     event::EventTime,
     format::v1::Bases,
     time::Binding,
@@ -33,20 +33,24 @@ pub(crate) struct ChangedStats(
             &'static Stats,
             &'static Simulated,
             &'static SpawnOrder,
+            Option<&'static Pools>,
+            Has<Held>,
         ),
         Changed<Stats>,
     >,
 );
 
 impl ChangedStats {
-    /// Brings each in line with its stats. Returns those that the game has yet to hear of, oldest first.
+    /// Brings each in line with its stats, and crosses the levels that its gear has brought. Returns those that the game has yet to hear of, oldest first.
     pub(super) fn settle(&mut self, bridge: &mut Bridge) -> Vec<(SpawnOrder, Entity, bool)> {
         let mut actors = Vec::new();
         self.0
             .iter(bridge.world)
-            .for_each(|(actor, stats, own, &order)| {
+            .for_each(|(actor, stats, own, &order, pools, is_held)| {
                 let is_unsettled = stats.has_changes_to_follow()
                     || stats.has_new_gear()
+                    || !is_held
+                        && pools.is_some_and(|pools| pools.0.is_due() && pools.has_resized())
                     || !stats.binding.matches(own.0.binding());
                 if is_unsettled || stats.has_unannounced_changes() {
                     actors.push((order, actor, is_unsettled));
@@ -54,7 +58,7 @@ impl ChangedStats {
             });
         actors.sort_unstable_by_key(|&(order, ..)| order);
         for &(_, actor, _) in actors.iter().filter(|&&(.., is_unsettled)| is_unsettled) {
-            bridge.walk(actor, |_| {});
+            bridge.walk(actor, |walk| walk.check_resized_levels());
         }
         actors
     }

@@ -3,11 +3,11 @@
 use super::{
     bridge::{Bridge, Runtime},
     log::{log_error_from, report_missing},
-    source::watch_source,
+    source::{Absent, Tied, is_alive, watch_source},
 };
 use crate::ecs::{
     effect::{Markers, spawn_instance, sync_markers, write_copies},
-    reaction::{ReactionQueue, Task, post, submit},
+    reaction::{Task, after_work, post, submit},
     timer::write_countdown,
 };
 
@@ -46,18 +46,34 @@ impl Bridge<'_> {
             .missing
             .drain(..)
             .for_each(|missing| report_missing(world, missing));
-        if !outbox.remote.is_empty() {
-            let mut queue = world.resource_mut::<ReactionQueue>();
-            // Like a command, it waits for a target that is not ready.
-            for action in outbox.remote.drain(..) {
-                queue.run_first(action.at, |world| {
-                    submit(world, action.target, Task::Remote(action))
+        for debt in outbox.take_debts() {
+            if is_alive(world, debt.creditor) {
+                // Like a command, it waits for an actor that is not ready.
+                after_work(world, move |world| {
+                    submit(
+                        world,
+                        debt.creditor,
+                        Task::Owed(debt.operation, debt.author),
+                    )
                 });
+            } else if let Some(&Absent { keep_debt }) = world.get_resource() {
+                keep_debt(world, debt);
             }
         }
+        outbox
+            .unused
+            .drain(..)
+            .for_each(|id| world.entity_allocator_mut().free(id));
         // Before a hook can despawn one.
         for (source, actor) in outbox.sources.drain(..) {
             watch_source(world, source, actor);
+        }
+        for actor in outbox.tied.drain(..) {
+            if let Ok(mut actor) = world.get_entity_mut(actor)
+                && !actor.contains::<Tied>()
+            {
+                actor.insert(Tied);
+            }
         }
         for started in self.runtime.started.drain(..) {
             spawn_instance(world, started);
@@ -76,7 +92,7 @@ impl Bridge<'_> {
             }
         }
         outbox.retagged.clear();
-        if !self.runtime.rebuilt.is_empty() {
+        if !self.runtime.loans.rebuilt.is_empty() {
             self.finish_rebuilds();
         }
     }

@@ -2,52 +2,89 @@
 //!
 //! It is made anew for each step, of what is due within that. Whatever comes to be due earlier adds an
 //! entry, and none is ever taken out: each is checked when its turn comes. So a breakpoint costs what
-//! it touches, and not what else the actor has.
+//! it touches, and not what else the actors have.
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use super::by_id::Slot;
-use crate::definition::Basin;
-use crate::time::Span;
+use super::{by_id::Slot, chain::Chain, members::Member};
+use crate::event::Age;
+use crate::time::StepTime;
 
-/// What is due. At one instant they come in this order, and then by slot.
+/// What is due. At one instant they come in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Stop {
-    EndSum(Basin),
+    EndSum,
+    Charge,
     /// Regeneration reaches a level, or makes a pool full or empty.
-    Regen(Slot),
+    Regen,
     /// A pool's `runs_for` is over.
-    RegenStops(Slot),
-    Tick(Slot),
-    Charge(Slot),
-    Expiry(Slot),
-    /// This one and the next wait until the queue of consequences is empty.
-    Level(Slot),
-    StartSum(Basin),
+    RegenStops,
+    Tick,
+    PartialTick,
+    Expiry,
+    /// The actor's countdown despawns it. This and the rest wait until the queue of consequences is empty.
+    Departure,
+    /// A pool has come to a level without being moved, as by a new `max`.
+    Level,
+    Hold,
+    /// Recharges read their `scale`.
+    Restart,
+    StartSum,
 }
 
-/// Times are those from an instant to the end of the step.
+/// A place in the order of one instant: by phase, then the older actor, and then the older instance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Turn {
+    pub(super) stop: Stop,
+    pub(super) age: Age,
+    pub(super) member: Member,
+    pub(super) slot: u32,
+}
+
+impl Turn {
+    pub(super) const FIRST: Self = Self {
+        stop: Stop::EndSum,
+        age: 0,
+        member: Member::FIRST,
+        slot: 0,
+    };
+    /// All that was due by its own time has had its turn.
+    pub(super) const LATE: Self = Self {
+        stop: Stop::Departure,
+        ..Self::FIRST
+    };
+
+    #[inline]
+    pub(super) fn slot(self) -> Slot {
+        self.slot as Slot
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Agenda(BinaryHeap<(Span, Reverse<Stop>)>);
+pub(super) struct Agenda(BinaryHeap<Reverse<(StepTime, Turn, Chain)>>);
 
 impl Agenda {
     #[inline]
-    pub(super) fn push(&mut self, before_end: Span, stop: Stop) {
-        self.0.push((before_end, Reverse(stop)));
+    pub(super) fn push(&mut self, at: StepTime, turn: Turn, chain: Chain) {
+        self.0.push(Reverse((at, turn, chain)));
     }
 
     #[inline]
-    pub(super) fn next_instant(&self) -> Option<Span> {
-        self.0.peek().map(|&(at, _)| at)
+    pub(super) fn next_instant(&self) -> Option<StepTime> {
+        self.0.peek().map(|&Reverse((at, ..))| at)
     }
 
     /// The first that is due at this instant, if it is wanted.
     #[inline]
-    pub(super) fn pop_if(&mut self, now: Span, wanted: impl Fn(Stop) -> bool) -> Option<Stop> {
-        let &(at, Reverse(stop)) = self.0.peek()?;
-        (at >= now && wanted(stop))
+    pub(super) fn pop_if(
+        &mut self,
+        now: StepTime,
+        wanted: impl Fn(Turn) -> bool,
+    ) -> Option<(Turn, Chain)> {
+        let &Reverse((at, turn, chain)) = self.0.peek()?;
+        (at <= now && wanted(turn))
             .then(|| self.0.pop())
-            .map(|_| stop)
+            .map(|_| (turn, chain))
     }
 
     pub(super) fn len(&self) -> usize {

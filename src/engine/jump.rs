@@ -1,18 +1,18 @@
-//! Skips and absences: a walk, with a report made by comparing the actor before and after.
+//! The report of a skip or an absence, made by comparing each actor before and after.
 
 use std::{cmp::Ordering, time::Duration};
 
-use bevy::ecs::entity::EntityHashSet;
+use bevy::ecs::entity::{Entity, EntityHashMap, EntityHashSet};
 use bevy::platform::{collections::HashMap, hash::FixedHasher};
 use indexmap::IndexMap;
 
 use super::{
-    actor::Engine,
-    outbox::{Notice, Noticed},
+    host::Share,
+    outbox::{Notice, Noticed, with_event},
     walk::Walk,
 };
 use crate::definition::round_significant;
-use crate::engine::{cooldown::Cooldowns, pool::Pools, timer::OwnCountdown};
+use crate::engine::{cooldown::Cooldowns, timer::OwnCountdown};
 use crate::event::{
     EffectEnded, EffectTicked, EndReason, EventTime, Outcome, Payout, PoolReport, TimeChange,
     TimeSkipped, Timed,
@@ -21,12 +21,16 @@ use crate::time::{Offline, Span, TimeMode};
 
 /// What a jump in time did.
 pub(crate) struct Jump {
+    pub(crate) entity: Entity,
     pub(crate) changes: Vec<TimeChange>,
     pub(crate) pools: Vec<PoolReport>,
     pub(crate) payouts: Vec<Payout>,
     /// Whether the game was sent something to act on: ticks, spawns, a finish or an action.
     pub(crate) paid_out: bool,
 }
+
+/// What was running on an actor as a jump began.
+pub(super) struct Before(Vec<TimerState>);
 
 /// One running thing, as it is before or after a jump.
 pub(super) struct TimerState {
@@ -51,65 +55,87 @@ impl TimerState {
 }
 
 impl Walk<'_> {
-    pub(super) fn skip(&mut self, duration: Duration, mode: TimeMode) -> TimeSkipped {
-        let Jump { changes, pools, .. } = self.jump(duration.into(), Some(mode));
-        let skipped = TimeSkipped {
-            entity: self.actor.id,
-            duration,
-            changes,
-            pools,
+    pub(super) fn start_jump(&mut self) {
+        if self.step.is_in_step && self.engine.timeline.mode == TimeMode::Away {
+            self.assume_gear();
+        }
+        self.start_tallies();
+        self.lists.before = Some(Box::new(Before(self.timers())));
+        if self.step.share.tempo().is_some() {
+            self.catch_up_all();
+        }
+    }
+
+    /// It must come after all other events.
+    pub(super) fn report_jumps(&mut self) {
+        let (mode, first) = (self.engine.timeline.mode, self.engine.timeline.first_event);
+        let mut events = EntityHashMap::<Vec<usize>>::new();
+        for (place, (_, notice)) in self.engine.outbox.events.iter().enumerate().skip(first) {
+            if let Notice::EffectTicked(_) | Notice::EffectEnded(_) = notice {
+                events
+                    .entry(with_event!(notice, |event| event.entity))
+                    .or_default()
+                    .push(place);
+            }
+        }
+        self.each_member(|walk| {
+            let jump = walk.compare(events.get(&walk.actor.id).map_or(&[], Vec::as_slice));
+            let outbox = &mut walk.engine.outbox;
+            outbox.countdowns.append(&mut walk.actor.countdowns);
+            match (mode, walk.step.share) {
+                (TimeMode::Away, _) => outbox.jumps.push(jump),
+                (_, Share::Runs(tempo)) => {
+                    let Jump {
+                        entity,
+                        changes,
+                        pools,
+                        ..
+                    } = jump;
+                    outbox.tell(
+                        EventTime::NOW,
+                        TimeSkipped {
+                            entity,
+                            duration: tempo.length.into(),
+                            changes,
+                            pools,
+                        },
+                    );
+                }
+                _ => {}
+            }
+        });
+    }
+
+    /// `places` are those of the actor's ticks and ends in the outbox.
+    fn compare(&mut self, places: &[usize]) -> Jump {
+        let (before, pools) = (self.lists.before.take(), self.take_tallies());
+        let events = || {
+            places
+                .iter()
+                .map(|&place| &self.engine.outbox.events[place].1)
         };
-        self.engine.outbox.tell(EventTime::NOW, skipped.clone());
-        skipped
-    }
-
-    /// An absence. With no span it only reports.
-    pub(crate) fn age(&mut self, span: Option<Span>) -> Jump {
-        self.with_saved_gear(|walk| {
-            walk.jump(span.unwrap_or_default(), span.and(Some(TimeMode::Away)))
-        })
-    }
-
-    fn jump(&mut self, span: Span, mode: Option<TimeMode>) -> Jump {
-        self.settle();
-        let (before, first_event) = (self.timers(), self.engine.outbox.events.len());
-        let pools = self.actor.pools.iter().flat_map(|pools| pools.iter());
-        let values = Vec::from_iter(pools.map(|(id, status)| (id, status.value())));
-        if let Some(mode) = mode {
-            self.pass(span, mode);
-            self.pass_countdowns(span, mode);
-            self.step.changed.cooldowns |= self
+        let payouts = sum_ticks(events());
+        let tempo = self.step.share.tempo();
+        let (span, mode) = tempo.map_or((Span::ZERO, TimeMode::Aged), |tempo| {
+            (tempo.length, self.step.mode)
+        });
+        let changes = compare(
+            before.as_ref().map_or(&[], |before| &before.0),
+            &self.timers(),
+            events(),
+            span,
+            mode,
+        );
+        self.step.changed.cooldowns |= tempo.is_some()
+            && self
                 .actor
                 .cooldowns
-                .as_deref()
-                .is_some_and(Cooldowns::is_running);
-            self.step.paid_out |= self.actor.pools.as_deref().is_some_and(Pools::has_payout);
-        }
-        let after = self.timers();
-        self.report_pools();
-        self.report_charges();
-        self.report_firings();
-        let Engine { outbox, lists, .. } = self.engine;
-        outbox.countdowns.append(&mut lists.countdowns);
-        let events = &outbox.events[first_event..];
-        let payouts = sum_ticks(events);
-        let pool_report = |(id, before)| {
-            let after = self
-                .actor
-                .pools
                 .as_ref()
-                .map_or(0.0, |pools| pools.value(id));
-            PoolReport { id, before, after }
-        };
+                .is_some_and(Cooldowns::is_running);
         Jump {
-            changes: compare(
-                &before,
-                &after,
-                events,
-                span,
-                mode.unwrap_or(TimeMode::Aged),
-            ),
-            pools: values.into_iter().map(pool_report).collect(),
+            entity: self.actor.id,
+            changes,
+            pools,
             paid_out: self.step.paid_out || !payouts.is_empty(),
             payouts,
         }
@@ -131,12 +157,7 @@ impl Walk<'_> {
         let cooldowns = self.actor.cooldowns.iter().flat_map(|all| all.timers());
         let spawner =
             (self.actor.spawner.iter()).filter_map(|(spawner, paused)| spawner.timer(*paused));
-        let countdowns = self
-            .engine
-            .lists
-            .countdowns
-            .iter()
-            .filter_map(OwnCountdown::timer);
+        let countdowns = self.actor.countdowns.iter().filter_map(OwnCountdown::timer);
         effects
             .chain(cooldowns)
             .chain(spawner)
@@ -146,10 +167,8 @@ impl Walk<'_> {
 }
 
 /// What each effect's ticks have paid.
-fn sum_ticks(events: &[(EventTime, Notice)]) -> Vec<Payout> {
-    let ticks = events
-        .iter()
-        .filter_map(|(_, notice)| EffectTicked::of(notice));
+fn sum_ticks<'a>(events: impl Iterator<Item = &'a Notice>) -> Vec<Payout> {
+    let ticks = events.filter_map(EffectTicked::of);
     let mut payouts = IndexMap::<_, _, FixedHasher>::default();
     for &EffectTicked {
         id, count, amount, ..
@@ -166,16 +185,14 @@ fn sum_ticks(events: &[(EventTime, Notice)]) -> Vec<Payout> {
     payouts.into_values().collect()
 }
 
-fn compare(
+fn compare<'a>(
     before: &[TimerState],
     after: &[TimerState],
-    events: &[(EventTime, Notice)],
+    events: impl Iterator<Item = &'a Notice>,
     span: Span,
     mode: TimeMode,
 ) -> Vec<TimeChange> {
-    let ends = events
-        .iter()
-        .filter_map(|(_, notice)| EffectEnded::of(notice));
+    let ends = events.filter_map(EffectEnded::of);
     let early = ends.filter(|end| !matches!(end.reason, EndReason::Expired | EndReason::AgedOut));
     let removed = EntityHashSet::from_iter(early.map(|end| end.instance));
     let mut unmatched: HashMap<_, _> = after.iter().map(|seen| (seen.what, seen)).collect();
@@ -236,7 +253,9 @@ mod tests {
         )"#,
         );
         rig.apply_all("hero", &["mine", "rage", "stew", "stun"]);
-        let jump = rig.walk("hero", |walk| walk.age(Some(time("10").into())));
+        let jump = rig
+            .skip(&["hero"], time("10"), crate::time::TimeMode::Away)
+            .remove(0);
         let outcomes = Vec::from_iter(jump.changes.iter().map(|change| change.outcome));
         assert_eq!(
             outcomes,

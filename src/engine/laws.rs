@@ -30,7 +30,7 @@ use crate::event::{
     CooldownReady, EffectApplied, EffectEnded, EffectRefused, Emitted, HeldCooldownUsed,
     PoolChanged, PoolEmptied, PoolFilled, RuleFired, SpawnDue, WorkLimitReached,
 };
-use crate::time::{Offline, TimeMode};
+use crate::time::{Offline, Rate, TimeMode};
 
 impl Rig {
     /// Two that each play all their time in one frame, until they are given others.
@@ -46,7 +46,13 @@ impl Rig {
 
     fn twins_after(set: DefinitionSet, script: &Script) -> [Self; 2] {
         let mut twins = Self::twins(set);
-        twins.iter_mut().for_each(|rig| rig.follow(script));
+        for rig in &mut twins {
+            rig.follow(script);
+            // A skip and an absence have no speeds.
+            ACTORS
+                .iter()
+                .for_each(|name| rig.actor(name).speed = Rate::ONE);
+        }
         twins
     }
 
@@ -68,8 +74,19 @@ impl Rig {
                 Act::Gain(id, amount) => pool(id, PoolOperation::Gain, amount),
                 Act::Drain(id, amount) => pool(id, PoolOperation::Drain, amount),
                 Act::Set(id, value) => pool(id, PoolOperation::Set, value),
-                Act::Age(span) => Operation::Skip(span, TimeMode::Aged),
-                Act::Advance(span) => Operation::Skip(span, TimeMode::Advanced),
+                Act::Link(link, end) => Operation::Link(link.into(), end.map(|end| self.id(end))),
+                Act::Age(span) => {
+                    self.skip(&[name], span, TimeMode::Aged);
+                    continue;
+                }
+                Act::Advance(span) => {
+                    self.advance(name, span);
+                    continue;
+                }
+                Act::Speed(factor) => {
+                    self.actor(name).speed = Rate::new(factor);
+                    continue;
+                }
                 Act::Play(span) => {
                     self.play_for(span);
                     continue;
@@ -78,8 +95,8 @@ impl Rig {
                     self.actor(name).spawner = Some(spawner.clone());
                     continue;
                 }
-                // The ECS side scales time, and owns the countdowns.
-                Act::Speed(_) | Act::Countdown(_) | Act::Delay(..) => continue,
+                // The ECS side owns the countdowns.
+                Act::Countdown(_) | Act::Delay(..) => continue,
             };
             _ = self.perform(name, operation);
         }
@@ -106,7 +123,7 @@ impl Rig {
             PoolEmptied: |it| it.id.as_str() => it.count;
             PoolFilled: |it| it.id.as_str() => it.count;
             PoolChanged: |it| it.id.as_str() => billionths(it.amount) + 3 * billionths(it.excess);
-            Emitted: |it| it.id.as_str() => 1;
+            Emitted: |it| it.id.as_str() => it.count;
             RuleFired: |it| "" => it.count;
             SpawnDue: |it| "" => it.count;
         }
@@ -218,7 +235,8 @@ proptest! {
     ) {
         let [mut played, mut skipped] = Rig::twins_after(set, &script);
         played.play_for(skip * 2);
-        ACTORS.iter().for_each(|name| skipped.advance(name, skip * 2));
+        skipped.stage.is_impatient = true;
+        skipped.skip(&ACTORS, skip * 2, TimeMode::Advanced);
         prop_assert_eq!(played.outcome(), skipped.outcome());
     }
 
@@ -237,10 +255,12 @@ proptest! {
     /// A quarter of a second holds few ticks, so this compares summing with walking.
     #[test]
     fn summing_ticks_is_exact(set in definitions(&[Offline::Run]), mut script in script(&[Offline::Run])) {
-        script.extend(EFFECTS.map(|id| ("hero", Act::Apply(Apply::new(id).duration(time("25")), None))));
-        let [mut summed, mut walked] = Rig::twins_after(set, &script);
-        summed.advance("hero", time("30"));
-        (0..120).for_each(|_| walked.advance("hero", time("0.25")));
+        let actors = ACTORS.iter().copied().cycle();
+        script.extend(actors.zip(EFFECTS).map(|(name, id)| (name, Act::Apply(Apply::new(id).duration(time("25")), None))));
+        let [mut summed, mut walked] = Rig::twins(set);
+        [&mut summed, &mut walked].into_iter().for_each(|rig| rig.follow(&script));
+        summed.play("30");
+        (0..120).for_each(|_| walked.play("0.25"));
         prop_assert_eq!(summed.outcome(), walked.outcome());
     }
 }

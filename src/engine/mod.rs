@@ -1,5 +1,5 @@
-//! The simulation, as plain Rust. It takes the definitions, an [`Actor`], and a span of time or an
-//! [`Operation`], and it fills an [`Outbox`]. Of the ECS it knows only entity ids, and
+//! The simulation, as plain Rust. It takes the definitions, the actors of a [`Host`], and a span of time or
+//! an [`Operation`], and it fills an [`Outbox`]. Of the ECS it knows only entity ids, and
 //! `scripts/check-engine` holds it to that. `walk.rs` is the place to start.
 //!
 //! An effect's state is in one dense list on its actor, and each `Effect` component is a full copy: written
@@ -10,36 +10,47 @@
 mod actor;
 mod agenda;
 mod by_id;
+mod chain;
 pub(crate) mod cooldown;
 pub(crate) mod effect;
+mod host;
 mod inputs;
+mod instant;
 mod jump;
 #[cfg(test)]
 mod laws;
+pub(crate) mod link;
+mod members;
 mod operation;
 mod outbox;
 pub(crate) mod pool;
 mod rebuild;
+mod repeats;
 #[cfg(test)]
 mod rig;
 pub(crate) mod rule;
+#[cfg(test)]
+mod stage;
 pub(crate) mod stat;
 mod step;
+mod timeline;
 pub(crate) mod timer;
 mod walk;
 mod work;
 
-pub(crate) use actor::{Actor, ChangedParts, Engine, Host, Limits, Role};
+pub(crate) use actor::{Actor, ChangedParts, Role};
 use agenda::Stop;
 pub(crate) use by_id::Slot;
 use by_id::{ById, HasId};
-pub(crate) use inputs::Inputs;
+use chain::Chain;
+pub(crate) use host::{Among, Host, Loan, Presence, Share};
+pub(crate) use inputs::{Inputs, LinkEnd, LinkEnds};
+use instant::Consequence;
 pub(crate) use jump::Jump;
 use jump::TimerState;
+use members::{Member, Reach};
 pub(crate) use operation::{Author, Done, Operation, Refusal};
-pub(crate) use outbox::{InstanceNews, Notice, Noticed, Outbox, with_event};
+pub(crate) use outbox::{Debt, InstanceNews, Notice, Noticed, Outbox, with_event};
 pub(crate) use rebuild::Rebuild;
-use step::Consequence;
-pub(crate) use walk::Walk;
-pub(crate) use work::SharedWork;
-use work::Work;
+pub(crate) use timeline::{Engine, Limits};
+pub(crate) use walk::{Progress, Walk};

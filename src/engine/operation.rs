@@ -6,9 +6,10 @@ use std::time::Duration;
 use bevy::ecs::entity::Entity;
 use thiserror::Error;
 
-use super::walk::Walk;
+use super::{members::Reach, outbox::Debt, walk::Walk};
 use crate::definition::{
-    Adjust, CooldownId, Definitions, EmittedId, PoolId, RuleId, StatId, StatLink, Tag,
+    Adjust, CooldownId, Definitions, EmittedId, LinkId, PoolAddress, PoolId, RuleId, StatId,
+    StatLink, Tag,
 };
 use crate::engine::{
     cooldown::{CooldownOperation, LeftToDo, Use},
@@ -18,7 +19,8 @@ use crate::engine::{
     stat::CapturedStats,
 };
 use crate::error::{
-    CooldownError, EffectError, PoolError, SignalError, SkipError, StatError, Unavailable,
+    CooldownError, EffectError, LinkError, PoolError, SignalError, SkipError, StatError,
+    Unavailable,
 };
 use crate::event::{Emitted, PoolCause, TimeSkipped, WorkCause};
 use crate::time::TimeMode;
@@ -37,7 +39,10 @@ pub(crate) enum Operation {
     Hold(Use),
     Release(CooldownId),
     Signal(Signal),
+    /// It is a step, which the host starts by [`Walk::begin`].
     Skip(Duration, TimeMode),
+    /// `None` clears it.
+    Link(LinkId, Option<Entity>),
     /// `None` resets it.
     Base(StatId, Option<f64>),
     /// With who stands behind it, and the other entity.
@@ -77,6 +82,8 @@ pub(crate) enum Refusal {
     #[error(transparent)]
     Stat(#[from] StatError),
     #[error(transparent)]
+    Link(#[from] LinkError),
+    #[error(transparent)]
     Signal(#[from] SignalError),
     #[error(transparent)]
     Skip(#[from] SkipError),
@@ -110,6 +117,28 @@ impl Walk<'_> {
         operation: Operation,
         author: &Author,
     ) -> Result<Done, Refusal> {
+        let done = self.operate(operation, author);
+        self.wake_holds();
+        done
+    }
+
+    /// Does a rule's operation to any actor. One that is not there to take it is owed it.
+    #[inline]
+    pub(super) fn perform_on(&mut self, target: Reach, operation: Operation, author: &Author) {
+        match target {
+            // A refused application has its own event.
+            Reach::Here(member) => _ = self.on(member, |walk| walk.perform(operation, author)),
+            Reach::Later(creditor) => self.engine.outbox.owe(Debt {
+                creditor,
+                operation,
+                author: author.clone(),
+            }),
+            Reach::Nowhere => {}
+        }
+    }
+
+    #[inline]
+    fn operate(&mut self, operation: Operation, author: &Author) -> Result<Done, Refusal> {
         match operation {
             Operation::Apply(apply) => {
                 let applied = self.apply(apply, &author.captured, Immunity::Counts);
@@ -126,13 +155,22 @@ impl Walk<'_> {
             Operation::Dispel(tag, count, by) => {
                 return Ok(Done::Count(self.dispel(tag, count, by)));
             }
+            Operation::Pool(id, how, transfer)
+                if author.rule.is_some()
+                    && let PoolAddress {
+                        link: link @ Some(_),
+                        pool,
+                    } = self.definitions.address(id) =>
+            {
+                let end = self.reach_link(link);
+                self.perform_on(end, Operation::Pool(pool, how, transfer), author);
+            }
             Operation::Pool(id, how, transfer) => {
                 let cause = author.rule.map_or(PoolCause::Game, PoolCause::Rule);
                 return Ok(Done::Amount(self.change_pool(id, how, transfer, cause)?));
             }
-            Operation::Skip(duration, mode) => {
-                return Ok(Done::Skipped(self.skip(duration, mode).into()));
-            }
+            Operation::Skip(..) => unreachable!("a skip is begun as a step"),
+            Operation::Link(link, end) => self.link(link, end)?,
             // In a rule, the name may be a tag.
             Operation::Cooldown(name, how) if author.rule.is_some() => {
                 for &id in self.definitions.cooldowns_named(name) {
@@ -146,8 +184,8 @@ impl Walk<'_> {
             Operation::Base(stat, base) => self.set_base(stat, base)?,
             Operation::Emit(id, source, other) => {
                 if let Some(rule) = author.rule {
-                    self.step.paid_out = true;
-                    self.tell(Emitted {
+                    self.emit(Emitted {
+                        count: 1,
                         entity: self.actor.id,
                         id,
                         rule,
@@ -165,7 +203,7 @@ impl Walk<'_> {
     pub(crate) fn follow_direct(&mut self, left: Option<LeftToDo>) {
         let changed = self.step.changed;
         self.follow_cooldown(left);
-        self.plan_moved_pools();
+        self.follow_moved_pools();
         self.step.changed = changed;
     }
 

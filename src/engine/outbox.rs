@@ -4,11 +4,16 @@ use std::panic::Location;
 
 use bevy::ecs::entity::Entity;
 
-use crate::engine::{effect::Instance, rule::RemoteAction, timer::OwnCountdown};
+use bevy::platform::collections::HashMap;
+
+use crate::definition::{Amount, PoolId, RuleId};
+use crate::engine::{
+    Author, Jump, Operation, effect::Instance, pool::PoolOperation, timer::OwnCountdown,
+};
 use crate::event::{
-    CooldownReady, CountdownFinished, EffectApplied, EffectEnded, EffectRefused, EffectTicked,
-    Emitted, EventTime, HeldCooldownUsed, MissingDefinition, PoolChanged, PoolEmptied, PoolFilled,
-    RuleFired, SpawnDue, StatChanged, TimeSkipped, WorkLimitReached,
+    CooldownReady, CountdownFinished, EffectApplied, EffectEnded, EffectRefused, EffectRepeated,
+    EffectTicked, Emitted, EventTime, HeldCooldownUsed, MissingDefinition, PoolChanged,
+    PoolEmptied, PoolFilled, RuleFired, SpawnDue, StatChanged, TimeSkipped, WorkLimitReached,
 };
 
 #[derive(Default)]
@@ -17,14 +22,46 @@ pub(crate) struct Outbox {
     /// The instances that have started, changed or ended, actor by actor.
     pub(crate) instances: Vec<InstanceNews>,
     pub(crate) countdowns: Vec<OwnCountdown>,
-    pub(crate) remote: Vec<RemoteAction>,
+    /// What an absence has done to each of its actors.
+    pub(crate) jumps: Vec<Jump>,
+    debts: Vec<Debt>,
+    /// The gains and drains among those, each with its place and its exact sum.
+    owed_amounts: HashMap<
+        (
+            Entity,
+            PoolId,
+            PoolOperation,
+            Option<RuleId>,
+            Option<Entity>,
+        ),
+        (usize, Amount),
+    >,
     /// Sources, each with an actor that must hear when it is gone.
     pub(crate) sources: Vec<(Entity, Entity)>,
+    /// Actors that must share a timeline from now on.
+    pub(crate) tied: Vec<Entity>,
+    /// Ids that the host has given, and that no instance has kept.
+    pub(crate) unused: Vec<Entity>,
+    /// The actors that have been rebuilt, and have yet to follow a patch.
+    pub(crate) behind_patch: Vec<Entity>,
     /// The actors on which an effect with tags has started or stopped acting.
     pub(crate) retagged: Vec<Entity>,
     pub(crate) missing: Vec<MissingDefinition>,
     /// Lines for the log, each with the place that has found the mistake.
     pub(crate) mistakes: Vec<(&'static Location<'static>, String)>,
+}
+
+/// An operation for an actor that is not ready, or has yet to be spawned.
+pub(crate) struct Debt {
+    pub(crate) creditor: Entity,
+    pub(crate) operation: Operation,
+    pub(crate) author: Author,
+}
+
+impl Debt {
+    /// How many one actor may be owed. Its gains and drains are summed, so they count once for each pool.
+    pub(crate) const LIMIT: usize = 65_536;
+    pub(crate) const TOO_MANY: &str = "an actor that is not there is owed over 65,536 actions, and more are dropped: spawn it with the others";
 }
 
 pub(crate) struct InstanceNews {
@@ -35,17 +72,55 @@ pub(crate) struct InstanceNews {
 }
 
 impl Outbox {
+    /// Those of the skips that have just been finished.
+    pub(crate) fn skips(&self) -> impl Iterator<Item = &TimeSkipped> {
+        self.events
+            .iter()
+            .filter_map(|(_, notice)| TimeSkipped::of(notice))
+    }
+
     #[inline]
     pub(super) fn tell(&mut self, at: EventTime, event: impl Into<Notice>) {
         self.events.push((at, event.into()));
     }
 
     #[cold]
+    pub(super) fn owe(&mut self, debt: Debt) {
+        if let Operation::Pool(pool, how, transfer) = debt.operation {
+            let key = (debt.creditor, pool, how, debt.author.rule, transfer.source);
+            let (place, sum) = self
+                .owed_amounts
+                .entry(key)
+                .or_insert((self.debts.len(), Amount::ZERO));
+            *sum += &Amount::new(transfer.amount);
+            match self.debts.get_mut(*place) {
+                Some(Debt {
+                    operation: Operation::Pool(.., earlier),
+                    ..
+                }) => earlier.amount = sum.to_f64(),
+                _ => self.debts.push(debt),
+            }
+        } else if self.debts.len() - self.owed_amounts.len() < Debt::LIMIT {
+            self.debts.push(debt);
+        } else {
+            self.complain(Debt::TOO_MANY);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn take_debts(&mut self) -> Vec<Debt> {
+        if !self.debts.is_empty() {
+            self.owed_amounts.clear();
+        }
+        std::mem::take(&mut self.debts)
+    }
+
+    #[cold]
     #[track_caller]
     pub(super) fn complain(&mut self, mistake: impl ToString) {
         let mistake = (Location::caller(), mistake.to_string());
-        // A rule may repeat it all night.
-        if self.mistakes.last() != Some(&mistake) {
+        // Rules may repeat them all night.
+        if self.mistakes.len() < 100 && !self.mistakes.contains(&mistake) {
             self.mistakes.push(mistake);
         }
     }
@@ -99,6 +174,7 @@ notices!(
     EffectApplied,
     EffectEnded,
     EffectRefused,
+    EffectRepeated,
     EffectTicked,
     Emitted,
     HeldCooldownUsed,

@@ -1,25 +1,25 @@
-//! The engine on its own, for tests. It stands in for the ECS side: it owns the actors, which it knows by
-//! name, and keeps what the outbox tells.
+//! The engine on its own, for tests. It stands in for the ECS side: it knows the actors by name, and keeps
+//! what the outbox tells.
 
-use std::{cell::Cell, collections::BTreeMap, mem, time::Duration};
+use std::{collections::BTreeMap, mem, time::Duration};
 
 use bevy::ecs::entity::Entity;
 
 use super::{
-    Actor, Author, Done, Engine, Host, Limits, Notice, Noticed, Operation, Rebuild, Refusal, Role,
-    Walk,
-    cooldown::{CooldownOperation, CooldownStatus, Cooldowns, Holds},
-    effect::{Apply, EffectSelector, Instance, Instances},
-    pool::{Ageing, PoolOperation, PoolStatus, Pools, Transfer},
-    rule::{RandomStream, Signal},
-    stat::{CapturedStats, Stats},
-    timer::PeriodicSpawner,
+    Author, Done, Engine, Jump, Limits, Notice, Noticed, Operation, Progress, Rebuild, Refusal,
+    Role, Share, Walk,
+    cooldown::{CooldownOperation, CooldownStatus},
+    effect::{Apply, EffectSelector, Instance},
+    pool::{Ageing, PoolOperation, PoolStatus, Transfer},
+    rule::Signal,
+    stage::{OwnedActor, Stage},
+    stat::CapturedStats,
 };
 use crate::definition::{Adjust, CheckedDefinitions, Definitions, EffectId};
 use crate::error::{CooldownError, EffectError};
 use crate::event::{EffectEnded, EffectTicked, Emitted, EndReason};
-use crate::format::{v1, v2, v3::EffectRecord};
-use crate::time::{Binding, Span, TimeMode, parse_duration};
+use crate::format::{v1, v3::EffectRecord, world_pools};
+use crate::time::{Binding, Span, Tempo, TimeMode, parse_duration};
 
 pub(super) fn time(text: &str) -> Duration {
     parse_duration(text).unwrap()
@@ -35,45 +35,12 @@ pub(super) fn at_any_rate(definitions: &str, test: impl Fn(&mut Rig)) {
     }
 }
 
-/// It has stats, cooldowns, and every pool there is.
-pub(super) struct OwnedActor {
-    id: Entity,
-    name: &'static str,
-    role: Role,
-    effects: Instances,
-    stats: Stats,
-    pools: Pools,
-    cooldowns: Cooldowns,
-    holds: Holds,
-    pub(super) spawner: Option<PeriodicSpawner>,
-    pub(super) random: RandomStream,
-}
-
-#[derive(Default)]
-struct Ids {
-    newest: Cell<u32>,
-    gone: Vec<Entity>,
-}
-
-impl Host for Ids {
-    fn exists(&self, entity: Entity) -> bool {
-        entity != Entity::PLACEHOLDER && !self.gone.contains(&entity)
-    }
-
-    fn new_entity(&self) -> Entity {
-        self.newest.update(|newest| newest + 1);
-        Entity::from_raw_u32(self.newest.get()).unwrap()
-    }
-}
-
 pub(super) struct Rig {
     /// Their lengths, used in turn.
     pub(super) frames: Vec<Duration>,
     definitions: CheckedDefinitions,
     engine: Engine,
-    ids: Ids,
-    /// Oldest first.
-    actors: Vec<OwnedActor>,
+    pub(super) stage: Stage,
     heard: Vec<Notice>,
     ticks: BTreeMap<(Entity, EffectId), (u64, f64)>,
 }
@@ -88,8 +55,7 @@ impl Rig {
             frames: vec![time("100ms")],
             definitions,
             engine: Engine::default(),
-            ids: Ids::default(),
-            actors: Vec::new(),
+            stage: Stage::default(),
             heard: Vec::new(),
             ticks: BTreeMap::new(),
         }
@@ -101,26 +67,13 @@ impl Rig {
 
     /// An actor exists once it is named.
     pub(super) fn actor(&mut self, name: &'static str) -> &mut OwnedActor {
-        if self.actors.iter().all(|actor| actor.name != name) {
-            let id = self.ids.new_entity();
-            self.actors.push(OwnedActor {
-                id,
-                name,
-                role: Role::Ready,
-                effects: Instances::default(),
-                stats: Stats::default(),
-                pools: Pools::new(self.definitions.pools().map(|pool| pool.id())),
-                cooldowns: Cooldowns::default(),
-                holds: Holds::default(),
-                spawner: None,
-                random: RandomStream::new(id.to_bits()),
-            });
-            self.walk(name, |walk| {
-                walk.rebuild(Rebuild::default(), &Binding::new())
-            });
+        if self.stage.actors.iter().all(|actor| actor.name != name) {
+            let id = self.stage.spawn(name, &self.definitions);
+            self.lend(id, |_| {});
             self.step(Duration::ZERO);
         }
-        self.actors
+        self.stage
+            .actors
             .iter_mut()
             .find(|actor| actor.name == name)
             .unwrap()
@@ -130,82 +83,79 @@ impl Rig {
         self.actor(name).id
     }
 
-    pub(super) fn despawn(&mut self, name: &'static str) {
-        let gone = self.id(name);
-        self.actors.retain(|actor| actor.id != gone);
-        self.ids.gone.push(gone);
-        for index in 0..self.actors.len() {
-            self.lend(index, |walk| walk.lose_sources(&[gone]));
-        }
-        self.empty_outbox();
+    fn all(&self) -> Vec<Entity> {
+        self.stage.actors.iter().map(|actor| actor.id).collect()
     }
 
-    fn lend<R>(&mut self, index: usize, task: impl FnOnce(&mut Walk) -> R) -> R {
-        let own = &mut self.actors[index];
-        let actor = Actor {
-            id: own.id,
-            role: own.role,
-            effects: &mut own.effects,
-            stats: Some(&mut own.stats),
-            pools: Some(&mut own.pools),
-            cooldowns: Some(&mut own.cooldowns),
-            holds: Some(&mut own.holds),
-            spawner: own.spawner.as_mut().map(|spawner| (spawner, false)),
-            random: Some(&mut own.random),
-        };
-        let mut walk = self.engine.walk(&self.definitions, &self.ids, actor);
+    pub(super) fn despawn(&mut self, name: &'static str) {
+        let gone = self.id(name);
+        self.stage.actors.retain(|actor| actor.id != gone);
+        for actor in self.all() {
+            self.lend(actor, |walk| walk.lose_sources(&[gone]));
+        }
+    }
+
+    /// It keeps the events in order of time.
+    fn lend<R>(&mut self, actor: Entity, task: impl FnOnce(&mut Walk) -> R) -> R {
+        let mut walk = self
+            .engine
+            .walk(&self.definitions, &mut self.stage, actor)
+            .unwrap();
         let result = task(&mut walk);
         walk.finish();
+        let mut events = mem::take(&mut self.engine.outbox.events);
+        events.sort_by_key(|&(at, _)| at);
+        self.heard
+            .extend(events.into_iter().map(|(_, notice)| notice));
+        self.engine.outbox.instances.clear();
+        self.engine.outbox.sources.clear();
         result
     }
 
     pub(super) fn walk<R>(&mut self, name: &'static str, task: impl FnOnce(&mut Walk) -> R) -> R {
         let id = self.id(name);
-        let result = self.lend(self.index(id).unwrap(), task);
-        self.empty_outbox();
-        result
+        self.lend(id, task)
     }
 
-    fn index(&self, id: Entity) -> Option<usize> {
-        self.actors.iter().position(|actor| actor.id == id)
-    }
-
-    /// Keeps the events in order of time, and does the actions on other actors.
-    fn empty_outbox(&mut self) {
-        loop {
-            let mut outbox = mem::take(&mut self.engine.outbox);
-            outbox.events.sort_by_key(|&(at, _)| at);
-            self.heard
-                .extend(outbox.events.into_iter().map(|(_, notice)| notice));
-            if outbox.remote.is_empty() {
-                break;
-            }
-            outbox.remote.sort_by_key(|action| action.at);
-            for action in outbox.remote {
-                if let Some(index) = self.index(action.target) {
-                    self.lend(index, |walk| walk.receive(action));
-                }
-            }
+    /// A step that starts with these actors. Each actor must have been given its share.
+    fn pass(&mut self, mode: TimeMode, length: Span, actors: &[Entity]) -> Vec<Jump> {
+        self.engine.renew_allowance();
+        if let Some(&first) = actors.first() {
+            self.lend(first, |walk| {
+                walk.begin(mode, length, actors);
+                while walk.run() == Progress::Unfinished {}
+            });
         }
+        mem::take(&mut self.engine.outbox.jumps)
     }
 
-    /// One frame. As in a game, an actor is walked only if its clocks say so.
+    /// One frame. As in a game, an actor is walked only if its clocks say so, or something reaches it.
     pub(super) fn step(&mut self, length: Duration) {
-        let span = Span::from(length);
-        for index in 0..self.actors.len() {
-            let own = &mut self.actors[index];
-            let is_due = own.effects.is_due_within(span)
-                || own.pools.0.is_due_within(span)
-                || own.cooldowns.0.is_due_within(span);
-            if is_due || !own.holds.is_empty() || own.spawner.is_some() {
-                self.lend(index, |walk| walk.play(span));
-            } else {
-                own.effects.charge(span);
-                own.pools.0.charge(span);
-                own.cooldowns.0.charge(span);
-            }
+        let mut due = Vec::new();
+        for own in &mut self.stage.actors {
+            let tempo = Tempo::plain(length.into()).scaled(own.speed, &mut own.carry);
+            own.share = Share::Runs(tempo);
+            due.extend(own.is_due_within(tempo.length).then_some(own.id));
         }
-        self.empty_outbox();
+        self.pass(TimeMode::Played, length.into(), &due);
+        self.stage
+            .actors
+            .iter_mut()
+            .for_each(OwnedActor::charge_share);
+    }
+
+    /// Several actors on one timeline.
+    pub(super) fn skip(
+        &mut self,
+        names: &[&'static str],
+        span: Duration,
+        mode: TimeMode,
+    ) -> Vec<Jump> {
+        let actors = Vec::from_iter(names.iter().map(|name| self.id(name)));
+        names
+            .iter()
+            .for_each(|name| self.actor(name).share = Share::Runs(Tempo::plain(span.into())));
+        self.pass(mode, span.into(), &actors)
     }
 
     pub(super) fn play(&mut self, text: &str) {
@@ -227,8 +177,7 @@ impl Rig {
 
     /// Makes every actor again from its saved form, and ages it if there is a gap.
     pub(super) fn reload(&mut self, gap: Option<Duration>) {
-        for index in 0..self.actors.len() {
-            let own = &mut self.actors[index];
+        for own in &mut self.stage.actors {
             let effects = mem::take(&mut own.effects);
             let restore = |(_, instance): (_, &Instance)| {
                 let mut restored =
@@ -236,22 +185,29 @@ impl Rig {
                 restored.entity = instance.entity;
                 restored
             };
-            let rebuild = Rebuild {
+            own.rebuild = Some(Box::new(Rebuild {
+                binding: Binding::new(),
                 adopted: effects.alive().map(restore).collect(),
                 ..Rebuild::default()
-            };
+            }));
             own.stats = v1::Stats::from(own.stats.clone()).into();
-            own.pools = v2::Pools::from(own.pools.clone()).into();
+            own.pools = world_pools::Pools::from(own.pools.clone()).into();
             own.cooldowns = v1::Recharges::from(own.cooldowns.clone()).into();
             own.role = Role::Held;
-            self.lend(index, |walk| walk.rebuild(rebuild, &Binding::new()));
-            if let Some(gap) = gap {
-                self.lend(index, |walk| walk.age(Some(gap.into())));
+        }
+        for actor in self.all() {
+            self.lend(actor, |_| {});
+        }
+        if let Some(gap) = gap {
+            for own in &mut self.stage.actors {
+                own.share =
+                    Share::Runs(Tempo::plain(own.cap.map_or(gap, |cap| cap.min(gap)).into()));
             }
-            let own = &mut self.actors[index];
+            self.pass(TimeMode::Away, gap.into(), &self.all());
+        }
+        for own in &mut self.stage.actors {
             (own.role, own.pools.0.ageing) = (Role::Ready, Ageing::Done);
         }
-        self.empty_outbox();
         self.step(Duration::ZERO);
     }
 }
@@ -265,10 +221,7 @@ impl Rig {
     ) -> Result<Done, Refusal> {
         let captures = operation.captures(&self.definitions);
         let captured = captures.map(|(source, wanted)| {
-            CapturedStats::of(
-                self.index(source).map(|index| &self.actors[index].stats),
-                wanted,
-            )
+            CapturedStats::of(self.stage.find(source).map(|own| &own.stats), wanted)
         });
         let author = Author {
             rule: None,
@@ -374,7 +327,13 @@ impl Rig {
     }
 
     pub(super) fn advance(&mut self, name: &'static str, span: Duration) {
-        self.perform(name, Operation::Skip(span, TimeMode::Advanced))
+        self.skip(&[name], span, TimeMode::Advanced);
+    }
+
+    #[track_caller]
+    pub(super) fn link(&mut self, name: &'static str, link: &str, end: &'static str) {
+        let (_, end) = (self.id(name), self.id(end));
+        self.perform(name, Operation::Link(link.into(), Some(end)))
             .unwrap();
     }
 }

@@ -1,260 +1,300 @@
-//! The walk: one actor through one span of time, from breakpoint to breakpoint.
+//! The walk: some actors through one span of time, on one timeline, from breakpoint to breakpoint.
 //!
-//! Between two breakpoints no stat changes, so time passes by moving three clocks, however many ticks
-//! that is. A breakpoint does what the agenda has for it, then the consequences, and then the levels.
-//! The cost therefore grows with the number of changes, and not with the time. Frames, skips and
-//! absences all take this walk, and an operation is a walk of one instant.
+//! Between two of an actor's breakpoints no stat of it changes, so the cost grows with the number of
+//! changes, and not with the time. An actor stays behind until it is due or something reaches it. Frames,
+//! skips and absences all take this walk, and an operation is a walk of one instant.
 
-use std::mem;
+use bevy::ecs::entity::Entity;
 
 use super::{
-    actor::{Actor, ChangedParts, Engine, Host, Role},
-    agenda::Stop,
-    outbox::Notice,
-    step::{Consequence, Lists, Step},
+    actor::{Actor, Role},
+    agenda::{Stop, Turn},
+    by_id::Slot,
+    chain::Chain,
+    host::{Host, Share},
+    members::Member,
+    outbox::{Notice, with_event},
+    step::{Lists, Step},
+    timeline::Engine,
 };
 use crate::definition::{Definitions, Key};
-use crate::engine::{
-    effect::{Apply, Immunity},
-    stat::CapturedStats,
-};
-use crate::event::Phase;
-use crate::time::{Span, TimeMode};
+use crate::event::{EventTime, Phase};
+use crate::time::{Span, StepTime, Tempo, TimeMode};
 
 pub(crate) struct Walk<'a> {
     pub(super) definitions: &'a Definitions,
-    pub(super) host: &'a dyn Host,
+    pub(super) host: &'a mut dyn Host,
     pub(super) engine: &'a mut Engine,
-    pub(super) actor: Actor<'a>,
-    pub(super) step: Step,
+    /// The actor that it is at. The next three are that one's.
+    pub(super) member: Member,
+    pub(super) actor: Box<Actor>,
+    pub(super) step: Box<Step>,
+    pub(super) lists: Box<Lists>,
 }
 
-impl Engine {
-    /// The walk must be [finished](Walk::finish).
-    #[inline]
-    pub(crate) fn walk<'a>(
-        &'a mut self,
-        definitions: &'a Definitions,
-        host: &'a dyn Host,
-        actor: Actor<'a>,
-    ) -> Walk<'a> {
-        let step = Step::instant(self.outbox.events.len());
-        Walk {
-            definitions,
-            host,
-            engine: self,
-            actor,
-            step,
-        }
-    }
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub(crate) enum Progress {
+    Done,
+    /// The host has no more time for it now.
+    Unfinished,
 }
 
 impl Walk<'_> {
-    /// Plays a frame.
-    pub(crate) fn play(&mut self, span: Span) {
-        match self.actor.role {
-            Role::Replica => self.move_clocks(span),
-            Role::Ready | Role::Held => self.pass(span, TimeMode::Played),
+    /// Starts a step. `others` must include each actor that has something due in it, and that can reach one
+    /// of them or be reached.
+    pub(crate) fn begin(&mut self, mode: TimeMode, length: Span, others: &[Entity]) {
+        others.iter().for_each(|&other| _ = self.join(other));
+        self.settle();
+        let (members, timeline) = (self.members(), &mut self.engine.timeline);
+        (timeline.mode, timeline.length, timeline.chain) = (mode, Some(length), Chain::of(mode));
+        timeline.event_time = timeline.time_in(Phase::Consequences);
+        for member in members {
+            self.turn_to(member);
+            self.enter_step();
         }
-    }
-
-    pub(super) fn pass(&mut self, span: Span, mode: TimeMode) {
-        if mode.is_jump() {
-            self.catch_up_all();
-        }
-        let is_played = matches!(mode, TimeMode::Played | TimeMode::Advanced);
-        self.step.uses_holds =
-            is_played && self.actor.holds.as_ref().is_some_and(|all| !all.is_empty());
-        (self.step.mode, self.step.length, self.step.before_end) = (mode, Some(span), span);
-        if mode.is_jump() {
-            self.set_paces();
-        }
-        self.step.checks_levels = false;
         if mode == TimeMode::Away {
             self.drop_and_freeze();
         }
-        self.plan_all();
-        // Only the ends of `Drop` effects can have caused anything so far: a rule, or a level by a new `max`.
-        if mode == TimeMode::Away
-            && (self.step.checks_levels || !self.engine.lists.consequences.is_empty())
-        {
-            self.step.ages_all = true;
-            self.go_to(span);
-            self.step.ages_all = false;
-        }
-        let mut next_use = Some(span).filter(|_| self.step.uses_holds);
-        loop {
-            self.go_to(
-                self.engine
-                    .lists
-                    .agenda
-                    .next_instant()
-                    .max(next_use)
-                    .unwrap_or_default(),
-            );
-            if self.step.before_end.is_zero() {
-                break;
-            }
-            self.shed_waste();
-            next_use = self.next_held_use();
-        }
-        self.end_step();
+        self.plan_afresh();
+        // An ordinary step is never interrupted, however many actors it has.
+        self.engine.timeline.next_ask = self.engine.timeline.allowed_waste as u64;
     }
 
+    pub(super) fn enter_step(&mut self) {
+        let mode = self.engine.timeline.mode;
+        self.step.is_in_step = self.step.share != Share::Outside;
+        if mode.is_jump() {
+            self.start_jump();
+        }
+        let Some(tempo) = self.step.share.tempo() else {
+            return;
+        };
+        let is_played = matches!(mode, TimeMode::Played | TimeMode::Advanced);
+        let step = &mut *self.step;
+        step.uses_holds = is_played && self.actor.holds.as_ref().is_some_and(|all| !all.is_empty());
+        (step.mode, step.tempo, step.as_of, step.before_end) =
+            (mode, tempo, StepTime::default(), tempo.length);
+        if let Share::RunsOut(_) = step.share {
+            self.plan_departure(Span::ZERO, Chain::Runs);
+        }
+        if mode.is_jump() {
+            self.pass_countdowns();
+            self.set_paces();
+            // Even with no time to pass, an absence drops a spawner.
+            self.bring_up();
+        }
+    }
+
+    /// Each part is done for all before the next, since what one actor freezes may count for another's `max`.
     fn drop_and_freeze(&mut self) {
-        self.end_dropped();
-        let checks_levels = self.step.checks_levels;
-        self.hold_maxes_during(Self::freeze_effects);
-        self.freeze_recharges();
-        self.step.checks_levels = checks_levels;
+        self.in_chain(Chain::NeverRuns, |walk| {
+            walk.each_in_step(Self::end_dropped)
+        });
+        self.each_in_step(Self::hold_maxes);
+        self.each_in_step(|walk| {
+            walk.freeze_effects();
+            walk.freeze_recharges();
+        });
+        self.each_in_step(Self::release_steady_maxes);
+    }
+
+    /// Visits those that time passes for.
+    fn each_in_step(&mut self, task: fn(&mut Self)) {
+        self.each_member(|walk| {
+            if walk.step.share.tempo().is_some() {
+                task(walk);
+            }
+        });
+    }
+
+    /// Takes the step as far as the host allows.
+    pub(crate) fn run(&mut self) -> Progress {
+        let end = StepTime::from(self.engine.timeline.length.unwrap_or_default());
+        loop {
+            self.resolve_instant();
+            self.engine.timeline.chain = Chain::of(self.engine.timeline.mode);
+            self.shed_waste();
+            let Engine {
+                timeline, agenda, ..
+            } = self.engine;
+            let Some(next) = agenda.next_instant().filter(|&next| next <= end) else {
+                break;
+            };
+            if timeline.breakpoints >= timeline.next_ask {
+                /// Asking reads a clock.
+                const BETWEEN_ASKS: u64 = 256;
+                timeline.next_ask = timeline.breakpoints + BETWEEN_ASKS;
+                if self.host.is_out_of_time(timeline.breakpoints) {
+                    return Progress::Unfinished;
+                }
+            }
+            if next > timeline.now {
+                (timeline.now, timeline.turn, timeline.has_looped) = (next, Turn::FIRST, false);
+            }
+        }
+        self.end_step(end);
+        Progress::Done
+    }
+
+    /// Ends an unfinished frame where it is. Returns the rest of it as a step of its own, for these actors
+    /// and all that they can reach.
+    pub(crate) fn cut_frame(&mut self) -> (Span, Vec<(Entity, Share)>) {
+        self.each_member(Self::join_all_tied);
+        let (cut, mut rest) = (self.engine.timeline.now.span(), Vec::new());
+        self.each_member(|walk| {
+            if let Some(tempo) = walk.step.share.tempo() {
+                let left = tempo.rest_after(cut);
+                rest.push((walk.actor.id, Share::Runs(left)));
+                walk.step.tempo.length = tempo.length - left.length;
+                walk.step.before_end = walk.step.before_end - left.length;
+            }
+        });
+        let timeline = &mut self.engine.timeline;
+        let length = timeline.length.replace(cut).unwrap_or_default();
+        timeline.next_ask = u64::MAX;
+        _ = self.run();
+        self.renew_copies();
+        (length - cut, rest)
+    }
+
+    /// After played time that differs from what the frame has charged to the copies of instances.
+    pub(crate) fn renew_copies(&mut self) {
+        self.each_in_step(Self::catch_up_all);
     }
 
     /// A level that the end of an absence brings is crossed at the start of the next step.
-    fn end_step(&mut self) {
-        self.stop_all_sums();
-        self.catch_up_due();
-        if self.step.mode == TimeMode::Away {
-            self.unfreeze_effects();
-            self.unfreeze_recharges();
+    fn end_step(&mut self, end: StepTime) {
+        let timeline = &mut self.engine.timeline;
+        (timeline.now, timeline.turn, timeline.event_time) = (end, Turn::LATE, EventTime::NOW);
+        let mode = timeline.mode;
+        self.forget_sums();
+        self.each_member(|walk| {
+            walk.catch_up_due();
+            walk.deliver_spawns();
+        });
+        if mode == TimeMode::Away {
+            self.each_in_step(|walk| {
+                walk.unfreeze_effects();
+                walk.unfreeze_recharges();
+            });
         }
-        if self.step.mode.is_jump() {
-            self.reset_paces();
+        if mode.is_jump() {
+            self.each_in_step(Self::reset_paces);
+            self.each_member(Self::await_gear);
         }
-        self.deliver_spawns();
-        self.engine.lists.agenda.clear();
-        (self.step.checks_levels, self.step.uses_holds) = (false, false);
+        self.engine.agenda.clear();
+        self.engine.queues.current.levels.clear();
     }
 
-    fn plan_all(&mut self) {
-        self.engine.lists.agenda.clear();
-        self.plan_instances();
-        self.plan_pools();
-        self.plan_recharges();
-    }
-
-    /// Adds a stop to the agenda, if it falls within the step.
+    /// Plans each actor, and notes how much waste a long step may gather.
     #[inline]
-    pub(super) fn plan(&mut self, wait: Option<Span>, stop: Stop) {
-        let before_end = self.step.before_end;
-        if let Some(wait) = wait.filter(|&wait| wait <= before_end) {
-            self.engine.lists.agenda.push(before_end - wait, stop);
+    fn plan_afresh(&mut self) {
+        let mut things = 0;
+        self.each_member(|walk| {
+            walk.plan_all();
+            let Actor {
+                effects,
+                pools,
+                cooldowns,
+                ..
+            } = &*walk.actor;
+            let pools = pools
+                .as_ref()
+                .filter(|own| own.0.is_due_within(walk.step.before_end));
+            let cooldowns = cooldowns
+                .as_ref()
+                .filter(|own| own.0.is_due_within(walk.step.before_end));
+            things += 2
+                + effects.living()
+                + pools.map_or(0, |own| own.0.states.len())
+                + cooldowns.map_or(0, |own| own.0.recharges.len());
+        });
+        let timeline = &mut self.engine.timeline;
+        (timeline.ended, timeline.allowed_waste) = (0, 4 * things + 64);
+    }
+
+    #[inline]
+    pub(super) fn plan_all(&mut self) {
+        if self.step.share.tempo().is_some() {
+            self.plan_instances();
+            self.plan_pools();
+            self.plan_recharges();
+            self.plan(
+                self.step.departure.and(Some(self.step.before_end)),
+                Stop::Departure,
+                0,
+            );
+            self.step.is_hold_planned = false;
+            self.wake_holds();
+        }
+    }
+
+    /// Adds a stop to the agenda, if it falls within the step. `wait` is in the actor's own time.
+    #[inline]
+    pub(super) fn plan(&mut self, wait: Option<Span>, stop: Stop, slot: Slot) {
+        if let Some(at) = wait.and_then(|wait| self.time_after(wait)) {
+            self.plan_at(at, stop, slot);
+        }
+    }
+
+    /// `None` if that is beyond the actor's share of the step.
+    #[inline]
+    pub(super) fn time_after(&self, wait: Span) -> Option<StepTime> {
+        let (
+            Step {
+                tempo, before_end, ..
+            },
+            now,
+        ) = (&*self.step, self.engine.timeline.now);
+        let own = |tempo: &Tempo| tempo.length - (*before_end - wait);
+        (wait <= *before_end).then(|| {
+            if wait.is_zero() {
+                now
+            } else {
+                tempo.step_time(own(tempo)).max(now)
+            }
+        })
+    }
+
+    pub(super) fn plan_at(&mut self, at: StepTime, stop: Stop, slot: Slot) {
+        if self.actor.role != Role::Replica {
+            let (turn, timeline) = (self.turn_of(stop, slot), &self.engine.timeline);
+            // Only a new `max` is planned by its cause. All else comes due by itself.
+            let chain = if stop == Stop::Level {
+                timeline.chain
+            } else {
+                Chain::of(timeline.mode)
+            };
+            self.engine.agenda.push(at, turn, chain);
+        }
+    }
+
+    #[inline]
+    pub(super) fn turn_of(&self, stop: Stop, slot: Slot) -> Turn {
+        Turn {
+            stop,
+            age: self.actor.age,
+            member: self.member,
+            slot: slot as u32,
         }
     }
 
     /// Keeps a long step's ended instances and outdated stops from piling up.
+    #[inline]
     fn shed_waste(&mut self) {
-        let Actor {
-            effects,
-            pools,
-            cooldowns,
-            ..
-        } = &self.actor;
-        let pools = pools.as_ref().map_or(0, |pools| pools.0.states.len());
-        let recharges = cooldowns.as_ref().map_or(0, |all| all.0.recharges.len());
-        let allowed = 4 * (effects.living() + pools + recharges) + 32;
-        if effects.len().max(self.engine.lists.agenda.len()) > allowed {
+        let Engine {
+            timeline, agenda, ..
+        } = self.engine;
+        if timeline.ended.max(agenda.len()) > timeline.allowed_waste && agenda.len() > 0 {
             self.stop_all_sums();
-            self.drop_ended();
-            self.plan_all();
+            self.engine.agenda.clear();
+            self.each_member(Self::drop_ended);
+            self.plan_afresh();
         }
     }
 
-    fn go_to(&mut self, before_end: Span) {
-        let span = self.step.before_end - before_end;
-        (self.step.before_end, self.step.is_in_queue) = (before_end, false);
-        self.step.work.start_instant();
-        self.move_clocks(span);
-        self.pass_spawner(span);
-        if self.step.mode == TimeMode::Away {
-            self.pass_resets(span);
-        }
-        self.resolve_instant();
-    }
-
-    #[inline]
-    fn move_clocks(&mut self, span: Span) {
-        let Actor {
-            effects,
-            pools,
-            cooldowns,
-            ..
-        } = &mut self.actor;
-        effects.charge(span);
-        pools.iter_mut().for_each(|pools| pools.0.charge(span));
-        cooldowns.iter_mut().for_each(|all| all.0.charge(span));
-    }
-
-    /// Does all that is due at the current instant, in the order of docs/rules.md.
-    fn resolve_instant(&mut self) {
-        loop {
-            let Lists {
-                agenda,
-                consequences,
-                ..
-            } = &mut self.engine.lists;
-            // What a consequence makes due, such as an end, goes before the next consequence.
-            let may_go = |stop| consequences.is_empty() || stop < Stop::Level(0);
-            if let Some(stop) = agenda.pop_if(self.step.before_end, may_go) {
-                self.resolve(stop);
-            } else if let Some(consequence) = consequences.pop_front() {
-                self.carry_out(consequence);
-            } else if !(self.step.uses_holds && self.use_held()) {
-                break;
-            }
-        }
-        self.restart_recharges();
-    }
-
-    fn resolve(&mut self, stop: Stop) {
-        match stop {
-            Stop::EndSum(basin) => self.end_sum(basin),
-            Stop::Regen(slot) => self.regenerate(slot),
-            Stop::RegenStops(slot) => self.stop_regen(slot),
-            Stop::Tick(slot) => self.tick(slot),
-            Stop::Charge(slot) => self.regain_charge(slot),
-            Stop::Expiry(slot) => self.expire(slot),
-            Stop::Level(slot) => self.cross_level(slot),
-            Stop::StartSum(basin) => self.start_sum(basin),
-        }
-    }
-
-    /// A refused application has its own event, and there is no caller to return it to.
-    fn carry_out(&mut self, consequence: Consequence) {
-        self.step.is_in_queue = true;
-        match consequence {
-            Consequence::FollowUp(apply, captured) => {
-                _ = self.apply(apply, &captured, Immunity::Counts)
-            }
-            Consequence::EnterLevel(id) => {
-                _ = self.apply(Apply::new(id), CapturedStats::NONE, Immunity::Ignored)
-            }
-            Consequence::LeaveLevel(id) => _ = self.remove(id.into(), None),
-            Consequence::Rule(turn) => self.take_turn(&turn),
-            Consequence::Used(used) => self.queue_use(used),
-            Consequence::Do(used) => self.do_actions_of(used),
-        }
-    }
-
-    /// Does what has come due with no time passing. Most operations make nothing due.
-    #[inline]
-    pub(super) fn settle(&mut self) {
-        let Lists {
-            agenda,
-            consequences,
-            ..
-        } = &mut self.engine.lists;
-        let has_due = agenda.len() + consequences.len() > 0;
-        if self.actor.role == Role::Replica {
-            agenda.clear();
-            consequences.clear();
-        } else if mem::take(&mut self.step.checks_levels) || has_due || self.step.uses_holds {
-            self.plan_pools();
-            self.resolve_instant();
-            (self.step.checks_levels, self.step.uses_holds) = (false, false);
-        }
-    }
-
-    /// Lets all that is computed from a stat follow the stats that have changed.
+    /// Lets all that is computed from a stat follow the stats that have changed, on other actors too.
     #[inline]
     pub(crate) fn follow_stats(&mut self) {
         let definitions = self.definitions;
@@ -267,32 +307,70 @@ impl Walk<'_> {
             }
             self.follow_pools(&readers.pools);
             self.follow_rates(&readers.cooldowns);
+            self.tell_readers(&readers.links, readers.captures);
         }
+        if definitions.has_resizing_levels() {
+            self.judge_without_level_effects();
+        }
+        self.update_readers();
     }
 
-    /// Puts the rest of what has happened in the outbox, and sets the clocks.
-    pub(crate) fn finish(mut self) -> ChangedParts {
+    /// Puts the rest of what has happened in the outbox, sets the clocks, and gives the actors back.
+    #[inline]
+    pub(crate) fn finish(mut self) {
         self.settle();
+        let mut replicas = Vec::new();
+        self.each_member(|walk| {
+            walk.report();
+            replicas.extend(
+                (walk.actor.role == Role::Replica
+                    && walk.engine.outbox.events.len() > walk.engine.timeline.first_event)
+                    .then_some(walk.actor.id),
+            );
+        });
+        let Engine {
+            timeline,
+            outbox,
+            ties,
+            ..
+        } = self.engine;
+        if !replicas.is_empty() {
+            let is_of_replica = |(_, notice): &mut (_, Notice)| {
+                replicas.contains(&with_event!(notice, |event| event.entity))
+            };
+            outbox
+                .events
+                .extract_if(timeline.first_event.., is_of_replica)
+                .for_each(drop);
+        }
+        ties.clear();
+        if timeline.mode.is_jump() {
+            self.report_jumps();
+        }
+        self.give_back();
+    }
+
+    #[inline]
+    fn report(&mut self) {
         self.catch_up_due();
         self.report_instances();
+        self.report_repeats();
         self.restart_pool_clock();
         self.restart_cooldown_clock();
         self.report_pools();
         self.report_charges();
         self.report_firings();
-        let outbox = &mut self.engine.outbox;
+        self.lists.waiting_holders.clear();
         if self.step.is_retagged {
-            outbox.retagged.push(self.actor.id);
+            self.engine.outbox.retagged.push(self.actor.id);
         }
-        if self.actor.role == Role::Replica {
-            outbox.events.truncate(self.step.first_event);
-        }
-        self.step.changed
     }
 
     /// Tells the game of a consequence at the current instant.
     #[inline]
     pub(super) fn tell(&mut self, event: impl Into<Notice>) {
-        (self.engine.outbox).tell(self.step.event_time(Phase::Consequences), event);
+        self.engine
+            .outbox
+            .tell(self.engine.timeline.event_time, event);
     }
 }

@@ -1,90 +1,31 @@
-//! Limits on the work of one step, so that no definition can freeze the game.
+//! Limits on the work of one step: against a loop at one instant, and as the last resort against a file that
+//! asks for more than anyone would wait for.
 //!
 //! Past a limit, the actor's rules and levels rest and its ticks are summed until the step ends. That
 //! is the one case in which its outcome depends on the steps.
 
-use std::{
-    mem,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
-    },
-};
+use std::mem;
 
 use super::walk::Walk;
 use crate::event::{WorkCause, WorkLimitReached};
 
-/// How many rules and levels one instant may have, beside one for each effect.
+/// How many rules and levels one actor may have at one instant, beside one for each of its effects.
 const AT_INSTANT: usize = 10_000;
+/// And for each actor of the walk, since all of them may act on this one.
+const PER_MEMBER: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Work {
     at_instant: usize,
     /// How many effects the actor had at the first rule of this instant.
     effects: Option<usize>,
-    in_step: u64,
     pub(super) is_stopped: bool,
-    /// Present once the step has sent an action to another actor, or if it does such an action.
-    shared: Option<SharedWork>,
-    is_remote: bool,
-}
-
-/// The allowance for all that the actions of one step cause on other actors, and those in turn.
-#[derive(Clone)]
-pub(crate) struct SharedWork(Arc<Allowance>);
-
-struct Allowance {
-    left: AtomicUsize,
-    is_stopped: AtomicBool,
 }
 
 impl Work {
-    /// For a step that does an action from another actor.
-    pub(crate) fn remote(shared: SharedWork) -> Self {
-        Self {
-            is_stopped: shared.0.is_stopped.load(Relaxed),
-            shared: Some(shared),
-            is_remote: true,
-            ..Self::default()
-        }
-    }
-
+    #[inline]
     pub(super) fn start_instant(&mut self) {
         (self.at_instant, self.effects) = (0, None);
-    }
-
-    /// The allowance to send along with an action. Each of the first step's actions adds to it, since a
-    /// long absence may send very many.
-    pub(crate) fn share(&mut self) -> SharedWork {
-        const PER_ACTION: usize = 64;
-        let shared = self.shared.get_or_insert_with(|| {
-            SharedWork(Arc::new(Allowance {
-                left: AT_INSTANT.into(),
-                is_stopped: self.is_stopped.into(),
-            }))
-        });
-        if !self.is_remote {
-            shared.0.left.fetch_add(PER_ACTION, Relaxed);
-        }
-        shared.clone()
-    }
-
-    /// Returns whether that is still within the limits.
-    fn add_one(&mut self, cause: WorkCause, limit: u64) -> bool {
-        self.in_step += 1;
-        self.at_instant += usize::from(!matches!(cause, WorkCause::Ticks(_)));
-        let take_one = |SharedWork(all): &SharedWork| {
-            all.left
-                .fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1))
-                .is_ok()
-        };
-        self.at_instant <= AT_INSTANT + self.effects.unwrap_or(0)
-            && self.in_step <= limit
-            && self
-                .shared
-                .as_ref()
-                .filter(|_| self.is_remote)
-                .is_none_or(take_one)
     }
 }
 
@@ -100,8 +41,18 @@ impl Walk<'_> {
     /// Counts one piece of work, and returns whether it may be done.
     #[inline]
     pub(super) fn count_work(&mut self, cause: WorkCause) -> bool {
-        let work = &mut self.step.work;
-        if !work.is_stopped && !work.add_one(cause, self.engine.limits.step_work) {
+        let (work, engine) = (&mut self.step.work, &mut *self.engine);
+        engine.timeline.work += 1;
+        work.at_instant +=
+            usize::from(!matches!(cause, WorkCause::Ticks(_) | WorkCause::Stacks(_)));
+        if work.at_instant
+            > AT_INSTANT + work.effects.unwrap_or(0) + PER_MEMBER * (engine.members.len() - 1)
+        {
+            // A loop through several actors is reported once.
+            work.is_stopped |=
+                !work.is_stopped && mem::replace(&mut engine.timeline.has_looped, true);
+            self.stop_work(cause);
+        } else if engine.timeline.work > engine.limits.step_work {
             self.stop_work(cause);
         }
         !self.step.work.is_stopped
@@ -113,14 +64,12 @@ impl Walk<'_> {
         if mem::replace(&mut self.step.work.is_stopped, true) {
             return;
         }
-        if let Some(SharedWork(all)) = &self.step.work.shared {
-            all.is_stopped.store(true, Relaxed);
-        }
         let problem = match cause {
             WorkCause::Level { pool, effect } => {
                 format!("\"{pool}\" keeps entering and leaving the level of \"{effect}\"")
             }
             WorkCause::Ticks(id) => format!("\"{id}\" has too many ticks that cannot be summed"),
+            WorkCause::Stacks(id) => format!("\"{id}\" loses too many stacks, one by one"),
             WorkCause::Hold(id) => format!("\"{id}\" is held, and can be used without end"),
             WorkCause::Rule(rule) => format!("{rule} keeps being set off"),
         };
@@ -131,6 +80,7 @@ impl Walk<'_> {
         self.tell(WorkLimitReached {
             entity: self.actor.id,
             cause,
+            left_out: self.step.before_end.into(),
         });
     }
 }

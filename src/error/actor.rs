@@ -78,6 +78,10 @@ pub enum SkipError {
     /// What belongs to a disabled actor stands still.
     #[error("the actor is disabled, and stands still")]
     Disabled,
+    /// It is no refusal: the skip has too much work for one call, and goes on in the next frames. The actor
+    /// is not ready until [`TimeSkipped`](crate::time::TimeSkipped) comes.
+    #[error("the skip has much work, and goes on in the next frames: wait for `TimeSkipped`")]
+    Unfinished,
     /// The actor cannot be acted on.
     #[error(transparent)]
     Unavailable(#[from] Unavailable),

@@ -3,7 +3,7 @@ use std::time::Duration;
 use thiserror::Error;
 
 use super::{actor::Unavailable, pool::waiting};
-use crate::definition::{CooldownId, EffectId, PoolAmount, PoolId, Tag, UnknownId};
+use crate::definition::{CooldownId, EffectId, LinkId, PoolAmount, PoolId, Tag, UnknownId};
 
 /// Why a cooldown cannot be used, read or changed. Nothing was spent.
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
@@ -45,6 +45,9 @@ pub enum CooldownError {
     /// The use has a cost in a pool that the actor does not have.
     #[error("the actor has no pool \"{0}\" to pay from")]
     LacksPool(PoolId),
+    /// The use has a cost in the pool of another actor, and the link points to none that is ready.
+    #[error("the actor has no \"{0}\" to pay")]
+    LacksLink(LinkId),
     /// No cooldown has this id.
     #[error(transparent)]
     Unknown(#[from] UnknownId<CooldownId>),
@@ -75,6 +78,7 @@ impl CooldownError {
                 | Self::Blocked { .. }
                 | Self::Insufficient { .. }
                 | Self::LacksPool(_)
+                | Self::LacksLink(_)
         )
     }
 }

@@ -3,9 +3,11 @@
 mod actor;
 mod cooldown;
 mod effect;
+mod link;
 mod pool;
 
 pub use actor::{SignalError, SkipError, StatError, Unavailable};
 pub use cooldown::CooldownError;
 pub use effect::EffectError;
+pub use link::LinkError;
 pub use pool::PoolError;

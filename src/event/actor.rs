@@ -3,7 +3,7 @@
 use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use crate::definition::{CooldownId, EffectId, KindId, PoolId, StatId};
+use crate::definition::{CooldownId, EffectId, KindId, LinkId, PoolId, StatId};
 
 /// A stat's final value has changed.
 ///
@@ -50,6 +50,8 @@ pub enum MissingDefinition {
     Pool(PoolId),
     /// An actor is of this kind.
     Kind(KindId),
+    /// An actor has a link of this name.
+    Link(LinkId),
 }
 
 /// Observers of this crate's events kept setting each other off, and the loop was stopped at this

@@ -116,6 +116,10 @@ pub struct PoolReport {
     pub before: f64,
     /// Its value after.
     pub after: f64,
+    /// All that came into it, whoever or whatever caused that.
+    pub gained: f64,
+    /// All that went out of it.
+    pub lost: f64,
 }
 
 /// What the ticks of one effect with `offline: Run` paid in an absence, over all its instances.

@@ -2,7 +2,7 @@
 
 use super::{v1, v3};
 use crate::{
-    definition::{Adjust, Lifetime, Modifier},
+    definition::{Adjust, Lifetime, Modifier, RuleId},
     time::{Cycle, Rate},
 };
 
@@ -56,6 +56,27 @@ impl From<v3::Adjustment> for Adjust {
             v3::Adjustment::AddStacks(stacks) => Self::AddStacks(stacks),
             v3::Adjustment::RemoveStacks(stacks) => Self::RemoveStacks(stacks),
             v3::Adjustment::SetStacks(stacks) => Self::SetStacks(stacks),
+        }
+    }
+}
+
+impl From<RuleId> for v3::Rule {
+    fn from(live: RuleId) -> Self {
+        match live {
+            RuleId::Effect { id, index } => Self::Effect(id, index as u32),
+            RuleId::Cooldown(id) => Self::Cooldown(id),
+        }
+    }
+}
+
+impl From<v3::Rule> for RuleId {
+    fn from(saved: v3::Rule) -> Self {
+        match saved {
+            v3::Rule::Effect(id, index) => Self::Effect {
+                id,
+                index: index as usize,
+            },
+            v3::Rule::Cooldown(id) => Self::Cooldown(id),
         }
     }
 }

@@ -4,10 +4,10 @@ use std::fmt;
 
 use crate::{
     cooldown::CooldownReady,
-    definition::for_display,
+    definition::{FullNumber, for_display},
     effect::{EffectApplied, EffectEnded, EffectRefused, EffectTicked},
     pool::{PoolChanged, PoolEmptied, PoolFilled},
-    rule::{Emitted, RuleFired},
+    rule::{EffectRepeated, Emitted, RuleFired},
     stat::StatChanged,
 };
 
@@ -25,7 +25,13 @@ impl fmt::Display for EffectRefused {
 
 impl fmt::Display for EffectTicked {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} ticks x{} for {}", self.id, self.count, self.amount)
+        write!(
+            f,
+            "{} ticks x{} for {}",
+            self.id,
+            self.count,
+            FullNumber(self.amount)
+        )
     }
 }
 
@@ -73,6 +79,22 @@ impl fmt::Display for RuleFired {
     }
 }
 
+impl fmt::Display for EffectRepeated {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self {
+            id,
+            instances,
+            reapplied,
+            refused,
+            ..
+        } = self;
+        write!(
+            f,
+            "{id} came and went {instances} more times, was reapplied {reapplied} and refused {refused}"
+        )
+    }
+}
+
 impl fmt::Display for Emitted {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} emitted", self.id)
@@ -80,10 +102,10 @@ impl fmt::Display for Emitted {
 }
 
 /// `{:#}` rounds, for a narrow column.
-fn shown(number: f64, f: &fmt::Formatter) -> f64 {
-    if f.alternate() {
+fn shown(number: f64, f: &fmt::Formatter) -> FullNumber {
+    FullNumber(if f.alternate() {
         for_display(number)
     } else {
         number
-    }
+    })
 }

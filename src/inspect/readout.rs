@@ -23,6 +23,8 @@ pub struct Readout {
     pub pools: Vec<String>,
     /// Each cooldown that is recharging, blocked, or short of its cost.
     pub cooldowns: Vec<String>,
+    /// Each link that is set, with the actor that it points to.
+    pub links: Vec<String>,
     /// Its latest events, newest first.
     pub events: Vec<String>,
 }

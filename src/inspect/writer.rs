@@ -9,9 +9,10 @@ use super::{Readout, event_log::EventLog};
 use crate::{
     actor::ActorKind,
     cooldown::{CooldownError, CooldownStatus, Cooldowns, CooldownsRef},
-    definition::{CooldownId, PoolId, StatId, describe_time, for_display},
+    definition::{CooldownId, FullNumber, PoolId, StatId, describe_time, for_display},
     effect::{Effect, Effects, EffectsRef},
     engine::effect::why_suppressed,
+    link::Links,
     pool::{PoolStatus, Pools},
     save::SaveKey,
     stat::{Origin, Stats},
@@ -26,6 +27,7 @@ type Parts = (
     Option<&'static Stats>,
     Option<&'static Pools>,
     Option<&'static Cooldowns>,
+    Option<&'static Links>,
     Option<&'static EventLog>,
 );
 type Names = (
@@ -55,7 +57,7 @@ impl ReadoutWriter<'_, '_> {
     }
 
     pub(crate) fn readout(&self, actor: Entity) -> Readout {
-        let (stats, pools, cooldowns, log) = self.actors.get(actor).unwrap_or_default();
+        let (stats, pools, cooldowns, links, log) = self.actors.get(actor).unwrap_or_default();
         let events = log.into_iter().flat_map(|log| log.0.iter().rev());
         let cooldowns = cooldowns.into_iter().flat_map(|it| it.iter(stats));
         Readout {
@@ -72,6 +74,11 @@ impl ReadoutWriter<'_, '_> {
             cooldowns: cooldowns
                 .filter_map(|it| self.cooldown(actor, it))
                 .collect(),
+            links: links
+                .into_iter()
+                .flat_map(Links::iter)
+                .map(|(link, end)| format!("{link}: {}", self.name(end)))
+                .collect(),
             events: events
                 .map(|(at, line)| format!("{:.1}s {line}", at.as_secs_f64()))
                 .collect(),
@@ -82,8 +89,7 @@ impl ReadoutWriter<'_, '_> {
         let mut parts = vec![effect.remaining().map_or("permanent".into(), describe_time)];
         parts.extend((effect.stacks() > 1).then(|| format!("x{}", effect.stacks())));
         parts.extend(
-            (effect.magnitude() != 1.0)
-                .then(|| format!("magnitude {}", for_display(effect.magnitude()))),
+            (effect.magnitude() != 1.0).then(|| format!("magnitude {}", shown(effect.magnitude()))),
         );
         parts.extend(effect.describe_tick());
         parts.extend(
@@ -107,17 +113,17 @@ impl ReadoutWriter<'_, '_> {
 
     fn stat(&self, stats: &Stats, id: StatId) -> Option<String> {
         let breakdown = stats.breakdown(id).ok()?;
-        let mut parts = vec![format!("base {}", for_display(breakdown.base))];
+        let mut parts = vec![format!("base {}", shown(breakdown.base))];
         parts.extend(
             breakdown
                 .inputs
                 .iter()
-                .map(|it| format!("{:+} from {}", for_display(it.amount), it.id)),
+                .map(|it| format!("{:+} from {}", shown(it.amount), it.id)),
         );
         parts.extend(
             breakdown
                 .formula
-                .map(|it| format!("{:+} by formula", for_display(it))),
+                .map(|it| format!("{:+} by formula", shown(it))),
         );
         parts.extend(breakdown.modifiers.iter().map(|part| match part.origin {
             Origin::Effect(instance) => format!(
@@ -131,9 +137,9 @@ impl ReadoutWriter<'_, '_> {
         }));
         parts.extend(
             (breakdown.unclamped != breakdown.value)
-                .then(|| format!("limited from {}", for_display(breakdown.unclamped))),
+                .then(|| format!("limited from {}", shown(breakdown.unclamped))),
         );
-        let value = for_display(breakdown.value);
+        let value = shown(breakdown.value);
         Some(if parts.len() == 1 {
             format!("{id}: {value}")
         } else {
@@ -156,8 +162,9 @@ impl ReadoutWriter<'_, '_> {
         parts.extend(match self.cooldowns.check(actor, id) {
             Err(CooldownError::Blocked { by, .. }) => Some(format!("blocked by {by}")),
             Err(CooldownError::Insufficient { pool, missing, .. }) => {
-                Some(format!("lacks {} {pool}", for_display(missing.to_f64())))
+                Some(format!("lacks {} {pool}", shown(missing.to_f64())))
             }
+            Err(CooldownError::LacksLink(link)) => Some(format!("has no {link}")),
             _ => None,
         });
         (!parts.is_empty()).then(|| format!("{id}: {}", parts.join(", ")))
@@ -165,12 +172,16 @@ impl ReadoutWriter<'_, '_> {
 }
 
 fn pool((id, status): (PoolId, PoolStatus)) -> String {
-    let mut line = format!("{id}: {}", for_display(status.value()));
-    line.extend(status.max().map(|max| format!(" of {}", for_display(max))));
-    let regen = for_display(status.regen_per_second());
-    line.extend((regen != 0.0).then(|| format!(", {regen:+} a second")));
+    let mut line = format!("{id}: {}", shown(status.value()));
+    line.extend(status.max().map(|max| format!(" of {}", shown(max))));
+    let regen = shown(status.regen_per_second());
+    line.extend((regen.0 != 0.0).then(|| format!(", {regen:+} a second")));
     line.extend(
         (!status.delay().is_zero()).then(|| format!(" after {}", describe_time(status.delay()))),
     );
     line
+}
+
+fn shown(number: f64) -> FullNumber {
+    FullNumber(for_display(number))
 }

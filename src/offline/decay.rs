@@ -43,6 +43,8 @@ pub(crate) enum Provenance {
     Loaded,
     /// It is the clone of a running actor.
     Cloned,
+    /// It was running, and its absence has yet to be applied.
+    Suspended,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -32,9 +32,10 @@ mod decay;
 mod late_frames;
 mod reading;
 mod report;
+mod returning;
 mod wall_actors;
 
-pub(crate) use ageing::{AgeingState, age_actors, release_actors};
+pub(crate) use ageing::{MOST_FRAMES_WAITED, age_actors};
 pub use clock::{WallClock, WallTime};
 pub use counted::CountedUntil;
 pub(crate) use counted::CountsTimeOnce;
@@ -42,6 +43,10 @@ pub use decay::OfflineDecay;
 pub(crate) use decay::{Provenance, Stamp};
 pub(crate) use late_frames::RecentAbsences;
 pub(crate) use reading::ClockReader;
-pub use report::{ActorReady, AwayReport};
+pub use report::{ActorReady, AwayReport, ReturnReport};
+pub(crate) use returning::{Returns, release_actors};
 
-pub use crate::event::{Outcome, Payout, PoolReport, TimeChange, Timed};
+pub use crate::{
+    ecs::CatchUp,
+    event::{Outcome, Payout, PoolReport, TimeChange, Timed},
+};

@@ -8,10 +8,15 @@ use crate::{
     ecs::{Replica, WallSpans, reaction::Held},
 };
 
-type Actor = (Entity, Option<&'static OfflineDecay>, Has<Replica>);
+type Actor = (
+    Entity,
+    Option<&'static OfflineDecay>,
+    Has<Replica>,
+    Option<&'static Held>,
+);
 
 #[derive(FromWorld)]
-pub(crate) struct WallActors(QueryState<Actor, (With<OnWallClock>, Without<Held>)>);
+pub(crate) struct WallActors(QueryState<Actor, With<OnWallClock>>);
 
 impl WallActors {
     /// It must run before the actors get this frame's stamp. One that is about to be aged plays nothing,
@@ -19,10 +24,12 @@ impl WallActors {
     pub(super) fn find_spans(&mut self, world: &mut World, reading: &ClockReading) {
         world.resource_scope(|world, mut spans: Mut<WallSpans>| {
             spans.0.clear();
-            for (actor, decay, is_replica) in self.0.iter(world) {
+            for (actor, decay, is_replica, held) in self.0.iter(world) {
+                // One that is busy plays it later.
+                let is_stamped = decay.is_none_or(|it| it.stamp == reading.old_stamp);
                 let has_run =
-                    decay.is_none_or(|it| it.stamp == reading.old_stamp) && !reading.suspended;
-                if has_run || is_replica {
+                    held.map_or(is_stamped, |held| *held == Held::Busy) && !reading.suspended;
+                if has_run || is_replica && held.is_none() {
                     spans.0.push((
                         actor,
                         CountedUntil::limit(world, actor, reading.known, reading.elapsed).into(),

@@ -25,6 +25,7 @@ use crate::{
     cooldown::{Cooldowns, LatestReset, UsedResets},
     ecs::Replica,
     effect::{Effect, EffectOf},
+    link::Links,
     pool::Pools,
     save::{OnLoss, inherit},
     stat::Stats,
@@ -33,7 +34,7 @@ use crate::{
 
 pub use forward::Forward;
 
-/// Replicates the effects, stats, cooldowns, pools, kind, [`TimeScale`] and [`OnWallClock`] of each
+/// Replicates the effects, stats, cooldowns, pools, links, kind, [`TimeScale`] and [`OnWallClock`] of each
 /// actor that has `Replicated`. A client sees an actor's effects exactly while it sees the actor.
 ///
 /// Add it on the server and on every client, after `RepliconPlugins`, and give them the same
@@ -70,6 +71,7 @@ impl Plugin for BuffsRepliconPlugin {
             .replicate::<EffectOf>()
             .replicate::<Cooldowns>()
             .replicate::<Pools>()
+            .replicate::<Links>()
             .replicate::<ActorKind>()
             .replicate::<TimeScale>()
             .replicate::<OnWallClock>()

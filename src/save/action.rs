@@ -1,10 +1,11 @@
 //! Delayed actions in a snapshot.
 
 use super::restore::Restorer;
-use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};
+use bevy::{platform::collections::HashMap, prelude::*};
 
 use super::{
-    Departures, KeyIndex, SaveError, SaveKey,
+    SaveError,
+    awaited::find_key,
     capture::{Capture, key_of},
     record::{ActionRecord, PayloadRecord},
 };
@@ -14,6 +15,7 @@ use crate::{
         is_alive, log_error_once, report_missing,
         timer::{ActionKind, actions_in_order},
     },
+    engine::effect::is_awaited,
     timer::{Countdown, DelayedActionOf, DelayedActions, Payload},
 };
 
@@ -56,11 +58,10 @@ impl ActionKinds {
 #[component(clone_behavior = Ignore)]
 struct Carried(Vec<ActionRecord>);
 
-/// On an action: the keys that its event names and that no entity has now, each with the dead
-/// entity that stands for it in the event.
-#[derive(Component, Default)]
+/// On an action whose event has a stand-in.
+#[derive(Component)]
 #[component(clone_behavior = Ignore)]
-pub(crate) struct AwaitedKeys(EntityHashMap<SaveKey>);
+pub(crate) struct AwaitsKeys;
 
 impl Capture<'_> {
     pub(super) fn actions(&mut self, owner: Entity) -> Vec<ActionRecord> {
@@ -83,8 +84,7 @@ impl Capture<'_> {
     fn payload(&mut self, action: EntityRef) -> Option<PayloadRecord> {
         let (world, kind) = (self.world, action.get::<ActionKind>()?);
         let name = world.resource::<ActionKinds>().name(kind).to_owned();
-        let awaited = |entity| action.get::<AwaitedKeys>()?.0.get(&entity);
-        let key = |entity| key_of(world, entity).or_else(|| awaited(entity));
+        let key = |entity| key_of(world, entity);
         let text = match (kind.write)(action, &|entity| key(entity).is_some())? {
             Ok(text) => text,
             Err(why) => {
@@ -130,15 +130,9 @@ impl Restorer<'_> {
     fn restore_action(&mut self, saved: &ActionRecord) -> bool {
         let (world, owner) = (&mut *self.world, self.actor);
         let ActionRecord { payload, countdown } = saved;
-        let (index, mut awaited) = (world.resource::<KeyIndex>(), AwaitedKeys::default());
-        // The lowest bits are those of the highest indexes, which no game reaches. 1 is the placeholder.
-        let stand_ins = (2..).map(Entity::from_bits);
-        let entities = (payload.entities.iter().zip(stand_ins)).map(|(key, stand_in)| match key {
-            Some(key) => index.get(key).unwrap_or_else(|| {
-                awaited.0.insert(stand_in, key.clone());
-                stand_in
-            }),
-            None => Entity::PLACEHOLDER,
+        let entities = payload.entities.iter().map(|key| {
+            key.as_ref()
+                .map_or(Entity::PLACEHOLDER, |key| find_key(world, key))
         });
         let entities = Vec::from_iter(entities);
         let name = || payload.name.clone();
@@ -152,8 +146,8 @@ impl Restorer<'_> {
         if is_alive(world, owner) {
             let mut action =
                 world.spawn((Countdown::from(countdown.clone()), DelayedActionOf(owner)));
-            if !awaited.0.is_empty() && action.is_spawned() {
-                action.insert(awaited);
+            if entities.iter().copied().any(is_awaited) && action.is_spawned() {
+                action.insert(AwaitsKeys);
             }
             if action.is_spawned() {
                 insert_event(&mut action);
@@ -163,35 +157,40 @@ impl Restorer<'_> {
     }
 }
 
-/// Notes the keys of the entities in an action's event that have left with their state kept.
-pub(super) fn await_departed(mut action: EntityWorldMut, departures: &Departures) {
-    let Some(&kind) = action.get::<ActionKind>() else {
+/// Gives an action's event the current ids of the keys that have left or come back. One that came due while its
+/// target was away fires in the next step.
+pub(super) fn follow_action_keys(world: &mut World, action: Entity) {
+    let Some(&ActionKind { map_entities, .. }) = world.get(action) else {
         return;
     };
-    let mut departed = Vec::new();
-    (kind.map_entities)(&mut action, &mut |entity| {
-        departed.extend(departures.key(entity).map(|key| (entity, key.clone())));
-        entity
+    let mut named = Vec::new();
+    map_entities(&mut world.entity_mut(action), &mut |entity| {
+        *named.push_mut(entity)
     });
-    if !departed.is_empty() {
-        (action.entry::<AwaitedKeys>().or_default().get_mut().0).extend(departed);
-    }
-}
-
-/// Points an action's event at the awaited keys that have been spawned by now.
-pub(super) fn find_awaited_keys(mut action: EntityWorldMut) {
-    let (Some(&kind), Some(AwaitedKeys(awaited))) = (action.get(), action.get()) else {
+    let keys = Vec::from_iter(named.iter().map(|&old| {
+        key_of(world, old)
+            .filter(|_| !is_alive(world, old))
+            .cloned()
+    }));
+    let current = Vec::from_iter(
+        named
+            .iter()
+            .zip(keys)
+            .map(|(&old, key)| key.map_or(old, |key| find_key(world, &key))),
+    );
+    if current == named {
         return;
-    };
-    let ActionKind { map_entities, .. } = kind;
-    let index = action.resource::<KeyIndex>();
-    let found = (awaited.iter()).filter_map(|(&stand_in, key)| Some((stand_in, index.get(key)?)));
-    let found = EntityHashMap::from_iter(found);
-    let complete = found.len() == awaited.len();
-    map_entities(&mut action, &mut |old| *found.get(&old).unwrap_or(&old));
-    if complete {
-        action.remove::<AwaitedKeys>();
-    } else if let Some(mut awaited) = action.get_mut::<AwaitedKeys>() {
-        (awaited.0).retain(|stand_in, _| !found.contains_key(stand_in));
     }
+    let (mut action, mut next) = (world.entity_mut(action), current.iter());
+    map_entities(&mut action, &mut |old| *next.next().unwrap_or(&old));
+    if let Some(mut countdown) = action
+        .get_mut::<Countdown>()
+        .filter(|own| own.is_finished())
+    {
+        *countdown = countdown.clone().pending();
+    }
+    match current.into_iter().any(is_awaited) {
+        true => action.insert(AwaitsKeys),
+        false => action.remove::<AwaitsKeys>(),
+    };
 }

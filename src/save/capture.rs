@@ -6,7 +6,7 @@ use bevy::{platform::collections::HashSet, prelude::*};
 
 use super::{
     Departures, KeyIndex, Restoring, SaveError, SaveKey, Unclaimed,
-    awaited::AwaitedSource,
+    awaited::StandIns,
     claim::StartOver,
     command::capture_commands,
     record::{ActorRecord, SavedEffect, SourceRecord},
@@ -14,10 +14,10 @@ use super::{
 use crate::{
     actor::{ActorKind, KindEffects, TimeScale},
     cooldown::{Cooldowns, LatestReset, UsedResets},
-    ecs::{capture_pools, log_error_once, reaction::Held},
+    ecs::{SpawnOrder, capture_pools, log_error_once, reaction::Held},
     effect::{Effect, Effects},
-    engine::{effect::LOST_SOURCE, pool::gear_to_save},
-    format::{v2, v3},
+    engine::{link::Links, pool::gear_to_save},
+    format::v3,
     offline::{CountedUntil, OfflineDecay, Stamp, WallTime},
     rule::RandomStream,
     stat::Stats,
@@ -109,7 +109,14 @@ impl<'w> Capture<'w> {
         ActorRecord {
             key: key.clone(),
             is_new: false,
+            age: entity.get::<SpawnOrder>().map(|order| order.0),
             kind: entity.get().map(ActorKind::id),
+            links: entity
+                .get::<Links>()
+                .iter()
+                .flat_map(|links| &links.ends)
+                .map(|&(link, end)| (link, SourceRecord::of(self.world, end)))
+                .collect(),
             kind_effects: entity
                 .get::<KindEffects>()
                 .map_or(v3::KindEffects::NONE, |it| it.0.clone()),
@@ -179,28 +186,22 @@ pub(super) fn is_new(entity: EntityRef) -> bool {
 /// Whether an entity has been played. One that got its key in play has been, and is still new.
 pub(super) fn has_state(entity: EntityRef) -> bool {
     let has_effects = entity.get::<Effects>().is_some_and(|list| !list.is_empty());
-    let has_started = |pool: &v2::PoolRecord| pool.value.is_some() || !pool.levels.is_empty();
+    let has_started = |pool: &v3::PoolRecord| pool.value.is_some() || !pool.levels.is_empty();
     let is_running = has_effects
         || entity.get().is_some_and(Cooldowns::is_running)
         || capture_pools(entity).0.iter().any(has_started);
     !is_new(entity) || is_running && !entity.contains::<StartOver>()
 }
 
-/// The key of an entity that is there, or has just left with its state kept.
+/// The key of an entity that is there or has just left with its state kept, or of a stand-in.
 pub(super) fn key_of(world: &World, entity: Entity) -> Option<&SaveKey> {
-    (world.get(entity)).or_else(|| world.resource::<Departures>().key(entity))
+    (world.get(entity))
+        .or_else(|| world.resource::<Departures>().key(entity))
+        .or_else(|| world.resource::<StandIns>().key(entity))
 }
 
 fn capture_effect(world: &World, instance: Entity) -> Option<SavedEffect> {
     let Effect(copy) = world.get(instance)?;
-    let awaited = || {
-        world
-            .get(instance)
-            .filter(|_| copy.source == Some(LOST_SOURCE))
-    };
-    let source = match awaited() {
-        Some(AwaitedSource(key)) => SourceRecord::Key(key.clone()),
-        None => SourceRecord::of(world, copy.source),
-    };
+    let source = SourceRecord::of(world, copy.source);
     Some(SavedEffect::new(copy, copy.now(), source))
 }

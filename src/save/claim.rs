@@ -9,12 +9,15 @@ use std::sync::Arc;
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
-use super::{KeyIndex, SaveError, SaveKey, Superseded, Unclaimed, record::ActorRecord};
+use super::{
+    KeyIndex, SaveError, SaveKey, Superseded, Unclaimed, capture::is_new, company::Patience,
+    record::ActorRecord,
+};
 use crate::{
     actor::ActorKind,
     definition::all_definitions_arrived,
     ecs::{
-        QueryAll, log_error_once, preview_stats,
+        QueryAll, SpawnCount, SpawnOrder, log_error_once, preview_stats,
         reaction::{Held, defer, work},
         rebuild_actor, sort_by_spawn_order,
     },
@@ -96,7 +99,11 @@ fn unshared_key(world: &World, actor: Entity) -> Option<&SaveKey> {
         .filter(|key| !world.resource::<KeyIndex>().is_shared(key))
 }
 
-pub(crate) fn claim_state(world: &mut World, mut held: QueryAll<(Entity, &mut Held)>) {
+pub(crate) fn claim_state(
+    world: &mut World,
+    mut held: QueryAll<(Entity, &mut Held)>,
+    mut patience: Local<Patience>,
+) {
     if !all_definitions_arrived(world) {
         return;
     }
@@ -104,13 +111,15 @@ pub(crate) fn claim_state(world: &mut World, mut held: QueryAll<(Entity, &mut He
     for (actor, mut held) in held.iter_mut(world) {
         match *held {
             Held::Transition => *held = Held::State,
-            Held::State => {
-                *held = Held::Ageing;
-                arrivals.push(actor);
-            }
-            Held::Ageing => {}
+            Held::State => arrivals.push(actor),
+            Held::Ageing | Held::Busy => {}
         }
     }
+    if arrivals.is_empty() {
+        return;
+    }
+    let waiting = patience.waiting(world, &arrivals);
+    arrivals.retain(|actor| !waiting.contains(actor));
     sort_by_spawn_order(world, &mut arrivals, |&actor| actor);
     work(world, |world| {
         arrivals
@@ -125,6 +134,11 @@ impl Restorer<'_> {
         let Ok(mut entity) = self.world.get_entity_mut(actor) else {
             return;
         };
+        // Not earlier, or reading it through a link would end its preview.
+        entity
+            .get_mut::<Held>()
+            .into_iter()
+            .for_each(|mut held| *held = Held::Ageing);
         // Taking a component that is not there is slow.
         let start_over = entity
             .contains::<StartOver>()
@@ -150,7 +164,15 @@ impl Restorer<'_> {
         } else if let Some(StartOver(record)) = start_over {
             self.restore(&record, Stamp::New);
         } else {
-            end_preview(self.world.entity_mut(actor));
+            let mut entity = self.world.entity_mut(actor);
+            if entity
+                .get()
+                .is_some_and(|&order| entity.resource::<SpawnCount>().is_among_saved(order))
+                && is_new(entity.as_readonly())
+            {
+                entity.insert(SpawnOrder::default());
+            }
+            end_preview(entity);
         }
         if let Some(record) = record {
             self.restore_commands(&record.commands);

@@ -9,10 +9,15 @@ use super::{
     record::{CommandRecord, SourceRecord},
 };
 use crate::{
-    definition::Lifetime,
-    ecs::reaction::{ReactionQueue, Ticket},
+    definition::{Lifetime, RuleId},
+    ecs::reaction::{ReactionQueue, Task, Ticket},
     effect::{Apply, Effect, EffectSelector, Effects},
-    engine::{Operation, cooldown::CooldownOperation, effect::known, pool::PoolOperation},
+    engine::{
+        Author, Operation,
+        cooldown::CooldownOperation,
+        effect::{LOST_SOURCE, known},
+        pool::PoolOperation,
+    },
     format::v3::{Command, Selector},
     pool::Transfer,
     rule::Signal,
@@ -25,13 +30,21 @@ pub(super) fn capture_commands(
     actor: Entity,
 ) -> impl Iterator<Item = CommandRecord> {
     let waiting = world.resource::<ReactionQueue>().waiting_operations(actor);
-    waiting.filter_map(|(Ticket(ticket), operation)| {
-        let (command, other) = to_saved(world, operation)?;
-        Some(CommandRecord {
-            ticket,
-            command,
-            other: SourceRecord::of(world, other),
-        })
+    waiting.filter_map(|(ticket, operation, rule)| record_of(world, ticket, operation, rule))
+}
+
+pub(super) fn record_of(
+    world: &World,
+    Ticket(ticket): Ticket,
+    operation: Operation,
+    rule: Option<RuleId>,
+) -> Option<CommandRecord> {
+    let (command, other) = to_saved(world, operation)?;
+    Some(CommandRecord {
+        ticket,
+        command,
+        other: SourceRecord::of(world, other),
+        rule: rule.map(Into::into),
     })
 }
 
@@ -43,12 +56,24 @@ impl Restorer<'_> {
         }
         let (world, actor) = (&mut *self.world, self.actor);
         let waiting = world.resource::<ReactionQueue>().waiting_operations(actor);
-        let waiting = HashSet::<_>::from_iter(waiting.map(|(Ticket(ticket), _)| ticket));
+        let waiting = HashSet::<_>::from_iter(waiting.map(|(Ticket(ticket), ..)| ticket));
         let lacking = saved
             .iter()
             .filter(|command| !waiting.contains(&command.ticket));
-        let operations = lacking
-            .filter_map(|command| Some((Ticket(command.ticket), to_live(world, actor, command)?)));
+        let operations = lacking.filter_map(|saved| {
+            let operation = to_live(world, actor, saved)?;
+            let task = match saved.rule {
+                Some(rule) => Task::Owed(
+                    operation,
+                    Author {
+                        rule: Some(rule.into()),
+                        ..default()
+                    },
+                ),
+                None => Task::Operation(operation),
+            };
+            Some((Ticket(saved.ticket), task))
+        });
         let operations = operations.collect();
         world
             .resource_mut::<ReactionQueue>()
@@ -98,8 +123,12 @@ fn to_saved(world: &World, operation: Operation) -> Option<(Command<SaveKey>, Op
             CooldownOperation::Reset => (Command::Reset(id), None),
             CooldownOperation::Shorten(by) => (Command::Shorten(id, by.into()), None),
         },
-        // A hold is input, and only a rule emits.
-        Operation::Hold(_) | Operation::Release(_) | Operation::Emit(..) => return None,
+        // A hold is input.
+        Operation::Hold(_) | Operation::Release(_) => return None,
+        Operation::Emit(id, source, other) => {
+            (Command::Emit(id, SourceRecord::of(world, other)), source)
+        }
+        Operation::Link(link, end) => (Command::Link(link), end),
         Operation::Signal(Signal { id, payload }) => {
             (Command::Signal(id, finite(payload.amount)?), payload.other)
         }
@@ -110,9 +139,9 @@ fn to_saved(world: &World, operation: Operation) -> Option<(Command<SaveKey>, Op
     })
 }
 
-fn to_live(world: &World, actor: Entity, saved: &CommandRecord) -> Option<Operation> {
-    let find = |key| world.resource::<KeyIndex>().get(key);
+fn to_live(world: &mut World, actor: Entity, saved: &CommandRecord) -> Option<Operation> {
     let source = saved.other.find(world);
+    let find = |key| world.resource::<KeyIndex>().get(key);
     let other = known(source);
     let selector = |which| match which {
         &Selector::Id(id) => Some(id.into()),
@@ -162,5 +191,9 @@ fn to_live(world: &World, actor: Entity, saved: &CommandRecord) -> Option<Operat
         Command::Advance(time) => Operation::Skip(time.into(), TimeMode::Advanced),
         Command::SetBase(stat, base) => Operation::Base(stat, Some(base)),
         Command::ResetBase(stat) => Operation::Base(stat, None),
+        Command::Link(link) => {
+            Operation::Link(link, (source != Some(LOST_SOURCE)).then_some(source)?)
+        }
+        Command::Emit(id, ref about) => Operation::Emit(id, other, about.key().and_then(find)),
     })
 }

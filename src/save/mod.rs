@@ -28,6 +28,8 @@ mod awaited;
 mod capture;
 mod claim;
 mod command;
+mod company;
+mod debt;
 mod disabled;
 mod error;
 mod file;
@@ -43,8 +45,9 @@ mod unclaimed;
 mod version;
 
 pub(crate) use action::ActionKinds;
-pub(crate) use awaited::{AwaitingEffects, follow_keys};
+pub(crate) use awaited::{StandIns, follow_keys};
 pub(crate) use claim::{Restoring, claim_state, finish_restoring, preview_on_changes};
+pub(crate) use debt::keep_debt;
 pub(crate) use disabled::inherit_disabled;
 pub use error::SaveError;
 pub use file::{

@@ -1,10 +1,10 @@
 //! The records that a snapshot holds: those of the current format.
 
 use super::SaveKey;
-use super::{capture::key_of, index::KeyIndex};
+use super::{awaited::find_key, capture::key_of};
 use crate::{
     engine::effect::LOST_SOURCE,
-    format::{v1, v2, v3},
+    format::{v1, v3},
     time::Carry,
 };
 use bevy::prelude::*;
@@ -32,7 +32,9 @@ impl ActorRecord {
             bases: None,
             effects: Vec::new(),
             cooldowns: None,
-            pools: v2::PoolRecords::default(),
+            pools: default(),
+            age: None,
+            links: default(),
             random: None,
             latest_reset: None,
             counted_until: None,
@@ -52,6 +54,13 @@ impl ActorRecord {
 }
 
 impl SourceRecord {
+    pub(super) fn key(&self) -> Option<&SaveKey> {
+        match self {
+            Self::Key(key) => Some(key),
+            Self::Nobody | Self::Unkeyed => None,
+        }
+    }
+
     pub(super) fn of(world: &World, entity: Option<Entity>) -> Self {
         entity.map_or(Self::Nobody, |entity| {
             key_of(world, entity)
@@ -60,12 +69,12 @@ impl SourceRecord {
         })
     }
 
-    /// `LOST_SOURCE` if nobody has its key.
-    pub(super) fn find(&self, world: &World) -> Option<Entity> {
+    /// A stand-in if nobody has its key.
+    pub(super) fn find(&self, world: &mut World) -> Option<Entity> {
         match self {
             Self::Nobody => None,
             Self::Unkeyed => Some(LOST_SOURCE),
-            Self::Key(key) => world.resource::<KeyIndex>().get(key).or(Some(LOST_SOURCE)),
+            Self::Key(key) => Some(find_key(world, key)),
         }
     }
 }

@@ -1,16 +1,13 @@
 //! Putting one record on its actor.
 
-use super::{
-    awaited::AwaitedSource,
-    record::{ActorRecord, SavedEffect, SourceRecord},
-};
+use super::record::{ActorRecord, SavedEffect, SourceRecord};
 use crate::offline::{CountedUntil, Stamp};
 use crate::{
     actor::{ActorKind, KindEffects, TimeScale},
     cooldown::{Cooldowns, LatestReset, UsedResets},
-    ecs::{effect::instances, rebuild_actor, restore_pools, walk},
+    ecs::{SpawnOrder, effect::instances, rebuild_actor, restore_pools, walk},
     effect::Effects,
-    engine::effect::LOST_SOURCE,
+    engine::link::Links,
     format::v3,
     offline::OfflineDecay,
     rule::RandomStream,
@@ -31,8 +28,12 @@ impl Restorer<'_> {
             walk(self.world, self.actor, |walk| walk.replace_all());
         }
         self.restore_kind(record);
+        self.restore_links(record);
         self.edit(|entity| {
             entity.entry::<OfflineDecay>().or_default().get_mut().stamp = stamp;
+            if let Some((mut order, age)) = entity.get_mut::<SpawnOrder>().zip(record.age) {
+                *order = SpawnOrder(age);
+            }
             if let Some(mut scale) = entity.get_mut::<TimeScale>() {
                 scale.carry = record.time_carry;
             }
@@ -77,6 +78,34 @@ impl Restorer<'_> {
         self.replace(is_needed.then(|| KindEffects(record.kind_effects.clone())));
     }
 
+    /// A link that it was spawned with stays, if the save does not know that link or its end.
+    fn restore_links(&mut self, record: &ActorRecord) {
+        let current = self.world.get::<Links>(self.actor).cloned();
+        if current.is_none() && record.links.is_empty() {
+            return;
+        }
+        let current = current.unwrap_or_default();
+        let mut links = if current.is_new {
+            Links {
+                is_new: false,
+                ..current.clone()
+            }
+        } else {
+            Links::default()
+        };
+        for (&link, saved) in &record.links {
+            links.set(
+                link,
+                if *saved == SourceRecord::Unkeyed {
+                    current.end(link)
+                } else {
+                    saved.find(self.world)
+                },
+            );
+        }
+        self.replace(Some(links));
+    }
+
     pub(super) fn edit(&mut self, change: impl FnOnce(&mut EntityWorldMut)) {
         if let Ok(mut entity) = self.world.get_entity_mut(self.actor) {
             change(&mut entity);
@@ -96,21 +125,13 @@ impl Restorer<'_> {
         if !saved.is_empty() {
             self.edit(|actor| _ = actor.entry::<Effects>().or_default());
         }
-        let mut awaited = Vec::new();
         let restored = saved.iter().map(|saved| {
-            let (entity, source) = (
-                self.world.entity_allocator().alloc(),
-                saved.source.find(self.world),
-            );
-            if let SourceRecord::Key(key) = &saved.source
-                && source == Some(LOST_SOURCE)
-            {
-                awaited.push((entity, AwaitedSource(key.clone())));
-            }
-            saved.to_instance(source).with_new_entity(entity)
+            let source = saved.source.find(self.world);
+            saved
+                .to_instance(source)
+                .with_new_entity(self.world.entity_allocator().alloc())
         });
         let restored = restored.collect();
         rebuild_actor(self.world, self.actor, restored);
-        _ = self.world.try_insert_batch(awaited);
     }
 }

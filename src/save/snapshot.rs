@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     definition::{decode, explain_ron_error, ron_options},
-    ecs::EngineLimits,
+    ecs::{EngineLimits, SpawnCount},
     engine::Limits,
 };
 
@@ -124,6 +124,10 @@ impl Snapshot {
             if record.is_new && holder.is_some_and(|actor| !is_new(world.entity(actor))) {
                 continue;
             }
+            record
+                .age
+                .into_iter()
+                .for_each(|age| world.resource_mut::<SpawnCount>().note_saved(age));
             if how == Restore::Unaged {
                 Arc::make_mut(&mut record).stamp = None;
             }

@@ -1,9 +1,16 @@
 use crate::offline::Provenance;
-use std::{collections::BTreeMap, mem, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    mem,
+    sync::Arc,
+};
 
 use bevy::prelude::*;
 
-use super::{SaveError, SaveKey, record::ActorRecord};
+use super::{
+    SaveError, SaveKey,
+    record::{ActorRecord, CommandRecord},
+};
 use crate::offline::OfflineDecay;
 
 /// State whose key no entity has taken up: it was restored, or kept at a despawn. It goes into every
@@ -13,6 +20,8 @@ use crate::offline::OfflineDecay;
 #[derive(Resource, Debug, Default)]
 pub struct Unclaimed {
     records: BTreeMap<SaveKey, (Arc<ActorRecord>, Origin)>,
+    /// For each key, the records that name it.
+    named_by: BTreeMap<SaveKey, BTreeSet<SaveKey>>,
     has_forgotten: bool,
 }
 
@@ -31,7 +40,8 @@ impl Unclaimed {
     /// Drops the state that waits for a key, and returns whether there was any.
     /// [`forget_key`](crate::save::SaveSlotsExt::forget_key) also covers an entity that is still there.
     pub fn forget(&mut self, key: &SaveKey) -> bool {
-        let was_there = self.records.remove(key).is_some();
+        let was_there = self.has(key);
+        self.remove(key);
         self.has_forgotten |= was_there;
         was_there
     }
@@ -64,15 +74,53 @@ impl Unclaimed {
     }
 
     pub(super) fn insert(&mut self, record: Arc<ActorRecord>, origin: Origin) {
+        self.remove(&record.key);
+        for named in record.named_keys() {
+            self.named_by
+                .entry(named.clone())
+                .or_default()
+                .insert(record.key.clone());
+        }
         self.records.insert(record.key.clone(), (record, origin));
     }
 
     pub(super) fn remove(&mut self, key: &SaveKey) {
-        self.records.remove(key);
+        let Some((record, _)) = self.records.remove(key) else {
+            return;
+        };
+        for named in record.named_keys() {
+            if self
+                .named_by
+                .get_mut(named)
+                .is_some_and(|all| all.remove(key) && all.is_empty())
+            {
+                self.named_by.remove(named);
+            }
+        }
+    }
+
+    pub(super) fn get(&self, key: &SaveKey) -> Option<&ActorRecord> {
+        self.records.get(key).map(|(record, _)| &**record)
+    }
+
+    /// The records that have this key as a source, as the end of a link, or in a delayed action.
+    pub(super) fn naming(&self, key: &SaveKey) -> impl Iterator<Item = &ActorRecord> {
+        self.named_by
+            .get(key)
+            .into_iter()
+            .flatten()
+            .filter_map(|other| self.get(other))
+    }
+
+    pub(super) fn commands_of(&mut self, key: &SaveKey) -> Option<&mut Vec<CommandRecord>> {
+        self.records
+            .get_mut(key)
+            .map(|(record, _)| &mut Arc::make_mut(record).commands)
     }
 
     /// Empties it, and returns the keys.
     pub(super) fn take_all(&mut self) -> Vec<SaveKey> {
+        self.named_by.clear();
         mem::take(&mut self.records).into_keys().collect()
     }
 

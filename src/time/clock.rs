@@ -7,6 +7,7 @@
 
 use std::sync::atomic::Ordering;
 use std::{
+    mem,
     num::NonZeroU32,
     ops::{Deref, DerefMut},
     sync::atomic::AtomicU32,
@@ -27,6 +28,11 @@ impl Moment {
     pub(crate) fn after(self, wait: Option<Span>) -> Self {
         let wait = wait.map_or(Self::LONGEST, |span| span.nanos().min(Self::LONGEST));
         Self(self.0.wrapping_add(wait))
+    }
+
+    /// However long that is.
+    pub(crate) fn after_any(self, span: Span) -> Self {
+        Self(self.0.wrapping_add(span.nanos()))
     }
 
     #[inline]
@@ -79,15 +85,37 @@ impl Clone for Binding {
 }
 
 /// Timed state with its clock. A new value or a clone is due at once, so that the next frame binds it.
-#[derive(Default)]
 pub(crate) struct Clocked<T> {
     /// The nanoseconds until `alarm`.
     left: i64,
-    /// Boxed, so that a frame reads 16 bytes of each.
-    rest: Box<Rest<T>>,
+    rest: Lendable<Rest<T>>,
 }
 
-#[derive(Clone, Default)]
+/// Boxed, so that a frame reads 16 bytes of each clock. It is empty only while the engine has it.
+struct Lendable<T>(Option<Box<T>>);
+
+impl<T> Deref for Lendable<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        self.0.as_ref().expect("nothing reads what is lent")
+    }
+}
+
+impl<T> DerefMut for Lendable<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut T {
+        self.0.as_mut().expect("nothing changes what is lent")
+    }
+}
+
+impl<T: Default> Default for Clocked<T> {
+    fn default() -> Self {
+        Self::new(T::default(), Moment::default())
+    }
+}
+
 struct Rest<T> {
     alarm: Moment,
     binding: Binding,
@@ -104,8 +132,22 @@ impl<T> Clocked<T> {
         };
         Self {
             left: 0,
-            rest: Box::new(rest),
+            rest: Lendable(Some(Box::new(rest))),
         }
+    }
+
+    /// What stands in the place of a value that is lent. It must not be read.
+    #[inline]
+    pub(crate) const fn lent() -> Self {
+        Self {
+            left: 0,
+            rest: Lendable(None),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn lend(&mut self) -> Self {
+        mem::replace(self, Self::lent())
     }
 
     #[inline]

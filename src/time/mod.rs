@@ -26,6 +26,7 @@ mod mode;
 mod rate;
 mod span;
 mod systems;
+mod tempo;
 mod text;
 mod wide;
 
@@ -37,8 +38,9 @@ pub(crate) use mode::TimeMode;
 pub(crate) use rate::{Carry, Rate};
 pub(crate) use span::Span;
 pub use systems::BuffSystems;
+pub(crate) use tempo::{StepTime, Tempo};
 pub(crate) use text::duration_from_seconds;
 pub use text::{ParseDurationError, parse_duration};
-pub(crate) use wide::{div_rem, mul_div, round_digits};
+pub(crate) use wide::{div_rem, round_digits};
 
-pub use crate::{error::SkipError, event::TimeSkipped};
+pub use crate::{ecs::command::SkipTogetherExt, error::SkipError, event::TimeSkipped};

@@ -18,8 +18,9 @@ pub enum Offline {
 }
 
 /// The way in which a span of time passes for an actor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum TimeMode {
+    #[default]
     Played,
     /// An in-game skip with ticks.
     Advanced,

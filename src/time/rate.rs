@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Span, div_rem, round_digits};
 
 const BILLION: u32 = 1_000_000_000;
-const WIDE_BILLION: u128 = BILLION as u128;
+pub(super) const WIDE_BILLION: u128 = BILLION as u128;
 
 /// A factor on time, in billionths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,7 +89,7 @@ impl Default for Rate {
 /// The billionths of a nanosecond that a rate has left over.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "u32", into = "u32")]
-pub(crate) struct Carry(u32);
+pub(crate) struct Carry(pub(super) u32);
 
 impl TryFrom<u32> for Carry {
     type Error = &'static str;

@@ -19,24 +19,3 @@ pub(crate) fn round_digits(number: u128, digits: u32) -> u128 {
     );
     (number + unit / 2) / unit * unit
 }
-
-/// `a * b / divisor` with its remainder, though the product may need 256 bits. The quotient
-/// saturates. The divisor is from 1 to 2^126.
-#[inline]
-pub(crate) fn mul_div(a: u128, b: u128, divisor: u128) -> (u128, u128) {
-    if let Some(product) = a.checked_mul(b) {
-        return div_rem(product, divisor);
-    }
-    // Long multiplication by the bits of `b`, reduced at each step.
-    let (whole, part) = (a / divisor, a % divisor);
-    let (mut quotient, mut remainder) = (0_u128, 0);
-    for bit in (0..u128::BITS).rev() {
-        let is_set = b >> bit & 1;
-        remainder = remainder * 2 + part * is_set;
-        quotient = (quotient.saturating_mul(2))
-            .saturating_add(whole * is_set)
-            .saturating_add(remainder / divisor);
-        remainder %= divisor;
-    }
-    (quotient, remainder)
-}

@@ -150,14 +150,14 @@ fn whole_time(time: Duration, words: &Words) -> String {
 }
 
 fn rows(report: &AwayReport, words: &Words) -> Vec<(Entry, String)> {
-    let pools = report.pools.iter().filter_map(|pool| {
-        let (before, after) = (shown_amount(pool.before), shown_amount(pool.after));
-        (before != after).then(|| {
-            (
-                Entry::Pool(pool.id),
-                words.say(Phrase::WentFromTo(before, after)),
-            )
-        })
+    let pools = report.pools.iter().flat_map(|pool| {
+        let [before, after, gained, lost] =
+            [pool.before, pool.after, pool.gained, pool.lost].map(shown_amount);
+        let net = (before != after).then_some(Phrase::WentFromTo(before, after));
+        let both = (gained > 0.0 && lost > 0.0).then_some(Phrase::GainedAndLost(gained, lost));
+        net.into_iter()
+            .chain(both)
+            .map(|phrase| (Entry::Pool(pool.id), words.say(phrase)))
     });
     let payouts = report.payouts.iter().filter(|payout| payout.amount != 0.0);
     let payouts = payouts.map(|it| (Entry::Effect(it.id), words.say(Phrase::Gave(it.amount))));

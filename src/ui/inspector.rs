@@ -18,7 +18,7 @@ const PLAIN: Color = Color::srgb(0.86, 0.89, 0.94);
 const FAINT: Color = Color::srgb(0.58, 0.62, 0.7);
 
 /// Adds a panel for developers, which a key opens and closes: F3 by default. It shows an actor's effects,
-/// stats, pools, cooldowns and latest events. Click on an actor, or use Page Up and Page Down.
+/// stats, pools, cooldowns, links and latest events. Click on an actor, or use Page Up and Page Down.
 ///
 /// It keeps each actor's latest events as text, so add it only while developing.
 #[derive(Clone, Debug)]
@@ -146,6 +146,7 @@ fn spawn_panel(commands: &mut Commands) {
         (&left, "Effects", Section(|it| &it.effects)),
         (&left, "Pools", Section(|it| &it.pools)),
         (&left, "Cooldowns", Section(|it| &it.cooldowns)),
+        (&left, "Links", Section(|it| &it.links)),
         (&middle, "Stats", Section(|it| &it.stats)),
         (&right, "Latest events", Section(|it| &it.events)),
     ] {

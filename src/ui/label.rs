@@ -67,6 +67,11 @@ impl From<TimeLabel> for Duration {
 pub(super) fn shown_amount(amount: f64) -> f64 {
     match amount {
         ..10.0 => (amount * 10.0).floor() / 10.0,
-        _ => amount.floor(),
+        ..1e4 => amount.floor(),
+        // The three digits that a `ShortNumber` has.
+        _ => {
+            let unit = 10_f64.powf(amount.log10().floor() - 2.0);
+            (amount / unit + 1e-9).floor() * unit
+        }
     }
 }

@@ -15,6 +15,7 @@
 
 mod away_panel;
 mod bar;
+mod catch_up_bar;
 mod inspector;
 mod label;
 mod pool_bar;
@@ -38,6 +39,7 @@ use crate::{
     time::BuffSystems,
 };
 
+pub use catch_up_bar::CatchUpBar;
 pub use inspector::{Inspector, InspectorPlugin};
 pub use pool_bar::PoolBar;
 pub use slot::CooldownSlot;
@@ -72,6 +74,7 @@ impl Plugin for BuffsUiPlugin {
                 .chain_ignore_deferred(),
             tile::draw_tiles,
             pool_bar::draw_bars,
+            catch_up_bar::draw_bars,
             tooltip::write_tooltips,
         );
         let systems = systems

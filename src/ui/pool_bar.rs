@@ -7,7 +7,7 @@ use super::{
     words::Words,
 };
 use crate::{
-    definition::PoolId,
+    definition::{PoolId, ShortNumber},
     ecs::IdChecker,
     pool::{PoolError, PoolStatus, Pools},
 };
@@ -152,8 +152,12 @@ pub(super) fn draw_bars(
 
 impl Numbers {
     fn lines(self, id: PoolId, words: &Words) -> [String; 2] {
-        let mut amount = format!("{} {}", words.name(Entry::Pool(id)), self.value);
-        amount.extend(self.max.map(|max| format!("/{max}")));
+        let mut amount = format!(
+            "{} {}",
+            words.name(Entry::Pool(id)),
+            ShortNumber(self.value)
+        );
+        amount.extend(self.max.map(|max| format!("/{}", ShortNumber(max))));
         let wait = self
             .until_full
             .map(|time| words.say(Phrase::FullIn(&words.time_in_sentence(time))));

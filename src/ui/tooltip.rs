@@ -5,7 +5,7 @@ use bevy::{
 
 use super::{BuffTile, CooldownSlot, Entry, Phrase, words::Words};
 use crate::{
-    definition::{Action, CooldownId, EffectId, StatId},
+    definition::{Action, CooldownId, EffectId, ShortNumber, StatId},
     effect::{Effect, EffectsRef},
     stat::{Origin, StatInput, Stats},
 };
@@ -151,7 +151,7 @@ impl Facts<'_, '_> {
         lines.extend(actions.map(|it| words.say(Phrase::Action(it))));
         for (pool, cost) in definition.cost() {
             let cost = words.definitions.describe_amount(cost);
-            lines.push(words.say(Phrase::Costs(&cost, &words.name(Entry::Pool(pool)))));
+            lines.push(words.say(Phrase::Costs(&cost, &words.pool(pool))));
         }
         lines.push(match definition.resets() {
             Some(resets) => words.say(Phrase::Resets(resets)),
@@ -185,7 +185,7 @@ impl Facts<'_, '_> {
         if breakdown.unclamped != breakdown.value {
             parts.push(words.say(Phrase::LimitedFrom(breakdown.unclamped)));
         }
-        let title = format!("{} {}", words.name(entry), breakdown.value);
+        let title = format!("{} {}", words.name(entry), ShortNumber(breakdown.value));
         let mut lines = vec![title, words.say(Phrase::Description(entry))];
         lines.extend(parts.iter().map(|part| format!("  {part}")));
         Some(lines)

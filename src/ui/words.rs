@@ -7,8 +7,8 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use super::label::TimeLabel;
 use crate::{
     definition::{
-        Action, CooldownId, Definitions, EffectId, Modifier, Op, PoolId, Resets, StatId,
-        describe_time, for_display,
+        Action, CooldownId, Definitions, EffectId, LinkId, Modifier, Op, PoolAddress, PoolId,
+        Resets, ShortNumber, StatId, describe_linked_pool, describe_time,
     },
     effect::Effect,
 };
@@ -86,6 +86,8 @@ pub enum Phrase<'a> {
     Resets(&'a Resets),
     /// An amount, or its formula, and the name of a pool: "Costs 20 Mana".
     Costs(&'a str, &'a str),
+    /// The name of a pool, and the link to the actor that has it: "Gold of the owner".
+    OfLink(&'a str, LinkId),
     /// "20 base".
     Base(f64),
     /// An amount and the name of a stat: "+5 from Strength".
@@ -106,6 +108,10 @@ pub enum Phrase<'a> {
     NothingChanged,
     /// A pool's values before and after: "from 20 to 100".
     WentFromTo(f64, f64),
+    /// All that came into a pool, and all that went out: "gained 300, lost 220".
+    GainedAndLost(f64, f64),
+    /// "Catching up: 40%".
+    CatchingUp(u8),
     /// What an effect paid: "gave 480".
     Gave(f64),
     /// "ended".
@@ -146,6 +152,14 @@ impl Words<'_> {
 
     pub(super) fn name(&self, entry: Entry) -> String {
         self.say(Phrase::Name(entry))
+    }
+
+    /// The name of a pool, which may be that of the actor at a link.
+    pub(super) fn pool(&self, id: PoolId) -> String {
+        let PoolAddress { link, pool } = self.definitions.address(id);
+        let name = self.name(Entry::Pool(pool));
+        link.map(|link| self.say(Phrase::OfLink(&name, link)))
+            .unwrap_or(name)
     }
 
     /// The letter that stands in for an icon.
@@ -219,17 +233,24 @@ impl Words<'_> {
             Phrase::Cooldown(time) => format!("Cooldown {time}"),
             Phrase::Resets(resets) => format!("Resets {resets}"),
             Phrase::Costs(amount, pool) => format!("Costs {amount} {pool}"),
-            Phrase::Base(amount) => format!("{amount} base"),
-            Phrase::FromStat(amount, stat) => format!("{amount:+} from {stat}"),
-            Phrase::FromFormula(amount) => format!("{amount:+} from its formula"),
-            Phrase::LimitedFrom(amount) => format!("limited from {amount}"),
+            Phrase::Base(amount) => format!("{} base", ShortNumber(amount)),
+            Phrase::FromStat(amount, stat) => format!("{:+} from {stat}", ShortNumber(amount)),
+            Phrase::FromFormula(amount) => format!("{:+} from its formula", ShortNumber(amount)),
+            Phrase::LimitedFrom(amount) => format!("limited from {}", ShortNumber(amount)),
             Phrase::FullIn(time) => format!("full in {time}"),
             Phrase::Away(time) => format!("While you were away ({time})"),
             Phrase::OnlyCounted(time) => format!("Only {time} of that counted."),
             Phrase::ClockWentBack => "The clock went back, so nothing has aged.".into(),
             Phrase::NothingChanged => "Nothing has changed.".into(),
-            Phrase::WentFromTo(before, after) => format!("from {before} to {after}"),
-            Phrase::Gave(amount) => format!("gave {}", for_display(amount)),
+            Phrase::WentFromTo(before, after) => {
+                format!("from {} to {}", ShortNumber(before), ShortNumber(after))
+            }
+            Phrase::GainedAndLost(gained, lost) => {
+                format!("gained {}, lost {}", ShortNumber(gained), ShortNumber(lost))
+            }
+            Phrase::CatchingUp(percent) => format!("Catching up: {percent}%"),
+            Phrase::OfLink(pool, link) => describe_linked_pool(pool, link),
+            Phrase::Gave(amount) => format!("gave {}", ShortNumber(amount)),
             Phrase::Ended => "ended".into(),
             Phrase::Began => "began".into(),
             Phrase::ReadyAgain => "ready again".into(),

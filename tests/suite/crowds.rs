@@ -165,7 +165,7 @@ fn each_of_many_cooldowns_and_pools_keeps_its_own_time() {
 }
 
 #[test]
-fn the_effects_of_sources_that_go_in_one_step_end_oldest_first() {
+fn sources_that_go_at_one_instant_lose_their_effects_oldest_source_first() {
     let mut game = Game::new(CROWD);
     game.id("boss");
     let totem = || Countdown::once(Duration::from_secs(1)).with_despawn();
@@ -175,7 +175,7 @@ fn the_effects_of_sources_that_go_in_one_step_end_oldest_first() {
     game.play("1");
     assert_eq!(
         game.ends(),
-        ["leech", "mark"].map(|id| (id, EndReason::SourceGone))
+        ["mark", "leech"].map(|id| (id, EndReason::SourceGone))
     );
 }
 

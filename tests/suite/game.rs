@@ -13,7 +13,7 @@ use bevy_buffs::{
     definition::CooldownId,
     pool::PoolStatus,
     prelude::*,
-    rule::WorkLimitReached,
+    rule::{EffectRepeated, WorkLimitReached},
     time::parse_duration,
 };
 use serde::{Deserialize, Serialize};
@@ -75,7 +75,8 @@ pub fn at_any_rate(definitions: &str, test: impl Fn(&mut Game)) {
 pub fn plugin(definitions: &str) -> BuffsPlugin {
     let set = DefinitionSet::from_ron("test", definitions).unwrap();
     Definitions::check([set.clone()]).unwrap();
-    let plugin = BuffsPlugin::default().define(set);
+    // So that no test depends on the speed of the machine.
+    let plugin = BuffsPlugin::default().work_budget(None).define(set);
     plugin.delayed_action::<Heal>("heal")
 }
 
@@ -267,6 +268,17 @@ impl Game {
             self.update();
         }
         self.actors[name]
+    }
+
+    /// Spawns a saved actor, and runs the frames for which it waits for the others that it is tied to.
+    pub fn spawn_alone(&mut self, name: &str) {
+        self.spawn(name, ());
+        (0..=30).for_each(|_| self.update());
+    }
+
+    pub fn link(&mut self, name: &str, link: &str, end: &str) {
+        let (_, end) = (self.id(name), self.id(end));
+        self.actor(name).link(link, end).unwrap();
     }
 
     pub fn actor(&mut self, name: &str) -> EntityWorldMut<'_> {
@@ -466,6 +478,7 @@ fn launch(build: &Build, listen: Listen, now: WallTime) -> App {
     watch::<EffectApplied>(&mut app, listen);
     watch::<EffectEnded>(&mut app, listen);
     watch::<EffectRefused>(&mut app, listen);
+    watch::<EffectRepeated>(&mut app, listen);
     watch::<EffectTicked>(&mut app, listen);
     observe::<Heal>(&mut app);
     watch::<Emitted>(&mut app, listen);
@@ -475,6 +488,7 @@ fn launch(build: &Build, listen: Listen, now: WallTime) -> App {
     watch::<PoolChanged>(&mut app, listen);
     watch::<PoolEmptied>(&mut app, listen);
     watch::<PoolFilled>(&mut app, listen);
+    watch::<ReturnReport>(&mut app, listen);
     watch::<RuleFired>(&mut app, listen);
     watch::<WorkLimitReached>(&mut app, listen);
     watch::<SaveFileReport>(&mut app, listen);

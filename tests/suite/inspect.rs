@@ -6,6 +6,7 @@ use bevy_buffs::inspect::{Readout, ReadoutPlugin};
 use crate::game::{Game, plugin};
 
 const SEEN: &str = r#"(
+    links: ["master"],
     stats: {"str": (base: 20, max: 25), "luck": (base: 1)},
     pools: {"mana": (max: 50, regen: 2, delay: 3)},
     effects: {
@@ -24,6 +25,7 @@ fn busy(extra: fn(&mut App)) -> Game {
         Game::custom(move |app| _ = app.add_plugins((plugin(SEEN), extra))).with_all_pools();
     game.apply_all("hero", &["potion", "jog", "sprint", "swim", "rain", "roof"]);
     game.apply_from("hero", "potion", "witch");
+    game.link("hero", "master", "witch");
     game.try_use("hero", "bolt").unwrap();
     game.play("1");
     game
@@ -44,6 +46,7 @@ fn a_readout_says_what_an_actor_has_and_why_and_reflection_can_read_it() {
             "roof: 8s",
         ]
     );
+    assert_eq!(readout.links, ["master: witch"]);
     assert_eq!(
         readout.stats,
         ["str: 25 (base 20, +8 potion, limited from 28)", "luck: 1"]

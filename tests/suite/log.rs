@@ -5,14 +5,15 @@ use std::{cell::RefCell, io, sync::Once};
 use bevy::log::{Level, tracing_subscriber};
 
 thread_local! {
-    static LOG: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    /// `None` while no test asks for it.
+    static LOG: RefCell<Option<Vec<u8>>> = const { RefCell::new(None) };
 }
 
 struct ThreadLog;
 
 impl io::Write for ThreadLog {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        LOG.with_borrow_mut(|log| log.write(bytes))
+        LOG.with_borrow_mut(|log| log.as_mut().map_or(Ok(bytes.len()), |log| log.write(bytes)))
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -28,9 +29,9 @@ pub fn logged(work: impl FnOnce()) -> Vec<String> {
         let format = format.with_target(false).with_max_level(Level::TRACE);
         format.with_writer(|| ThreadLog).init();
     });
-    LOG.take();
+    LOG.set(Some(Vec::new()));
     work();
-    let text = String::from_utf8(LOG.take()).unwrap();
+    let text = String::from_utf8(LOG.take().unwrap()).unwrap();
     text.lines().map(|line| line.trim().to_owned()).collect()
 }
 

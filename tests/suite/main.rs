@@ -3,6 +3,7 @@
 mod allocations;
 mod away;
 mod clock;
+mod colony;
 mod commands;
 mod cooldowns;
 mod crowds;

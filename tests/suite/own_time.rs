@@ -79,9 +79,20 @@ fn a_bad_factor_is_clamped() {
 fn a_time_scale_does_not_scale_time_away() {
     let mut game = Game::with(TIMED, |plugin| plugin.absence_threshold(time("1")));
     equip(&mut game, "hero");
-    game.actor("hero").insert(TimeScale::new(0.0));
+    game.actor("hero").insert(TimeScale::new(0.5));
     game.suspend("3");
     assert_eq!(left(&mut game, "hero"), [time("5"); 5]);
+}
+
+#[test]
+fn an_actor_in_stasis_is_not_aged_by_a_suspension_or_a_night() {
+    let mut game = Game::with(TIMED, |plugin| plugin.absence_threshold(time("1")))
+        .outfitted(TimeScale::new(0.0));
+    equip(&mut game, "hero");
+    game.suspend("3");
+    assert_eq!(left(&mut game, "hero"), [time("8"); 5]);
+    game.away("8h");
+    assert_eq!(left(&mut game, "hero"), [time("8"); 5]);
 }
 
 #[test]

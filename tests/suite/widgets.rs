@@ -406,3 +406,67 @@ fn a_widget_may_be_despawned_while_it_is_being_built() {
     game.update();
     assert_eq!(game.count::<Node>(), 0);
 }
+
+const WORKS: &str = r#"(
+    links: ["owner"],
+    pools: {"gold": (name: "Gold", start: 1239999), "ore": (name: "Ore", start: 10)},
+    effects: {"churn": (duration: "permanent", hidden: true, offline: Run, tick: (every: 1, amount: 0), on: [
+        (when: Ticked, cost: {"ore": 2}, do: [Gain("ore", 2)]),
+    ])},
+    cooldowns: {"temple": (duration: 1, cost: {"owner.gold": 1.234e45})},
+)"#;
+
+fn works() -> (Game, Entity) {
+    let buffs = || plugin(WORKS).work_budget(time("0"));
+    let mut game = Game::custom(move |app| _ = app.add_plugins((buffs(), BuffsUiPlugin::new())))
+        .with_all_pools();
+    let hero = game.id("hero");
+    (game, hero)
+}
+
+#[test]
+fn large_numbers_are_short_and_a_pool_is_rounded_down() {
+    let (mut game, hero) = works();
+    let bar = game.world().spawn(PoolBar::new(hero, "gold")).id();
+    let tooltip = game
+        .world()
+        .spawn(BuffTooltip::new(hero, Subject::Cooldown("temple".into())))
+        .id();
+    assert_eq!(reads(&mut game, bar), "Gold 1.23M|");
+    assert_eq!(
+        all_text(&mut game, tooltip),
+        ["temple\nCosts 1.23e45 Gold of the owner\nCooldown 1s"]
+    );
+}
+
+#[test]
+fn a_bar_shows_while_an_absence_is_computed_and_the_panel_has_both_sides_of_a_converter() {
+    let (mut game, _) = works();
+    game.apply("hero", "churn");
+    let bar = game.world().spawn(CatchUpBar::new()).id();
+    let shown = |game: &mut Game| {
+        let bar = game.world().entity(bar);
+        (bar.get::<Node>().unwrap().display != Display::None)
+            .then(|| bar.get::<Text>().unwrap().0.clone())
+    };
+    game.update();
+    assert_eq!(shown(&mut game), None);
+    game.suspend("8h");
+    let done = game
+        .world()
+        .resource::<bevy_buffs::offline::CatchUp>()
+        .progress()
+        .unwrap();
+    assert_eq!(
+        shown(&mut game),
+        Some(format!("Catching up: {}%", (done * 100.0).floor()))
+    );
+    game.wait_until("the end of the absence", |game| shown(game).is_none());
+    let report = game.get::<AwayReport>("hero");
+    let panel = game.world().spawn(AwayPanel::new(report)).id();
+    game.update();
+    assert_eq!(
+        all_text(&mut game, panel).join("|"),
+        "While you were away (8h)|Ore|gained 57.6K, lost 57.6K|Continue"
+    );
+}

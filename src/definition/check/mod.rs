@@ -3,7 +3,8 @@
 pub(super) mod data;
 pub(super) mod error;
 pub(super) mod graph;
-pub(super) mod requirements;
+mod links;
+mod requirements;
 mod rules;
 mod suppression;
 pub(super) mod validate;

@@ -48,8 +48,8 @@ impl Check<'_, EffectDefinition> {
         self.rules(all);
         let Some(tick) = &effect.tick else { return };
 
-        self.refers("tick: fills", tick.fills, &all.pools);
-        self.refers("tick: drains", tick.drains, &all.pools);
+        self.names_pool("tick: fills", tick.fills, all);
+        self.names_pool("tick: drains", tick.drains, all);
         if let Some(every) = &tick.every {
             self.duration("tick: every", every);
             let zero = every.span().is_some_and(Span::is_zero);
@@ -82,10 +82,7 @@ impl Check<'_, CooldownDefinition> {
             let policy = cooldown.offline;
             self.fail(format_args!("offline: it is Age or Freeze, not {policy:?}"));
         }
-        self.distinct("cost", cooldown.cost.0.iter().map(|&(id, _)| id));
-        for &(pool, _) in &cooldown.cost.0 {
-            self.refers("cost", pool, &all.pools);
-        }
+        self.cost("cost", &cooldown.cost, all);
         self.actions_of_use(all);
         if let Some(resets) = &cooldown.resets {
             if let Err(problem) = resets.schedule() {
@@ -136,23 +133,40 @@ impl Check<'_, PoolDefinition> {
             pool.offline != Offline::Drop,
             "offline: it is Age, Run or Freeze, not Drop",
         );
-        self.require(
-            pool.levels.is_empty() || pool.max.is_some(),
-            "levels: they are fractions of `max`, and need one",
-        );
         for level in &pool.levels {
             self.level(level, all);
         }
     }
 
     fn level(&mut self, level: &PoolLevel, all: &AllListed) {
-        let highest = if self.entry.overfill { 1e9 } else { 1.0 };
-        match level.at_most.xor(level.at_least) {
-            None => self.fail("levels: each has one of `at_most` and `at_least`"),
-            Some(share) if !(0.0..=highest).contains(&share) => self.fail(format_args!(
-                "levels: {share} is not a fraction of `max`: 0.2 is 20%, and only `overfill` goes above 1"
-            )),
-            Some(_) => {}
+        let (highest, what) = match self.entry.max {
+            None => (f64::MAX, "an amount of 0 or more"),
+            Some(_) => (
+                if self.entry.overfill { 1e9 } else { 1.0 },
+                "a fraction of `max`: 0.2 is 20%, and only `overfill` goes above 1",
+            ),
+        };
+        let mark = level.at_most.xor(level.at_least);
+        self.require(
+            mark.is_some(),
+            "levels: each has one of `at_most` and `at_least`",
+        );
+        if let Some(number) = mark
+            .into_iter()
+            .chain(level.until)
+            .find(|number| !(0.0..=highest).contains(number))
+        {
+            self.fail(format_args!("levels: {number} is not {what}"));
+        } else if let Some((mark, until)) = mark.zip(level.until) {
+            let (is_outside, side) = match level.at_most {
+                Some(_) => (until > mark, "above"),
+                None => (until < mark, "below"),
+            };
+            if !is_outside {
+                self.fail(format_args!(
+                    "levels: until: {until} is where the level is left, so it must be {side} {mark}"
+                ));
+            }
         }
         let Some(effect) = self.refers("levels", level.effect, &all.effects) else {
             return;

@@ -14,6 +14,9 @@ impl Check<'_, EffectDefinition> {
             let field = |name: &str| format!("on: rule {number}: {name}");
             match rule.when {
                 When::Used(name) => self.names_cooldown(&field("when"), name, all),
+                When::Linked(link) | When::Unlinked(link) => {
+                    self.names_link(&field("when"), link, all)
+                }
                 When::Ticked if self.entry.tick.is_none() => {
                     self.fail(field("when: `Ticked` needs a `tick`"))
                 }
@@ -22,6 +25,7 @@ impl Check<'_, EffectDefinition> {
             if let Some(name) = rule.cooldown {
                 self.names_cooldown(&field("cooldown"), name, all);
             }
+            self.cost(&field("cost"), &rule.cost, all);
             if let Some(chance) =
                 finite_number(rule.chance.as_ref()).filter(|it| !(0.0..=1.0).contains(it))
             {
@@ -71,16 +75,22 @@ impl<E: Entry> Check<'_, E> {
                     }
                 }
             }
-            Action::Gain(id, _) | Action::Drain(id, _) => _ = self.refers(field, *id, &all.pools),
+            Action::Gain(id, _) | Action::Drain(id, _) => self.names_pool(field, *id, all),
             Action::Start(name) | Action::Reset(name) | Action::Shorten(name, _) => {
                 self.names_cooldown(field, *name, all)
             }
             // A tag that nothing has is only a warning.
             Action::Dispel(_) | Action::Emit(_) => {}
-            Action::ToOther(inner) | Action::ToSource(inner) => {
-                if matches!(**inner, Action::ToOther(_) | Action::ToSource(_)) {
+            Action::ToOther(inner)
+            | Action::ToSource(inner)
+            | Action::To(_, inner)
+            | Action::ToEach(_, inner) => {
+                if let Action::To(link, _) | Action::ToEach(link, _) = *action {
+                    self.names_link(field, link, all);
+                }
+                if inner.inner().is_some() {
                     self.fail(format_args!(
-                        "{field}: `ToOther` and `ToSource` cannot be inside each other"
+                        "{field}: `To`, `ToEach`, `ToOther` and `ToSource` cannot be inside each other"
                     ));
                 }
                 self.action(field, inner.innermost(), all);

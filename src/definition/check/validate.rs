@@ -2,10 +2,13 @@ use std::{collections::BTreeSet, fmt::Display};
 
 use bevy::platform::collections::{HashMap, HashSet};
 
-use super::{error::unknown, graph::LONGEST_CHAIN, suppression::order_suppression};
+use super::{
+    error::unknown, graph::LONGEST_CHAIN, links::check_links, suppression::order_suppression,
+};
 use crate::definition::{
     CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, EffectDefinition, Formula, Id,
-    KindDefinition, Mistake, Place, PoolDefinition, StatDefinition, UnknownId, Variable,
+    KindDefinition, LinkId, Mistake, Place, PoolDefinition, StatDefinition, State, UnknownId,
+    Variable,
     schema::{entry::Entry, lifetime::WrittenTime, set::Sections},
     syntax::{
         excerpt::{Excerpt, position_of},
@@ -41,6 +44,7 @@ pub(super) struct AllListed<'a> {
     pub(super) kinds: Listed<'a, KindDefinition>,
     /// The ids and the tags of cooldowns.
     pub(super) cooldown_names: BTreeSet<CooldownId>,
+    pub(super) links: BTreeSet<LinkId>,
 }
 
 /// A drain visits each pool that it spills through, so a chain must be short.
@@ -52,6 +56,7 @@ pub(crate) fn validate(sets: &[DefinitionSet]) -> Result<Orders, DefinitionError
     let cooldowns = sets.iter().flat_map(|set| &set.sections.cooldowns);
     let all = AllListed {
         cooldown_names: cooldowns.flat_map(CooldownDefinition::names).collect(),
+        links: check_links(sets, &mut mistakes),
         stats: Listed::new(sets, |sections| &sections.stats, &mut mistakes),
         effects: Listed::new(sets, |sections| &sections.effects, &mut mistakes),
         cooldowns: Listed::new(sets, |sections| &sections.cooldowns, &mut mistakes),
@@ -161,7 +166,7 @@ impl<'a, E: Entry> Listed<'a, E> {
     }
 
     /// Finding the nearest name reads every entry, so only a `detailed` error has it.
-    fn find(&self, id: E::Id, detailed: bool) -> Result<&'a E, UnknownId<E::Id>> {
+    pub(super) fn find(&self, id: E::Id, detailed: bool) -> Result<&'a E, UnknownId<E::Id>> {
         let found = self.positions.get(&id).map(|&at| self.entries[at].1);
         found.ok_or_else(|| {
             let known = self.entries.iter().map(|(_, entry)| entry.id());
@@ -301,16 +306,23 @@ impl<'a, E: Entry> Check<'a, E> {
                 scope.check(variable)?;
                 let detailed = count < DETAILED_MISTAKES;
                 let unknown = match *variable {
-                    Variable::Stat(it) | Variable::Source(it) => {
+                    _ if let Some(Err(why)) =
+                        variable.link().map(|link| all.find_link(link, detailed)) =>
+                    {
+                        Some(format!("{why}. An id that has a dot goes in single quotes"))
+                    }
+                    Variable::Stat(it) | Variable::Source(it) | Variable::Linked(_, it) => {
                         (all.stats.find(it.id, detailed).err()).map(|it| it.to_string())
                     }
-                    Variable::Pool(id) => {
+                    Variable::State(_, State::Pool(id)) => {
                         (all.pools.find(id, detailed).err()).map(|it| it.to_string())
                     }
-                    Variable::Stacks(id) => {
+                    Variable::State(_, State::Stacks(id)) => {
                         (all.effects.find(id, detailed).err()).map(|it| it.to_string())
                     }
-                    Variable::Tag(_) | Variable::Cause(_) | Variable::Argument(_) => None,
+                    Variable::State(_, State::Tag(_))
+                    | Variable::Cause(_)
+                    | Variable::Argument(_) => None,
                 };
                 count += usize::from(unknown.is_some());
                 unknown.map_or(Ok(()), Err)

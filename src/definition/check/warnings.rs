@@ -6,8 +6,9 @@ use super::validate::Check;
 use crate::{
     definition::{
         Action, CauseValue, CooldownDefinition, DefinitionSet, Definitions, EffectDefinition,
-        Expiry, Formula, HasFormulas, Mistake, Op, PoolDefinition, Stacking, Tag, Variable, When,
-        describe::describe_time, round_significant, schema::entry::Entry,
+        Expiry, Formula, HasFormulas, Mistake, Modifier, Op, PoolDefinition, Resize, Stacking,
+        State, Tag, Variable, When, describe::describe_time, round_significant,
+        schema::entry::Entry,
     },
     time::Span,
 };
@@ -34,7 +35,7 @@ pub(crate) fn find_warnings(
             }
         }
         for pool in pools.by_ref().take(*own_pools) {
-            Check::new(set, pool, &mut found).warn_of_pool();
+            Check::new(set, pool, &mut found).warn_of_pool(all);
         }
     }
     found.truncate(MOST_WARNINGS);
@@ -150,14 +151,18 @@ impl Check<'_, EffectDefinition> {
             }
             self.warn_of_tags(all, &field("do"), dispelled(&rule.actions));
             let is_signal = matches!(rule.when, When::Signal(_));
-            let has_other = is_signal || matches!(rule.when, When::Used(_));
+            let has_other = is_signal
+                || matches!(
+                    rule.when,
+                    When::Used(_) | When::Linked(_) | When::Unlinked(_)
+                );
             if !has_other
                 && rule
                     .actions
                     .iter()
                     .any(|it| matches!(it, Action::ToOther(_)))
             {
-                self.fail(field("do: only a signal or a use has another entity, so `ToOther` does nothing: `ToSource` reaches who applied the effect"));
+                self.fail(field("do: only a signal, a use or a link has another entity, so `ToOther` does nothing: `ToSource` reaches who applied the effect"));
             }
             let mut variables = rule.formulas().flat_map(|(.., it)| it.variables());
             if !is_signal && variables.any(|it| *it == Variable::Cause(CauseValue::SignalAmount)) {
@@ -180,7 +185,24 @@ impl Check<'_, CooldownDefinition> {
 }
 
 impl Check<'_, PoolDefinition> {
-    fn warn_of_pool(&mut self) {
+    fn warn_of_pool(&mut self, all: &Definitions) {
+        let lowers = |modifier: &Modifier| {
+            !matches!(modifier.op, Op::Override(_)) && modifier.op.split().1 < 0.0
+        };
+        for (level, rung) in self
+            .entry
+            .ladder
+            .iter()
+            .filter(|_| self.entry.resize == Resize::Shift)
+        {
+            if rung.changes_max
+                && all
+                    .effect(level.effect)
+                    .is_some_and(|effect| effect.modifiers.iter().any(lowers))
+            {
+                self.fail(format_args!("levels: \"{}\" lowers `max`, and under `Shift` a value stops at 1, so leaving the level can heal: use `resize: Keep`", level.effect));
+            }
+        }
         let never_rises = self
             .entry
             .regen
@@ -226,7 +248,7 @@ impl<E: Entry> Check<'_, E> {
     fn warn_of_tags_in_formulas(&mut self, all: &Definitions) {
         for (field, _, formula) in self.entry.formulas() {
             let tags = formula.variables().filter_map(|variable| match *variable {
-                Variable::Tag(tag) => Some(tag),
+                Variable::State(_, State::Tag(tag)) => Some(tag),
                 _ => None,
             });
             self.warn_of_tags(all, field, tags);
@@ -234,9 +256,12 @@ impl<E: Entry> Check<'_, E> {
     }
 }
 
-/// One that reads a pool, stacks or a tag is meant to vary.
+/// One that reads a pool, stacks, a tag or a link is meant to vary.
 fn is_zero_by_default(formula: &Formula) -> bool {
-    !formula.variables().any(Variable::is_state) && formula.default_value() <= 0.0
+    !formula
+        .variables()
+        .any(|variable| variable.is_state() || variable.link().is_some())
+        && formula.default_value() <= 0.0
 }
 
 fn as_percent(value: f64) -> String {

@@ -12,7 +12,7 @@ use super::{
     function::Function,
     lexer::{Token, tokens},
     operator::{Operator, Precedence},
-    variable::{StatLink, Variable},
+    variable::{StatLink, State, Variable},
 };
 
 const MAX_CHARACTERS: usize = 4096;
@@ -101,17 +101,34 @@ impl<'a> Parser<'a> {
             }
             Token::Word(name) if self.take_if(&Token::Open) => self.call(start, name),
             Token::Word(prefix) if self.take_if(&Token::Dot) => {
-                let variable = match self.take() {
-                    Token::Word(id) => Variable::with_prefix(prefix, id),
-                    Token::Quoted(id) => Variable::with_prefix(prefix, &id),
-                    _ => Err("expected an id after the dot".to_owned()),
-                };
+                let variable = self.dotted(prefix);
                 let variable = variable.map_err(|problem| self.error(start, problem))?;
                 Ok(self.variable(start, variable))
             }
             Token::Word(id) => Ok(self.name(start, id)),
             Token::Quoted(id) => Ok(self.name(start, &id)),
             _ => Err(self.error(start, "expected a number, a name or `(`")),
+        }
+    }
+
+    /// What follows a prefix or a link, and its dot.
+    fn dotted(&mut self, prefix: &str) -> Result<Variable, String> {
+        let id = self.id()?;
+        let variable = Variable::with_prefix(prefix, &id)?;
+        let Some(link) = variable.link().filter(|_| self.take_if(&Token::Dot)) else {
+            return Ok(variable);
+        };
+        let state = State::with_prefix(&id, &self.id()?);
+        state.map(|state| Variable::State(Some(link), state)).ok_or_else(|| {
+            format!("a second dot follows `pool`, `stacks` or `tag`, not `{id}`; an id that has a dot goes in single quotes")
+        })
+    }
+
+    fn id(&mut self) -> Result<String, String> {
+        match self.take() {
+            Token::Word(id) => Ok(id.to_owned()),
+            Token::Quoted(id) => Ok(id),
+            _ => Err("expected an id after the dot".to_owned()),
         }
     }
 

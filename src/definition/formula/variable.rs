@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use crate::definition::{EffectId, PoolId, StatId, StatIndex, Tag, registry::tables::BuildId};
+use crate::definition::{
+    EffectId, LinkId, PoolId, StatId, StatIndex, Tag, registry::tables::BuildId,
+};
 
 /// A value that a formula reads.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,12 +12,42 @@ pub(crate) enum Variable {
     Stat(StatLink),
     /// A stat of the effect's source, as it was captured.
     Source(StatLink),
-    Pool(PoolId),
-    Stacks(EffectId),
-    Tag(Tag),
+    /// A stat of the actor at a link. Its index is that of the copy which the reading actor keeps.
+    Linked(LinkId, StatLink),
+    /// Of the actor itself, or of the one at a link.
+    State(Option<LinkId>, State),
     Cause(CauseValue),
     /// One of the values that a game passes to a formula of its own.
     Argument(usize),
+}
+
+/// What can change while an actor's stats do not.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum State {
+    Pool(PoolId),
+    Stacks(EffectId),
+    Tag(Tag),
+}
+
+impl State {
+    pub(super) fn with_prefix(prefix: &str, id: &str) -> Option<Self> {
+        match prefix {
+            "pool" => Some(Self::Pool(id.into())),
+            "stacks" => Some(Self::Stacks(id.into())),
+            "tag" => Some(Self::Tag(id.into())),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Pool(id) => write!(f, "pool.{id}"),
+            Self::Stacks(id) => write!(f, "stacks.{id}"),
+            Self::Tag(tag) => write!(f, "tag.{tag}"),
+        }
+    }
 }
 
 /// What a rule reads as it was at its cause.
@@ -53,12 +85,18 @@ impl StatLink {
 }
 
 impl Variable {
+    /// The words before a dot that no link can be named. The last three are kept for hits and payments.
+    pub(crate) const PREFIXES: [&str; 11] = [
+        "source", "pool", "stacks", "tag", "this", "signal", "other", "target", "hit", "paid",
+        "tick",
+    ];
+
     pub(super) fn with_prefix(prefix: &str, id: &str) -> Result<Self, String> {
+        if let Some(state) = State::with_prefix(prefix, id) {
+            return Ok(Self::State(None, state));
+        }
         match (prefix, id) {
             ("source", _) => Ok(Self::Source(StatLink::unlinked(id.into()))),
-            ("pool", _) => Ok(Self::Pool(id.into())),
-            ("stacks", _) => Ok(Self::Stacks(id.into())),
-            ("tag", _) => Ok(Self::Tag(id.into())),
             ("this", "stacks") => Ok(Self::Cause(CauseValue::Stacks)),
             ("this", "magnitude") => Ok(Self::Cause(CauseValue::Magnitude)),
             ("signal", "amount") => Ok(Self::Cause(CauseValue::SignalAmount)),
@@ -67,10 +105,15 @@ impl Variable {
             )),
             ("this", _) => Err(format!("`this` has `stacks` and `magnitude`, not `{id}`")),
             ("signal", _) => Err(format!("`signal` has `amount`, not `{id}`")),
-            _ => Err(format!(
-                "a dot follows `source`, `pool`, `stacks`, `tag`, `this` or `signal`, not `{prefix}`; an \
-                 id that has a dot goes in single quotes"
-            )),
+            _ => Ok(Self::Linked(prefix.into(), StatLink::unlinked(id.into()))),
+        }
+    }
+
+    pub(crate) fn link(&self) -> Option<LinkId> {
+        match *self {
+            Self::Linked(link, _) => Some(link),
+            Self::State(link, _) => link,
+            _ => None,
         }
     }
 
@@ -78,15 +121,13 @@ impl Variable {
     pub(crate) fn default_value(&self) -> f64 {
         match self {
             Self::Stat(stat) | Self::Source(stat) => stat.default_value,
-            Self::Pool(_) | Self::Stacks(_) | Self::Tag(_) | Self::Cause(_) | Self::Argument(_) => {
-                0.0
-            }
+            Self::Linked(..) | Self::State(..) | Self::Cause(_) | Self::Argument(_) => 0.0,
         }
     }
 
     /// Whether it can change while the actor's stats do not.
     pub(crate) fn is_state(&self) -> bool {
-        matches!(self, Self::Pool(_) | Self::Stacks(_) | Self::Tag(_))
+        matches!(self, Self::State(..))
     }
 }
 
@@ -95,9 +136,9 @@ impl fmt::Display for Variable {
         match self {
             Self::Stat(stat) => stat.id.fmt(f),
             Self::Source(stat) => write!(f, "source.{}", stat.id),
-            Self::Pool(id) => write!(f, "pool.{id}"),
-            Self::Stacks(id) => write!(f, "stacks.{id}"),
-            Self::Tag(tag) => write!(f, "tag.{tag}"),
+            Self::Linked(link, stat) => write!(f, "{link}.{}", stat.id),
+            Self::State(None, state) => state.fmt(f),
+            Self::State(Some(link), state) => write!(f, "{link}.{state}"),
             Self::Cause(CauseValue::Stacks) => f.write_str("this.stacks"),
             Self::Cause(CauseValue::Magnitude) => f.write_str("this.magnitude"),
             Self::Cause(CauseValue::SignalAmount) => f.write_str("signal.amount"),
@@ -132,7 +173,7 @@ impl Scope {
             (Self::Live | Self::LiveInEffect, _) if variable.is_state() => {
                 "this field is live, and follows only stats; let an effect, or a level of a pool, modify a stat instead"
             }
-            (Self::Game, _) if variable.is_state() => {
+            (Self::Game, _) if variable.is_state() || variable.link().is_some() => {
                 "a game's formula reads only stats and its own arguments"
             }
             _ => return Ok(()),

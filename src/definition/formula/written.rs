@@ -8,7 +8,7 @@ use super::{
     parser::parse,
     variable::{StatLink, Variable},
 };
-use crate::definition::{StatId, round_significant};
+use crate::definition::{StatId, StatIndex, round_significant};
 
 /// A number, or text such as `"10 + 0.2 * source.spell_power"`. Both convert into it.
 ///
@@ -124,14 +124,19 @@ impl Formula {
         })
     }
 
-    /// Every stat that it reads, of the actor or of the source.
-    pub(crate) fn links_mut(&mut self) -> impl Iterator<Item = &mut StatLink> {
-        let expression = self.parsed.as_deref_mut().into_iter().flatten();
-        let variables = expression.flat_map(|it| &mut it.variables);
-        variables.filter_map(|(variable, _)| match variable {
-            Variable::Stat(stat) | Variable::Source(stat) => Some(stat),
+    /// Those, and its copies of linked stats: all that a live formula follows.
+    pub(crate) fn followed(&self) -> impl Iterator<Item = StatIndex> {
+        self.variables().filter_map(|variable| match variable {
+            Variable::Stat(stat) | Variable::Linked(_, stat) => Some(stat.index),
             _ => None,
         })
+    }
+
+    pub(crate) fn variables_mut(&mut self) -> impl Iterator<Item = &mut Variable> {
+        let expression = self.parsed.as_deref_mut().into_iter().flatten();
+        expression
+            .flat_map(|it| &mut it.variables)
+            .map(|(variable, _)| variable)
     }
 
     /// The value is not rounded, so that more can be computed from it.

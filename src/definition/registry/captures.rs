@@ -4,12 +4,13 @@
 //! Rules can lead back to an earlier effect, so the lists grow until none changes. One that grows long
 //! becomes the list of all stats that any effect reads, which keeps the work linear in the effects.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{collections::VecDeque, mem, sync::Arc};
 
 use bevy::platform::collections::HashMap;
 
 use crate::definition::{
-    Action, EffectDefinition, EffectId, HasFormulas, StatLink, Variable, check::graph::sort,
+    Action, Capture, EffectDefinition, EffectId, HasFormulas, StatLink, Variable,
+    check::graph::sort,
 };
 
 /// How many stats a list can have before it gets more than its own.
@@ -18,8 +19,9 @@ const LONGEST: usize = 32;
 /// Sorted by index.
 type Captures = Arc<[StatLink]>;
 
-/// The formulas must have been linked.
-pub(super) fn find_captures(effects: &[EffectDefinition]) -> Vec<Captures> {
+/// For each effect, its list, and whether it or an heir is tied to its source: it can act on that, or
+/// follows its stats. The formulas must have been linked.
+pub(super) fn find_captures(effects: &[EffectDefinition]) -> Vec<(Captures, bool)> {
     let places = HashMap::<_, usize>::from_iter(effects.iter().map(EffectDefinition::id).zip(0..));
     let leads_to = |effect| Vec::from_iter(heirs(effect).filter_map(|id| places.get(&id).copied()));
     let later = Vec::from_iter(effects.iter().map(leads_to));
@@ -37,13 +39,27 @@ pub(super) fn find_captures(effects: &[EffectDefinition]) -> Vec<Captures> {
         for &cause in &earlier[at] {
             if let Some(more) = add_missing(&captures[cause], &captures[at], &all) {
                 captures[cause] = more;
-                if !std::mem::replace(&mut is_waiting[cause], true) {
+                if !mem::replace(&mut is_waiting[cause], true) {
                     waiting.push_back(cause);
                 }
             }
         }
     }
-    captures
+    let mut is_tied = Vec::from_iter(effects.iter().map(is_tied_itself));
+    let mut waiting = Vec::from_iter((0..effects.len()).filter(|&at| is_tied[at]));
+    while let Some(at) = waiting.pop() {
+        waiting.extend(
+            earlier[at]
+                .iter()
+                .filter(|&&cause| !mem::replace(&mut is_tied[cause], true)),
+        );
+    }
+    captures.into_iter().zip(is_tied).collect()
+}
+
+fn is_tied_itself(effect: &EffectDefinition) -> bool {
+    let mut actions = effect.rules.iter().flat_map(|rule| &rule.actions);
+    effect.capture == Capture::Live || actions.any(|action| matches!(action, Action::ToSource(_)))
 }
 
 /// The effects that get this one's captured stats.

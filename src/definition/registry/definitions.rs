@@ -3,15 +3,16 @@ use std::{fmt, mem, ops::Deref, sync::Arc};
 use bevy::prelude::*;
 
 use super::{
-    link::parse_formulas,
+    linker::parse_formulas,
     stat_node::StatNode,
     tables::{LoadState, Tables},
 };
 use crate::definition::{
     CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, EffectDefinition, EffectId,
-    Formula, FormulaError, KindDefinition, KindId, Mistake, Modifier, PoolDefinition, PoolId,
-    ResetSchedule, Scope, StatDefinition, StatId, StatIndex, StatLink, Tag, UnknownId, Variable,
-    check::{validate::validate, warnings::find_warnings},
+    Formula, FormulaError, KindDefinition, KindId, LinkId, Mistake, Modifier, PoolAddress,
+    PoolDefinition, PoolId, ReadLink, ResetSchedule, Scope, StatDefinition, StatId, StatIndex,
+    StatLink, Tag, UnknownId, Variable,
+    check::{error::unknown, validate::validate, warnings::find_warnings},
     schema::set::Sections,
 };
 
@@ -169,6 +170,11 @@ impl Definitions {
         self.tables.kinds.iter()
     }
 
+    /// The name of every link, as written.
+    pub fn links(&self) -> impl ExactSizeIterator<Item = LinkId> {
+        self.tables.links.all.keys().copied()
+    }
+
     /// A modifier as text for players, with the stat's `name`: "+20% strength".
     pub fn describe(&self, modifier: &Modifier) -> String {
         let stat = self.stat(modifier.stat);
@@ -202,6 +208,38 @@ impl Definitions {
         }
     }
 
+    /// As [`linked_index`](Self::linked_index), for the copy of a stat that is read through a link.
+    #[inline]
+    pub(crate) fn copy_index(&self, link: LinkId, stat: &StatLink) -> Option<StatIndex> {
+        if stat.build == Some(self.tables.build) {
+            return Some(stat.index);
+        }
+        let original = self.linked_index(stat)?;
+        let mut read = self.read_link(link)?.stats.iter();
+        read.find_map(|&(stat, copy)| (stat == original).then_some(copy))
+    }
+
+    /// `None` if no link has this name.
+    #[inline]
+    pub(crate) fn read_link(&self, link: LinkId) -> Option<&ReadLink> {
+        self.tables.links.all.get(&link)
+    }
+
+    #[inline]
+    pub(crate) fn has_links(&self) -> bool {
+        !self.tables.links.all.is_empty()
+    }
+
+    pub(crate) fn unknown_link(&self, link: LinkId) -> UnknownId<LinkId> {
+        unknown(link, self.links())
+    }
+
+    /// Whose pool an id in a definition means.
+    #[inline]
+    pub(crate) fn address(&self, id: PoolId) -> PoolAddress {
+        self.tables.links.address(id)
+    }
+
     /// Parses, checks and links a game's own formula.
     pub(crate) fn link(
         &self,
@@ -219,8 +257,10 @@ impl Definitions {
             }
             _ => Scope::Game.check(variable),
         });
-        for stat in formula.links_mut() {
-            if let Some(index) = self.stat_index(stat.id) {
+        for variable in formula.variables_mut() {
+            if let Variable::Stat(stat) | Variable::Source(stat) = variable
+                && let Some(index) = self.stat_index(stat.id)
+            {
                 stat.link(self.tables.build, index, self.node(index).default_value);
             }
         }
@@ -240,6 +280,15 @@ impl Definitions {
         &self.tables.reset_schedules
     }
 
+    #[inline]
+    pub(crate) fn has_resizing_levels(&self) -> bool {
+        self.tables.has_resizing_levels
+    }
+
+    pub(crate) fn has_live_captures(&self) -> bool {
+        self.tables.has_live_captures
+    }
+
     /// Whether some rule has a `chance`.
     pub(crate) fn has_chance(&self) -> bool {
         self.tables.rules.has_chance
@@ -250,8 +299,17 @@ impl Definitions {
         &self.tables.nodes[index.position()]
     }
 
+    /// Without the copies of linked stats.
     pub(crate) fn nodes(&self) -> impl Iterator<Item = (StatIndex, &StatNode)> {
-        (0..).map(StatIndex).zip(&self.tables.nodes)
+        (0..)
+            .map(StatIndex)
+            .zip(&self.tables.nodes)
+            .take(self.stats().len())
+    }
+
+    #[inline]
+    pub(crate) fn is_copy(&self, index: StatIndex) -> bool {
+        index.position() >= self.stats().len()
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 use super::{
     captures::find_captures,
     key::{find_basins, keys_of},
+    links::LinkIndex,
     rule_index::RuleIndex,
 };
 use crate::definition::check::validate::Orders;
@@ -11,7 +12,7 @@ use std::sync::Arc;
 use bevy::platform::collections::{HashMap, HashSet};
 
 use crate::definition::{
-    Basin, EffectDefinition, Key, Place, PoolDefinition, StatLink, Tag, TickDefinition, When,
+    Basin, EffectDefinition, Key, Place, PoolAddress, PoolDefinition, StatLink, Tag, When,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -24,14 +25,18 @@ pub(crate) struct Derived {
     pub(crate) place: Option<Place>,
     /// That of the pools which its ticks move.
     pub(crate) basin: Option<Basin>,
+    pub(crate) drains: Option<PoolAddress>,
+    pub(crate) fills: Option<PoolAddress>,
+    /// Whether it and its source must share a timeline.
+    pub(crate) is_tied_to_source: bool,
     pub(crate) has_tick_rules: bool,
     /// Whether a rule of its own, or of another effect, waits for its application.
     pub(crate) causes_rules_on_apply: bool,
     pub(crate) causes_rules_on_end: bool,
     /// Those of its tags that some effect blocks.
     pub(crate) blockable_tags: Box<[Tag]>,
-    /// Whether more than one level names it.
-    pub(crate) has_several_levels: bool,
+    /// How many levels name it.
+    pub(crate) levels: usize,
     pub(crate) keys: Box<[Key]>,
 }
 
@@ -48,6 +53,7 @@ pub(super) fn derive_all(
     effects: &mut [EffectDefinition],
     pools: &mut [PoolDefinition],
     rules: &RuleIndex,
+    links: &LinkIndex,
     orders: &Orders,
 ) {
     let blocked = HashSet::<_>::from_iter(effects.iter().flat_map(|it| &it.blocks).copied());
@@ -55,8 +61,10 @@ pub(super) fn derive_all(
     for level in pools.iter().flat_map(|pool| &pool.levels) {
         *levels.entry(level.effect).or_default() += 1;
     }
-    let (captures, basins) = (find_captures(effects), find_basins(pools, effects));
-    for (at, (effect, captures)) in effects.iter_mut().zip(captures).enumerate() {
+    let (captures, basins) = (find_captures(effects), find_basins(pools, effects, links));
+    for (at, (effect, (captures, is_tied_to_source))) in
+        effects.iter_mut().zip(captures).enumerate()
+    {
         let tags = || effect.tags.iter().copied();
         let is_awaited =
             |when: fn(Tag) -> When| tags().any(|tag| rules.awaited.contains(&when(tag)));
@@ -67,21 +75,29 @@ pub(super) fn derive_all(
             effect.live_tick_amount(),
         ];
         let read_once = [&effect.condition, &effect.magnitude, &effect.scale];
-        let moved = effect.tick.iter().flat_map(TickDefinition::pools).next();
+        let tick = effect.tick.as_ref();
+        let [drains, fills] = [
+            tick.and_then(|own| own.drains),
+            tick.and_then(|own| own.fills),
+        ]
+        .map(|id| Some(links.address(id?)));
         effect.derived = Derived {
             has_formulas: live.iter().any(Option::is_some)
                 || read_once.iter().any(|formula| formula.is_some())
                 || !captures.is_empty(),
             captures,
             place: orders.suppression[at],
-            basin: moved.map(|(pool, _)| basins[&pool]),
+            basin: drains.or(fills).map(|address| basins[&address.pool]),
+            drains,
+            fills,
+            is_tied_to_source,
             has_tick_rules: has_rule(|when| when == When::Ticked),
             causes_rules_on_apply: has_rule(|when| when == When::Applied)
                 || is_awaited(When::Received),
             causes_rules_on_end: has_rule(|when| matches!(when, When::Expired | When::Ended))
                 || is_awaited(When::Lost),
             blockable_tags: tags().filter(|tag| blocked.contains(tag)).collect(),
-            has_several_levels: levels.get(&effect.id()) > Some(&1),
+            levels: levels.get(&effect.id()).copied().unwrap_or(0),
             keys: Box::default(),
         };
         effect.derived.keys = keys_of(effect);

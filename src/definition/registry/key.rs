@@ -1,5 +1,6 @@
 //! What an actor's instances are looked up by. Each effect's keys are listed once, at load.
 
+use super::links::LinkIndex;
 use crate::definition::HasFormulas;
 use bevy::ecs::entity::Entity;
 use bevy::platform::collections::{HashMap, HashSet};
@@ -23,7 +24,7 @@ pub(crate) enum Key {
     Hears(When),
     /// A live formula of it reads this stat.
     Reads(StatIndex),
-    /// Its ticks move a pool of this basin.
+    /// Its ticks move a pool of this basin, of its own actor or of another.
     Feeds(Basin),
 }
 
@@ -40,6 +41,7 @@ pub(crate) struct Basin(usize);
 pub(super) fn find_basins(
     pools: &mut [PoolDefinition],
     effects: &[EffectDefinition],
+    links: &LinkIndex,
 ) -> HashMap<PoolId, Basin> {
     let places = HashMap::<_, usize>::from_iter(pools.iter().map(PoolDefinition::id).zip(0..));
     let spills = pools
@@ -56,7 +58,7 @@ pub(super) fn find_basins(
         at
     };
     for (from, to) in spills.chain(ticks.filter_map(|tick| tick.drains.zip(tick.fills))) {
-        let [from, to] = [from, to].map(|id| root(&mut parents, places[&id]));
+        let [from, to] = [from, to].map(|id| root(&mut parents, places[&links.address(id).pool]));
         parents[from.max(to)] = from.min(to);
     }
     for (at, pool) in pools.iter_mut().enumerate() {
@@ -79,13 +81,13 @@ pub(super) fn keys_of(effect: &EffectDefinition) -> Box<[Key]> {
         .map(Rule::when)
         .filter(|when| !when.is_own());
     let live = (effect.formulas()).filter(|&(_, scope, _)| scope == Scope::LiveInEffect);
-    let read = live.flat_map(|(.., formula)| formula.stats());
+    let read = live.flat_map(|(.., formula)| formula.followed());
     let mut seen = HashSet::new();
     (tags.into_iter())
         .flat_map(|(tags, key)| tags.iter().copied().map(key))
         .chain(effect.derived.place.map(Key::Place))
         .chain(heard.map(Key::Hears))
-        .chain(read.map(|stat| Key::Reads(stat.index)))
+        .chain(read.map(Key::Reads))
         .chain(effect.derived.basin.map(Key::Feeds))
         .filter(|&key| seen.insert(key))
         .collect()

@@ -39,7 +39,8 @@ impl RuleIndex {
             }
         }
         for rule in effects.iter_mut().flat_map(|effect| &mut effect.rules) {
-            rule.needs_play = rule.actions.iter().any(Action::needs_play)
+            rule.needs_play = !rule.cost.0.is_empty()
+                || rule.actions.iter().any(Action::needs_play)
                 || rule
                     .cooldown
                     .is_some_and(|name| needing_play.contains(&name));

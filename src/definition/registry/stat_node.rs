@@ -1,7 +1,7 @@
 //! Stats by index, as an actor computes them.
 
 use crate::definition::{
-    CooldownId, Formula, PercentFloor, PoolId, StatDefinition, StatId, Variable,
+    CooldownId, Formula, LinkId, PercentFloor, PoolId, StatDefinition, StatId, Variable,
     number::{rounded_sum, sum},
     round_significant,
 };
@@ -41,12 +41,20 @@ pub(crate) struct Readers {
     pub(crate) pools: Vec<PoolId>,
     /// By their `rate`.
     pub(crate) cooldowns: Vec<CooldownId>,
+    /// Those through which other actors read it.
+    pub(crate) links: Vec<LinkId>,
+    /// Whether an effect with `capture: Live` reads it from its source.
+    pub(crate) captures: bool,
 }
 
 impl Readers {
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        !self.effects && self.pools.is_empty() && self.cooldowns.is_empty()
+        !self.effects
+            && self.pools.is_empty()
+            && self.cooldowns.is_empty()
+            && self.links.is_empty()
+            && !self.captures
     }
 }
 
@@ -66,10 +74,15 @@ impl StatNode {
         }
     }
 
+    /// One that is 0, and derived from nothing.
+    pub(super) fn plain(id: StatId) -> Self {
+        Self::new(&StatDefinition::new(id, 0.0), Vec::new())
+    }
+
     /// The stats of its `from` and of its formula.
     pub(crate) fn all_inputs(&self) -> impl Iterator<Item = StatIndex> {
-        let read = self.formula.iter().flat_map(Formula::stats);
-        (self.inputs.iter().map(|&(input, _)| input)).chain(read.map(|stat| stat.index))
+        let read = self.formula.iter().flat_map(Formula::followed);
+        (self.inputs.iter().map(|&(input, _)| input)).chain(read)
     }
 
     /// `base` plus what the inputs and the formula add.
@@ -84,7 +97,7 @@ impl StatNode {
     #[inline]
     pub(crate) fn formula_value(&self, value_of: impl Fn(StatIndex) -> f64) -> Option<f64> {
         Some(self.formula.as_ref()?.evaluate(|variable| match variable {
-            Variable::Stat(stat) => value_of(stat.index),
+            Variable::Stat(stat) | Variable::Linked(_, stat) => value_of(stat.index),
             other => other.default_value(),
         }))
     }

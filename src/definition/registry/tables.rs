@@ -12,11 +12,13 @@ use std::{
 use bevy::platform::collections::HashMap;
 
 use super::{
-    derived::derive_all, link::Linker, rule_index::RuleIndex, stat_node::StatNode, table::Table,
+    derived::derive_all, linker::Linker, links::LinkIndex, rule_index::RuleIndex,
+    stat_node::StatNode, table::Table,
 };
 use crate::definition::{
-    CooldownDefinition, EffectDefinition, HasFormulas, KindDefinition, Ladder, Mistake,
-    PoolDefinition, ResetSchedule, Scope, StatDefinition, Tag,
+    Action, Amount, Capture, CooldownDefinition, EffectDefinition, EffectId, HasFormulas,
+    KindDefinition, Ladder, Mistake, PoolAddress, PoolDefinition, PoolId, ResetSchedule, Rung,
+    Scope, StatDefinition, Tag,
     check::{error::NearestNames, validate::Orders},
     schema::set::Sections,
 };
@@ -31,6 +33,10 @@ pub(super) struct Tables {
     pub(super) pools: Table<PoolDefinition>,
     pub(super) kinds: Table<KindDefinition>,
     pub(super) rules: RuleIndex,
+    pub(super) links: LinkIndex,
+    /// Whether the effect of some level changes the `max` of its own pool.
+    pub(super) has_resizing_levels: bool,
+    pub(super) has_live_captures: bool,
     /// They are found last, from the finished definitions.
     pub(super) warnings: OnceLock<Vec<Mistake>>,
     pub(super) reset_schedules: Vec<ResetSchedule>,
@@ -58,6 +64,7 @@ impl Tables {
             mut cooldowns,
             mut pools,
             kinds,
+            links,
         } = all;
         let mut stats = Vec::from_iter(orders.stats.iter().map(|&at| stats[at].clone()));
         let mut linker = Linker::new(&mut stats);
@@ -77,13 +84,15 @@ impl Tables {
                 readers.cooldowns.push(cooldown.id())
             });
         }
+        let by_id = effects.iter().map(|effect| (effect.id(), effect)).collect();
         for pool in &mut pools {
             linker.link(pool);
-            pool.ladder = Ladder::new(&pool.levels);
+            pool.ladder = ladder_of(pool, &by_id, &linker);
             linker.add_readers(pool.max.iter().chain(&pool.regen), |readers| {
                 readers.pools.push(pool.id())
             });
         }
+        drop(by_id);
         let mut joined = HashMap::<_, Arc<KindDefinition>>::new();
         for &at in &orders.kinds {
             let parent = kinds[at].extends.and_then(|id| joined.get(&id).cloned());
@@ -96,9 +105,34 @@ impl Tables {
             joined.insert(kind.id(), Arc::new(kind));
         }
         let rules = RuleIndex::new(&mut effects, &mut cooldowns);
-        derive_all(&mut effects, &mut pools, &rules, orders);
+        let mut links = LinkIndex {
+            all: links
+                .into_iter()
+                .map(|link| (link, Default::default()))
+                .collect(),
+            pools: pools_named_by(&effects, &cooldowns)
+                .filter_map(|id| Some((id, PoolAddress::split(id)?)))
+                .collect(),
+        };
+        pools
+            .iter()
+            .for_each(|pool| _ = links.pools.remove(&pool.id()));
+        linker.add_copies(&mut links);
+        derive_all(&mut effects, &mut pools, &rules, &links, orders);
+        let live = effects
+            .iter()
+            .filter(|effect| effect.capture == Capture::Live);
+        for stat in live.flat_map(|effect| effect.derived.captures.iter()) {
+            linker.nodes[stat.index.position()].readers.captures = true;
+        }
         Self {
             rules,
+            links,
+            has_live_captures: linker.nodes.iter().any(|node| node.readers.captures),
+            has_resizing_levels: pools
+                .iter()
+                .flat_map(|pool| pool.ladder.values())
+                .any(|rung| rung.changes_max),
             warnings: OnceLock::new(),
             reset_schedules: cooldowns.iter().filter_map(|it| it.schedule).collect(),
             state,
@@ -113,6 +147,45 @@ impl Tables {
             kinds: Table::new(kinds.iter().filter_map(|it| joined.remove(&it.id()))),
         }
     }
+}
+
+fn ladder_of(
+    pool: &PoolDefinition,
+    effects: &HashMap<EffectId, &EffectDefinition>,
+    linker: &Linker,
+) -> Ladder {
+    let max = pool.max.as_ref().filter(|_| !pool.levels.is_empty());
+    let behind_max = max.map(|max| linker.stats_behind(max)).unwrap_or_default();
+    let rungs = pool.levels.iter().map(|level| {
+        let mut modifiers = effects[&level.effect].modifiers.iter();
+        let changes_max = modifiers.any(|modifier| behind_max.contains(&modifier.stat));
+        (
+            level.checked(),
+            Rung {
+                until: level.until.map(Amount::new),
+                changes_max,
+            },
+        )
+    });
+    rungs.collect()
+}
+
+/// Wherever a pool may be that of another actor.
+fn pools_named_by<'a>(
+    effects: &'a [EffectDefinition],
+    cooldowns: &'a [CooldownDefinition],
+) -> impl Iterator<Item = PoolId> {
+    let rules = || effects.iter().flat_map(|effect| &effect.rules);
+    let ticks = effects.iter().filter_map(|effect| effect.tick.as_ref());
+    let costs = rules()
+        .map(|rule| &rule.cost)
+        .chain(cooldowns.iter().map(|own| &own.cost));
+    let actions = rules()
+        .map(|rule| &rule.actions)
+        .chain(cooldowns.iter().map(|own| &own.actions));
+    (ticks.flat_map(|tick| [tick.drains, tick.fills]).flatten())
+        .chain(costs.flat_map(|cost| &cost.0).map(|&(id, _)| id))
+        .chain(actions.flatten().filter_map(Action::pool))
 }
 
 #[derive(PartialEq)]

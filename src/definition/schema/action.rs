@@ -3,11 +3,12 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::lifetime::read_duration;
-use crate::definition::{Adjust, CooldownId, EffectId, EmittedId, Formula, PoolId, Tag};
+use crate::definition::{Adjust, CooldownId, EffectId, EmittedId, Formula, LinkId, PoolId, Tag};
 
 /// Something that a [`Rule`](crate::definition::Rule) or the use of a cooldown does.
 ///
-/// The name of a cooldown also stands for every cooldown that has it as a tag.
+/// The name of a cooldown also stands for every cooldown that has it as a tag. A pool such as `"owner.ore"`
+/// is that of the actor at a link.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -51,6 +52,10 @@ pub enum Action {
     ToOther(Box<Action>),
     /// Does it to the source of the effect, if there is one.
     ToSource(Box<Action>),
+    /// Does it to the actor that this link points to, if there is one.
+    To(LinkId, Box<Action>),
+    /// Does it to each actor whose link of this name points to this one, oldest first.
+    ToEach(LinkId, Box<Action>),
 }
 
 fn one() -> Formula {
@@ -83,11 +88,38 @@ impl Action {
         Self::ToSource(self.into())
     }
 
+    /// This action, done to the actor that a link points to.
+    #[must_use]
+    pub fn to(self, link: impl Into<LinkId>) -> Self {
+        Self::To(link.into(), self.into())
+    }
+
+    /// This action, done to each actor whose link points to this one.
+    #[must_use]
+    pub fn to_each(self, link: impl Into<LinkId>) -> Self {
+        Self::ToEach(link.into(), self.into())
+    }
+
+    /// What it does to another actor.
+    pub(crate) fn inner(&self) -> Option<&Self> {
+        match self {
+            Self::ToOther(inner)
+            | Self::ToSource(inner)
+            | Self::To(_, inner)
+            | Self::ToEach(_, inner) => Some(inner),
+            _ => None,
+        }
+    }
+
     /// What is done, whoever it is done to.
     pub(crate) fn innermost(&self) -> &Self {
-        match self {
-            Self::ToOther(inner) | Self::ToSource(inner) => inner.innermost(),
-            own => own,
+        self.inner().map_or(self, Self::innermost)
+    }
+
+    pub(crate) fn pool(&self) -> Option<PoolId> {
+        match *self.innermost() {
+            Self::Gain(id, _) | Self::Drain(id, _) => Some(id),
+            _ => None,
         }
     }
 
@@ -102,7 +134,12 @@ impl Action {
     /// Whether it can move a pool or reach another actor, which ageing must not do.
     pub(crate) fn needs_play(&self) -> bool {
         match self {
-            Self::Gain(..) | Self::Drain(..) | Self::ToOther(_) | Self::ToSource(_) => true,
+            Self::Gain(..)
+            | Self::Drain(..)
+            | Self::ToOther(_)
+            | Self::ToSource(_)
+            | Self::To(..)
+            | Self::ToEach(..) => true,
             Self::Apply(_)
             | Self::ApplyWith { .. }
             | Self::Remove(_)
@@ -128,7 +165,10 @@ impl Action {
 
     pub(crate) fn formulas_mut(&mut self) -> impl Iterator<Item = &mut Formula> {
         let formulas = match self {
-            Self::ToOther(inner) | Self::ToSource(inner) => return inner.formulas_mut(),
+            Self::ToOther(inner)
+            | Self::ToSource(inner)
+            | Self::To(_, inner)
+            | Self::ToEach(_, inner) => return inner.formulas_mut(),
             Self::ApplyWith {
                 stacks, magnitude, ..
             } => [Some(stacks), Some(magnitude)],

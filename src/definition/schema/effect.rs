@@ -32,6 +32,8 @@ entry! {
         flag per_source: bool => with_per_source,
         /// Whether it ends when its source is despawned, or cannot be found on a restore.
         flag ends_with_source: bool => with_ends_with_source,
+        /// When it reads the stats of its source.
+        value capture: Capture => with_capture,
         /// Its tags.
         list tags: Tag => with_tag,
         /// The tags that it refuses while it acts.
@@ -60,6 +62,17 @@ entry! {
         #[serde(skip)]
         derived: Derived,
     }
+}
+
+/// When an effect reads the `source.` stats of its formulas.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[non_exhaustive]
+pub enum Capture {
+    /// At each application.
+    #[default]
+    Once,
+    /// Whenever they change. It keeps their last values when the source is gone.
+    Live,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]

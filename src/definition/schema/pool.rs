@@ -49,6 +49,8 @@ pub enum Resize {
     Keep,
     /// It keeps its fraction of `max`. From a `max` of 0 it stays.
     Ratio,
+    /// It moves as far as `max` does, but not down past 1. An empty pool stays empty.
+    Shift,
 }
 
 impl PoolDefinition {

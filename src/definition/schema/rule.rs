@@ -3,14 +3,16 @@ use std::fmt;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::fields::schema;
-use crate::definition::{Action, CooldownId, EffectId, Formula, HasFormulas, Scope, SignalId, Tag};
+use super::{fields::schema, set::Pairs};
+use crate::definition::{
+    Action, CooldownId, EffectId, Formula, HasFormulas, LinkId, PoolId, Scope, SignalId, Tag,
+};
 
 schema! {
     /// When this happens to an effect or its actor, do that.
     ///
-    /// A rule checks its `if`, then that its `cooldown` could be used, and then rolls its `chance`. If all
-    /// pass, it uses the cooldown and does its actions in order.
+    /// A rule checks its `if`, then that its `cooldown` could be used and its `cost` paid, and then rolls
+    /// its `chance`. If all pass, it uses the cooldown, pays, and does its actions in order.
     Rule {
         /// What must be true for it to fire: the RON field `if`.
         maybe_ref condition as "if": Formula => with_condition,
@@ -22,13 +24,15 @@ schema! {
         list actions as "do": Action => with_action,
         ..
         when: When = When::Applied,
-        /// Whether one of its actions or its cooldown keeps it from firing while its effect ages.
+        #[serde(default)]
+        cost: Pairs<PoolId, Formula>,
+        /// Whether it could move a pool or reach another actor, which only a chain that runs may do.
         #[serde(skip)]
         needs_play: bool,
     }
 }
 
-/// What a [`Rule`] waits for. The last four need its instance to be acting.
+/// What a [`Rule`] waits for. All but the first four need its instance to be acting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[non_exhaustive]
 pub enum When {
@@ -48,6 +52,10 @@ pub enum When {
     Received(Tag),
     /// Another instance with this tag ends.
     Lost(Tag),
+    /// The actor's link is pointed at an actor, which is the other entity. A load does not count.
+    Linked(LinkId),
+    /// The actor's link is cleared or pointed elsewhere. The other entity is its old end, if that is there.
+    Unlinked(LinkId),
 }
 
 /// Names a rule, or the `do` of a cooldown. It prints as `rule 2 of "chill"`.
@@ -79,6 +87,18 @@ impl Rule {
         }
     }
 
+    /// Makes it take an amount from a pool, and fire only if that is there.
+    #[must_use]
+    pub fn with_cost(mut self, pool: impl Into<PoolId>, cost: impl Into<Formula>) -> Self {
+        self.cost.0.push((pool.into(), cost.into()));
+        self
+    }
+
+    /// What it takes from each pool, without the cost of its cooldown.
+    pub fn cost(&self) -> impl Iterator<Item = (PoolId, &Formula)> {
+        self.cost.0.iter().map(|(id, cost)| (*id, cost))
+    }
+
     /// What it waits for.
     pub fn when(&self) -> When {
         self.when
@@ -90,7 +110,12 @@ impl When {
     pub(crate) fn is_own(self) -> bool {
         match self {
             Self::Applied | Self::Ticked | Self::Expired | Self::Ended => true,
-            Self::Signal(_) | Self::Used(_) | Self::Received(_) | Self::Lost(_) => false,
+            Self::Signal(_)
+            | Self::Used(_)
+            | Self::Received(_)
+            | Self::Lost(_)
+            | Self::Linked(_)
+            | Self::Unlinked(_) => false,
         }
     }
 }
@@ -99,6 +124,7 @@ impl HasFormulas for Rule {
     fn formulas(&self) -> impl Iterator<Item = (&'static str, Scope, &Formula)> {
         let actions = self.actions.iter().flat_map(Action::formulas);
         (self.condition.iter().map(|it| ("on: if", it)))
+            .chain(self.cost().map(|(_, cost)| ("on: cost", cost)))
             .chain(self.chance.iter().map(|it| ("on: chance", it)))
             .chain(actions.map(|it| ("on: do", it)))
             .map(|(field, formula)| (field, Scope::Rule, formula))
@@ -108,6 +134,7 @@ impl HasFormulas for Rule {
         let actions = self.actions.iter_mut().flat_map(Action::formulas_mut);
         self.condition
             .iter_mut()
+            .chain(self.cost.0.iter_mut().map(|(_, cost)| cost))
             .chain(&mut self.chance)
             .chain(actions)
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, de};
 use super::entry::Entry;
 use crate::definition::{
     CooldownDefinition, DefinitionError, EffectDefinition, Formula, HasFormulas, Id,
-    KindDefinition, Layer, Mistake, PoolDefinition, StatDefinition,
+    KindDefinition, Layer, LinkId, Mistake, PoolDefinition, StatDefinition,
     syntax::{file_text::FileText, repair::parse_sections},
 };
 
@@ -37,6 +37,7 @@ pub(crate) struct Sections {
     pub(crate) pools: Vec<PoolDefinition>,
     #[serde(deserialize_with = "entries")]
     pub(crate) kinds: Vec<KindDefinition>,
+    pub(crate) links: Vec<LinkId>,
 }
 
 impl Sections {
@@ -57,6 +58,7 @@ impl Sections {
         self.cooldowns.extend(other.cooldowns);
         self.pools.extend(other.pools);
         self.kinds.extend(other.kinds);
+        self.links.extend(other.links);
     }
 }
 
@@ -121,6 +123,13 @@ impl DefinitionSet {
     #[must_use]
     pub fn with_kind(mut self, kind: KindDefinition) -> Self {
         self.sections.kinds.push(kind);
+        self
+    }
+
+    /// Adds the name of a link. Several sets may add the same one.
+    #[must_use]
+    pub fn with_link(mut self, link: impl Into<LinkId>) -> Self {
+        self.sections.links.push(link.into());
         self
     }
 }

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use super::{fields::schema, lifetime::WrittenTime};
 use crate::{
-    definition::{Direction, Formula, Lifetime, PoolId},
+    definition::{Formula, Lifetime, PoolId},
     time::Span,
 };
 
@@ -18,7 +18,7 @@ schema! {
         flag partial: bool => with_partial,
         /// Whether applying the effect again restarts the period.
         flag restart: bool => with_restart,
-        /// The pool that each tick adds its worth to.
+        /// The pool that each tick adds its worth to, or with `drains` what it has taken.
         maybe fills: PoolId => with_fills,
         /// The pool that each tick takes its worth from.
         maybe drains: PoolId => with_drains,
@@ -49,15 +49,6 @@ impl TickDefinition {
     pub fn with_amount(mut self, amount: impl Into<Formula>) -> Self {
         self.amount = amount.into();
         self
-    }
-
-    /// The pools that a tick moves, in order.
-    #[inline]
-    pub(crate) fn pools(&self) -> impl Iterator<Item = (PoolId, Direction)> + use<> {
-        let drained = self.drains.map(|pool| (pool, Direction::Down));
-        drained
-            .into_iter()
-            .chain(self.fills.map(|pool| (pool, Direction::Up)))
     }
 
     /// What one tick of one stack is worth.

@@ -7,19 +7,19 @@ use super::{
     receiver::{Outfit, Receiver, Request},
 };
 use crate::{
-    definition::{CooldownId, Modifier, PoolId, StatId},
+    definition::{CooldownId, LinkId, Modifier, PoolId, StatId},
     engine::{
         Operation,
         cooldown::{CooldownOperation, Use},
         pool::{PoolOperation, Transfer},
         rule::Signal,
     },
-    error::{CooldownError, PoolError, SignalError, SkipError, StatError},
+    error::{CooldownError, LinkError, PoolError, SignalError, SkipError, StatError},
     event::TimeSkipped,
     time::TimeMode,
 };
 
-/// Changes an actor's stats, pools and cooldowns, sends it signals, and skips its time.
+/// Changes an actor's stats, pools, cooldowns and links, sends it signals, and skips its time.
 /// [`EffectCommandsExt`](crate::effect::EffectCommandsExt) has its effects.
 ///
 /// | On | A method | Its `Outcome<T, E>` |
@@ -206,6 +206,17 @@ pub trait ActorCommandsExt: Receiver {
         self.perform(Request(Operation::Release(id.into())))
     }
 
+    /// Points one of the actor's [`Links`](crate::link::Links) at another entity, and fires its `Unlinked` and
+    /// `Linked` rules. Pointing it where it points already does nothing.
+    fn link(&mut self, link: impl Into<LinkId>, end: Entity) -> Self::Outcome<'_, (), LinkError> {
+        self.perform(Request(Operation::Link(link.into(), Some(end))))
+    }
+
+    /// Clears a link, if it is set, and fires its `Unlinked` rules.
+    fn unlink(&mut self, link: impl Into<LinkId>) -> Self::Outcome<'_, (), LinkError> {
+        self.perform(Request(Operation::Link(link.into(), None)))
+    }
+
     /// Fires the rules of the actor's acting effects that wait for this signal, oldest effect first.
     fn signal(&mut self, signal: impl Into<Signal>) -> Self::Outcome<'_, (), SignalError> {
         self.perform(Request(Operation::Signal(signal.into())))
@@ -213,6 +224,7 @@ pub trait ActorCommandsExt: Receiver {
 
     /// Passes time without ticks, wraps or spawns: a rest, fast travel. It sends [`TimeSkipped`], and
     /// ignores [`TimeScale`](crate::actor::TimeScale), offline policies and the cap.
+    /// [`SkipTogetherExt`](crate::time::SkipTogetherExt) does it for several actors that act on each other.
     fn age(&mut self, duration: Duration) -> Self::Outcome<'_, TimeSkipped, SkipError> {
         self.perform(Request(Operation::Skip(duration, TimeMode::Aged)))
     }

@@ -1,50 +1,90 @@
 use std::time::Duration;
 
 use bevy::{
-    ecs::{entity_disabling::Disabled, query::ROQueryItem, system::SystemParam},
+    ecs::{entity_disabling::Disabled, system::SystemParam},
     prelude::*,
 };
 
 use super::perform::queue_rest;
 use crate::{
-    definition::CooldownId,
+    definition::{CooldownId, LinkId},
     ecs::{IdChecker, Replica, Simulated, reaction::Held},
     engine::{
-        Inputs, Operation, Refusal,
-        cooldown::{CooldownOperation, CooldownStatus, CooldownUser, Cooldowns},
+        Inputs, LinkEnd, LinkEnds, Operation, Refusal,
+        cooldown::{CooldownOperation, CooldownStatus, Cooldowns, LeftToDo},
+        link::Links,
         pool::Pools,
         stat::Stats,
     },
     error::{CooldownError, Unavailable},
+    event::EventTime,
 };
 
-type Asked = (
-    &'static Cooldowns,
-    Option<&'static Pools>,
+/// What a use reads, beside cooldowns and pools.
+type Reading = (
     Option<&'static Stats>,
-    &'static Simulated,
+    Option<&'static Simulated>,
+    Option<&'static Links>,
     Has<Held>,
 );
 
-type User = (
-    &'static mut Cooldowns,
-    Option<&'static mut Pools>,
-    Option<&'static Stats>,
-    &'static Simulated,
-    Has<Held>,
-);
+/// One actor, with what it can read of others.
+struct User<'a, 'w, 's> {
+    actor: Entity,
+    actors: &'a Query<'w, 's, Reading, Allow<Disabled>>,
+    pools: &'a Query<'a, 'a, &'static Pools, Allow<Disabled>>,
+}
 
-fn check(asked: Option<ROQueryItem<Asked>>, id: CooldownId) -> Result<(), CooldownError> {
-    match asked.ok_or(CooldownError::NoCooldowns)? {
-        (.., true) => Err(Unavailable::NotReady.into()),
-        (cooldowns, pools, stats, Simulated(effects), _) => cooldowns.check(
-            id,
-            Inputs {
-                effects: Some(effects),
-                pools,
+impl User<'_, '_, '_> {
+    #[inline]
+    fn inputs(&self) -> Result<Inputs<'_>, CooldownError> {
+        match self
+            .actors
+            .get(self.actor)
+            .or(Err(CooldownError::NoCooldowns))?
+        {
+            (.., true) => Err(Unavailable::NotReady.into()),
+            (stats, effects, ..) => Ok(Inputs {
+                effects: effects.map(|own| &own.0),
+                pools: self.pools.get(self.actor).ok(),
+                links: Some(self),
                 ..Inputs::of_stats(stats)
-            },
-        ),
+            }),
+        }
+    }
+
+    fn check(&self, cooldowns: Option<&Cooldowns>, id: CooldownId) -> Result<(), CooldownError> {
+        cooldowns
+            .ok_or(CooldownError::NoCooldowns)?
+            .check(id, self.inputs()?)
+    }
+
+    fn status(
+        &self,
+        cooldowns: Option<&Cooldowns>,
+        id: CooldownId,
+    ) -> Result<CooldownStatus, CooldownError> {
+        let stats = self
+            .actors
+            .get(self.actor)
+            .ok()
+            .and_then(|(stats, ..)| stats);
+        cooldowns
+            .ok_or(CooldownError::NoCooldowns)?
+            .status(id, stats)
+    }
+}
+
+impl LinkEnds for User<'_, '_, '_> {
+    fn end(&self, link: LinkId) -> Option<LinkEnd<'_>> {
+        let end = self.actors.get(self.actor).ok()?.2?.get(link)?;
+        let (_, effects, _, is_held) = self.actors.get(end).ok()?;
+        let other = (end != self.actor).then_some(end);
+        (!is_held).then(|| LinkEnd {
+            other,
+            effects: effects.map(|own| &own.0),
+            pools: self.pools.get(end).ok(),
+        })
     }
 }
 
@@ -52,7 +92,9 @@ fn check(asked: Option<ROQueryItem<Asked>>, id: CooldownId) -> Result<(), Cooldo
 /// effects.
 #[derive(SystemParam)]
 pub struct CooldownsRef<'w, 's> {
-    actors: Query<'w, 's, Asked, Allow<Disabled>>,
+    cooldowns: Query<'w, 's, &'static Cooldowns, Allow<Disabled>>,
+    pools: Query<'w, 's, &'static Pools, Allow<Disabled>>,
+    actors: Query<'w, 's, Reading, Allow<Disabled>>,
     id_checker: IdChecker<'w>,
 }
 
@@ -63,11 +105,17 @@ impl CooldownsRef<'_, '_> {
     ///
     /// With why not, and how long to wait.
     pub fn check(&self, actor: Entity, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
-        check(self.actors.get(actor).ok(), id.into()).inspect_err(|error| {
-            if let CooldownError::Unknown(unknown) = *error {
-                self.id_checker.check(|_| Some(unknown));
-            }
-        })
+        let user = User {
+            actor,
+            actors: &self.actors,
+            pools: &self.pools.as_readonly(),
+        };
+        user.check(self.cooldowns.get(actor).ok(), id.into())
+            .inspect_err(|error| {
+                if let CooldownError::Unknown(unknown) = *error {
+                    self.id_checker.check(|_| Some(unknown));
+                }
+            })
     }
 
     /// The actor's [`Cooldowns::status`].
@@ -80,9 +128,12 @@ impl CooldownsRef<'_, '_> {
         actor: Entity,
         id: impl Into<CooldownId>,
     ) -> Result<CooldownStatus, CooldownError> {
-        let (cooldowns, _, stats, ..) =
-            self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
-        cooldowns.status(id, stats)
+        let user = User {
+            actor,
+            actors: &self.actors,
+            pools: &self.pools.as_readonly(),
+        };
+        user.status(self.cooldowns.get(actor).ok(), id.into())
     }
 }
 
@@ -104,7 +155,9 @@ impl CooldownsRef<'_, '_> {
 /// ```
 #[derive(SystemParam)]
 pub struct CooldownsMut<'w, 's> {
-    actors: Query<'w, 's, (User, Has<Replica>), Allow<Disabled>>,
+    cooldowns: Query<'w, 's, (&'static mut Cooldowns, Has<Replica>), Allow<Disabled>>,
+    pools: Query<'w, 's, &'static mut Pools, Allow<Disabled>>,
+    actors: Query<'w, 's, Reading, Allow<Disabled>>,
     commands: Commands<'w, 's>,
 }
 
@@ -143,7 +196,15 @@ impl CooldownsMut<'_, '_> {
     ///
     /// With why not, and how long to wait.
     pub fn check(&self, actor: Entity, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
-        check(self.actors.get(actor).ok().map(|(user, _)| user), id.into())
+        let user = User {
+            actor,
+            actors: &self.actors,
+            pools: &self.pools.as_readonly(),
+        };
+        user.check(
+            self.cooldowns.get(actor).ok().map(|(own, _)| own),
+            id.into(),
+        )
     }
 
     /// The actor's [`Cooldowns::status`].
@@ -156,9 +217,15 @@ impl CooldownsMut<'_, '_> {
         actor: Entity,
         id: impl Into<CooldownId>,
     ) -> Result<CooldownStatus, CooldownError> {
-        let ((cooldowns, _, stats, ..), _) =
-            self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
-        cooldowns.status(id, stats)
+        let user = User {
+            actor,
+            actors: &self.actors,
+            pools: &self.pools.as_readonly(),
+        };
+        user.status(
+            self.cooldowns.get(actor).ok().map(|(own, _)| own),
+            id.into(),
+        )
     }
 
     /// Starts a cooldown without a use: spends a charge, or with none left starts the recharge
@@ -201,37 +268,82 @@ impl CooldownsMut<'_, '_> {
         id: CooldownId,
         operation: CooldownOperation,
     ) -> Result<(), CooldownError> {
-        let rest = match self.actors.get_mut(actor) {
-            Err(_) => Err(CooldownError::NoCooldowns),
-            Ok((_, true)) => Err(Unavailable::Remote.into()),
-            Ok(((.., true), _)) => Err(Unavailable::NotReady.into()),
-            Ok(((mut cooldowns, mut pools, stats, Simulated(effects), _), _)) => {
-                let mut user = CooldownUser {
-                    cooldowns: cooldowns.bypass_change_detection(),
-                    pools: pools
-                        .as_mut()
-                        .map(DetectChangesMut::bypass_change_detection),
-                    stats,
-                    effects,
-                };
-                user.cooldowns.follow_changed(stats);
-                user.pools
-                    .iter_mut()
-                    .for_each(|pools| _ = pools.follow_changed(stats));
-                let left = user
-                    .operate(id, operation)
-                    .inspect(|_| cooldowns.set_changed());
-                match pools.filter(|pools| left.is_ok() && pools.has_unannounced_events()) {
-                    Some(mut paid) => paid.set_changed(),
-                    None if matches!(left, Ok(None)) => return Ok(()),
-                    None => {}
-                }
-                left
-            }
-        };
-        let asked = (actor, Operation::Cooldown(id, operation));
-        queue_rest(&mut self.commands, asked, rest.map_err(Refusal::from));
+        let rest = self.change_directly(actor, id, operation);
+        if let Some(rest) = rest.transpose() {
+            queue_rest(
+                &mut self.commands,
+                (actor, Operation::Cooldown(id, operation)),
+                rest.map_err(Refusal::from),
+            );
+        }
         rest.map(drop)
+    }
+
+    /// Returns what is left for a walk to do, if the actor needs one.
+    #[inline]
+    fn change_directly(
+        &mut self,
+        actor: Entity,
+        id: CooldownId,
+        operation: CooldownOperation,
+    ) -> Result<Option<Option<LeftToDo>>, CooldownError> {
+        let (mut cooldowns, is_replica) = self
+            .cooldowns
+            .get_mut(actor)
+            .or(Err(CooldownError::NoCooldowns))?;
+        let (stats, _, links, is_held) =
+            self.actors.get(actor).or(Err(CooldownError::NoCooldowns))?;
+        if is_replica || is_held {
+            return Err(if is_replica {
+                Unavailable::Remote
+            } else {
+                Unavailable::NotReady
+            }
+            .into());
+        }
+        cooldowns.bypass_change_detection().follow_changed(stats);
+        for owner in links
+            .into_iter()
+            .flat_map(Links::iter)
+            .map(|(_, end)| end)
+            .chain([actor])
+        {
+            if let Ok((stats @ Some(own), ..)) = self.actors.get(owner)
+                && own.has_changes_to_follow()
+            {
+                self.pools.get_mut(owner).into_iter().for_each(|mut pools| {
+                    _ = pools.bypass_change_detection().follow_changed(stats)
+                });
+            }
+        }
+        let user = User {
+            actor,
+            actors: &self.actors,
+            pools: &self.pools.as_readonly(),
+        };
+        let purchase = cooldowns.price(id, operation, user.inputs()?)?;
+        let (costs, left) = cooldowns.carry_out(purchase);
+        let mut has_paid = false;
+        for cost in costs {
+            let payer = cost.payer.unwrap_or(actor);
+            if let Ok(mut pools) = self.pools.get_mut(payer)
+                && !pools
+                    .bypass_change_detection()
+                    .apply(cost.movement(EventTime::NOW))
+                    .is_zero()
+            {
+                pools.set_changed();
+                has_paid |= payer == actor;
+                if payer != actor {
+                    queue_rest(
+                        &mut self.commands,
+                        (payer, Operation::Cooldown(id, operation)),
+                        Ok(None),
+                    );
+                }
+            }
+        }
+        Ok((has_paid || left.is_some()).then_some(left))
     }
 }
 

@@ -7,6 +7,7 @@ mod effects;
 mod perform;
 mod pools;
 mod receiver;
+mod skip;
 
 pub use actor::ActorCommandsExt;
 pub use combat::Combat;
@@ -14,3 +15,5 @@ pub use cooldowns::{CooldownsMut, CooldownsRef, cooldown_ready};
 pub use effects::EffectCommandsExt;
 pub(crate) use perform::log_refusal;
 pub use pools::PoolsMut;
+pub use skip::SkipTogetherExt;
+pub(crate) use skip::skip;

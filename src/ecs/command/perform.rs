@@ -2,12 +2,12 @@
 
 use bevy::prelude::*;
 
+use super::skip::skip;
 use crate::{
     definition::{Definitions, Modifier, PoolId},
     ecs::{
-        bind_pools, is_alive, is_disabled, log_error_once,
-        reaction::{Gate, after_work, defer, work_in_time_order},
-        timer::jump,
+        Patience, bind_pools, interrupt, is_alive, is_disabled, log_error_once,
+        reaction::{Gate, after_work, defer},
         walk, watch_source, with_engine,
     },
     engine::{
@@ -17,43 +17,62 @@ use crate::{
         rule::Signal,
         stat::{CapturedStats, Stats},
     },
-    error::{CooldownError, PoolError, SkipError, StatError, Unavailable},
+    error::{CooldownError, LinkError, PoolError, SkipError, StatError, Unavailable},
 };
 
 impl Gate<'_> {
+    /// `patience` is for a skip.
     #[inline]
-    pub(crate) fn perform(&mut self, operation: Operation) -> Result<Done, Refusal> {
-        let (world, actor) = (&mut *self.world, self.actor);
-        let done = match operation {
-            Operation::Skip(..) if is_disabled(world, actor) => {
-                return Err(SkipError::Disabled.into());
-            }
-            Operation::Skip(..) => work_in_time_order(world, |world| {
-                jump(world, actor, |walk| {
-                    walk.perform(operation, &Author::default())
-                })
-            }),
-            _ => with_engine(world, |bridge| {
-                if let Operation::Hold(_) = operation {
-                    bridge
+    pub(crate) fn perform(
+        &mut self,
+        operation: Operation,
+        patience: Patience,
+    ) -> Result<Done, Refusal> {
+        let Operation::Skip(duration, mode) = operation else {
+            return self.perform_as(operation, Author::default());
+        };
+        if is_disabled(self.world, self.actor) {
+            return Err(SkipError::Disabled.into());
+        }
+        let skipped = skip(self.world, vec![self.actor], duration, mode, patience)?.pop();
+        Ok(Done::Skipped(skipped.ok_or(Unavailable::Despawned)?.into()))
+    }
+
+    #[inline]
+    pub(crate) fn perform_as(
+        &mut self,
+        operation: Operation,
+        mut author: Author,
+    ) -> Result<Done, Refusal> {
+        let actor = self.actor;
+        let done = with_engine(self.world, |bridge| {
+            match operation {
+                Operation::Hold(_) => {
+                    _ = bridge
                         .world
                         .entity_mut(actor)
-                        .insert_if_new(Holds::default());
+                        .insert_if_new(Holds::default())
                 }
-                let captures = operation.captures(bridge.definitions());
-                let captured = captures
-                    .map(|(source, wanted)| CapturedStats::of(bridge.world.get(source), wanted));
-                let author = Author {
-                    rule: None,
-                    captured: captured.unwrap_or_default(),
-                };
-                bridge.walk(actor, |walk| walk.perform(operation, &author))
-            }),
-        };
+                Operation::Link(_, Some(_)) => {
+                    _ = bridge
+                        .world
+                        .entity_mut(actor)
+                        .insert_if_new(Stats::default())
+                }
+                _ => {}
+            }
+            if let Some((source, wanted)) = operation
+                .captures(bridge.definitions())
+                .filter(|_| author.captured.is_empty())
+            {
+                author.captured = CapturedStats::of(bridge.world.get(source), wanted);
+            }
+            bridge.walk(actor, |walk| walk.perform(operation, &author))
+        });
         done.unwrap_or(Err(Unavailable::Despawned.into()))
     }
 
-    /// Follows what a system param or a command on gear has done directly, and so could not be refused.
+    /// Follows what a system param has done directly, and so could not be refused.
     pub(crate) fn follow_direct(&mut self, mut left: Option<LeftToDo>) {
         if !self.passes_loop_guard() {
             left.take_if(|left| matches!(left, LeftToDo::Used(_)));
@@ -66,6 +85,9 @@ impl Gate<'_> {
 
     /// Changes what an actor wears or which pools it has, and logs an error.
     pub(super) fn equip(&mut self, change: Equip) {
+        if let Equip::Pool(..) = change {
+            interrupt(self.world, self.actor);
+        }
         let Ok(mut actor) = self.world.get_entity_mut(self.actor) else {
             return;
         };
@@ -111,13 +133,15 @@ impl Gate<'_> {
             }
         }
         // So that the next system reads the new `max` of a pool.
-        if has_work
-            || self
-                .world
-                .get(self.actor)
-                .is_some_and(Stats::has_changes_to_follow)
-        {
+        let actor = self.actor;
+        if has_work {
             self.follow_direct(None);
+        } else if self
+            .world
+            .get(actor)
+            .is_some_and(Stats::has_changes_to_follow)
+        {
+            after_work(self.world, move |world| _ = walk(world, actor, |_| {}));
         }
     }
 }
@@ -134,6 +158,7 @@ pub(super) enum Equip {
 pub(super) fn is_mistake(refusal: Refusal) -> bool {
     match refusal {
         Refusal::Pool(PoolError::Insufficient { .. } | PoolError::LacksPool(_))
+        | Refusal::Link(LinkError::EndGone(_))
         | Refusal::Skip(_) => false,
         Refusal::Pool(error) => error != Unavailable::NotReady.into(),
         Refusal::Cooldown(error) => error.is_mistake(),
@@ -165,6 +190,9 @@ pub(crate) fn log_refusal(world: &World, actor: Entity, operation: Operation, re
             world,
             format_args!("a cooldown was not used or changed: {why}"),
         ),
+        (Refusal::Link(why), _) => {
+            log_error_once(world, format_args!("a link was not changed: {why}"))
+        }
         (Refusal::Stat(why), _) => {
             log_error_once(world, format_args!("a stat was not changed: {why}"))
         }

@@ -2,11 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::perform::Equip;
+use super::{perform::Equip, skip::AT_ONCE};
 use crate::{
     ecs::reaction::{Gate, Task, defer, deliver, submit},
     engine::{Done, Operation, Refusal},
-    error::{CooldownError, EffectError, PoolError, SignalError, SkipError, StatError},
+    error::{CooldownError, EffectError, LinkError, PoolError, SignalError, SkipError, StatError},
     event::TimeSkipped,
 };
 
@@ -45,6 +45,7 @@ answers! {
     Pool(PoolError) { f64: Done::Amount(amount) => amount, (): Done::Amount(_) => () }
     Cooldown(CooldownError) { (): Done::Nothing => () }
     Stat(StatError) { (): Done::Nothing => () }
+    Link(LinkError) { (): Done::Nothing => () }
     Signal(SignalError) { (): Done::Nothing => () }
     Skip(SkipError) { TimeSkipped: Done::Skipped(skipped) => *skipped }
 }
@@ -107,7 +108,7 @@ impl Receiver for EntityWorldMut<'_> {
         Answer::of(Reply(self.world_scope(|world| {
             let mut gate = Gate { world, actor };
             gate.check()?;
-            let done = gate.perform(operation);
+            let done = gate.perform(operation, AT_ONCE);
             deliver(world);
             done
         })))

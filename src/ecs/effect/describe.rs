@@ -7,8 +7,8 @@ use bevy::prelude::*;
 use super::component::Effect;
 use crate::{
     definition::{
-        CauseValue, Definitions, Modifier, PercentFloor, Rule, StatDefinition, Variable,
-        for_display,
+        CauseValue, Definitions, Modifier, PercentFloor, Rule, ShortNumber, StatDefinition,
+        Variable, for_display,
     },
     engine::{
         effect::{Apply, Instance},
@@ -62,7 +62,7 @@ impl Effect {
 
     /// Its ticks as text for players, as they are now: "60 every second". `None` if it has no `tick`.
     pub fn describe_tick(&self) -> Option<String> {
-        let amount = for_display(self.tick_amount()?);
+        let amount = ShortNumber(self.tick_amount()?);
         let Some(period) = self.tick_period() else {
             let when = self.0.period().map_or("at once", |_| "a tick, stopped");
             return Some(format!("{amount} {when}"));

@@ -13,8 +13,8 @@ use super::{
 };
 use crate::{
     definition::{Definitions, build_gathered},
-    ecs::{Bridge, Replica, command::log_refusal, log_error_once, walk, with_engine},
-    engine::{Operation, rule::RemoteAction},
+    ecs::{Bridge, Patience, Replica, command::log_refusal, log_error_once, with_engine},
+    engine::{Author, Operation},
     error::Unavailable,
     event::{EventTime, LoopStopped},
 };
@@ -29,11 +29,13 @@ pub enum Held {
     /// A snapshot may have state for it.
     State,
     Ageing,
+    /// It is in a step that goes on over frames. Nothing can borrow it.
+    Busy,
 }
 
 impl Held {
     pub(crate) fn awaits_state(&self) -> bool {
-        *self != Self::Ageing
+        matches!(self, Self::Transition | Self::State)
     }
 }
 
@@ -48,7 +50,8 @@ pub struct IsReady {
 pub(crate) enum Task {
     /// A command of the game's. A save has those that wait.
     Operation(Operation),
-    Remote(RemoteAction),
+    /// What another actor's rule or tick does to it. That is saved too.
+    Owed(Operation, Author),
     Job(Box<dyn FnOnce(&mut Bridge, Entity) + Send + Sync>),
 }
 
@@ -82,15 +85,14 @@ impl Gate<'_> {
             (Ok(()), Task::Operation(operation)) => {
                 // A refused application has its own event.
                 if let (Err(refusal), false) = (
-                    self.perform(operation),
+                    self.perform(operation, Patience::Budget),
                     matches!(operation, Operation::Apply(_)),
                 ) {
                     log_refusal(self.world, actor, operation, refusal);
                 }
             }
-            (Ok(()), Task::Remote(action)) => {
-                _ = walk(self.world, actor, |walk| walk.receive(action))
-            }
+            // An id is unknown only if it has waited over a patch.
+            (Ok(()), Task::Owed(operation, author)) => _ = self.perform_as(operation, author),
             (Ok(()), Task::Job(job)) => {
                 _ = with_engine(self.world, |bridge| {
                     job(bridge, actor);
@@ -107,12 +109,16 @@ impl Gate<'_> {
     }
 
     fn wait(&mut self, task: Task) {
+        self.wait_as(Ticket::new(), task);
+    }
+
+    pub(crate) fn wait_as(&mut self, ticket: Ticket, task: Task) {
         let mut queue = self.world.resource_mut::<ReactionQueue>();
         if queue.waiting.is_full() {
             self.refuse(task, Unavailable::TooManyWaiting);
             return deliver(self.world);
         }
-        queue.waiting.push(self.actor, Ticket::new(), task);
+        queue.waiting.push(self.actor, ticket, task);
         if queue.is_working {
             queue.run(EventTime::NOW, release_waiting);
         }

@@ -45,8 +45,8 @@ struct Job {
 #[derive(Resource)]
 pub(crate) struct ReactionQueue {
     jobs: VecDeque<Job>,
-    /// What completes a step, such as one actor's rules on another. It goes before any observer.
-    first_jobs: VecDeque<(EventTime, Box<dyn Deferred>)>,
+    /// What completes a step, such as what follows a system's direct change. It goes before any observer.
+    first_jobs: VecDeque<Box<dyn Deferred>>,
     /// Jobs that wait until no other is left.
     last_jobs: VecDeque<Box<dyn Deferred>>,
     /// What hooks have noticed, and the engine has yet to hear of.
@@ -96,11 +96,6 @@ impl ReactionQueue {
         }
     }
 
-    /// Queues a job that completes the step, and so runs before the game hears of that.
-    pub(crate) fn run_first(&mut self, at: EventTime, job: impl Deferred) {
-        self.first_jobs.push_back((at, Box::new(job)));
-    }
-
     #[inline]
     pub(super) fn tell(&mut self, events: &[(EventTime, Notice)]) {
         events
@@ -136,11 +131,8 @@ impl ReactionQueue {
         [self.first_jobs.len(), self.jobs.len()]
     }
 
-    /// Sorts what has been added since it had these lengths.
-    fn sort_from(&mut self, [first, start]: [usize; 2]) {
-        if self.first_jobs.len() > first + 1 {
-            self.first_jobs.make_contiguous()[first..].sort_by_key(|&(time, _)| time);
-        }
+    /// Sorts what has been added since it had this many jobs.
+    fn sort_from(&mut self, start: usize) {
         if self.jobs.len() - start < 2 {
             return;
         }
@@ -157,7 +149,7 @@ impl ReactionQueue {
 
     fn next_reaction(&mut self) -> Option<Reaction> {
         let guard = self.guard.as_mut()?;
-        if let Some((_, job)) = self.first_jobs.pop_front() {
+        if let Some(job) = self.first_jobs.pop_front() {
             return Some(Reaction::Run(job));
         }
         let (reaction, depth) = match self.jobs.pop_front() {
@@ -217,7 +209,7 @@ pub(crate) fn on_entity(
 /// Runs a job and its reactions at once, or else as soon as the plugin's work is over.
 pub(crate) fn after_work(world: &mut World, job: impl Deferred) {
     match world.get_resource_mut::<ReactionQueue>() {
-        Some(mut queue) if queue.is_working => queue.run_first(EventTime::NOW, job),
+        Some(mut queue) if queue.is_working => queue.first_jobs.push_back(Box::new(job)),
         Some(_) => {
             job(world);
             deliver(world);
@@ -309,7 +301,7 @@ impl TimePassed {
 
 /// Runs work that passes time, and sorts the reactions to it by when their causes happened.
 pub(crate) fn work_in_time_order<T>(world: &mut World, task: impl FnOnce(&mut World) -> T) -> T {
-    let start = world.resource::<ReactionQueue>().lengths();
+    let start = world.resource::<ReactionQueue>().jobs.len();
     let first = world.change_tick();
     let result = work(world, task);
     world.resource_mut::<ReactionQueue>().sort_from(start);

@@ -8,7 +8,10 @@ use super::{
     action::{DelayedAction, Payload},
     countdown::despawn,
 };
-use crate::ecs::is_alive;
+use crate::{
+    ecs::{LeavingSources, is_alive},
+    engine::effect::is_awaited,
+};
 
 /// An event as RON, with each entity in it replaced by its number in a list, from 1.
 pub(crate) struct PayloadText {
@@ -53,6 +56,14 @@ impl ActionKind {
 
 fn fire<E: Payload>(action: EntityWorldMut) {
     let event = action.get::<DelayedAction<E>>().map(DelayedAction::event);
+    // It stays until the key of its target has been spawned.
+    let leaving = &action.resource::<LeavingSources>().0;
+    if event
+        .map(E::event_target)
+        .is_some_and(|target| is_awaited(target) || leaving.contains(&target))
+    {
+        return;
+    }
     let event = event
         .filter(|event| is_alive(action.world(), event.event_target()))
         .cloned();

@@ -14,14 +14,10 @@ use super::{
 };
 use crate::{
     ecs::{
-        Bridge, Frame, Replica, SpawnOrder, is_disabled,
+        Replica, Shares, SpawnOrder, is_disabled,
         reaction::{ReactionQueue, defer, deliver, post},
-        walk,
     },
-    engine::{
-        Walk,
-        timer::{Countdown, Finish, OwnCountdown},
-    },
+    engine::timer::{Countdown, Finish, OwnCountdown},
     event::{CountdownFinished, EventTime, Phase, Timed},
     time::{Span, TimeMode},
 };
@@ -37,39 +33,59 @@ type Counting = (
 #[derive(FromWorld)]
 pub(in crate::ecs) struct CountdownPass {
     countdowns: QueryState<Counting, Without<Replica>>,
-    finished: Vec<(SpawnOrder, Entity, Finish)>,
+    /// Each with the time from its finish to the end of the frame.
+    finished: Vec<(SpawnOrder, Entity, Finish, Span)>,
+    /// Those that despawn their entities, each with its own time from then to the end of the frame.
+    departures: Vec<(Entity, Span)>,
 }
 
 impl CountdownPass {
-    pub(in crate::ecs) fn play(&mut self, bridge: &mut Bridge, frame: &Frame) {
-        for (entity, mut countdown, of, &order) in self.countdowns.iter_mut(bridge.world) {
+    pub(in crate::ecs) fn pass(&mut self, world: &mut World, shares: &Shares) {
+        for (entity, mut countdown, of, &order) in self.countdowns.iter_mut(world) {
             let clock = of
-                .filter(|_| !frame.stops(entity))
+                .filter(|_| !shares.stops(entity))
                 .map_or(entity, DelayedActionOf::owner);
-            let quiet = countdown.bypass_change_detection();
-            if let Some(finish) = frame
-                .time_of(clock)
-                .and_then(|span| quiet.pass(span, TimeMode::Played))
+            if let Some(tempo) = shares.of(clock).tempo()
+                && let Some(finish) = countdown
+                    .bypass_change_detection()
+                    .pass(tempo.length, TimeMode::Played)
             {
-                self.finished.push((order, entity, finish));
+                self.finished.push((
+                    order,
+                    entity,
+                    finish,
+                    tempo.before_end_of(shares.length, finish.before_end),
+                ));
+                self.departures.extend(
+                    countdown
+                        .despawns_now()
+                        .then_some((entity, finish.before_end)),
+                );
                 if countdown.is_finished() {
                     countdown.set_changed();
                 }
             }
         }
-        self.finished.sort_unstable_by_key(|&(order, ..)| order);
-        for (_, entity, finished) in self.finished.drain(..) {
-            finish(bridge.world.entity_mut(entity), finished);
+    }
+
+    pub(in crate::ecs) fn departures(&mut self) -> impl Iterator<Item = (Entity, Span)> {
+        self.departures.drain(..)
+    }
+
+    pub(in crate::ecs) fn finish(&mut self, world: &mut World) {
+        self.finished
+            .sort_unstable_by_key(|&(order, entity, ..)| (order, entity));
+        for (_, entity, finished, at) in self.finished.drain(..) {
+            world
+                .get_entity_mut(entity)
+                .into_iter()
+                .for_each(|timer| finish(timer, finished, at));
         }
     }
 }
 
-/// As [`walk`], for a skip or an absence. It includes the actor's countdown and its delayed actions.
-pub(crate) fn jump<R>(
-    world: &mut World,
-    actor: Entity,
-    task: impl FnOnce(&mut Walk) -> R,
-) -> Option<R> {
+/// For a skip or an absence: the actor's countdown, and those of its delayed actions.
+pub(in crate::ecs) fn own_countdowns(world: &World, actor: Entity) -> Vec<OwnCountdown> {
     let read = |&entity: &Entity| {
         let as_action = |kind: &ActionKind| Timed::DelayedAction {
             action: entity,
@@ -83,32 +99,36 @@ pub(crate) fn jump<R>(
             finish: None,
         })
     };
-    let countdowns = [actor]
+    [actor]
         .iter()
         .chain(&*actions_in_order(world, actor))
         .filter_map(read)
-        .collect();
-    walk(world, actor, |walk| {
-        walk.lend_countdowns(countdowns);
-        task(walk)
-    })
+        .collect()
 }
 
 pub(in crate::ecs) fn write_countdown(mut entity: EntityWorldMut, own: OwnCountdown) {
     if let Some(mut countdown) = entity.get_mut::<Countdown>() {
         *countdown = own.countdown;
-        if let Some(finished) = own.finish {
-            finish(entity, finished);
+        if let Some((finished, at)) = own.finish {
+            finish(entity, finished, at);
         }
     }
 }
 
-fn finish(timer: EntityWorldMut, Finish { count, before_end }: Finish) {
+/// `before_end` is in the time of the step, and that of the finish in the countdown's own.
+fn finish(
+    timer: EntityWorldMut,
+    Finish {
+        count,
+        before_end: late,
+    }: Finish,
+    before_end: Span,
+) {
     let (entity, world) = (timer.id(), timer.into_world_mut());
-    let late = before_end.into();
+    let late = late.into();
     if let Some(&ActionKind { fire, .. }) = world.get(entity) {
         let place = place_among_siblings(world, entity).unwrap_or(0);
-        let at = EventTime::new(before_end, Phase::Actions).with_serial(place as u64);
+        let at = EventTime::new(before_end, Phase::Actions).of(0, place as u64);
         return world.resource_mut::<ReactionQueue>().run(at, move |world| {
             world.resource_mut::<DelayedActionLateness>().0 = late;
             if let Ok(action) = world.get_entity_mut(entity) {
@@ -162,7 +182,7 @@ pub(in crate::ecs) fn finish_if_overdue(
                 if let Some(finished) =
                     countdown.and_then(|mut own| own.pass(Span::ZERO, TimeMode::Played))
                 {
-                    finish(world.entity_mut(entity), finished);
+                    finish(world.entity_mut(entity), finished, finished.before_end);
                 }
             });
         }

@@ -11,7 +11,6 @@ pub use action::{DelayedAction, DelayedActionLateness, DelayedActionOf, DelayedA
 pub(crate) use action_kind::ActionKind;
 pub(crate) use action_order::actions_in_order;
 pub use countdown::countdown_finished;
-pub(crate) use countdown::jump;
-pub(super) use countdown::{CountdownPass, finish_if_overdue, write_countdown};
+pub(super) use countdown::{CountdownPass, finish_if_overdue, own_countdowns, write_countdown};
 pub(super) use spawner::{SpawnerPass, queue_spawns};
 pub use spawner::{SpawnerPaused, Spawns};

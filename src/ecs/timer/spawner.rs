@@ -6,7 +6,7 @@ use bevy::{ecs::world::DeferredWorld, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ecs::{Bridge, Due, Frame, Replica, SpawnOrder, log_error_once, reaction::ReactionQueue},
+    ecs::{Bridge, Replica, Shares, SpawnOrder, log_error_once, reaction::ReactionQueue},
     engine::{stat::Stats, timer::PeriodicSpawner},
     event::{EventTime, MissingDefinition, Phase, SpawnDue},
     time::{Span, TimeMode},
@@ -71,7 +71,9 @@ pub(in crate::ecs) struct SpawnerPass {
 }
 
 impl SpawnerPass {
-    pub(in crate::ecs) fn play(&mut self, bridge: &mut Bridge, frame: &Frame, walked: &Due) {
+    pub(in crate::ecs) fn play(&mut self, bridge: &mut Bridge, shares: &Shares) {
+        let walked = &mut bridge.runtime.loans.spawners;
+        walked.sort_unstable();
         let (definitions, outbox) = (
             &bridge.runtime.definitions,
             &mut bridge.runtime.engine.outbox,
@@ -82,18 +84,24 @@ impl SpawnerPass {
                     .missing_rate(definitions)
                     .map(MissingDefinition::Stat),
             );
-            if let Some(span) = frame.time_of(entity).filter(|_| !walked.contains(order)) {
+            if let Some(tempo) = shares
+                .of(entity)
+                .tempo()
+                .filter(|_| walked.binary_search(&entity).is_err())
+            {
                 let spawner = spawner.bypass_change_detection();
-                let due = spawner.pass(span, TimeMode::Played, stats, definitions);
+                let due = spawner.pass(tempo.length, TimeMode::Played, stats, definitions);
                 self.due
                     .extend((due > 0).then(|| (order, spawner.take(entity, due))));
             }
         }
-        self.due.sort_unstable_by_key(|&(order, _)| order);
+        walked.clear();
         let at = EventTime::new(Span::ZERO, Phase::Timers);
-        outbox
-            .events
-            .extend(self.due.drain(..).map(|(_, due)| (at, due.into())));
+        outbox.events.extend(
+            self.due
+                .drain(..)
+                .map(|(order, due)| (at.of(order.0, 0), due.into())),
+        );
     }
 }
 

@@ -5,13 +5,11 @@ use std::{iter, ptr, time::Duration};
 
 use smallvec::SmallVec;
 
-use super::set::Cooldowns;
-use crate::definition::{CooldownDefinition, CooldownId, Key, PoolAmount, PoolId};
+use super::{price::Price, set::Cooldowns};
+use crate::definition::{CooldownDefinition, CooldownId, Key};
 use crate::engine::Inputs;
-use crate::error::{CooldownError, PoolError};
-
-/// What a use takes from each pool.
-pub(super) type Costs = SmallVec<[(PoolId, PoolAmount); 2]>;
+use crate::error::{CooldownError, Unavailable};
+use crate::event::PoolCause;
 
 impl Cooldowns {
     /// The cooldowns of which a use of these spends a charge, each once.
@@ -39,13 +37,13 @@ impl Cooldowns {
         self.check_all(&self.spent_by(&[id])?, inputs).map(drop)
     }
 
-    /// Returns what a use would cost, given all that it spends.
+    /// Returns what a use would cost, given all that it spends. The costs go by the first.
     #[inline]
     pub(super) fn check_all(
         &self,
         spent: &[&CooldownDefinition],
         inputs: Inputs,
-    ) -> Result<Costs, CooldownError> {
+    ) -> Result<Price, CooldownError> {
         let all = || spent.iter().copied();
         refuse_longest(all().filter_map(|own| self.cooling(own, inputs)))?;
         refuse_longest(
@@ -53,38 +51,17 @@ impl Cooldowns {
                 .filter(|own| !own.blocked_by.is_empty())
                 .flat_map(|own| blocks(own, inputs)),
         )?;
-        let mut costs = Costs::new();
-        for own in all() {
-            // One cooldown names each pool once.
-            let earlier = costs.len();
-            for &(pool, ref cost) in &own.cost.0 {
-                let number = inputs.value(cost);
-                let amount = inputs
-                    .pools
-                    .map_or(PoolAmount::ZERO, |pools| pools.amount_in(pool, number));
-                match costs[..earlier]
-                    .iter_mut()
-                    .find(|(other, _)| *other == pool)
-                {
-                    Some((_, sum)) => *sum = *sum + amount,
-                    None => costs.push((pool, amount)),
-                }
-            }
+        let mut price = Price::default();
+        for own in all().filter(|own| !own.cost.0.is_empty()) {
+            let definitions = self.0.definitions.as_ref().ok_or(Unavailable::NotReady)?;
+            price.add(
+                &own.cost.0,
+                PoolCause::Cost(spent[0].id()),
+                inputs,
+                definitions,
+            );
         }
-        refuse_longest(costs.iter().filter_map(|&(pool, amount)| {
-            match inputs.pools.map(|pools| pools.check_holds(pool, amount)) {
-                Some(Ok(())) => None,
-                Some(Err(PoolError::Insufficient { missing, wait, .. })) => {
-                    Some(CooldownError::Insufficient {
-                        pool,
-                        missing,
-                        wait,
-                    })
-                }
-                _ => Some(CooldownError::LacksPool(pool)),
-            }
-        }))?;
-        Ok(costs)
+        price.check().map(|()| price)
     }
 
     #[inline]
@@ -126,7 +103,9 @@ fn blocks(definition: &CooldownDefinition, inputs: Inputs) -> impl Iterator<Item
 
 /// The first one wins a tie.
 #[inline]
-fn refuse_longest(refusals: impl Iterator<Item = CooldownError>) -> Result<(), CooldownError> {
+pub(super) fn refuse_longest(
+    refusals: impl Iterator<Item = CooldownError>,
+) -> Result<(), CooldownError> {
     let wait = |refusal: &CooldownError| refusal.wait().unwrap_or(Duration::MAX);
     let longest = refusals.reduce(|first, next| {
         if wait(&next) > wait(&first) {

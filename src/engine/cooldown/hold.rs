@@ -1,14 +1,16 @@
 //! Cooldowns that the game holds down, as a player holds a button.
 //!
 //! Such an actor is walked in every frame. At each instant, once all else has settled, it uses what it
-//! can. It has a breakpoint where regeneration will bring a cost. What else can refuse a use ends at a
-//! breakpoint of its own.
+//! can. It has a breakpoint where regeneration will bring a cost. Whatever else can end a refusal wakes it.
 
+use std::mem;
+
+use bevy::ecs::entity::Entity;
 use smallvec::SmallVec;
 
 use super::spend::Use;
-use crate::definition::CooldownId;
-use crate::engine::{Consequence, Walk};
+use crate::definition::{CooldownId, PoolId};
+use crate::engine::{Consequence, Reach, Stop, Walk};
 use crate::error::CooldownError;
 use crate::event::{HeldCooldownUsed, WorkCause};
 use crate::time::Span;
@@ -20,6 +22,10 @@ pub(crate) struct Holds(SmallVec<[Use; 1]>);
 impl Holds {
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub(crate) fn targets(&self) -> impl Iterator<Item = Entity> {
+        self.0.iter().filter_map(|held| held.target)
     }
 }
 
@@ -53,51 +59,62 @@ impl Walk<'_> {
         holds.map(|holds| holds.0.clone()).unwrap_or_default()
     }
 
-    /// Uses the first one that can be used, and returns whether there was one.
-    pub(in crate::engine) fn use_held(&mut self) -> bool {
-        let Some(held) = self
-            .holds()
-            .into_iter()
-            .find(|held| self.check_use(&[held.id]).is_ok())
-        else {
-            return false;
-        };
-        let Use { id, target } = held;
-        if !self.count_work(WorkCause::Hold(id)) {
-            // It takes no time, and would do the same in every frame.
-            self.release(id);
-            return false;
+    /// Something has happened to the actor that may let it, or one that pays from its pools, use a hold.
+    #[inline]
+    pub(in crate::engine) fn wake_holds(&mut self) {
+        if self.step.uses_holds && !mem::replace(&mut self.step.is_hold_planned, true) {
+            self.plan(Some(Span::ZERO), Stop::Hold, 0);
         }
-        self.use_together(&[id]);
-        let late = self.step.before_end.into();
-        self.tell(HeldCooldownUsed {
-            entity: self.actor.id,
-            id,
-            target,
-            late,
-        });
-        self.engine
-            .lists
-            .consequences
-            .push_back(Consequence::Used(held));
-        true
+        if !self.lists.waiting_holders.is_empty() {
+            self.wake_waiting_holders();
+        }
     }
 
-    /// The first instant at which regeneration will have brought a cost, as the time from it to the end.
-    #[inline]
-    pub(in crate::engine) fn next_held_use(&mut self) -> Option<Span> {
-        let before_end = self.step.before_end;
-        let waits = self
-            .holds()
-            .into_iter()
-            .filter_map(|held| match self.check_use(&[held.id]) {
-                Err(CooldownError::Insufficient { wait, .. }) => wait.map(Span::from),
-                _ => None,
-            });
-        waits
-            .filter(|&wait| !wait.is_zero() && wait <= before_end)
-            .min()
-            .map(|wait| before_end - wait)
+    fn wake_waiting_holders(&mut self) {
+        for holder in mem::take(&mut self.lists.waiting_holders) {
+            self.on(holder, Self::wake_holds);
+        }
+    }
+
+    /// Uses the first one that can be used.
+    pub(in crate::engine) fn use_held(&mut self) {
+        self.step.is_hold_planned = false;
+        for held @ Use { id, target } in self.holds() {
+            match self.price_use(&[id]) {
+                // Or it would be used early whenever a frame ends in those microseconds.
+                Ok(purchase) if let Some((pool, wait)) = purchase.price.dust => {
+                    self.await_cost(pool, Some(wait))
+                }
+                // It takes no time, and would do the same in every frame.
+                Ok(_) if !self.count_work(WorkCause::Hold(id)) => return self.release(id),
+                Ok(purchase) => {
+                    self.buy(purchase);
+                    let late = self.step.before_end.into();
+                    self.tell(HeldCooldownUsed {
+                        entity: self.actor.id,
+                        id,
+                        target,
+                        late,
+                    });
+                    self.queue(Consequence::Used(held));
+                    return self.wake_holds();
+                }
+                Err(CooldownError::Insufficient { wait, pool, .. }) => {
+                    self.await_cost(pool, wait.map(Span::from))
+                }
+                Err(_) => {}
+            }
+        }
+    }
+
+    fn await_cost(&mut self, pool: PoolId, wait: Option<Span>) {
+        self.plan(wait.filter(|wait| !wait.is_zero()), Stop::Hold, 0);
+        let holder = self.member;
+        if let Reach::Here(payer) = self.reach_link(self.definitions.address(pool).link)
+            && payer != holder
+        {
+            self.on(payer, |walk| walk.lists.waiting_holders.push(holder));
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod bind;
 mod check;
 mod hold;
+mod price;
 mod recharge;
 mod resets;
 mod set;
@@ -13,5 +14,5 @@ mod time;
 pub(crate) use hold::Holds;
 pub(crate) use resets::SavedResets;
 pub use set::Cooldowns;
-pub(crate) use spend::{CooldownOperation, CooldownUser, LeftToDo, Use};
+pub(crate) use spend::{CooldownOperation, LeftToDo, Purchase, Use};
 pub use status::CooldownStatus;

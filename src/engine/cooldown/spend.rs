@@ -6,18 +6,14 @@ use bevy::ecs::entity::Entity;
 use smallvec::SmallVec;
 
 use super::{
+    price::{Cost, Price},
     recharge::{Recharge, Timing},
     set::Cooldowns,
 };
-use crate::definition::{CooldownDefinition, CooldownId, Direction};
-use crate::engine::{
-    Actor, Consequence, Inputs, Walk,
-    effect::Instances,
-    pool::{Movement, Pools},
-    stat::Stats,
-};
+use crate::definition::{CooldownDefinition, CooldownId, Formula, PoolAddress, PoolId, State};
+use crate::engine::{Consequence, Inputs, Walk, rule::RuleTurn};
 use crate::error::CooldownError;
-use crate::event::{EventTime, Phase, PoolCause};
+use crate::event::PoolCause;
 use crate::time::{Cycle, Offline, Span, TimeMode};
 
 #[derive(Clone, Copy, Debug)]
@@ -52,94 +48,106 @@ struct Charge {
     most: u32,
 }
 
-/// All that using a cooldown reads and changes. A system can have that, where it cannot have a walk.
-pub(crate) struct CooldownUser<'a> {
-    pub(crate) cooldowns: &'a mut Cooldowns,
-    pub(crate) pools: Option<&'a mut Pools>,
-    pub(crate) stats: Option<&'a Stats>,
-    pub(crate) effects: &'a Instances,
+/// What an operation on cooldowns comes to. Finding that only reads, so a refusal changes nothing, and a
+/// system can do it where it cannot have a walk.
+#[derive(Default)]
+pub(crate) struct Purchase {
+    charges: SmallVec<[Charge; 2]>,
+    pub(super) price: Price,
+    shortening: Option<Shortening>,
+    /// Present if a `do` or a rule follows.
+    used: Option<Use>,
 }
 
-impl CooldownUser<'_> {
-    #[inline]
-    fn inputs(&self) -> Inputs<'_> {
-        Inputs {
-            effects: Some(self.effects),
-            pools: self.pools.as_deref(),
-            ..Inputs::of_stats(self.stats)
-        }
-    }
-
-    /// The one way in which the game or a rule changes a cooldown.
-    #[inline]
-    pub(crate) fn operate(
-        &mut self,
-        id: CooldownId,
-        operation: CooldownOperation,
-    ) -> Result<Option<LeftToDo>, CooldownError> {
-        let count = match operation {
-            CooldownOperation::Use(target) => {
-                let has_consequences = self.use_together(&[id], EventTime::NOW)?;
-                return Ok(has_consequences.then_some(LeftToDo::Used(Use { id, target })));
-            }
-            CooldownOperation::Start => {
-                let charge = self
-                    .cooldowns
-                    .charge_of(self.cooldowns.look_up(id)?, self.inputs());
-                self.cooldowns.spend(charge);
-                0
-            }
-            CooldownOperation::Reset => self.shorten(id, None)?,
-            CooldownOperation::Shorten(by) => self.shorten(id, Some(by.into()))?,
-        };
-        Ok((count > 0).then_some(LeftToDo::Regained(id, count)))
-    }
-
-    /// Spends their charges and pays their costs, all or nothing. The costs go by the first. Returns
-    /// whether that one has a `do`, or a rule waits for it.
-    #[inline]
-    fn use_together(&mut self, ids: &[CooldownId], at: EventTime) -> Result<bool, CooldownError> {
-        let spent = self.cooldowns.spent_by(ids)?;
-        let costs = self.cooldowns.check_all(&spent, self.inputs())?;
-        let has_consequences = spent.first().is_some_and(|own| own.has_consequences);
-        let charges = spent
-            .into_iter()
-            .map(|own| self.cooldowns.charge_of(own, self.inputs()));
-        for charge in SmallVec::<[_; 2]>::from_iter(charges) {
-            self.cooldowns.spend(charge);
-        }
-        if let Some(pools) = &mut self.pools {
-            for (pool, amount) in costs {
-                let (direction, cause) = (Direction::Down, PoolCause::Cost(ids[0]));
-                pools.apply(Movement {
-                    pool,
-                    direction,
-                    amount,
-                    source: None,
-                    cause,
-                    at,
-                });
-            }
-        }
-        Ok(has_consequences)
-    }
-
-    /// Takes time off before the rate, or with `None` all of it. Returns how many charges that regains.
-    fn shorten(&mut self, id: CooldownId, by: Option<Span>) -> Result<u32, CooldownError> {
-        let definition = self.cooldowns.look_up(id)?;
-        let slot = self.cooldowns.0.recharges.slot(id);
-        let Some(slot) = slot.filter(|_| by.is_none() || definition.schedule.is_none()) else {
-            return Ok(0);
-        };
-        let next = self.inputs().recharge_time(definition);
-        Ok(self.cooldowns.edit(slot, |recharge| {
-            let laps = by.map_or(u64::MAX, |by| recharge.cycle.skip(by.wide(), next));
-            recharge.regain(laps, next)
-        }))
-    }
+struct Shortening {
+    id: CooldownId,
+    /// Before the rate. `None` gives every charge back.
+    by: Option<Span>,
+    /// The length of a recharge that follows.
+    next: Span,
 }
 
 impl Cooldowns {
+    /// With [`carry_out`](Self::carry_out), the one way in which the game or a rule changes a cooldown.
+    #[inline]
+    pub(crate) fn price(
+        &self,
+        id: CooldownId,
+        operation: CooldownOperation,
+        inputs: Inputs,
+    ) -> Result<Purchase, CooldownError> {
+        let by = match operation {
+            CooldownOperation::Use(target) => {
+                return self.price_use(&[id], Some(Use { id, target }), inputs);
+            }
+            CooldownOperation::Start => {
+                let charges = [self.charge_of(self.look_up(id)?, inputs)]
+                    .into_iter()
+                    .collect();
+                return Ok(Purchase {
+                    charges,
+                    ..Purchase::default()
+                });
+            }
+            CooldownOperation::Reset => None,
+            CooldownOperation::Shorten(by) => Some(by.into()),
+        };
+        let definition = self.look_up(id)?;
+        let shortening = Shortening {
+            id,
+            by,
+            next: inputs.recharge_time(definition),
+        };
+        let shortening = Some(shortening).filter(|_| by.is_none() || definition.schedule.is_none());
+        Ok(Purchase {
+            shortening,
+            ..Purchase::default()
+        })
+    }
+
+    /// All or nothing.
+    #[inline]
+    fn price_use(
+        &self,
+        ids: &[CooldownId],
+        used: Option<Use>,
+        inputs: Inputs,
+    ) -> Result<Purchase, CooldownError> {
+        let spent = self.spent_by(ids)?;
+        Ok(Purchase {
+            price: self.check_all(&spent, inputs)?,
+            used: used.filter(|_| spent.first().is_some_and(|own| own.has_consequences)),
+            charges: spent
+                .into_iter()
+                .map(|own| self.charge_of(own, inputs))
+                .collect(),
+            shortening: None,
+        })
+    }
+
+    /// Returns the costs, which the caller must pay.
+    #[inline]
+    pub(crate) fn carry_out(
+        &mut self,
+        purchase: Purchase,
+    ) -> (impl Iterator<Item = Cost> + use<>, Option<LeftToDo>) {
+        purchase
+            .charges
+            .into_iter()
+            .for_each(|charge| self.spend(charge));
+        let regained = purchase.shortening.and_then(|Shortening { id, by, next }| {
+            let count = self.edit(self.0.recharges.slot(id)?, |recharge| {
+                let laps = by.map_or(u64::MAX, |by| recharge.cycle.skip(by.wide(), next));
+                recharge.regain(laps, next)
+            });
+            (count > 0).then_some(LeftToDo::Regained(id, count))
+        });
+        (
+            purchase.price.into_costs(),
+            regained.or(purchase.used.map(LeftToDo::Used)),
+        )
+    }
+
     /// The charge that a use of this cooldown would spend now.
     #[inline]
     fn charge_of(&self, definition: &CooldownDefinition, inputs: Inputs) -> Charge {
@@ -182,73 +190,108 @@ impl Cooldowns {
 }
 
 impl Walk<'_> {
-    /// `ids` are those that are about to be checked or changed.
+    /// Makes all exact that pricing these reads.
     #[inline]
-    fn cooldown_user(&mut self, ids: &[CooldownId]) -> Result<CooldownUser<'_>, CooldownError> {
+    fn prepare_to_price(&mut self, ids: &[CooldownId]) {
         let definitions = self.definitions;
-        let read = if self.engine.lists.sums.is_empty() {
-            &[]
-        } else {
-            ids
-        };
-        for own in read.iter().filter_map(|&id| definitions.cooldown(id)) {
-            let shared = own.shares.iter().filter_map(|&id| definitions.cooldown(id));
-            for spent in shared.chain([own]) {
-                self.catch_up_pools_in(spent.cost().map(|(_, cost)| cost).chain(&spent.scale));
-                spent
-                    .cost()
-                    .for_each(|(pool, _)| self.catch_up_pool_named(pool));
+        if self.engine.sums.is_summing() || definitions.has_links() {
+            for own in ids.iter().filter_map(|&id| definitions.cooldown(id)) {
+                let shared = own.shares.iter().filter_map(|&id| definitions.cooldown(id));
+                for spent in shared.chain([own]) {
+                    self.prepare_to_read(&spent.scale);
+                    self.prepare_to_pay(&spent.cost.0);
+                }
             }
         }
-        let Actor {
-            cooldowns,
-            pools,
-            stats,
-            effects,
-            ..
-        } = &mut self.actor;
-        let cooldowns = cooldowns.as_mut().ok_or(CooldownError::NoCooldowns)?;
-        Ok(CooldownUser {
-            cooldowns,
-            pools: pools.as_deref_mut(),
-            stats: stats.as_deref(),
-            effects,
-        })
     }
 
-    /// Whether these could be used together.
-    pub(super) fn check_use(&mut self, ids: &[CooldownId]) -> Result<(), CooldownError> {
-        let user = self.cooldown_user(ids)?;
-        user.cooldowns
-            .check_all(&user.cooldowns.spent_by(ids)?, user.inputs())
-            .map(drop)
+    #[inline]
+    fn cooldowns(&self) -> Result<&Cooldowns, CooldownError> {
+        self.actor
+            .cooldowns
+            .as_ref()
+            .ok_or(CooldownError::NoCooldowns)
     }
 
-    /// Uses them for a rule or a hold, which has checked that it can.
-    pub(in crate::engine) fn use_together(&mut self, ids: &[CooldownId]) {
-        let at = self.step.event_time(Phase::Consequences);
-        if self
-            .cooldown_user(ids)
-            .and_then(|mut user| user.use_together(ids, at))
-            .is_ok()
-        {
-            self.follow_cooldown(None);
+    fn prepare_to_pay(&mut self, costs: &[(PoolId, Formula)]) {
+        for (id, cost) in costs {
+            let PoolAddress { link, pool } = self.definitions.address(*id);
+            self.prepare_to_read([cost]);
+            self.prepare_state(link, State::Pool(pool));
         }
     }
 
-    /// Whether a rule may use these. It cannot use one that is frozen.
-    pub(in crate::engine) fn can_use(&mut self, ids: &[CooldownId]) -> bool {
+    pub(super) fn price_use(&mut self, ids: &[CooldownId]) -> Result<Purchase, CooldownError> {
+        self.prepare_to_price(ids);
+        self.cooldowns()?.price_use(ids, None, self.inputs())
+    }
+
+    /// A rule's cooldown and its `cost` together, or why it cannot have them.
+    pub(in crate::engine) fn price_rule(
+        &mut self,
+        turn: &RuleTurn,
+    ) -> Result<Purchase, &'static str> {
+        let (rule, definitions) = (turn.rule(), self.definitions);
+        self.prepare_to_pay(&rule.cost.0);
+        let mut purchase = match rule.cooldown.map(|name| definitions.cooldowns_named(name)) {
+            Some(ids) => self
+                .may_use(ids)
+                .then(|| self.price_use(ids).ok())
+                .flatten()
+                .ok_or("its cooldown cannot be used")?,
+            None => Purchase::default(),
+        };
+        let inputs = Inputs {
+            turn: Some(turn),
+            ..self.inputs().with_source(&turn.owner.captured)
+        };
+        purchase.price.add(
+            &rule.cost.0,
+            PoolCause::Rule(turn.id()),
+            inputs,
+            definitions,
+        );
+        purchase
+            .price
+            .check()
+            .map(|()| purchase)
+            .or(Err("its cost cannot be paid"))
+    }
+
+    /// A rule cannot use a cooldown that is frozen.
+    fn may_use(&mut self, ids: &[CooldownId]) -> bool {
         let Some(cooldowns) = &self.actor.cooldowns else {
             let fix = "a rule cannot use its `cooldown`: add `Cooldowns::default()` to the actor";
             self.engine.outbox.complain(fix);
             return false;
         };
         let is_frozen = |own: &&CooldownDefinition| self.step.mode.freezes(own.offline);
-        let has_frozen = self.step.mode == TimeMode::Away
-            && cooldowns
+        self.step.mode != TimeMode::Away
+            || !cooldowns
                 .spent_by(ids)
-                .is_ok_and(|all| all.iter().any(is_frozen));
-        !has_frozen && self.check_use(ids).is_ok()
+                .is_ok_and(|all| all.iter().any(is_frozen))
+    }
+
+    /// All costs are paid before any level acts.
+    #[inline]
+    pub(in crate::engine) fn buy(&mut self, purchase: Purchase) {
+        let is_only_costs = purchase.charges.is_empty() && purchase.shortening.is_none();
+        match self.actor.cooldowns.as_mut().filter(|_| !is_only_costs) {
+            Some(cooldowns) => {
+                let (costs, left) = cooldowns.carry_out(purchase);
+                self.follow_cooldown(left);
+                costs.for_each(|cost| self.pay(cost));
+            }
+            None => purchase.price.into_costs().for_each(|cost| self.pay(cost)),
+        }
+    }
+
+    fn pay(&mut self, cost: Cost) {
+        if let Some(payer) = self.member_of(cost.payer.unwrap_or(self.actor.id)) {
+            self.on(payer, |walk| {
+                walk.move_pool(cost.movement(walk.engine.timeline.event_time))
+            });
+        }
     }
 
     /// It leaves a frozen cooldown as it is.
@@ -269,28 +312,16 @@ impl Walk<'_> {
         if let CooldownOperation::Shorten(_) = operation {
             self.restart_now(id);
         }
-        let left = self.cooldown_user(&[id])?.operate(id, operation)?;
-        self.follow_cooldown(left);
+        self.prepare_to_price(&[id]);
+        self.buy(self.cooldowns()?.price(id, operation, self.inputs())?);
         Ok(())
     }
 
     #[inline]
     pub(in crate::engine) fn follow_cooldown(&mut self, left: Option<LeftToDo>) {
         self.plan_moved_recharges();
-        if self
-            .actor
-            .pools
-            .as_deref()
-            .is_some_and(Pools::has_unannounced_events)
-        {
-            self.follow_moved_pools();
-        }
         match left {
-            Some(LeftToDo::Used(used)) => self
-                .engine
-                .lists
-                .consequences
-                .push_back(Consequence::Used(used)),
+            Some(LeftToDo::Used(used)) => self.queue(Consequence::Used(used)),
             Some(LeftToDo::Regained(id, count)) => self.count_regained(id, count),
             None => {}
         }

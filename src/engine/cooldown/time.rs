@@ -2,9 +2,9 @@
 
 use super::recharge::{Recharge, Timing};
 use crate::definition::{CooldownDefinition, CooldownId};
-use crate::engine::{Engine, Slot, Stop, Walk};
+use crate::engine::{Slot, Stop, Walk};
 use crate::event::EventTime;
-use crate::time::Offline;
+use crate::time::{Offline, Span};
 
 impl Walk<'_> {
     pub(in crate::engine) fn plan_recharges(&mut self) {
@@ -26,7 +26,8 @@ impl Walk<'_> {
         let all = self.actor.cooldowns.as_ref();
         self.plan(
             all.map(|all| all.0.now().until(all.0.recharges[slot].due)),
-            Stop::Charge(slot),
+            Stop::Charge,
+            slot,
         );
     }
 
@@ -68,7 +69,7 @@ impl Walk<'_> {
                 None => 1,
                 Some(Some(own)) if own.scale.is_some() => {
                     recharge.timing = Timing::AwaitsScale;
-                    self.engine.lists.restarting.push((slot, overrun));
+                    self.lists.restarting.push((slot, overrun));
                     1
                 }
                 Some(own) => {
@@ -81,12 +82,15 @@ impl Walk<'_> {
         });
         self.count_regained(id, count);
         self.plan_rescheduled();
+        if self.lists.restarting.len() == 1 {
+            self.plan(Some(Span::ZERO), Stop::Restart, 0);
+        }
     }
 
     /// Starts the recharges that wait for their scale, now that the stats have settled.
     #[inline]
     pub(in crate::engine) fn restart_recharges(&mut self) {
-        while let Some((slot, overrun)) = self.engine.lists.restarting.pop() {
+        while let Some((slot, overrun)) = self.lists.restarting.pop() {
             self.restart_recharge(slot, overrun);
         }
     }
@@ -99,7 +103,6 @@ impl Walk<'_> {
             .as_ref()
             .and_then(|all| all.0.recharges.slot(id));
         let waiting = self
-            .engine
             .lists
             .restarting
             .iter()
@@ -120,7 +123,7 @@ impl Walk<'_> {
         let Some(definition) = waiting.and_then(|own| self.definitions.cooldown(own.id)) else {
             return;
         };
-        self.catch_up_pools_in(&definition.scale);
+        self.prepare_to_read(&definition.scale);
         let next = self.inputs().recharge_time(definition);
         let count = self
             .actor
@@ -135,7 +138,7 @@ impl Walk<'_> {
     #[inline]
     pub(in crate::engine) fn follow_rates(&mut self, ids: &[CooldownId]) {
         let all = self.actor.cooldowns.as_mut().filter(|_| !ids.is_empty());
-        if all.is_some_and(|all| all.follow_rates(ids, self.actor.stats.as_deref())) {
+        if all.is_some_and(|all| all.follow_rates(ids, self.actor.stats.as_ref())) {
             self.plan_moved_recharges();
         }
     }
@@ -187,7 +190,7 @@ impl Walk<'_> {
     pub(super) fn count_regained(&mut self, id: CooldownId, count: u32) {
         if count > 0 {
             self.step.changed.cooldowns = true;
-            let sum = self.engine.lists.regained.entry(id).or_default();
+            let sum = self.lists.regained.entry(id).or_default();
             *sum = sum.saturating_add(count);
         }
     }
@@ -195,7 +198,7 @@ impl Walk<'_> {
     /// One event for each cooldown, by id.
     #[inline]
     pub(in crate::engine) fn report_charges(&mut self) {
-        let Engine { lists, outbox, .. } = self.engine;
+        let (lists, outbox) = (&mut *self.lists, &mut self.engine.outbox);
         if let Some(all) = self
             .actor
             .cooldowns
@@ -204,7 +207,7 @@ impl Walk<'_> {
         {
             lists.regained.sort_unstable_keys();
             let ready =
-                |(&id, &count)| all.ready(self.actor.id, (id, count), self.actor.stats.as_deref());
+                |(&id, &count)| all.ready(self.actor.id, (id, count), self.actor.stats.as_ref());
             lists
                 .regained
                 .iter()

@@ -4,7 +4,7 @@ use bevy::ecs::entity::Entity;
 
 use super::{instance::Instance, list::Slots, request::EffectSelector};
 use crate::definition::{Adjust, Key, Tag};
-use crate::engine::Walk;
+use crate::engine::{Walk, pool::Pools};
 use crate::error::EffectError;
 use crate::event::EndReason;
 
@@ -57,6 +57,22 @@ impl Walk<'_> {
         Ok(found.len())
     }
 
+    /// Only its pool ends an instance that a level holds.
+    pub(super) fn can_dispel(&self, instance: &Instance) -> bool {
+        let may_be_held = instance.definition().is_some_and(|own| {
+            own.derived.levels > 0
+                && (instance.source.is_none() || !own.is_separate() && !own.per_source)
+        });
+        let is_held = || {
+            self.actor
+                .pools
+                .iter()
+                .flat_map(Pools::level_effects)
+                .any(|id| id == instance.id())
+        };
+        instance.takes_part() && !(may_be_held && is_held())
+    }
+
     pub(in crate::engine) fn dispel(
         &mut self,
         tag: Tag,
@@ -64,7 +80,7 @@ impl Walk<'_> {
         by: Option<Entity>,
     ) -> usize {
         let found = self.actor.effects.find(Key::Tag(tag)).rev();
-        let found = found.filter_map(|(slot, instance)| instance.takes_part().then_some(slot));
+        let found = found.filter_map(|(slot, instance)| self.can_dispel(instance).then_some(slot));
         let found = Slots::from_iter(found.take(newest));
         if let Some(unknown) = found
             .is_empty()

@@ -14,12 +14,12 @@ use bevy::log::debug;
 use smallvec::SmallVec;
 
 use super::{
-    instance::{LOST_SOURCE, known},
+    instance::{LOST_SOURCE, is_awaited, known},
     list::Slots,
     request::Apply,
 };
 use crate::definition::{EffectDefinition, Key, Stacking, Tag};
-use crate::engine::{Slot, Walk, stat::CapturedStats};
+use crate::engine::{Presence, Slot, Walk, stat::CapturedStats};
 use crate::error::EffectError;
 use crate::event::{EffectApplied, EndReason};
 use crate::time::Span;
@@ -69,36 +69,49 @@ impl Walk<'_> {
             }
             _ => {}
         }
-        self.tell(apply.refused(actor, error));
+        match self.may_tell() {
+            true => self.tell(apply.refused(actor, error)),
+            false => self.repeats().of(id).refused += 1,
+        }
     }
 
     #[inline]
     fn try_apply(
         &mut self,
         mut apply: Apply,
-        mut captured: &CapturedStats,
+        captured: &CapturedStats,
         immunity: Immunity,
     ) -> Result<Entity, EffectError> {
         let definition = apply.check(self.definitions)?;
-        if apply.source.is_some_and(|source| !self.host.exists(source)) {
+        if apply
+            .source
+            .is_some_and(|source| self.presence(source) != Presence::Here)
+        {
             if definition.ends_with_source {
                 return Err(EffectError::SourceGone);
             }
-            apply.source = Some(LOST_SOURCE);
+            apply.source = apply
+                .source
+                .filter(|&source| is_awaited(source))
+                .or(Some(LOST_SOURCE));
         }
         if immunity == Immunity::Counts && !definition.derived.blockable_tags.is_empty() {
             self.check_immunity(definition)?;
         }
-        if definition.derived.captures.is_empty() {
-            captured = CapturedStats::NONE;
-        }
+        let live;
+        let captured = if definition.derived.captures.is_empty() {
+            CapturedStats::NONE
+        } else {
+            live = self.live_capture(definition, apply.source);
+            live.as_ref().unwrap_or(captured)
+        };
         if definition.derived.has_formulas {
             let read_once = [
                 &definition.condition,
                 &definition.magnitude,
                 &definition.scale,
             ];
-            self.catch_up_pools_in(read_once.into_iter().flatten());
+            self.prepare_to_read(read_once.into_iter().flatten());
             let inputs = self.inputs().with_source(captured);
             if definition
                 .condition
@@ -177,7 +190,7 @@ impl Walk<'_> {
 
     /// The `Separate` instances that a new one replaces: those with the least time left.
     fn displaced(&self, definition: &EffectDefinition, apply: &Apply) -> Ends {
-        let (effects, room) = (&*self.actor.effects, definition.max_stacks() as usize - 1);
+        let (effects, room) = (&self.actor.effects, definition.max_stacks() as usize - 1);
         if effects.living() <= room {
             return Ends::new();
         }
@@ -194,9 +207,9 @@ impl Walk<'_> {
 
     /// Adds the instances that the effect `removes`, except the one that it stacks on.
     fn add_removed(&self, ends: &mut Ends, definition: &EffectDefinition, target: Option<Slot>) {
-        let effects = &*self.actor.effects;
+        let effects = &self.actor.effects;
         let mut removed = effects.slots_of_any(definition.removes.iter().copied().map(Key::Tag));
-        removed.retain(|&mut slot| effects[slot].takes_part() && Some(slot) != target);
+        removed.retain(|&mut slot| self.can_dispel(&effects[slot]) && Some(slot) != target);
         ends.retain(|(displaced, _)| !removed.contains(displaced));
         ends.extend(removed.into_iter().map(|slot| (slot, EndReason::Dispelled)));
     }
@@ -247,7 +260,12 @@ impl Walk<'_> {
             reapplied,
             late: self.step.before_end.into(),
         };
-        self.tell(applied);
+        match (reapplied, instance.is_untold) {
+            (false, false) => self.tell(applied),
+            (false, true) => self.withhold(applied),
+            (true, false) if self.may_tell() => self.tell(applied),
+            (true, _) => self.repeats().of(applied.id).reapplied += 1,
+        }
         self.actor.effects[slot].entity
     }
 }

@@ -1,12 +1,11 @@
 //! Binding instances to their definitions, and deciding their statuses and modifiers afresh.
 
-use crate::engine::Role;
 use std::mem;
 
 use bevy::ecs::entity::{Entity, EntityHashSet};
 
 use super::{
-    instance::{Defined, Instance, News, Status, known},
+    instance::{Defined, Instance, News, Status},
     list::InstanceList,
 };
 use crate::definition::{Definitions, Modifier};
@@ -99,18 +98,15 @@ impl Walk<'_> {
                 });
             }
         }
-        **self.actor.effects = InstanceList::bound(instances, self.definitions);
+        *self.actor.effects = InstanceList::bound(instances, self.definitions);
         if let Some(stats) = &mut self.actor.stats {
             stats.add_effect_modifiers(self.actor.effects.modifiers());
         }
         self.step.is_retagged = true;
         for slot in 0..self.actor.effects.len() {
             let instance = &mut self.actor.effects[slot];
-            instance.set_live_values(instance.read_live_values(self.actor.stats.as_deref()));
+            instance.set_live_values(instance.read_live_values(self.actor.stats.as_ref()));
             let outbox = &mut self.engine.outbox;
-            // On a client, only the server knows whether a source is gone.
-            let source = known(instance.source).filter(|_| self.actor.role != Role::Replica);
-            outbox.sources.extend(source.map(|source| (source, actor)));
             if instance.definition().is_none() {
                 outbox
                     .missing
@@ -118,7 +114,7 @@ impl Walk<'_> {
             }
             self.engine.note_serial(instance.serial);
             let news = mem::replace(&mut instance.news, News::None);
-            self.touch(slot, news.max(News::Changed));
+            self.touch(slot, news.max(News::Sourced));
             self.schedule(slot);
         }
     }

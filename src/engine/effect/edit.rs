@@ -2,17 +2,24 @@
 
 use std::mem;
 
-use super::instance::{Instance, News};
+use super::instance::{Instance, LOST_SOURCE, News};
 use crate::definition::round_significant;
-use crate::engine::{Engine, InstanceNews, Slot, Walk};
+use crate::engine::{InstanceNews, Role, Slot, Walk};
+use crate::time::Span;
 
 impl Walk<'_> {
     /// Brings a living instance up to the current instant, and changes it there.
     #[inline]
     pub(super) fn edit<R>(&mut self, slot: Slot, change: impl FnOnce(&mut Instance) -> R) -> R {
-        self.stop_sum(self.actor.effects[slot].basin());
+        self.stop_sums_of(slot);
         self.catch_up(slot);
-        let result = change(&mut self.actor.effects[slot]);
+        let instance = &mut self.actor.effects[slot];
+        let had_time = instance.remaining != Some(Span::ZERO);
+        let result = change(instance);
+        if had_time && instance.remaining == Some(Span::ZERO) {
+            let waiting = self.waiting(slot);
+            self.engine.queues.current.cut_short.push_back(waiting);
+        }
         self.touch(slot, News::Changed);
         self.schedule(slot);
         result
@@ -22,7 +29,7 @@ impl Walk<'_> {
     pub(super) fn touch(&mut self, slot: Slot, news: News) {
         let instance = &mut self.actor.effects[slot];
         if instance.news == News::None {
-            self.engine.lists.touched.push(slot);
+            self.lists.touched.push(slot);
         }
         instance.news = instance.news.max(news);
     }
@@ -53,13 +60,13 @@ impl Walk<'_> {
     /// Puts the instances that have news in the outbox, and sets their clock.
     #[inline]
     pub(in crate::engine) fn report_instances(&mut self) {
-        if !self.engine.lists.touched.is_empty() {
+        if !self.lists.touched.is_empty() {
             self.report_where(|_| true);
             if self.actor.effects.has_waste() {
                 self.actor.effects.compact();
             }
         }
-        let effects = &mut *self.actor.effects;
+        let effects = &mut self.actor.effects;
         if effects.is_due() {
             let now = effects.now();
             effects.restart(
@@ -79,11 +86,12 @@ impl Walk<'_> {
             .actor
             .effects
             .slots_where(|instance| instance.news != News::None);
-        self.engine.lists.touched.extend(touched);
+        self.lists.touched.extend(touched);
     }
 
     pub(super) fn report_where(&mut self, wanted: impl Fn(&Instance) -> bool) {
-        let (Engine { lists, outbox, .. }, now) = (&mut *self.engine, self.actor.effects.now());
+        let (lists, outbox) = (&mut *self.lists, &mut self.engine.outbox);
+        let (actor, now) = (self.actor.id, self.actor.effects.now());
         lists.touched.sort_unstable();
         for slot in lists.touched.drain(..) {
             let instance = &mut self.actor.effects[slot];
@@ -94,10 +102,26 @@ impl Walk<'_> {
                 ticked.amount = round_significant(ticked.amount);
             }
             let news = mem::replace(&mut instance.news, News::None);
+            if mem::take(&mut instance.is_untold) && instance.is_ended() {
+                outbox.unused.push(instance.entity);
+                continue;
+            }
+            // On a client, only the server knows whether a source is gone.
+            if let Some(source) = instance
+                .source
+                .filter(|&source| news >= News::Sourced && source != LOST_SOURCE)
+                && !instance.is_ended()
+                && self.actor.role != Role::Replica
+            {
+                outbox.sources.push((source, actor));
+                if source != actor && instance.is_tied_to_source() {
+                    outbox.tied.extend([source, actor]);
+                }
+            }
             if news >= News::Changed {
                 let mut instance = instance.clone();
                 instance.pass_to(now);
-                let (actor, is_new) = (self.actor.id, news == News::Started);
+                let is_new = news == News::Started;
                 outbox.instances.push(InstanceNews {
                     actor,
                     instance,

@@ -12,8 +12,8 @@ use super::{
     request::Apply,
 };
 use crate::definition::{Definitions, Expiry};
-use crate::engine::{Consequence, Slot, Stop, Walk, rule::RuleOwner};
-use crate::event::{EffectEnded, EndReason, Phase};
+use crate::engine::{Chain, Consequence, Slot, Stop, Walk, rule::RuleOwner};
+use crate::event::{EffectEnded, EndReason, EventTime, Phase, WorkCause};
 use crate::time::{Offline, Span, TimeMode};
 
 /// What an end has yet to add to the queue of consequences.
@@ -22,6 +22,14 @@ pub(super) struct AfterEnd {
     /// What the instance was, if some rule waits for its end.
     pub(super) owner: Option<RuleOwner>,
     reason: EndReason,
+    chain: Chain,
+}
+
+/// Why an instance has no time left.
+#[derive(Clone, Copy, PartialEq)]
+enum RanOut {
+    ByItself,
+    ByAction,
 }
 
 impl Instance {
@@ -39,7 +47,7 @@ impl Instance {
         }
     }
 
-    fn loses_one_stack(&self) -> bool {
+    pub(super) fn loses_one_stack(&self) -> bool {
         self.stacks > 1
             && self
                 .definition()
@@ -77,7 +85,17 @@ impl Walk<'_> {
 
     /// Marks an instance as ended, and undoes what it was doing to its actor.
     pub(super) fn retire(&mut self, slot: Slot, reason: EndReason, by: Option<Entity>) -> AfterEnd {
-        self.stop_sum(self.actor.effects[slot].basin());
+        self.retire_at(slot, reason, by, self.engine.timeline.event_time)
+    }
+
+    fn retire_at(
+        &mut self,
+        slot: Slot,
+        reason: EndReason,
+        by: Option<Entity>,
+        at: EventTime,
+    ) -> AfterEnd {
+        self.stop_sums_of(slot);
         self.catch_up(slot);
         let (instance, has_expired) = (&self.actor.effects[slot], reason == self.expired());
         let (actor, was_acting) = (self.actor.id, instance.acting().is_some());
@@ -86,21 +104,13 @@ impl Walk<'_> {
             instance.id(),
             instance.entity
         );
-        // One that ends as it starts, or by a consequence, must not be reported before its cause.
-        let at = match has_expired && !self.step.is_in_queue && instance.total != Some(Span::ZERO) {
-            true => self
-                .step
-                .event_time(Phase::Ends)
-                .with_serial(instance.serial),
-            false => self.step.event_time(Phase::Consequences),
-        };
         let late = self.step.before_end.into();
         let ended = EffectEnded {
             ended_by: by,
             late,
             ..instance.ended(actor, reason)
         };
-        self.engine.outbox.tell(at, ended);
+        let is_untold = instance.is_untold;
         self.step.paid_out |= has_expired && instance.offline == Offline::Run;
         let is_awaited = instance
             .definition()
@@ -111,22 +121,40 @@ impl Walk<'_> {
                 .flatten(),
             owner: is_awaited.then(|| RuleOwner::of(instance)).flatten(),
             reason,
+            chain: match reason {
+                EndReason::Dropped => Chain::NeverRuns,
+                _ if has_expired => self.chain_through(instance.offline),
+                _ => self.engine.timeline.chain,
+            },
         };
+        match is_untold {
+            true => self.end_untold(ended.instance, ended.id),
+            false => self.engine.outbox.tell(at, ended),
+        }
+        self.engine.timeline.ended += 1;
         self.actor.effects.mark_ended(slot);
         self.touch(slot, News::Changed);
         if was_acting {
-            self.propagate(slot);
-            self.reconsider(slot);
+            self.in_chain(after.chain, |walk| {
+                walk.propagate(slot);
+                walk.reconsider(slot);
+            });
         }
         after
     }
 
     #[inline]
     pub(super) fn queue_after_end(&mut self, after: AfterEnd) {
-        self.engine.lists.consequences.extend(after.follow_up);
-        if let Some(owner) = after.owner {
-            self.queue_ended(&owner, after.reason);
-        }
+        self.in_chain(after.chain, |walk| {
+            after
+                .follow_up
+                .into_iter()
+                .for_each(|follow_up| walk.queue(follow_up));
+            after
+                .owner
+                .iter()
+                .for_each(|owner| walk.queue_ended(owner, after.reason));
+        });
     }
 
     pub(super) fn expired(&self) -> EndReason {
@@ -136,29 +164,55 @@ impl Walk<'_> {
         }
     }
 
-    /// Ends all the instances whose time runs out at this instant, of which this may be the first.
-    ///
-    /// All of them tick before any ends. An end can let a suppressed instance act, which must not then get
-    /// a tick for time in which it was suppressed.
+    /// Ends all the actor's instances whose time runs out at this instant, of which this may be the first.
     pub(in crate::engine) fn expire(&mut self, first: Slot) {
-        let (agenda, before_end) = (&mut self.engine.lists.agenda, self.step.before_end);
-        let mut slots = Slots::from_elem(first, 1);
-        while let Some(Stop::Expiry(slot)) =
-            agenda.pop_if(before_end, |stop| matches!(stop, Stop::Expiry(_)))
+        let (mut slots, member) = (Slots::from_elem(first, 1), self.member);
+        let engine = &mut *self.engine;
+        while let Some((turn, _)) = engine.agenda.pop_if(engine.timeline.now, |turn| {
+            (turn.stop, turn.member) == (Stop::Expiry, member)
+        }) {
+            slots.push(turn.slot());
+        }
+        self.run_out(slots, RanOut::ByItself);
+    }
+
+    /// The same for those whose time an action has taken. They end in its chain.
+    pub(in crate::engine) fn end_cut_short(&mut self, first: Slot) {
+        let (mut slots, member) = (Slots::from_elem(first, 1), self.member);
+        while let Some((.., slot)) = self
+            .engine
+            .queues
+            .current
+            .cut_short
+            .pop_front_if(|next| next.0 == member)
         {
             slots.push(slot);
         }
+        slots.sort_unstable();
+        self.run_out(slots, RanOut::ByAction);
+        self.wake_holds();
+    }
+
+    /// Whether an instance is about to end. Its slot may be from before the list was compacted.
+    pub(super) fn has_run_out(&self, slot: Slot) -> bool {
+        let effects = &self.actor.effects;
+        effects
+            .get(slot)
+            .is_some_and(|own| own.takes_part() && own.until_end(effects.now()) == Some(Span::ZERO))
+    }
+
+    /// All of them tick before any ends. An end can let a suppressed instance act, which must not then get
+    /// a tick for time in which it was suppressed.
+    fn run_out(&mut self, mut slots: Slots, why: RanOut) {
         slots.dedup();
-        let effects = &*self.actor.effects;
-        slots.retain(|&mut slot| {
-            effects[slot].takes_part() && effects[slot].until_end(effects.now()) == Some(Span::ZERO)
-        });
+        slots.retain(|&mut slot| self.has_run_out(slot));
+        let effects = &self.actor.effects;
         let (losing_stack, ending): (Slots, Slots) = slots
             .iter()
             .copied()
             .partition(|&slot| effects[slot].loses_one_stack());
         for slot in slots {
-            self.stop_sum(self.actor.effects[slot].basin());
+            self.stop_sums_of(slot);
             self.catch_up(slot);
         }
         ending.iter().for_each(|&slot| self.tick_partly(slot));
@@ -170,9 +224,17 @@ impl Walk<'_> {
             self.count_effects_once();
         }
         // Who is acting, and so hears of an end, is decided when all have ended.
-        let ends = ending
-            .into_iter()
-            .map(|slot| self.retire(slot, self.expired(), None));
+        let ends = ending.into_iter().map(|slot| {
+            let timeline = &self.engine.timeline;
+            // One that ends by a consequence must not be reported before its cause.
+            let at = match why {
+                RanOut::ByItself => timeline
+                    .time_in(Phase::Ends)
+                    .of(self.actor.age, self.actor.effects[slot].serial),
+                RanOut::ByAction => timeline.event_time,
+            };
+            self.retire_at(slot, self.expired(), None, at)
+        });
         let ends = ends.filter(|after| after.follow_up.is_some() || after.owner.is_some());
         for after in SmallVec::<[_; 1]>::from_iter(ends) {
             self.queue_after_end(after);
@@ -181,8 +243,25 @@ impl Walk<'_> {
         for slot in losing_stack {
             match self.duration_of(slot) {
                 Some(Span::ZERO) => self.end(slot, self.expired(), None),
-                duration => self.edit(slot, |instance| instance.restart(duration)),
+                duration => self.restart_stack(slot, duration),
             }
+        }
+    }
+
+    /// Past the limit on work, the stacks that would run out within the step go at once.
+    fn restart_stack(&mut self, slot: Slot, duration: Option<Span>) {
+        let instance = &self.actor.effects[slot];
+        let (id, others) = (instance.id(), instance.stacks - 1);
+        let due = duration
+            .filter(|_| !self.count_work(WorkCause::Stacks(id)))
+            .map_or(0, |each| self.step.before_end.nanos() / each.nanos());
+        let lost = u32::try_from(due).map_or(others, |due| due.min(others));
+        self.edit(slot, |instance| {
+            instance.stacks -= lost;
+            instance.restart(duration.map(|each| each * (lost + 1)));
+        });
+        if lost > 0 {
+            self.propagate(slot);
         }
     }
 }

@@ -91,17 +91,25 @@ impl Walk<'_> {
     pub(in crate::engine) fn update_live_values(&mut self, slots: Slots) {
         for slot in slots {
             let instance = &self.actor.effects[slot];
-            let values = instance.read_live_values(self.actor.stats.as_deref());
+            let values = instance.read_live_values(self.actor.stats.as_ref());
             if values != instance.live_values() {
                 self.edit(slot, |instance| instance.set_live_values(values));
             }
         }
     }
 
+    /// Gives an instance other stats of its source. They hold from this instant on.
+    pub(in crate::engine) fn replace_captured(&mut self, slot: Slot, captured: &CapturedStats) {
+        if captured != self.actor.effects[slot].captured() {
+            self.edit(slot, |instance| instance.set_captured(captured));
+            self.update_live_values(Slots::from_elem(slot, 1));
+        }
+    }
+
     /// The duration that an instance would have if it started again now.
     pub(super) fn duration_of(&mut self, slot: Slot) -> Option<Span> {
         let definition = self.actor.effects[slot].definition()?.clone();
-        self.catch_up_pools_in(&definition.scale);
+        self.prepare_to_read(&definition.scale);
         let instance = &self.actor.effects[slot];
         let unscaled = instance.own_duration.or(definition.duration.span());
         (self.inputs().with_source(instance.captured())).duration(&definition, unscaled)

@@ -1,10 +1,12 @@
 //! One instance of an effect, and how time passes for it.
 
-use std::{num::NonZeroU32, sync::Arc};
+use std::{num::NonZeroU32, ops::Range, sync::Arc};
 
 use bevy::ecs::entity::Entity;
 
-use crate::definition::{Basin, EffectDefinition, EffectId, Tag, finite, round_significant};
+use crate::definition::{
+    Basin, Capture, EffectDefinition, EffectId, Tag, finite, round_significant,
+};
 use crate::engine::stat::{CapturedStats, ModifierOwner, Origin};
 use crate::format::v3::Permanence;
 use crate::time::{Carry, Cycle, Moment, Offline, Rate, Span};
@@ -13,9 +15,24 @@ use crate::time::{Carry, Cycle, Moment, Offline, Rate, Span};
 /// not.
 pub(crate) const LOST_SOURCE: Entity = Entity::PLACEHOLDER;
 
+/// The lowest bits are those of the highest indexes, which no game reaches. 1 is the placeholder.
+const STAND_INS: Range<u64> = 2..1 << 28;
+
+/// An id that no entity has. It stands for a saved key, as a source or as the end of a link, while no entity
+/// has that key.
+pub(crate) fn stand_in(number: usize) -> Entity {
+    Entity::from_bits(STAND_INS.start + number as u64)
+}
+
+#[inline]
+pub(crate) fn is_awaited(entity: Entity) -> bool {
+    STAND_INS.contains(&entity.to_bits())
+}
+
+/// Without what is lost or awaited.
 #[inline]
 pub(crate) fn known(source: Option<Entity>) -> Option<Entity> {
-    source.filter(|&source| source != LOST_SOURCE)
+    source.filter(|&source| source != LOST_SOURCE && !is_awaited(source))
 }
 
 /// A time of `None` is permanent.
@@ -45,6 +62,8 @@ pub(crate) struct Instance {
     /// Its next tick or its end.
     pub(super) due: Moment,
     pub(super) news: News,
+    /// Whether the game is told of it only if it outlasts the step.
+    pub(super) is_untold: bool,
     /// Where its event of ticks is in the outbox, plus one. Those of a step are summed there.
     pub(super) ticks_at: Option<NonZeroU32>,
 }
@@ -85,6 +104,8 @@ pub(super) enum News {
     /// Its copy counts that by itself.
     Ticked,
     Changed,
+    /// Its source is new too, or must be watched again.
+    Sourced,
     Started,
 }
 
@@ -109,6 +130,7 @@ impl Instance {
             as_of: Moment::default(),
             due: Moment::default(),
             news: News::None,
+            is_untold: false,
             ticks_at: None,
         }
     }
@@ -196,12 +218,25 @@ impl Instance {
         matches!(self.status, Status::Acting | Status::Suppressed)
     }
 
+    /// Whether it follows the stats of its source.
     #[inline]
-    pub(super) fn basin(&self) -> Option<Basin> {
+    pub(in crate::engine) fn is_live(&self) -> bool {
+        self.definition()
+            .is_some_and(|own| own.capture == Capture::Live)
+    }
+
+    #[inline]
+    pub(in crate::engine) fn is_tied_to_source(&self) -> bool {
+        self.definition()
+            .is_some_and(|own| own.derived.is_tied_to_source)
+    }
+
+    #[inline]
+    pub(in crate::engine) fn basin(&self) -> Option<Basin> {
         self.definition()?.derived.basin
     }
 
-    pub(super) fn owner(&self) -> ModifierOwner {
+    pub(in crate::engine) fn owner(&self) -> ModifierOwner {
         ModifierOwner {
             origin: Origin::Effect(self.entity),
             serial: self.serial,

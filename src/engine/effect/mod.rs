@@ -16,10 +16,12 @@ mod source;
 mod stack;
 mod start;
 mod suppression;
+mod tick_pools;
 mod ticks;
 
 pub(super) use apply::Immunity;
-pub(crate) use instance::{Instance, LOST_SOURCE, Status, known};
+pub(crate) use instance::{Instance, LOST_SOURCE, Status, is_awaited, known, stand_in};
 pub(crate) use list::{InstanceList, Instances};
 pub use request::{Apply, EffectSelector};
 pub(crate) use suppression::why_suppressed;
+pub(super) use tick_pools::TickEnds;

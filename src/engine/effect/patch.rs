@@ -51,7 +51,7 @@ struct Surplus {
 }
 
 impl Walk<'_> {
-    pub(crate) fn is_behind_patch(&self) -> bool {
+    pub(in crate::engine) fn is_behind_patch(&self) -> bool {
         self.actor
             .effects
             .alive()
@@ -97,7 +97,7 @@ impl Walk<'_> {
 
     /// Of instances that share one place, those with the most time left stay.
     fn surplus(&self) -> Vec<Surplus> {
-        let effects = &*self.actor.effects;
+        let effects = &self.actor.effects;
         let rivals = effects.alive().filter_map(|(slot, instance)| {
             let definition = instance.definition()?;
             let room = if definition.is_separate() {

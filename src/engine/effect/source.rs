@@ -2,13 +2,14 @@
 
 use bevy::ecs::entity::Entity;
 
-use super::instance::{LOST_SOURCE, News, known};
+use super::instance::{LOST_SOURCE, News, is_awaited};
 use crate::definition::Key;
 use crate::engine::{Slot, Walk};
 use crate::event::EndReason;
 
 impl Walk<'_> {
-    /// The instances of sources that are gone end, or lose their source.
+    /// The instances of sources that are gone end, or lose their source, and links to them are cleared. A
+    /// source that is awaited stays on all that does not end with it.
     pub(crate) fn lose_sources(&mut self, gone: &[Entity]) {
         for slot in self
             .actor
@@ -20,49 +21,54 @@ impl Walk<'_> {
                 .is_some_and(|own| own.ends_with_source)
             {
                 self.end(slot, EndReason::SourceGone, None);
-            } else {
+            } else if !self.actor.effects[slot].source.is_some_and(is_awaited) {
                 self.set_source(slot, Some(LOST_SOURCE));
             }
         }
+        if !self.actor.links.ends.is_empty() {
+            gone.iter()
+                .filter(|&&end| !is_awaited(end))
+                .for_each(|&end| self.replace_link_end(end, None));
+        }
     }
 
-    /// Takes a source that may come back off its instances without ending any, and returns them.
-    pub(crate) fn await_source(&mut self, source: Entity) -> Vec<Entity> {
-        let slots = self.actor.effects.slots(Key::Source(source));
-        slots
-            .iter()
-            .for_each(|&slot| self.set_source(slot, Some(LOST_SOURCE)));
-        slots
-            .iter()
-            .map(|&slot| self.actor.effects[slot].entity)
-            .collect()
-    }
-
-    /// Gives an instance the source that it was saved with, unless it has had another since.
-    pub(crate) fn regain_source(&mut self, instance: Entity, source: Entity) {
-        for slot in self.actor.effects.slots(Key::Instance(instance)) {
-            if self.actor.effects[slot].source == Some(LOST_SOURCE) {
-                self.set_source(slot, Some(source));
+    pub(in crate::engine) fn lose_gear(&mut self, sources: &[Entity]) {
+        for &source in sources {
+            if let Some(stats) = self
+                .actor
+                .stats
+                .as_mut()
+                .filter(|stats| stats.has_gear_from(source))
+            {
+                stats.remove_modifiers(source);
+                self.step.changed.stats = true;
             }
         }
+        self.follow_stats();
+    }
+
+    /// A keyed actor has left or come back, so its instances and the links to it get another id for it.
+    pub(crate) fn replace_source(&mut self, old: Entity, new: Entity) {
+        for slot in self.actor.effects.slots(Key::Source(old)) {
+            self.set_source(slot, Some(new));
+        }
+        self.replace_link_end(old, Some(new).filter(|&new| new != LOST_SOURCE));
+        self.renew_ties();
     }
 
     #[inline]
     pub(super) fn set_source(&mut self, slot: Slot, source: Option<Entity>) {
         if self.actor.effects[slot].source != source {
             self.actor.effects.set_source(slot, source);
-            self.touch(slot, News::Changed);
-            self.engine
-                .outbox
-                .sources
-                .extend(known(source).map(|source| (source, self.actor.id)));
+            self.touch(slot, News::Sourced);
+            self.note_source(slot);
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::engine::effect::LOST_SOURCE;
+    use crate::engine::effect::stand_in;
     use crate::engine::rig::Rig;
 
     #[test]
@@ -83,17 +89,13 @@ mod tests {
         let mut rig = Rig::new(
             r#"(effects: {"beam": (duration: 9, ends_with_source: true), "burn": (duration: 9)})"#,
         );
-        let [beam, burn] = ["beam", "burn"].map(|id| rig.apply_from("hero", id, "imp"));
-        let (imp, orc) = (rig.id("imp"), rig.id("orc"));
-        assert_eq!(
-            rig.walk("hero", |walk| walk.await_source(imp)),
-            [beam, burn]
-        );
-        assert_eq!(rig.effect("hero", "beam").source, Some(LOST_SOURCE));
+        rig.apply_from("hero", "beam", "imp");
+        rig.apply_from("hero", "burn", "imp");
+        let (imp, orc, awaited) = (rig.id("imp"), rig.id("orc"), stand_in(0));
+        rig.walk("hero", |walk| walk.replace_source(imp, awaited));
+        assert_eq!(rig.effect("hero", "beam").source, Some(awaited));
         rig.apply_from("hero", "burn", "orc");
-        for instance in [beam, burn] {
-            rig.walk("hero", |walk| walk.regain_source(instance, imp));
-        }
+        rig.walk("hero", |walk| walk.replace_source(awaited, imp));
         assert_eq!(
             ["beam", "burn"].map(|id| rig.effect("hero", id).source),
             [Some(imp), Some(orc)]

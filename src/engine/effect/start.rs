@@ -5,12 +5,12 @@ use bevy::log::trace;
 
 use super::{
     apply::{Accepted, is_scaled_to_zero},
-    instance::{Defined, Instance, News, Status, known},
+    instance::{Defined, Instance, News, Status},
     request::Apply,
 };
 use crate::definition::{Definitions, EffectDefinition, Lifetime, Stacking};
 use crate::engine::{
-    Actor, Inputs, Slot, Walk,
+    Actor, Chain, Inputs, Slot, Walk,
     stat::{CapturedStats, Stats},
 };
 use crate::error::EffectError;
@@ -114,7 +114,7 @@ impl Walk<'_> {
         let duration = earlier
             .filter(|first| first.is_zero() || scaled == Some(Span::ZERO))
             .or(scaled);
-        self.actor.effects[slot].begin(definition, duration, self.actor.stats.as_deref());
+        self.actor.effects[slot].begin(definition, duration, self.actor.stats.as_ref());
         let entity = self.tell_applied(slot, apply.source, false);
         trace!("{}: \"{}\" started as {entity}", self.actor.id, apply.id);
 
@@ -123,7 +123,7 @@ impl Walk<'_> {
             _ => mode.drops(policy).then_some(EndReason::Dropped),
         };
         if at_once.is_none() {
-            self.stop_sum(definition.derived.basin);
+            self.stop_sums_of(slot);
             self.schedule(slot);
             self.propagate(slot);
             if self.actor.stats.is_none() && !definition.modifiers.is_empty() {
@@ -142,9 +142,9 @@ impl Walk<'_> {
             .tick
             .as_ref()
             .is_some_and(|tick| tick.on_apply || is_instant)
-            && self.step.plays(policy)
+            && self.chain_through(policy) == Chain::Runs
         {
-            self.tick_at_once(slot, takes_hold);
+            self.in_chain(Chain::Runs, |walk| walk.tick_at_once(slot, takes_hold));
         }
         if let Some(reason) = at_once {
             let mut after = self.retire(slot, reason, None);
@@ -157,9 +157,8 @@ impl Walk<'_> {
     /// Its serial is above those of the actor's effects and its gear.
     #[inline]
     fn push_instance(&mut self, accepted: &Accepted) -> Slot {
-        let Actor {
-            id, effects, stats, ..
-        } = &mut self.actor;
+        let is_untold = !self.may_tell();
+        let Actor { effects, stats, .. } = &mut *self.actor;
         let of_gear = stats
             .as_ref()
             .filter(|_| !accepted.definition.modifiers.is_empty());
@@ -168,17 +167,20 @@ impl Walk<'_> {
             .map(|last| last.serial)
             .max(of_gear.map(|all| all.newest_serial()));
         let instance = Instance {
-            entity: self.host.new_entity(),
+            entity: self
+                .engine
+                .outbox
+                .unused
+                .pop()
+                .unwrap_or_else(|| self.host.new_entity()),
+            is_untold,
             serial: self.engine.next_serial(newest.unwrap_or(0)),
             as_of: effects.now(),
             ..Instance::new(accepted)
         };
-        self.engine
-            .outbox
-            .sources
-            .extend(known(instance.source).map(|source| (source, *id)));
         let slot = effects.push(instance);
         self.touch(slot, News::Started);
+        self.note_source(slot);
         slot
     }
 }

@@ -156,7 +156,7 @@ impl Walk<'_> {
     /// Gives a new instance its status, and changes those of the others to fit. A fleeting one changes no
     /// other.
     pub(super) fn admit(&mut self, slot: Slot, is_fleeting: bool) {
-        let list = &**self.actor.effects;
+        let list = &*self.actor.effects;
         let (new, mut decision) = (&list[slot], Decision::new(list));
         let group = new.place().filter(|_| new.priority().is_some());
         let rival = group.and_then(|place| {
@@ -187,7 +187,7 @@ impl Walk<'_> {
     pub(super) fn reconsider(&mut self, slot: Slot) {
         let instance = &self.actor.effects[slot];
         if let Some(place) = instance.definition().and_then(|own| own.derived.place) {
-            let mut decision = Decision::new(self.actor.effects);
+            let mut decision = Decision::new(&self.actor.effects);
             decision.waiting.extend(instance.priority().map(|_| place));
             decision.note_dependents(slot);
             self.flip_all(decision.decide());

@@ -3,19 +3,22 @@
 //! An instance counts its ticks whenever it is brought up to date, which is always before its stacks,
 //! magnitude, rate or status change. So most ticks need no breakpoint. One that moves a pool or fires a
 //! rule is *walked*: it gets its own instant, unless `pool/summing.rs` finds that it need not.
+//!
+//! Whether an instance acts is decided at its tick's turn. So one that is brought up to date earlier in the
+//! instant, as by the death that another tick brings, counts that tick and keeps it until then.
 
 use std::num::NonZeroU32;
 
 use bevy::ecs::entity::Entity;
 
-use super::instance::{Instance, News, known};
-use crate::definition::{Direction, PoolAmount, PoolId, TickDefinition, finite, round_significant};
-use crate::engine::{
-    Notice, Outbox, Role, Slot, Stop, Walk,
-    pool::{Movement, TickFlow},
+use super::{
+    instance::{Instance, News, known},
+    tick_pools::Worth,
 };
-use crate::event::{EffectTicked, EventTime, Phase, PoolCause, WorkCause};
-use crate::time::Span;
+use crate::definition::{finite, round_significant};
+use crate::engine::{Notice, Outbox, Role, Slot, Stop, Walk};
+use crate::event::{EffectTicked, EventTime, Phase, WorkCause};
+use crate::time::{Cycle, Moment, Span};
 
 impl Instance {
     /// The event for `count` ticks, if it acts and has ticks.
@@ -38,47 +41,16 @@ impl Instance {
         })
     }
 
-    /// Its whole ticks into pools.
-    pub(in crate::engine) fn flows(&self) -> impl Iterator<Item = TickFlow> + use<> {
-        let worth = PoolAmount::new(self.tick_worth().unwrap_or_default());
-        let ticks_per_nanosecond = (self.tick.zip(self.period())).map_or(0.0, |(tick, period)| {
+    /// In its actor's own time.
+    pub(in crate::engine) fn ticks_per_nanosecond(&self) -> f64 {
+        self.tick.zip(self.period()).map_or(0.0, |(tick, period)| {
             tick.rate.factor() / period.nanos() as f64
-        });
-        let tick = self.definition().and_then(|own| own.tick.as_ref());
-        let pools = tick.filter(|_| !worth.is_zero()).map(TickDefinition::pools);
-        let flow = move |(pool, direction)| TickFlow {
-            pool,
-            direction,
-            worth,
-            ticks_per_nanosecond,
-        };
-        pools.into_iter().flatten().map(flow)
-    }
-
-    fn movement(
-        &self,
-        pool: PoolId,
-        direction: Direction,
-        amount: PoolAmount,
-        at: EventTime,
-    ) -> Movement {
-        let cause = PoolCause::Tick {
-            id: self.id(),
-            instance: self.entity,
-        };
-        Movement {
-            pool,
-            direction,
-            amount,
-            source: known(self.source),
-            cause,
-            at,
-        }
+        })
     }
 }
 
 impl Outbox {
-    pub(super) fn ticks_at(&mut self, at: NonZeroU32) -> Option<&mut EffectTicked> {
+    pub(in crate::engine) fn ticks_at(&mut self, at: NonZeroU32) -> Option<&mut EffectTicked> {
         match &mut self.events[at.get() as usize - 1].1 {
             Notice::EffectTicked(ticked) => Some(ticked),
             _ => None,
@@ -92,39 +64,74 @@ impl Walk<'_> {
     #[inline]
     pub(super) fn catch_up(&mut self, slot: Slot) -> bool {
         let now = self.actor.effects.now();
-        let ticks = self.actor.effects[slot].pass_to(now);
+        if self.engine.timeline.turn.stop <= Stop::Tick && self.awaits_turn(slot) {
+            return self.catch_up_before_turn(slot, now);
+        }
+        let mut ticks = self.actor.effects[slot].pass_to(now);
+        if !self.lists.waiting_ticks.is_empty() {
+            ticks = self
+                .lists
+                .waiting_ticks
+                .remove(&slot)
+                .map(|count| (count, Span::ZERO))
+                .or(ticks);
+        }
         ticks
             .map(|(count, ago)| self.deliver_ticks(slot, count, ago))
             .is_some()
     }
 
+    /// Whether a tick that an instance has at the actor's current instant has yet to get its turn.
+    #[inline]
+    fn awaits_turn(&self, slot: Slot) -> bool {
+        let (timeline, tempo) = (&self.engine.timeline, self.step.tempo);
+        timeline.turn < self.turn_of(Stop::Tick, slot)
+            && tempo.step_time(tempo.length - self.step.before_end) == timeline.now
+    }
+
+    fn catch_up_before_turn(&mut self, slot: Slot, now: Moment) -> bool {
+        let instance = &mut self.actor.effects[slot];
+        let earlier = instance.pass_to(
+            instance
+                .as_of
+                .after_any(now.since(instance.as_of) - Span::NANOSECOND),
+        );
+        if let Some((count, _)) = instance.pass_to(now) {
+            self.lists.waiting_ticks.insert(slot, count);
+            self.plan(Some(Span::ZERO), Stop::Tick, slot);
+        }
+        earlier
+            .map(|(count, ago)| self.deliver_ticks(slot, count, ago + Span::NANOSECOND))
+            .is_some()
+    }
+
     fn deliver_ticks(&mut self, slot: Slot, count: u64, ago: Span) {
-        let (instance, step) = (&self.actor.effects[slot], &self.step);
+        let (instance, step, timeline) =
+            (&self.actor.effects[slot], &self.step, &self.engine.timeline);
         let is_emitted =
             step.mode.emits_ticks(instance.offline) && self.actor.role != Role::Replica;
         let Some(ticked) = instance.ticked(self.actor.id, count).filter(|_| is_emitted) else {
             return;
         };
-        let first =
-            EventTime::new(step.before_end + ago, Phase::Ticks).with_serial(instance.serial);
-        if let Some(pools) = self
-            .actor
-            .pools
-            .as_mut()
-            .filter(|_| instance.basin().is_some())
+        let first = step
+            .tempo
+            .before_end_of(timeline.length.unwrap_or_default(), step.before_end + ago);
+        let first = EventTime::new(first, Phase::Ticks).of(self.actor.age, instance.serial);
+        if instance
+            .acting()
+            .is_some_and(|own| own.derived.walks_ticks())
         {
-            let at = step.event_time(Phase::Ticks).with_serial(instance.serial);
-            for flow in instance.flows() {
-                pools.apply(instance.movement(
-                    flow.pool,
-                    flow.direction,
-                    flow.worth.times(count),
-                    at,
-                ));
-            }
-            self.follow_moved_pools();
+            let at = timeline
+                .time_in(Phase::Ticks)
+                .of(self.actor.age, instance.serial);
+            let worth = instance.basin().and_then(|_| instance.tick_worth());
+            self.in_chain(self.chain_through(instance.offline), |walk| {
+                worth
+                    .into_iter()
+                    .for_each(|each| walk.move_tick_pools(slot, Worth::Whole(each, count), at));
+                walk.queue_ticked(slot, count);
+            });
         }
-        self.queue_ticked(slot, count);
         self.sum_ticks(slot, first, ticked);
     }
 
@@ -132,13 +139,23 @@ impl Walk<'_> {
     fn sum_ticks(&mut self, slot: Slot, at: EventTime, mut ticked: EffectTicked) {
         self.touch(slot, News::Ticked);
         let (instance, outbox) = (&mut self.actor.effects[slot], &mut self.engine.outbox);
-        if let Some(earlier) = instance.ticks_at.and_then(|at| outbox.ticks_at(at)) {
+        let mut place = &mut instance.ticks_at;
+        if instance.is_untold {
+            ticked.instance = Entity::PLACEHOLDER;
+            place = &mut self
+                .lists
+                .repeats
+                .get_or_insert_default()
+                .of(ticked.id)
+                .ticks_at;
+        }
+        if let Some(earlier) = place.and_then(|at| outbox.ticks_at(at)) {
             ticked.count = ticked.count.saturating_add(earlier.count);
             ticked.amount = finite(ticked.amount + earlier.amount);
             *earlier = ticked;
         } else {
             outbox.tell(at, ticked);
-            instance.ticks_at = u32::try_from(outbox.events.len())
+            *place = u32::try_from(outbox.events.len())
                 .ok()
                 .and_then(NonZeroU32::new);
         }
@@ -147,50 +164,51 @@ impl Walk<'_> {
     /// The tick of an instance that has just started. It fires rules only if that has taken hold.
     pub(super) fn tick_at_once(&mut self, slot: Slot, takes_hold: bool) {
         if let Some(ticked) = self.actor.effects[slot].ticked(self.actor.id, 1) {
-            self.move_pools_once(
-                slot,
-                self.step.event_time(Phase::Consequences),
-                ticked.amount,
-            );
+            let at = self.engine.timeline.event_time;
+            self.move_pools_once(slot, at, ticked.amount);
             self.queue_ticked(slot, takes_hold.into());
-            self.tell(ticked);
+            match self.actor.effects[slot].is_untold {
+                true => self.sum_ticks(slot, at, ticked),
+                false => self.tell(ticked),
+            }
         }
     }
 
-    /// The `partial` tick of an instance whose time has run out.
-    pub(super) fn tick_partly(&mut self, slot: Slot) {
-        let instance = &self.actor.effects[slot];
+    /// The `partial` tick of an instance whose time has run out. It uses up the part of the period.
+    pub(in crate::engine) fn tick_partly(&mut self, slot: Slot) {
+        if !self.has_run_out(slot) || self.actor.effects[slot].loses_one_stack() {
+            return;
+        }
+        self.stop_sums_of(slot);
+        self.catch_up(slot);
+        let instance = &mut self.actor.effects[slot];
         if let Some(share) = instance.partial_share()
             && self.step.mode.emits_ticks(instance.offline)
             && let Some(mut ticked) = instance.ticked(self.actor.id, 1)
         {
+            instance.tick = instance
+                .tick
+                .zip(instance.period())
+                .map(|(tick, period)| Cycle::new(period, tick.rate));
             ticked.amount = round_significant(ticked.amount * share);
             let at = self
-                .step
-                .event_time(Phase::PartialTicks)
-                .with_serial(instance.serial);
-            self.move_pools_once(slot, at, ticked.amount);
-            self.queue_ticked(slot, 1);
+                .engine
+                .timeline
+                .time_in(Phase::PartialTicks)
+                .of(self.actor.age, instance.serial);
+            let policy = instance.offline;
+            self.in_chain(self.chain_through(policy), |walk| {
+                walk.move_pools_once(slot, at, ticked.amount);
+                walk.queue_ticked(slot, 1);
+            });
             self.sum_ticks(slot, at, ticked);
         }
     }
 
     fn move_pools_once(&mut self, slot: Slot, at: EventTime, worth: f64) {
-        self.stop_sum(self.actor.effects[slot].basin());
-        let instance = &self.actor.effects[slot];
-        let tick = instance.definition().and_then(|own| own.tick.as_ref());
-        if let Some((tick, pools)) = tick
-            .zip(self.actor.pools.as_mut())
-            .filter(|_| instance.basin().is_some())
-        {
-            for (pool, direction) in tick.pools() {
-                // A tick's worth is rounded. One that was computed from all that the pool holds takes it.
-                let all = pools.value(pool);
-                let is_all = direction == Direction::Down && round_significant(all) == worth;
-                let amount = pools.amount_in(pool, if is_all { all } else { worth });
-                pools.apply(instance.movement(pool, direction, amount, at));
-            }
-            self.follow_moved_pools();
+        if self.actor.effects[slot].basin().is_some() {
+            self.stop_sums_of(slot);
+            self.move_tick_pools(slot, Worth::Once(worth), at);
         }
     }
 
@@ -204,16 +222,24 @@ impl Walk<'_> {
 
     /// A walked tick has come.
     pub(in crate::engine) fn tick(&mut self, slot: Slot) {
-        let instance = &self.actor.effects[slot];
-        let (id, basin) = (instance.id(), instance.basin());
-        if self.step.work.is_stopped || self.is_summed(basin) || !self.catch_up(slot) {
+        // Its slot may be from before the list was compacted.
+        let Some((id, basin)) = self
+            .actor
+            .effects
+            .get(slot)
+            .map(|own| (own.id(), own.basin()))
+        else {
+            return;
+        };
+        let rests = self.step.work.is_stopped && self.lists.waiting_ticks.is_empty();
+        if rests || self.is_summed(slot) || !self.catch_up(slot) {
             return;
         }
         let has_more = self.schedule_ticks(slot);
-        if let Some(basin) = basin {
+        if basin.is_some() {
             self.count_work(WorkCause::Ticks(id));
             if has_more {
-                self.consider_summing(basin);
+                self.consider_summing(slot);
             }
         }
     }
@@ -235,7 +261,7 @@ impl Walk<'_> {
     /// tick of it.
     #[inline]
     fn schedule_ticks(&mut self, slot: Slot) -> bool {
-        let effects = &mut *self.actor.effects;
+        let effects = &mut self.actor.effects;
         let (now, instance) = (effects.now(), &effects[slot]);
         let tick = instance.until_tick(now);
         let wait = tick.into_iter().chain(instance.until_end(now)).min();
@@ -249,7 +275,7 @@ impl Walk<'_> {
     fn plan_tick(&mut self, slot: Slot, wait: Option<Span>) -> bool {
         let is_planned = wait.is_some_and(|wait| wait <= self.step.before_end)
             && self.is_walked(&self.actor.effects[slot]);
-        self.plan(wait.filter(|_| is_planned), Stop::Tick(slot));
+        self.plan(wait.filter(|_| is_planned), Stop::Tick, slot);
         is_planned
     }
 
@@ -257,7 +283,19 @@ impl Walk<'_> {
     fn plan_expiry(&mut self, slot: Slot) {
         let instance = &self.actor.effects[slot];
         let wait = instance.until_end(self.actor.effects.now());
-        self.plan(wait.filter(|_| instance.takes_part()), Stop::Expiry(slot));
+        if let Some(at) = wait
+            .filter(|_| instance.takes_part())
+            .and_then(|wait| self.time_after(wait))
+        {
+            if instance
+                .definition()
+                .and_then(|own| own.tick.as_ref())
+                .is_some_and(|tick| tick.partial)
+            {
+                self.plan_at(at, Stop::PartialTick, slot);
+            }
+            self.plan_at(at, Stop::Expiry, slot);
+        }
     }
 
     pub(in crate::engine) fn plan_instances(&mut self) {

@@ -50,9 +50,14 @@ impl Pools {
                 state.carry %= definition.per_span().nanos().cast_signed();
                 state.delay = state.delay.min(definition.delay_span());
             }
-            let rename = |level: Level| Level {
-                effect: definitions.current_effect(level.effect),
-                ..level
+            let rename = |(level, margin): (Level, _)| {
+                (
+                    Level {
+                        effect: definitions.current_effect(level.effect),
+                        ..level
+                    },
+                    margin,
+                )
             };
             state.set_levels(
                 definition.cloned(),

@@ -7,7 +7,7 @@
 use std::mem;
 
 use super::{set::Pools, state::PoolState};
-use crate::definition::{PoolAmount, Resize};
+use crate::definition::{Amount, Resize};
 use crate::engine::{Walk, stat::Stats};
 use crate::time::Span;
 
@@ -33,11 +33,11 @@ impl SavedGear {
 #[derive(Clone, Debug)]
 pub(super) enum LateGear {
     /// In the absence: what it adds to `max`.
-    Adds(PoolAmount),
+    Adds(Amount),
     /// After it: what was cut off by `max`, and how long that can still come back.
     Cut {
-        amount: PoolAmount,
-        max: PoolAmount,
+        amount: Amount,
+        max: Amount,
         left: Span,
     },
 }
@@ -50,23 +50,27 @@ pub(crate) fn gear_to_save(pools: Option<&Pools>, stats: Option<&Stats>) -> Opti
 }
 
 impl Walk<'_> {
-    /// Runs an absence as if the gear that is missing still raised each `max`.
-    pub(in crate::engine) fn with_saved_gear<T>(
-        &mut self,
-        absence: impl FnOnce(&mut Self) -> T,
-    ) -> T {
+    /// Starts an absence as if the gear that is missing still raised each `max`.
+    pub(in crate::engine) fn assume_gear(&mut self) {
         let saved = self
             .actor
             .pools
             .as_mut()
             .map(|pools| mem::take(&mut pools.0.saved_gear));
-        if saved <= Some(SavedGear::worn(self.actor.stats.as_deref())) {
-            return absence(self);
+        if saved > Some(SavedGear::worn(self.actor.stats.as_ref())) {
+            self.edit_pools(PoolState::assume_gear);
         }
-        self.edit_pools(PoolState::assume_gear);
-        let result = absence(self);
-        self.edit_pools(PoolState::await_gear);
-        result
+    }
+
+    pub(in crate::engine) fn await_gear(&mut self) {
+        let mut states = self
+            .actor
+            .pools
+            .iter()
+            .flat_map(|pools| pools.0.states.iter());
+        if states.any(|state| matches!(state.late_gear.as_deref(), Some(LateGear::Adds(_)))) {
+            self.edit_pools(PoolState::await_gear);
+        }
     }
 }
 
@@ -75,7 +79,8 @@ impl PoolState {
         self.follow(stats);
         if let Some((saved, max)) = self
             .committed_max
-            .zip(self.max)
+            .as_ref()
+            .zip(self.max.as_ref())
             .filter(|(saved, max)| saved > max)
         {
             self.late_gear = Some(Box::new(LateGear::Adds(saved - max)));
@@ -84,18 +89,21 @@ impl PoolState {
     }
 
     fn await_gear(&mut self, stats: Option<&Stats>) {
-        let before = self.stored();
+        let before = self.stored().map(|line| line.value);
         if self.late_gear.take().is_none() {
             return;
         }
         self.follow(stats);
-        // `Ratio` loses nothing to a lower `max`.
+        // The others get back by themselves what a lower `max` takes.
         let is_cut = (self.definition.as_ref()).is_some_and(|it| it.resize == Resize::Keep);
-        if let (Some(before), Some(after), Some(max), true) =
-            (before, self.stored(), self.max, is_cut)
-        {
-            self.commit(&after, &after);
-            let amount = before.value - after.value;
+        if let (Some(before), Some(after), Some(max), true) = (
+            before,
+            self.stored().map(|line| line.value),
+            self.max.clone(),
+            is_cut,
+        ) {
+            self.commit_shown();
+            let amount = &before - &after;
             self.late_gear = Some(Box::new(LateGear::Cut {
                 amount,
                 max,
@@ -105,13 +113,13 @@ impl PoolState {
     }
 
     /// The `max` to use where the formula gives this one.
-    pub(super) fn max_with_late_gear(&mut self, new: PoolAmount) -> PoolAmount {
+    pub(super) fn max_with_late_gear(&mut self, new: Amount) -> Amount {
         match (self.late_gear.as_deref_mut(), &mut self.value) {
-            (Some(LateGear::Adds(more)), _) => return new + *more,
+            (Some(LateGear::Adds(more)), _) => return &new + more,
             // What has been emptied since stays empty.
             (Some(LateGear::Cut { amount, max, .. }), Some(value)) if !value.is_zero() => {
-                let back = (new - *max).min(*amount);
-                (*value, *amount, *max) = (*value + back, *amount - back, *max + back);
+                let back = (&new - max).min(amount.clone());
+                (*value, *amount, *max) = (&*value + &back, &*amount - &back, &*max + &back);
             }
             _ => {}
         }

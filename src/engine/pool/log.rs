@@ -5,7 +5,7 @@ use bevy::platform::collections::HashMap;
 use smallvec::SmallVec;
 
 use super::{set::Pools, transfer::Movement};
-use crate::definition::{Direction, PoolAmount, PoolId};
+use crate::definition::{Amount, Direction, PoolId};
 use crate::engine::{Notice, Outbox};
 use crate::event::{EventTime, PoolCause, PoolChanged, PoolEmptied, PoolFilled};
 use crate::time::Offline;
@@ -21,7 +21,6 @@ pub(super) struct PoolLog {
 /// What the repeats that one entry sums have in common.
 type SumKey = (PoolId, Direction, Option<PoolCause>, Option<Entity>);
 
-#[derive(Clone, Copy)]
 struct LogEntry {
     at: EventTime,
     pool: PoolId,
@@ -30,9 +29,9 @@ struct LogEntry {
     /// `None` for reaching an end.
     cause: Option<PoolCause>,
     count: u64,
-    moved: PoolAmount,
-    excess: PoolAmount,
-    value: PoolAmount,
+    moved: Amount,
+    excess: Amount,
+    value: Amount,
 }
 
 /// The original tells the game.
@@ -53,19 +52,25 @@ impl PoolLog {
         self.entry(at, pool, end, source, None).count += 1;
     }
 
-    pub(super) fn changed(&mut self, movement: &Movement, moved: PoolAmount, value: PoolAmount) {
+    pub(super) fn changed(
+        &mut self,
+        movement: &Movement,
+        moved: &Amount,
+        excess: &Amount,
+        value: &Amount,
+    ) {
         let &Movement {
             at,
             pool,
             direction,
             source,
             cause,
-            amount,
+            ..
         } = movement;
         let entry = self.entry(at, pool, direction, source, Some(cause));
-        entry.moved = entry.moved + moved;
-        entry.excess = entry.excess + (amount - moved);
-        entry.value = value;
+        entry.moved += moved;
+        entry.excess += excess;
+        entry.value.clone_from(value);
     }
 
     #[inline]
@@ -77,7 +82,7 @@ impl PoolLog {
         source: Option<Entity>,
         cause: Option<PoolCause>,
     ) -> &mut LogEntry {
-        let [moved, excess, value] = [PoolAmount::ZERO; 3];
+        let [moved, excess, value] = [Amount::ZERO; 3];
         let new = LogEntry {
             at,
             pool,
@@ -149,7 +154,7 @@ impl LogEntry {
             count,
             ..
         } = *self;
-        let signed = |amount: PoolAmount| match self.direction {
+        let signed = |amount: &Amount| match self.direction {
             Direction::Up => amount.to_f64(),
             Direction::Down => 0.0 - amount.to_f64(),
         };
@@ -169,8 +174,11 @@ impl LogEntry {
             }
             .into(),
             (Some(cause), _) => {
-                let (amount, excess, value) =
-                    (signed(self.moved), signed(self.excess), self.value.to_f64());
+                let (amount, excess, value) = (
+                    signed(&self.moved),
+                    signed(&self.excess),
+                    self.value.to_f64(),
+                );
                 PoolChanged {
                     entity,
                     id,
@@ -188,13 +196,9 @@ impl LogEntry {
 
 impl Pools {
     /// Whether the log has more than that a pool has filled by ageing, as most do in any absence.
-    pub(in crate::engine) fn has_payout(&self) -> bool {
+    pub(super) fn has_payout(&self) -> bool {
         let policy = |id| Some(self.0.states.find(id)?.definition.as_ref()?.offline);
         let mut entries = self.0.log.entries.iter();
         entries.any(|entry| entry.cause.is_some() || policy(entry.pool) == Some(Offline::Run))
-    }
-
-    pub(crate) fn has_unannounced_events(&self) -> bool {
-        !self.0.log.entries.is_empty()
     }
 }

@@ -2,11 +2,16 @@
 
 use super::{
     late_gear::SavedGear,
+    levels::{Entered, Margin},
     set::Pools,
     state::{Ageing, PoolState},
 };
 use crate::definition::{Level, PoolId, Side};
-use crate::format::v2::{self, PoolRecord, PoolRecords};
+use crate::format::{
+    v2,
+    v3::{self, PoolRecord, PoolRecords},
+    world_pools,
+};
 
 impl Pools {
     /// They are unbound afterwards.
@@ -50,23 +55,23 @@ impl Pools {
         });
         let mut records = Vec::from_iter(wanted.map(PoolRecord::from));
         records.sort_by_key(|record| record.id);
-        PoolRecords(records)
+        v2::PoolRecords(records)
     }
 }
 
-impl From<Pools> for v2::Pools {
+impl From<Pools> for world_pools::Pools {
     fn from(live: Pools) -> Self {
         Self {
             own: live.own().collect(),
-            pools: live.records(),
+            pools: live.records().convert(),
         }
     }
 }
 
-impl From<v2::Pools> for Pools {
-    fn from(saved: v2::Pools) -> Self {
+impl From<world_pools::Pools> for Pools {
+    fn from(saved: world_pools::Pools) -> Self {
         let mut pools = Self::new(saved.own);
-        pools.add_saved(saved.pools);
+        pools.add_saved(saved.pools.convert());
         pools
     }
 }
@@ -75,11 +80,11 @@ impl From<PoolState> for PoolRecord {
     fn from(live: PoolState) -> Self {
         Self {
             id: live.id,
+            levels: live.entered_levels().map(to_saved).collect(),
             value: live.value,
             carry: live.carry,
             max: live.committed_max,
             delay: live.delay,
-            levels: live.entered_levels().map(Into::into).collect(),
         }
     }
 }
@@ -94,47 +99,42 @@ impl From<PoolRecord> for PoolState {
             delay: saved.delay,
             ..Self::new(saved.id)
         };
-        state.set_levels(None, saved.levels.into_iter().map(Into::into).collect());
+        state.set_levels(None, saved.levels.into_iter().map(to_live).collect());
         state
     }
 }
 
-impl From<Level> for v2::Level {
-    fn from(
-        Level {
-            effect,
-            side,
-            fraction,
-        }: Level,
-    ) -> Self {
-        let side = match side {
-            Side::AtMost => v2::Side::AtMost,
-            Side::AtLeast => v2::Side::AtLeast,
-        };
-        Self {
-            effect,
-            side,
-            fraction,
-        }
+fn to_saved((Level { effect, side, mark }, margin): Entered) -> v3::Level {
+    let side = match side {
+        Side::AtMost => v2::Side::AtMost,
+        Side::AtLeast => v2::Side::AtLeast,
+    };
+    v3::Level {
+        effect,
+        side,
+        mark,
+        has_margin: margin == Margin::Holds,
     }
 }
 
-impl From<v2::Level> for Level {
-    fn from(
-        v2::Level {
-            effect,
-            side,
-            fraction,
-        }: v2::Level,
-    ) -> Self {
-        let side = match side {
-            v2::Side::AtMost => Side::AtMost,
-            v2::Side::AtLeast => Side::AtLeast,
-        };
-        Self {
-            effect,
-            side,
-            fraction,
-        }
-    }
+fn to_live(
+    v3::Level {
+        effect,
+        side,
+        mark,
+        has_margin,
+    }: v3::Level,
+) -> Entered {
+    let side = match side {
+        v2::Side::AtMost => Side::AtMost,
+        v2::Side::AtLeast => Side::AtLeast,
+    };
+    (
+        Level { effect, side, mark },
+        if has_margin {
+            Margin::Holds
+        } else {
+            Margin::None
+        },
+    )
 }

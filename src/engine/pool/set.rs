@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::{
     late_gear::SavedGear,
+    line::Line,
     log::PoolLog,
     state::{Ageing, PoolState},
     status::PoolStatus,
@@ -13,7 +14,7 @@ use crate::definition::{CheckedDefinitions, PoolId};
 use crate::engine::{ById, Slot};
 use crate::error::{PoolError, Unavailable};
 use crate::event::EventTime;
-use crate::format::v2;
+use crate::format::world_pools;
 use crate::time::Clocked;
 
 /// Which pools an actor has, beside those of its [`ActorKind`](crate::actor::ActorKind), and what they hold.
@@ -34,7 +35,7 @@ use crate::time::Clocked;
 /// }
 /// ```
 #[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(from = "v2::Pools", into = "v2::Pools")]
+#[serde(from = "world_pools::Pools", into = "world_pools::Pools")]
 pub struct Pools(pub(crate) Clocked<PoolSet>);
 
 #[derive(Clone, Default)]
@@ -71,22 +72,25 @@ impl Pools {
     /// If the actor lacks the pool, it is not defined, or the definitions have not loaded.
     pub fn get(&self, id: impl Into<PoolId>) -> Result<PoolStatus, PoolError> {
         let id = id.into();
-        self.status(id).ok_or_else(|| self.why_missing(id))
+        self.line(id)
+            .map(Into::into)
+            .ok_or_else(|| self.why_missing(id))
     }
 
     /// The actor's pools, by id. Empty until the definitions have loaded.
     pub fn iter(&self) -> impl Iterator<Item = (PoolId, PoolStatus)> {
-        (self.0.states.iter()).filter_map(|state| Some((state.id, state.status(self.0.now())?)))
+        (self.0.states.iter())
+            .filter_map(|state| Some((state.id, state.line(self.0.now())?.into())))
     }
 
     #[inline]
-    pub(super) fn status(&self, id: PoolId) -> Option<PoolStatus> {
-        self.0.states.find(id)?.status(self.0.now())
+    pub(super) fn line(&self, id: PoolId) -> Option<Line<'_>> {
+        self.0.states.find(id)?.line(self.0.now())
     }
 
     /// The value of a `pool.` name.
     pub(in crate::engine) fn value(&self, id: PoolId) -> f64 {
-        self.status(id).map_or(0.0, |status| status.value())
+        self.line(id).map_or(0.0, |line| line.value.to_f64())
     }
 
     pub(super) fn why_missing(&self, id: PoolId) -> PoolError {
@@ -128,7 +132,9 @@ impl Pools {
         let (due, planned) = (now.after(state.until_due()), now.until(state.due));
         if planned.is_zero() || now.until(due) < planned {
             state.due = due;
-            states.rescheduled.push(slot);
+            if states.rescheduled.last() != Some(&slot) {
+                states.rescheduled.push(slot);
+            }
             self.0.wake_by(due);
         }
         result

@@ -9,9 +9,10 @@ use std::{mem, sync::Arc};
 use super::{
     late_gear::LateGear,
     levels::{Levels, Margin},
-    status::{PoolStatus, Regen},
+    line::{Line, Regen},
+    tally::Tally,
 };
-use crate::definition::{Direction, Formula, PoolAmount, PoolDefinition, PoolId, Resize};
+use crate::definition::{Amount, Direction, Formula, PoolDefinition, PoolId, Resize};
 use crate::engine::{HasId, Inputs, stat::Stats};
 use crate::time::{Moment, Span};
 
@@ -25,8 +26,8 @@ pub(crate) struct PoolState {
     /// `None` if the actor lacks the pool, or it is not defined. Its state is then only carried.
     pub(super) definition: Option<Arc<PoolDefinition>>,
     /// `None` until it has started.
-    pub(super) value: Option<PoolAmount>,
-    pub(super) committed_max: Option<PoolAmount>,
+    pub(super) value: Option<Amount>,
+    pub(super) committed_max: Option<Amount>,
     pub(super) carry: i64,
     pub(super) delay: Span,
     /// When the value was as it is stored.
@@ -35,16 +36,27 @@ pub(crate) struct PoolState {
     pub(super) due: Moment,
     /// `None` if it has no levels, and is in none.
     pub(super) levels: Option<Box<Levels>>,
-    /// A gain, a drain or a cost has moved it, and no time has passed since. So levels are left with no
-    /// margin. A new `max` ends that, unless the pool has yet to leave a level by the move.
-    pub(super) was_moved: bool,
-    pub(super) max: Option<PoolAmount>,
+    pub(super) mover: Mover,
+    pub(super) max: Option<Amount>,
     /// An absence keeps `max` as it is.
     pub(super) is_max_held: bool,
     pub(super) late_gear: Option<Box<LateGear>>,
     pub(super) regen: Regen,
     pub(super) pace: Pace,
+    /// Present in a jump.
+    pub(super) tally: Option<Box<Tally>>,
 }
+
+/// What has moved a pool, until its levels have been crossed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Mover {
+    Nothing,
+    Regen,
+    Other,
+}
+
+/// Whether a pool is empty, and whether it is full.
+pub(super) type Ends = (bool, bool);
 
 /// Whether an actor's pools have yet to be given the absence since its save.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -98,12 +110,13 @@ impl PoolState {
             as_of: Moment::default(),
             due: Moment::default(),
             levels: None,
-            was_moved: false,
+            mover: Mover::Nothing,
             max: None,
             is_max_held: false,
             late_gear: None,
             regen: Regen::NONE,
             pace: Pace::Normal,
+            tally: None,
         }
     }
 
@@ -118,69 +131,105 @@ impl PoolState {
 
     /// `None` if the actor lacks it.
     #[inline(always)]
-    pub(super) fn status(&self, now: Moment) -> Option<PoolStatus> {
-        let mut status = self.stored()?;
+    pub(super) fn line(&self, now: Moment) -> Option<Line<'_>> {
+        let mut line = self.stored()?;
         if !self.pace.is_still() {
-            status.pass(now.since(self.as_of));
+            line.pass(now.since(self.as_of));
         }
-        Some(status)
+        Some(line)
     }
 
-    /// Its [`status`](Self::status) at `as_of`.
+    /// Its [`line`](Self::line) at `as_of`.
     #[inline(always)]
-    pub(super) fn stored(&self) -> Option<PoolStatus> {
+    pub(super) fn stored(&self) -> Option<Line<'_>> {
         let definition = self.definition.as_ref()?;
-        let value = match self.value {
-            Some(value) if self.committed_max == self.max => value,
+        let mut value = match &self.value {
+            Some(value) if self.committed_max == self.max => value.clone(),
             _ => self.uncommitted_value(definition),
         };
+        if let Some(max) = self
+            .max
+            .as_ref()
+            .filter(|&max| !definition.overfill && value > *max)
+        {
+            value = max.clone();
+        }
         let regenerates = match self.pace {
             Pace::Normal => true,
             Pace::RisingOnly => self.regen.direction == Direction::Up,
             Pace::Stopped | Pace::Frozen | Pace::Absent => false,
         };
-        Some(PoolStatus {
-            value: value.min(self.capacity()),
-            max: self.max,
+        let regen = if regenerates {
+            &self.regen
+        } else {
+            const { &Regen::NONE }
+        };
+        Some(Line {
+            value,
+            max: self.max.as_ref(),
             carry: self.carry,
-            regen: if regenerates { self.regen } else { Regen::NONE },
+            regen,
             delay: self.delay,
         })
     }
 
     #[inline(never)]
-    fn uncommitted_value(&self, definition: &PoolDefinition) -> PoolAmount {
-        match (self.value, self.committed_max.zip(self.max)) {
-            (None, _) => (definition.start.map(PoolAmount::new).or(self.max)).unwrap_or_default(),
-            (Some(value), Some((old, new)))
-                if definition.resize == Resize::Ratio && !old.is_zero() =>
-            {
-                value.times_ratio(new, old)
+    fn uncommitted_value(&self, definition: &PoolDefinition) -> Amount {
+        let Some(value) = &self.value else {
+            return definition
+                .start
+                .map(Amount::new)
+                .or_else(|| self.max.clone())
+                .unwrap_or_default();
+        };
+        let value = match (definition.resize, &self.committed_max, &self.max) {
+            (Resize::Ratio, Some(old), Some(new)) if !old.is_zero() => value.times_ratio(new, old),
+            (Resize::Shift, Some(old), Some(new)) if !value.is_zero() => {
+                (&(value + new) - old).max(value.clone().min(Amount::ONE))
             }
-            (Some(value), _) => value,
-        }
+            _ => value.clone(),
+        };
+        value.min(Amount::most().clone())
     }
 
     /// As [`stored`](Self::stored), unless it is frozen or absent.
     #[inline(always)]
-    pub(super) fn unfrozen(&self) -> Option<PoolStatus> {
+    pub(super) fn unfrozen(&self) -> Option<Line<'_>> {
         self.stored().filter(|_| !self.pace.is_still())
     }
 
     /// The most that a gain can fill it to.
     #[inline]
-    pub(super) fn capacity(&self) -> PoolAmount {
+    pub(super) fn capacity(&self) -> &Amount {
         let overfills = self.definition.as_ref().is_some_and(|it| it.overfill);
-        self.max.filter(|_| !overfills).unwrap_or(PoolAmount::MAX)
+        self.max
+            .as_ref()
+            .filter(|_| !overfills)
+            .unwrap_or_else(|| Amount::most())
     }
 
-    /// Returns the end that it has reached by this, if any.
+    /// Stores a value under the current `max`. Returns the end that it has reached by this, if any.
     #[inline]
-    pub(super) fn commit(&mut self, before: &PoolStatus, after: &PoolStatus) -> Option<Direction> {
-        (self.value, self.committed_max) = (Some(after.value), after.max);
-        (self.carry, self.delay) = (after.carry, after.delay);
-        let emptied = (after.is_empty() && !before.is_empty()).then_some(Direction::Down);
-        emptied.or((after.is_full() && !before.is_full()).then_some(Direction::Up))
+    pub(super) fn commit(
+        &mut self,
+        value: Amount,
+        (was_empty, was_full): Ends,
+    ) -> Option<Direction> {
+        let emptied = (value.is_zero() && !was_empty).then_some(Direction::Down);
+        let is_full = self.max.as_ref().is_some_and(|max| value >= *max);
+        self.tally.iter_mut().for_each(|tally| tally.note(&value));
+        self.value = Some(value);
+        if self.committed_max != self.max {
+            self.committed_max = self.max.clone();
+        }
+        emptied.or((is_full && !was_full).then_some(Direction::Up))
+    }
+
+    /// Stores the value that it shows.
+    pub(super) fn commit_shown(&mut self) {
+        if let Some(value) = self.stored().map(|line| line.value) {
+            self.commit(value, Ends::default());
+        }
     }
 
     /// Returns the end that it has reached meanwhile, if any.
@@ -190,15 +239,21 @@ impl PoolState {
         if span.is_zero() || self.pace == Pace::Absent {
             return None;
         }
-        let before = self.stored()?;
-        let mut after = before;
+        let mut line = self.stored()?;
+        let before = (line.value.is_zero(), line.is_full());
         // A frozen pool is only committed, so that it keeps the value that it shows.
         if self.pace != Pace::Frozen {
-            after.pass(span);
+            line.pass(span);
         }
-        self.was_moved = false;
+        let Line {
+            value,
+            carry,
+            delay,
+            ..
+        } = line;
+        (self.carry, self.delay, self.mover) = (carry, delay, Mover::Regen);
         self.pass_grace(span);
-        self.commit(&before, &after)
+        self.commit(value, before)
     }
 
     /// The time until it crosses a level, or regeneration makes it full or empty. With no level to cross
@@ -210,19 +265,22 @@ impl PoolState {
         if self.must_cross() {
             return Some(Span::ZERO);
         }
-        self.was_moved = false;
+        self.mover = Mover::Nothing;
         if self.regen.amount.is_zero() {
             return None;
         }
-        let status = self
+        let line = self
             .unfrozen()
-            .filter(|status| !status.regen.amount.is_zero())?;
-        let (way, room) = (status.regen.direction, status.room(status.regen.direction));
-        let to_level = self.distance_to_level(status.value, way, Margin::Hundredth);
-        let distance =
-            Some(to_level.map_or(room, |level| level.min(room))).filter(|far| !far.is_zero())?;
-        let at_least = Some(status.regen.time_before(distance)).filter(|&wait| wait > EXACT_WITHIN);
-        at_least.or_else(|| status.time_to_move(way, distance))
+            .filter(|line| !line.regen.amount.is_zero())?;
+        let way = line.regen.direction;
+        let to_level = self.distance_to_level(&line.value, way, Margin::Holds);
+        let distance = to_level
+            .into_iter()
+            .chain(line.room(way))
+            .min()
+            .filter(|far| !far.is_zero())?;
+        let at_least = Some(line.regen.time_before(&distance)).filter(|&wait| wait > EXACT_WITHIN);
+        at_least.or_else(|| line.time_to_move(way, &distance))
     }
 
     /// Reads `max` and `regen`, and returns whether either has changed.
@@ -230,37 +288,41 @@ impl PoolState {
         let Some(definition) = &self.definition else {
             return false;
         };
-        let old = (self.max, self.regen);
-        let regen = definition
+        let number = definition
             .regen
             .as_ref()
             .map_or(0.0, |regen| exact(regen, stats));
-        let direction = if regen < 0.0 {
+        let direction = if number < 0.0 {
             Direction::Down
         } else {
             Direction::Up
         };
-        self.regen = Regen::new(
-            PoolAmount::new(regen.abs()),
+        let regen = Regen {
+            amount: Amount::new(number.abs()),
             direction,
-            definition.per_span(),
-        );
-        let max = if self.is_max_held {
-            self.max
-        } else {
-            self.read_max(stats)
+            per: definition.per_span(),
         };
-        if max != self.max {
-            self.was_moved = self.was_moved && self.has_left_a_level();
-            self.max = max;
-            self.find_nearest_levels();
-        }
-        old != (self.max, self.regen)
+        let has_new_regen = regen != self.regen;
+        self.regen = regen;
+        let max = (!self.is_max_held).then(|| self.read_max(stats));
+        let Some(max) = max.filter(|max| *max != self.max) else {
+            return has_new_regen;
+        };
+        self.max = max;
+        self.find_thresholds();
+        true
     }
 
-    pub(super) fn read_max(&mut self, stats: Option<&Stats>) -> Option<PoolAmount> {
-        let max = exact(self.definition.as_ref()?.max.as_ref()?, stats);
-        Some(self.max_with_late_gear(PoolAmount::new(max)))
+    pub(super) fn read_max(&mut self, stats: Option<&Stats>) -> Option<Amount> {
+        let max = self.max_by(stats)?;
+        Some(self.max_with_late_gear(max))
+    }
+
+    pub(super) fn max_by(&self, stats: Option<&Stats>) -> Option<Amount> {
+        Some(Amount::new(exact(
+            self.definition.as_ref()?.max.as_ref()?,
+            stats,
+        )))
     }
 }
 
@@ -310,5 +372,27 @@ mod tests {
             rig.play("3");
         }
         assert_eq!(rig.pool("hero", "ratio"), 30.0);
+    }
+
+    #[test]
+    fn a_shift_follows_the_max_but_neither_kills_nor_revives() {
+        let mut rig = Rig::new(
+            r#"(
+            stats: {"top": (base: 100)},
+            pools: {"health": (max: "top", resize: Shift)},
+            effects: {"stand": (duration: 2, modifiers: [(stat: "top", op: Flat(30))])},
+        )"#,
+        );
+        for (name, wound, during, after) in [("a", 10.0, 120.0, 90.0), ("b", 100.0, 0.0, 0.0)] {
+            rig.drain(name, "health", wound);
+            rig.apply(name, "stand");
+            assert_eq!(rig.pool(name, "health"), during);
+            rig.play("2");
+            assert_eq!(rig.pool(name, "health"), after);
+        }
+        rig.apply("a", "stand");
+        rig.drain("a", "health", 100.0);
+        rig.play("2");
+        assert_eq!(rig.pool("a", "health"), 1.0);
     }
 }

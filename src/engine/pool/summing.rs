@@ -1,303 +1,307 @@
 //! Summing the ticks into pools, so that a year of them costs what a minute does.
 //!
-//! Gains, drains and regeneration give the same result in any order, as long as the pool reaches no
-//! level and neither end. So each pool gets a time within which even all its gains together cannot
-//! take it up to the next of those, nor all its drains down. Within that time the ticks of its basin
-//! need no breakpoints, and anything else that touches the basin has them delivered first. Each such
-//! stretch covers most of the distance, so only the last few ticks before a level are walked.
+//! Gains, drains and regeneration give the same result in any order, as long as the pool reaches no level and
+//! neither end. For as long as `estimate.rs` is sure of that, the ticks need no breakpoints, and anything else
+//! that touches their pools has them delivered first. Each such stretch covers most of the distance, so only
+//! the last few ticks before a level are walked.
 //!
-//! The times are estimates on the safe side. They decide where the walk stops, and never a result. An
-//! estimate visits all that feeds the basin, so it is made only after as many ticks have been walked.
+//! One sum has all the ticks that feed one actor's basin, whoever's they are, and a transfer between two actors
+//! joins their sums. An estimate visits all of that, so it is made only after as many ticks have been walked.
 
-use std::{iter, mem};
+use std::mem;
 
-use bevy::platform::collections::HashMap;
+use bevy::platform::collections::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use super::{levels::Margin, set::Pools, state::PoolState};
-use crate::definition::{Basin, Direction, Formula, Key, PoolAmount, PoolId, Variable};
-use crate::engine::{Slot, Stop, Walk};
-use crate::time::{Moment, Span};
+use super::estimate::{Estimates, Flow, Flows};
+use crate::definition::{Basin, Direction, Key, PoolId};
+use crate::engine::{Member, Reach, Slot, Stop, Walk, effect::TickEnds};
+use crate::time::{Span, StepTime};
 
-/// The ticks of one instance into one pool.
-#[derive(Clone, Copy)]
-pub(crate) struct TickFlow {
-    pub(crate) pool: PoolId,
-    pub(crate) direction: Direction,
-    pub(crate) worth: PoolAmount,
-    pub(crate) ticks_per_nanosecond: f64,
+/// An instance whose ticks move pools.
+type Feeder = (Member, Slot);
+
+#[derive(Default)]
+pub(in crate::engine) struct Sums {
+    all: Vec<Sum>,
+    places: HashMap<(Member, Basin), usize>,
+    /// How many of them are summing now.
+    active: usize,
 }
 
-/// The ticks into one basin.
-#[derive(Default)]
-pub(in crate::engine) struct Sum {
-    /// The instances that feed it, at the last estimate.
-    members: SmallVec<[Slot; 4]>,
-    /// While they are summed: the time from the last instant of that to the end of the step.
-    until: Option<Span>,
-    /// The ticks that have been walked since the last estimate.
-    walked: usize,
-    /// How many more to walk, since estimates have been in vain.
+struct Sum {
+    basin: Basin,
+    /// The actors whose pools it has, as of the last estimate.
+    owners: SmallVec<[Member; 1]>,
+    feeders: Vec<Feeder>,
+    state: SumState,
+    /// How many ticks to walk before the next estimate.
+    to_walk: usize,
+    /// How many of those are because estimates have been in vain.
     patience: usize,
 }
 
-/// In `t` nanoseconds a pool moves one way by at most `at_once + t * per_nanosecond` billionths.
-#[derive(Clone, Copy, Default)]
-struct Bound {
-    at_once: f64,
-    per_nanosecond: f64,
+#[derive(Clone, Copy, PartialEq)]
+enum SumState {
+    Walked,
+    /// The ticks of that instant are walked again. With `None`, no tick of the step is.
+    SummedUntil(Option<StepTime>),
 }
 
-impl Bound {
-    fn is_zero(self) -> bool {
-        self.at_once == 0.0 && self.per_nanosecond == 0.0
-    }
-
-    /// A time in which it moves less than `distance`.
-    fn time_within(self, distance: PoolAmount) -> Span {
-        const SAFE: f64 = 0.999;
-        // One billionth is for the carry.
-        let spare = distance.approximate_billionths() * SAFE - self.at_once - 1.0;
-        Span::from((spare / self.per_nanosecond) as u64)
-    }
-}
-
-#[derive(Default)]
-struct Estimate {
-    /// Those of the pool's ticks, up and down.
-    bounds: [Bound; 2],
-    /// How long they may be summed. `None` is for ever.
-    time: Option<Span>,
-    /// If it spills: for how long it is sure not to run empty.
-    lasts: Span,
-}
-
-/// For each pool that some ticks reach, by its slot.
-struct Estimates<'a> {
-    pools: &'a Pools,
-    by_slot: HashMap<Slot, Estimate>,
-}
-
-impl<'a> Estimates<'a> {
-    fn new(pools: &'a Pools, flows: &[TickFlow]) -> Self {
-        let mut all = Self {
-            pools,
-            by_slot: HashMap::new(),
-        };
-        // First as if everything spilled, which shows the pools that cannot run empty for a while.
-        all.estimate(flows);
-        for (&slot, estimate) in &mut all.by_slot {
-            let state = &pools.0.states[slot];
-            let status = state
-                .status(pools.0.now())
-                .filter(|_| pools.spill_of(state.id).is_some());
-            if status.is_some_and(|status| !status.is_empty()) {
-                estimate.lasts = estimate.time.unwrap_or_default();
-            }
-        }
-        if all
-            .by_slot
-            .values()
-            .any(|estimate| !estimate.lasts.is_zero())
-        {
-            all.estimate(flows);
-        }
-        all
-    }
-
-    fn estimate(&mut self, flows: &[TickFlow]) {
-        self.by_slot
-            .values_mut()
-            .for_each(|estimate| estimate.bounds = Default::default());
-        for flow in flows {
-            for slot in self.reached_by(flow) {
-                let bound =
-                    &mut self.by_slot.entry(slot).or_default().bounds[flow.direction as usize];
-                bound.at_once += flow.worth.approximate_billionths();
-                bound.per_nanosecond +=
-                    flow.worth.approximate_billionths() * flow.ticks_per_nanosecond;
-            }
-        }
-        // What a pool absorbs is only sure for as long as the first estimate said.
-        for (&slot, estimate) in self
-            .by_slot
-            .iter_mut()
-            .filter(|(_, estimate)| estimate.lasts.is_zero())
-        {
-            estimate.time =
-                self.pools.0.states[slot].summable_time(self.pools.0.now(), estimate.bounds);
-        }
-    }
-
-    /// The pools that a flow may move. It does not get past one that absorbs it.
-    fn reached_by(&self, flow: &TickFlow) -> SmallVec<[Slot; 4]> {
-        // The time must be longer than the wait for the next tick.
-        let absorbs = |own: &Estimate| own.lasts.nanos() as f64 * flow.ticks_per_nanosecond >= 2.0;
-        let spill = |&id: &PoolId| {
-            self.pools
-                .spill_of(id)
-                .filter(|_| flow.direction == Direction::Down)
-        };
-        let chain =
-            iter::successors(Some(flow.pool), spill).filter_map(|id| self.pools.0.states.slot(id));
-        let mut is_absorbed = false;
-        chain
-            .take_while(|slot| {
-                !mem::replace(
-                    &mut is_absorbed,
-                    self.by_slot.get(slot).is_some_and(absorbs),
-                )
-            })
-            .collect()
-    }
-
-    fn time_of(&self, flow: &TickFlow) -> Option<Span> {
-        self.reached_by(flow)
-            .iter()
-            .filter_map(|slot| self.by_slot.get(slot)?.time)
-            .min()
-    }
-}
-
-impl PoolState {
-    /// `bounds` are those of its ticks, up and down.
-    fn summable_time(&self, now: Moment, mut bounds: [Bound; 2]) -> Option<Span> {
-        let status = self.status(now).filter(|_| !self.pace.is_still())?;
-        let definition = self.definition.as_ref()?;
-        let [fills, drains] = bounds.map(|bound| !bound.is_zero());
-        if !fills && !drains {
-            return None;
-        }
-        // Each drain starts the delay again, and any tick leaves a level that only its margin holds.
-        if drains && !definition.delay_span().is_zero()
-            || self.is_at_level(status.value, Margin::None)
-        {
-            return Some(Span::ZERO);
-        }
-        // With a `max` of zero there is nothing to regenerate.
-        if fills || !status.is_empty() || !status.is_full() {
-            bounds[status.regen.direction as usize].per_nanosecond +=
-                status.regen.billionths_per_nanosecond();
-        }
-        let [rises, falls] = bounds.map(|bound| !bound.is_zero());
-        // Above `max` the way down ends there, since regeneration starts again and it can be filled.
-        let (above, below) = match status.max.filter(|&max| status.value > max) {
-            Some(max) => (PoolAmount::MAX - status.value, status.value - max),
-            None => (status.room(Direction::Up), status.room(Direction::Down)),
-        };
-        let ways = [
-            (Direction::Up, above, rises, falls),
-            (Direction::Down, below, falls, rises),
-        ];
-        let times =
-            ways.into_iter()
-                .filter(|way| way.2)
-                .filter_map(|(way, to_end, _, comes_back)| {
-                    let ahead = self.distance_to_level(status.value, way, Margin::None);
-                    // At an end that nothing moves it away from, every further tick does the same.
-                    let to_end = Some(to_end).filter(|it| !it.is_zero() || comes_back);
-                    Some(bounds[way as usize].time_within(ahead.into_iter().chain(to_end).min()?))
-                });
-        times.min()
+impl Sums {
+    #[inline]
+    pub(in crate::engine) fn is_summing(&self) -> bool {
+        self.active > 0
     }
 }
 
 impl Walk<'_> {
+    /// The actors whose pools an instance feeds, or else its own.
+    fn owners_of(&mut self, slot: Slot) -> [Member; 2] {
+        let TickEnds { drains, fills } = self.tick_ends(slot);
+        let [drained, filled] = [drains, fills].map(|end| match end {
+            Some((Reach::Here(member), _)) => Some(member),
+            _ => None,
+        });
+        [drained.or(filled), filled.or(drained)].map(|owner| owner.unwrap_or(self.member))
+    }
+
     #[inline]
-    pub(in crate::engine) fn is_summed(&self, basin: Option<Basin>) -> bool {
-        basin
-            .and_then(|basin| self.engine.lists.sums.get(&basin)?.until)
-            .is_some()
+    pub(in crate::engine) fn is_summed(&mut self, slot: Slot) -> bool {
+        let basin = self.actor.effects[slot]
+            .basin()
+            .filter(|_| self.engine.sums.is_summing());
+        basin.is_some_and(|basin| {
+            let ([owner, _], sums) = (self.owners_of(slot), &self.engine.sums);
+            sums.places
+                .get(&(owner, basin))
+                .is_some_and(|&place| sums.all[place].state != SumState::Walked)
+        })
     }
 
-    /// A tick into this basin has been walked, and the step has more.
-    pub(in crate::engine) fn consider_summing(&mut self, basin: Basin) {
-        // A tick may bring what a held cooldown costs.
-        if !self.step.uses_holds {
-            let sum = self.engine.lists.sums.entry(basin).or_default();
-            sum.walked += 1;
-            if sum.walked == sum.members.len().max(1) + sum.patience {
-                self.plan(Some(Span::ZERO), Stop::StartSum(basin));
-            }
+    /// A tick of this instance has been walked, and the step has more.
+    pub(in crate::engine) fn consider_summing(&mut self, slot: Slot) {
+        let Some(basin) = self.actor.effects[slot].basin() else {
+            return;
+        };
+        let ([owner, _], Sums { all, places, .. }) = (self.owners_of(slot), &mut self.engine.sums);
+        let place = *places.entry((owner, basin)).or_insert_with(|| {
+            let owners = SmallVec::from_buf([owner]);
+            all.push(Sum {
+                basin,
+                owners,
+                feeders: Vec::new(),
+                state: SumState::Walked,
+                to_walk: 1,
+                patience: 0,
+            });
+            all.len() - 1
+        });
+        all[place].to_walk = all[place].to_walk.wrapping_sub(1);
+        if all[place].to_walk == 0 {
+            self.plan(Some(Span::ZERO), Stop::StartSum, place);
         }
     }
 
-    pub(in crate::engine) fn start_sum(&mut self, basin: Basin) {
+    pub(in crate::engine) fn start_sum(&mut self, place: usize) {
         const MOST_PATIENCE: usize = 63;
-        let (effects, before_end) = (&*self.actor.effects, self.step.before_end);
-        let feeding = effects.find(Key::Feeds(basin));
-        let members = SmallVec::<[_; 4]>::from_iter(
-            feeding.filter_map(|(slot, own)| self.is_walked(own).then_some(slot)),
-        );
-        let flows = Vec::from_iter(members.iter().flat_map(|&slot| effects[slot].flows()));
-        let estimates = self
-            .actor
-            .pools
-            .as_deref()
-            .map(|pools| Estimates::new(pools, &flows));
-        let (mut length, mut first_tick) = (before_end, before_end);
-        for instance in members.iter().map(|&slot| &effects[slot]) {
-            let Some(tick) = instance.until_tick(effects.now()) else {
-                continue;
-            };
-            let of_pools = instance
-                .flows()
-                .filter_map(|flow| estimates.as_ref()?.time_of(&flow));
-            let has_rules = instance
-                .acting()
-                .is_some_and(|own| own.derived.has_tick_rules);
-            if let Some(time) = of_pools.chain(has_rules.then_some(Span::ZERO)).min() {
-                length = length.min(time.max(tick - Span::NANOSECOND));
-            }
-            first_tick = first_tick.min(tick);
+        let Sums { all, places, .. } = &mut self.engine.sums;
+        let (basin, mut owners) = (all[place].basin, mem::take(&mut all[place].owners));
+        // Another sum may have taken some or all of them in.
+        owners.retain(|&mut owner| places.get(&(owner, basin)) == Some(&place));
+        let (feeders, visited) = self.find_feeders(basin, &mut owners);
+        for &owner in &owners {
+            self.on(owner, |walk| walk.stop_sum_at(basin));
+            self.engine.sums.places.insert((owner, basin), place);
         }
-        let until =
-            (first_tick <= length && !self.step.work.is_stopped).then_some(before_end - length);
-        let sum = self.engine.lists.sums.entry(basin).or_default();
-        let patience = until.map_or((2 * sum.patience + 1).min(MOST_PATIENCE), |_| 0);
-        *sum = Sum {
-            members,
-            until,
-            walked: 0,
+        // A tick may bring what a held cooldown costs.
+        let may_sum = owners
+            .iter()
+            .all(|&owner| self.on(owner, |walk| walk.may_sum()));
+        let state = if may_sum {
+            self.estimate(&feeders)
+        } else {
+            SumState::Walked
+        };
+        let Sums { all, active, .. } = &mut self.engine.sums;
+        let patience = match state {
+            SumState::Walked => (2 * all[place].patience + 1).min(MOST_PATIENCE),
+            SumState::SummedUntil(_) => 0,
+        };
+        all[place] = Sum {
+            basin,
+            owners,
+            feeders,
+            state,
+            to_walk: visited.max(1) * (1 + patience / 8) + patience,
             patience,
         };
-        self.plan(until.and(Some(length)), Stop::EndSum(basin));
-    }
-
-    pub(in crate::engine) fn end_sum(&mut self, basin: Basin) {
-        if self
-            .engine
-            .lists
-            .sums
-            .get(&basin)
-            .is_some_and(|sum| sum.until == Some(self.step.before_end))
-        {
-            self.stop_sum(Some(basin));
-        }
-    }
-
-    /// Delivers the ticks that are being summed, before something reads or changes their basin.
-    #[inline]
-    pub(in crate::engine) fn stop_sum(&mut self, basin: Option<Basin>) {
-        if let Some(sum) = basin.and_then(|basin| self.engine.lists.sums.get_mut(&basin))
-            && sum.until.take().is_some()
-        {
-            sum.members
-                .clone()
+        if let SumState::SummedUntil(until) = state {
+            *active += 1;
+            until
                 .into_iter()
-                .for_each(|slot| self.resume_ticks(slot));
+                .for_each(|until| self.plan_at(until, Stop::EndSum, place));
         }
     }
 
+    fn may_sum(&self) -> bool {
+        !self.step.uses_holds && self.lists.waiting_holders.is_empty() && !self.step.work.is_stopped
+    }
+
+    /// It adds the owners that transfers lead to. It also returns how much it had to visit.
+    fn find_feeders(
+        &mut self,
+        basin: Basin,
+        owners: &mut SmallVec<[Member; 1]>,
+    ) -> (Vec<Feeder>, usize) {
+        let (mut feeders, mut searched, mut next) = (Vec::new(), 0, 0);
+        let (mut seen, mut found) = (
+            HashSet::<_>::from_iter(owners.iter().copied()),
+            HashSet::new(),
+        );
+        while let Some(&owner) = owners.get(next) {
+            next += 1;
+            let followers = self.on(owner, |walk| {
+                Vec::from_iter(
+                    walk.definitions
+                        .links()
+                        .flat_map(|link| walk.followers(link)),
+                )
+            });
+            searched += followers.len();
+            // One that the walk does not have has no tick in this step.
+            let actors = Vec::from_iter(
+                followers
+                    .into_iter()
+                    .filter_map(|follower| self.member_of(follower)),
+            );
+            for member in actors.into_iter().chain([owner]) {
+                self.on(member, |walk| {
+                    for slot in walk.actor.effects.slots(Key::Feeds(basin)) {
+                        let ends = walk.owners_of(slot);
+                        if walk.is_walked(&walk.actor.effects[slot])
+                            && ends.contains(&owner)
+                            && found.insert((member, slot))
+                        {
+                            feeders.push((member, slot));
+                            owners.extend(ends.into_iter().filter(|&end| seen.insert(end)));
+                        }
+                    }
+                });
+            }
+        }
+        let visited = searched.max(feeders.len());
+        (feeders, visited)
+    }
+
+    fn estimate(&mut self, feeders: &[Feeder]) -> SumState {
+        let (mut flows, mut next_ticks) = (Vec::new(), Vec::new());
+        for &(member, slot) in feeders {
+            self.on(member, |walk| {
+                let instance = &walk.actor.effects[slot];
+                let has_rules = instance
+                    .acting()
+                    .is_some_and(|own| own.derived.has_tick_rules);
+                let next = instance
+                    .until_tick(walk.actor.effects.now())
+                    .and_then(|wait| walk.time_after(wait));
+                if let Some(next) = next {
+                    next_ticks.push((next, has_rules));
+                    flows.push(walk.flows_of(slot));
+                }
+            });
+        }
+        let (estimates, now) = (Estimates::new(self, &mut flows), self.engine.timeline.now);
+        let limits = flows
+            .iter()
+            .zip(&next_ticks)
+            .filter_map(|(flows, &(next, has_rules))| match has_rules {
+                true => Some(next),
+                false => estimates
+                    .time_of(flows)
+                    .map(|time| now.after(time).max(next)),
+            });
+        let (until, end) = (
+            limits.min(),
+            StepTime::from(self.engine.timeline.length.unwrap_or_default()),
+        );
+        match next_ticks
+            .iter()
+            .any(|&(next, _)| until.is_none_or(|until| next < until))
+        {
+            true => SumState::SummedUntil(until.filter(|&until| until <= end)),
+            false => SumState::Walked,
+        }
+    }
+
+    fn flows_of(&mut self, slot: Slot) -> Flows {
+        let (TickEnds { drains, fills }, instance) =
+            (self.tick_ends(slot), &self.actor.effects[slot]);
+        let worth = instance.tick_worth().filter(|&worth| worth > 0.0);
+        let ticks_per_nanosecond =
+            instance.ticks_per_nanosecond() * self.step.tempo.rate().factor();
+        [(drains, Direction::Down), (fills, Direction::Up)].map(|(end, direction)| match end? {
+            // Its amount is rounded to a billionth.
+            (Reach::Here(member), pool) => Some(Flow {
+                place: (member, pool),
+                direction,
+                worth: worth? + 0.5e-9,
+                ticks_per_nanosecond,
+            }),
+            _ => None,
+        })
+    }
+
+    pub(in crate::engine) fn end_sum(&mut self, place: usize) {
+        if self.engine.sums.all[place].state
+            == SumState::SummedUntil(Some(self.engine.timeline.now))
+        {
+            self.stop_sum(place);
+        }
+    }
+
+    /// Delivers the ticks that are being summed. The next ones are walked.
+    fn stop_sum(&mut self, place: usize) {
+        let Sums { all, active, .. } = &mut self.engine.sums;
+        if mem::replace(&mut all[place].state, SumState::Walked) != SumState::Walked {
+            *active -= 1;
+            for (member, slot) in mem::take(&mut all[place].feeders) {
+                self.on(member, |walk| walk.resume_ticks(slot));
+            }
+        }
+    }
+
+    fn stop_sum_at(&mut self, basin: Basin) {
+        if let Some(&place) = self.engine.sums.places.get(&(self.member, basin)) {
+            self.stop_sum(place);
+        }
+    }
+
+    /// Before an instance starts, changes or ends.
     #[inline]
+    pub(in crate::engine) fn stop_sums_of(&mut self, slot: Slot) {
+        if self.engine.sums.is_summing()
+            && let Some(basin) = self.actor.effects[slot].basin()
+        {
+            self.owners_of(slot)
+                .into_iter()
+                .for_each(|owner| self.on(owner, |walk| walk.stop_sum_at(basin)));
+        }
+    }
+
     pub(in crate::engine) fn stop_all_sums(&mut self) {
-        if !self.engine.lists.sums.is_empty() {
-            let mut basins = Vec::from_iter(self.engine.lists.sums.keys().copied());
-            basins.sort_unstable();
-            basins
-                .into_iter()
-                .for_each(|basin| self.stop_sum(Some(basin)));
-            self.engine.lists.sums.clear();
+        if self.engine.sums.is_summing() {
+            (0..self.engine.sums.all.len()).for_each(|place| self.stop_sum(place));
+        }
+    }
+
+    /// At the end of a step.
+    #[inline]
+    pub(in crate::engine) fn forget_sums(&mut self) {
+        if !self.engine.sums.all.is_empty() {
+            self.stop_all_sums();
+            self.engine.sums.all.clear();
+            self.engine.sums.places.clear();
         }
     }
 
@@ -307,31 +311,19 @@ impl Walk<'_> {
             .actor
             .pools
             .as_ref()
-            .filter(|_| !self.engine.lists.sums.is_empty())
+            .filter(|_| self.engine.sums.is_summing())
         {
             self.catch_up_pool_named(pools.0.states[slot].id);
         }
     }
 
+    /// Before something reads or changes the pool.
     #[inline]
     pub(in crate::engine) fn catch_up_pool_named(&mut self, id: PoolId) {
-        if !self.engine.lists.sums.is_empty() {
-            self.stop_sum(self.definitions.pool(id).map(|pool| pool.basin));
-        }
-    }
-
-    /// Makes the pools that these formulas read exact.
-    #[inline]
-    pub(in crate::engine) fn catch_up_pools_in<'f>(
-        &mut self,
-        formulas: impl IntoIterator<Item = &'f Formula>,
-    ) {
-        if !self.engine.lists.sums.is_empty() {
-            for variable in formulas.into_iter().flat_map(Formula::variables) {
-                if let &Variable::Pool(id) = variable {
-                    self.catch_up_pool_named(id);
-                }
-            }
+        if self.engine.sums.is_summing()
+            && let Some(pool) = self.definitions.pool(id)
+        {
+            self.stop_sum_at(pool.basin);
         }
     }
 }

@@ -14,7 +14,10 @@ use crate::time::{Offline, Span, TimeMode};
 
 impl Walk<'_> {
     pub(in crate::engine) fn plan_pools(&mut self) {
-        let before_end = self.step.before_end;
+        let (before_end, passed) = (
+            self.step.before_end,
+            self.step.tempo.length - self.step.before_end,
+        );
         let is_away = self.step.mode == TimeMode::Away && !before_end.is_zero();
         let Some(pools) = self
             .actor
@@ -25,52 +28,70 @@ impl Walk<'_> {
             return;
         };
         pools.0.states.rescheduled.clear();
-        let (now, passed) = (
-            pools.0.now(),
-            self.step.length.unwrap_or_default() - before_end,
-        );
-        for (slot, state) in pools.0.states.iter().enumerate() {
-            let limit = runs_for(state).filter(|&limit| is_away && limit > passed);
-            let stop = limit.map(|limit| (limit - passed, Stop::RegenStops(slot)));
-            for (wait, stop) in stop
-                .into_iter()
-                .chain([(now.until(state.due), Stop::Regen(slot))])
+        for slot in 0..pools.0.states.len() {
+            let Some(pools) = &self.actor.pools else {
+                break;
+            };
+            let state = &pools.0.states[slot];
+            let (wait, limit) = (
+                pools.0.now().until(state.due),
+                runs_for(state).filter(|&limit| is_away && limit > passed),
+            );
+            self.plan(limit.map(|limit| limit - passed), Stop::RegenStops, slot);
+            self.plan(Some(wait), Stop::Regen, slot);
+        }
+    }
+
+    /// It must follow each gain, drain and cost. The levels that those have reached act at once.
+    #[inline]
+    pub(in crate::engine) fn follow_moved_pools(&mut self) {
+        self.step.changed.pools = true;
+        self.plan_rescheduled_pools(Self::queue_levels);
+        self.wake_holds();
+    }
+
+    /// It must follow each other change to pools.
+    #[inline]
+    pub(super) fn plan_resized_pools(&mut self) {
+        self.plan_rescheduled_pools(|walk, slot| walk.plan(Some(Span::ZERO), Stop::Level, slot));
+    }
+
+    /// `at_level` is called for each that is at one now.
+    #[inline]
+    pub(super) fn plan_rescheduled_pools(&mut self, at_level: impl Fn(&mut Self, Slot)) {
+        self.step.has_touched_pools = true;
+        let Some(pools) = &mut self.actor.pools else {
+            return;
+        };
+        for slot in mem::take(&mut pools.0.states.rescheduled) {
+            match self
+                .actor
+                .pools
+                .as_ref()
+                .map(|pools| pools.0.now().until(pools.0.states[slot].due))
             {
-                if wait <= before_end {
-                    self.engine.lists.agenda.push(before_end - wait, stop);
-                }
+                Some(Span::ZERO) => at_level(self, slot),
+                wait => self.plan(wait, Stop::Regen, slot),
             }
         }
-    }
-
-    /// It must follow each change to pools.
-    #[inline]
-    pub(in crate::engine) fn plan_moved_pools(&mut self) {
-        (self.step.checks_levels, self.step.has_touched_pools) = (true, true);
-        while let Some(pools) = &mut self.actor.pools
-            && let Some(slot) = pools.0.states.rescheduled.pop()
-        {
-            let wait = pools.0.now().until(pools.0.states[slot].due);
-            self.plan(
-                Some(wait),
-                if wait.is_zero() {
-                    Stop::Level(slot)
-                } else {
-                    Stop::Regen(slot)
-                },
-            );
+        // A new actor may start in a level of another pool.
+        if self.engine.timeline.length.is_none() && !self.step.has_planned_pools {
+            self.check_levels();
         }
     }
 
-    fn edit_pool<R: Default>(
+    pub(super) fn edit_pool<R: Default>(
         &mut self,
         slot: Slot,
         change: impl FnOnce(&mut PoolState, Option<&Stats>) -> R,
     ) -> R {
         self.catch_up_pool(slot);
         let (at, stats) = (
-            self.step.event_time(Phase::Ticks),
-            self.actor.stats.as_deref(),
+            self.engine
+                .timeline
+                .time_in(Phase::Crossings)
+                .of(self.actor.age, 0),
+            self.actor.stats.as_ref(),
         );
         let pools = self.actor.pools.as_mut();
         pools
@@ -78,11 +99,15 @@ impl Walk<'_> {
             .unwrap_or_default()
     }
 
+    /// A level that regeneration has reached acts at once. Any other waits until the queue is empty.
     pub(in crate::engine) fn regenerate(&mut self, slot: Slot) {
-        let is_due = |pools: &&mut Pools| pools.0.now().until(pools.0.states[slot].due).is_zero();
+        let is_due = |pools: &Pools| pools.0.now().until(pools.0.states[slot].due).is_zero();
         if self.actor.pools.as_ref().is_some_and(is_due) {
-            self.edit_pool(slot, |_, _| {});
-            self.plan_moved_pools();
+            let has_drifted = self.edit_pool(slot, |state, _| state.has_drifted());
+            self.plan_rescheduled_pools(|walk, due| match due == slot && has_drifted {
+                true => walk.queue_levels(due),
+                false => walk.plan(Some(Span::ZERO), Stop::Level, due),
+            });
         }
     }
 
@@ -92,7 +117,7 @@ impl Walk<'_> {
                 state.pace = Pace::Stopped;
             }
         });
-        self.plan_moved_pools();
+        self.plan_resized_pools();
     }
 
     /// Reads the `max` and `regen` of these pools again.
@@ -103,13 +128,13 @@ impl Walk<'_> {
             for slot in slots {
                 self.step.changed.pools |= self.edit_pool(slot, PoolState::follow);
             }
-            self.plan_moved_pools();
+            self.plan_resized_pools();
         }
     }
 
     pub(super) fn edit_pools(&mut self, mut change: impl FnMut(&mut PoolState, Option<&Stats>)) {
         if let Some(pools) = &mut self.actor.pools {
-            pools.edit_all(|state| change(state, self.actor.stats.as_deref()));
+            pools.edit_all(|state| change(state, self.actor.stats.as_ref()));
             (self.step.changed.pools, self.step.has_touched_pools) = (true, true);
         }
     }
@@ -144,10 +169,13 @@ impl Walk<'_> {
         });
     }
 
-    /// Holds each `max` that setting frozen effects aside would change, and that of a frozen pool.
-    pub(in crate::engine) fn hold_maxes_during(&mut self, freeze: fn(&mut Self)) {
+    /// Before frozen effects are set aside.
+    pub(in crate::engine) fn hold_maxes(&mut self) {
         self.edit_pools(|state, _| state.is_max_held = true);
-        freeze(self);
+    }
+
+    /// After that. Each `max` that it would change stays held, and so does that of a frozen pool.
+    pub(in crate::engine) fn release_steady_maxes(&mut self) {
         self.edit_pools(|state, stats| {
             state.is_max_held = state.pace.is_still() || state.read_max(stats) != state.max;
         });
@@ -182,6 +210,7 @@ impl Walk<'_> {
             .as_mut()
             .filter(|_| self.step.has_touched_pools)
         {
+            self.step.paid_out |= self.step.mode.is_jump() && pools.has_payout();
             pools.0.log.report(self.actor.id, &mut self.engine.outbox);
         }
     }
@@ -249,7 +278,7 @@ mod tests {
     }
 
     #[test]
-    fn amounts_are_exact_up_to_1e24() {
+    fn large_amounts_are_exact_and_stop_at_the_largest_number() {
         let mut rig = Rig::new(
             r#"(pools: {"gold": (), "ore": (regen: 1e22, per: 3), "gems": (max: 1e24, start: 0, regen: 1e17, per: "1h")})"#,
         );
@@ -269,7 +298,7 @@ mod tests {
         rig.gain("hero", "gold", f64::MAX);
         assert_eq!(
             ["gold", "ore", "gems"].map(|id| rig.pool("hero", id)),
-            [1e24; 3]
+            [f64::MAX, 2.103840000333333e31, 1e24]
         );
     }
 }

@@ -1,16 +1,20 @@
 //! Gains, drains and costs.
 
+use std::mem;
+
 use bevy::ecs::entity::Entity;
 
 use super::{
+    line::Line,
     log::PoolLog,
     set::Pools,
-    state::{Pace, PoolState},
+    state::{Mover, Pace, PoolState},
 };
-use crate::definition::{Direction, PoolAmount, PoolId};
+use crate::definition::{Amount, Direction, PoolId};
 use crate::engine::Walk;
 use crate::error::PoolError;
-use crate::event::{EventTime, Phase, PoolCause};
+use crate::event::{EventTime, PoolCause};
+use crate::time::Span;
 
 /// An amount to gain, drain, set or spend, with who causes that. A plain number converts into one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,7 +46,7 @@ impl From<f64> for Transfer {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum PoolOperation {
     Gain,
     Drain,
@@ -51,11 +55,10 @@ pub(crate) enum PoolOperation {
 }
 
 /// One gain, drain or cost, checked.
-#[derive(Clone, Copy)]
 pub(crate) struct Movement {
     pub(crate) pool: PoolId,
     pub(crate) direction: Direction,
-    pub(crate) amount: PoolAmount,
+    pub(crate) amount: Amount,
     pub(crate) source: Option<Entity>,
     pub(crate) cause: PoolCause,
     pub(crate) at: EventTime,
@@ -81,7 +84,12 @@ impl Pools {
             cause,
             at,
         };
-        let moved = match (operation, self.get(pool)) {
+        let value = || {
+            self.line(pool)
+                .map(|line| line.value)
+                .ok_or_else(|| self.why_missing(pool))
+        };
+        let moved = match (operation, value()) {
             (PoolOperation::Gain, Ok(_) | Err(PoolError::LacksPool(_))) => {
                 self.apply(movement(Direction::Up, amount))
             }
@@ -90,15 +98,18 @@ impl Pools {
             }
             (_, Err(error)) => return Err(error),
             (PoolOperation::Spend, Ok(_)) => {
-                self.check_holds(pool, amount)?;
+                self.check_holds(pool, &amount)?;
                 self.apply(movement(Direction::Down, amount))
             }
-            (PoolOperation::Set, Ok(status)) if amount >= status.value => {
-                self.move_one(&movement(Direction::Up, amount - status.value), |_| {})
+            (PoolOperation::Set, Ok(value)) if amount >= value => {
+                self.move_one(&movement(Direction::Up, &amount - &value), None)
+                    .0
             }
-            (PoolOperation::Set, Ok(status)) => {
-                let down = movement(Direction::Down, status.value - amount);
-                return Ok(-self.move_one(&down, |_| {}).to_f64());
+            (PoolOperation::Set, Ok(value)) => {
+                return Ok(-self
+                    .move_one(&movement(Direction::Down, &value - &amount), None)
+                    .0
+                    .to_f64());
             }
         };
         Ok(moved.to_f64())
@@ -107,59 +118,63 @@ impl Pools {
     /// The amount that a number stands for. What the pool holds may have more digits than an `f64`, so
     /// the number that it reads as stands for all of it.
     #[inline]
-    pub(crate) fn amount_in(&self, id: PoolId, number: f64) -> PoolAmount {
+    pub(crate) fn amount_in(&self, id: PoolId, number: f64) -> Amount {
         // Below a million, an `f64` tells all amounts apart.
-        if number < 1e6 {
-            return PoolAmount::new(number);
-        }
-        let all = self.status(id).filter(|status| status.value() == number);
-        all.map_or_else(|| PoolAmount::new(number), |status| status.value)
+        let line = (number >= 1e6).then(|| self.line(id)).flatten();
+        line.map(|line| line.value)
+            .filter(|value| value.to_f64() == number)
+            .unwrap_or_else(|| Amount::new(number))
     }
 
+    /// Whether a cost can be paid. If it lacks only dust, it can, and this gives the time in which regeneration
+    /// would bring that.
     #[inline]
     pub(in crate::engine) fn check_holds(
         &self,
         id: PoolId,
-        amount: PoolAmount,
-    ) -> Result<(), PoolError> {
+        amount: &Amount,
+    ) -> Result<Option<Span>, PoolError> {
         let found = self
             .0
             .states
             .find(id)
-            .and_then(|state| Some((state.status(self.0.now())?, state.pace)));
-        let (status, pace) = found.ok_or_else(|| self.why_missing(id))?;
+            .and_then(|state| Some((state.line(self.0.now())?, state.pace)));
+        let (line, pace) = found.ok_or_else(|| self.why_missing(id))?;
         let missing = if pace.is_still() {
-            amount
+            amount.clone()
         } else {
-            amount - status.value
+            amount - &line.value
         };
         if missing.is_zero() {
-            return Ok(());
+            return Ok(None);
+        }
+        let wait = line.time_to_move(Direction::Up, &(amount - &line.value));
+        if missing.is_dust_of(amount) {
+            return Ok(wait);
         }
         Err(PoolError::Insufficient {
             pool: id,
-            missing,
-            wait: status.time_to_hold(amount),
+            missing: (&missing).into(),
+            wait: wait.map(Into::into),
         })
     }
 
     /// Gains, or drains and spills. Returns how much moved, in all pools together.
-    pub(crate) fn apply(&mut self, mut movement: Movement) -> PoolAmount {
-        if movement.direction == Direction::Up {
-            return self.move_one(&movement, |_| {});
+    #[inline]
+    pub(crate) fn apply(&mut self, mut movement: Movement) -> Amount {
+        let (mut moved, mut rest) = self.move_one(&movement, Some(&movement.amount));
+        let mut whole = None;
+        while movement.direction == Direction::Down
+            && !rest.is_zero()
+            && let Some(next) = self.spill_of(movement.pool)
+        {
+            movement.pool = next;
+            let before = mem::replace(&mut movement.amount, rest);
+            let spilt = self.move_one(&movement, Some(whole.get_or_insert(before)));
+            moved += &spilt.0;
+            rest = spilt.1;
         }
-        let wanted = movement.amount;
-        loop {
-            movement.amount = movement.amount - self.move_one(&movement, PoolState::start_delay);
-            if movement.amount.is_zero() {
-                break;
-            }
-            match self.spill_of(movement.pool) {
-                Some(next) => movement.pool = next,
-                None => break,
-            }
-        }
-        wanted - movement.amount
+        moved
     }
 
     /// Where a drain goes on. A frozen pool spills nothing.
@@ -175,57 +190,68 @@ impl Pools {
         }
     }
 
-    /// Moves one pool as far as it can go, and returns how far that is.
+    /// Moves one pool as far as it can go. Returns how far that is, and what did not fit. `whole` is the amount
+    /// of a gain or a drain before any spill, and `None` for a value that is set.
     #[inline]
-    fn move_one(&mut self, movement: &Movement, then: impl FnOnce(&mut PoolState)) -> PoolAmount {
+    fn move_one(&mut self, movement: &Movement, whole: Option<&Amount>) -> (Amount, Amount) {
         let slot = self
             .0
             .states
             .slot(movement.pool)
             .filter(|_| !movement.amount.is_zero());
-        slot.map_or(PoolAmount::ZERO, |slot| {
+        let moved = slot.and_then(|slot| {
             self.edit(slot, movement.at, |state, log| {
-                let moved = state.move_by(movement, log);
-                then(state);
-                moved
+                state.move_by(movement, whole, log)
             })
-        })
+        });
+        moved.unwrap_or_else(|| (Amount::ZERO, movement.amount.clone()))
     }
 }
 
 impl PoolState {
-    fn start_delay(&mut self) {
-        if let Some(definition) = self.definition.as_ref().filter(|_| !self.pace.is_still()) {
+    fn move_by(
+        &mut self,
+        movement: &Movement,
+        whole: Option<&Amount>,
+        log: &mut PoolLog,
+    ) -> Option<(Amount, Amount)> {
+        let line = self.unfrozen()?;
+        let (before, amount) = ((line.value.is_zero(), line.is_full()), &movement.amount);
+        let Line { value: old, .. } = line;
+        let (mut new, end) = match movement.direction {
+            Direction::Up => (&old + amount, self.capacity()),
+            Direction::Down => (&old - amount, const { &Amount::ZERO }),
+        };
+        let is_dust = |miss: &Amount| whole.is_some_and(|whole| miss.is_dust_of(whole));
+        let is_at_end = match movement.direction {
+            // Without a `max` the end is far away, and a large number.
+            Direction::Up => {
+                new >= *end || self.max.as_ref() == Some(end) && is_dust(&(end - &new))
+            }
+            Direction::Down => new.is_zero() || is_dust(&new),
+        };
+        let (mut moved, mut excess) = (amount.clone(), Amount::ZERO);
+        if is_at_end {
+            new = end.clone();
+            moved = (&new - &old).max(&old - &new);
+            excess = Some(amount - &moved)
+                .filter(|excess| !is_dust(excess))
+                .unwrap_or_default();
+            self.carry = 0;
+        }
+        if let Some(definition) = self
+            .definition
+            .as_ref()
+            .filter(|_| whole.is_some() && movement.direction == Direction::Down)
+        {
             self.delay = definition.delay_span();
         }
-    }
-
-    fn move_by(&mut self, movement: &Movement, log: &mut PoolLog) -> PoolAmount {
-        let Some(before) = self.unfrozen() else {
-            return PoolAmount::ZERO;
-        };
-        let mut after = before;
-        let end = match movement.direction {
-            Direction::Up => {
-                after.value = (before.value + movement.amount).min(self.capacity());
-                self.capacity()
-            }
-            Direction::Down => {
-                after.value = before.value - movement.amount;
-                PoolAmount::ZERO
-            }
-        };
-        if after.value == end {
-            after.carry = 0;
-        }
-        self.was_moved = true;
-        let reached = self.commit(&before, &after);
-        let moved = (after.value - before.value).max(before.value - after.value);
-        log.changed(movement, moved, after.value);
-        if let Some(end) = reached {
+        self.mover = Mover::Other;
+        log.changed(movement, &moved, &excess, &new);
+        if let Some(end) = self.commit(new, before) {
             log.reached(movement.at, movement.pool, end, movement.source);
         }
-        moved
+        Some((moved, excess))
     }
 }
 
@@ -238,28 +264,28 @@ impl Walk<'_> {
         cause: PoolCause,
     ) -> Result<f64, PoolError> {
         self.catch_up_pool_named(id);
-        let (pools, at) = (
-            self.actor.pools.as_mut(),
-            self.step.event_time(Phase::Consequences),
-        );
-        let moved =
-            pools
-                .ok_or(PoolError::NoPools)?
-                .operate((id, operation, transfer), cause, at)?;
+        let pools = self.actor.pools.as_mut().ok_or(PoolError::NoPools)?;
+        let moved = pools.operate(
+            (id, operation, transfer),
+            cause,
+            self.engine.timeline.event_time,
+        )?;
         self.follow_moved_pools();
         Ok(moved)
     }
 
-    /// Follows a gain, a drain or a cost.
+    /// For a tick or a cost, which has seen to it that the pool is exact. Returns how much moved.
     #[inline]
-    pub(in crate::engine) fn follow_moved_pools(&mut self) {
-        self.step.changed.pools = true;
-        self.plan_moved_pools();
+    pub(in crate::engine) fn move_pool(&mut self, movement: Movement) -> Amount {
+        let moved = self.actor.pools.as_mut().map(|pools| pools.apply(movement));
+        self.follow_moved_pools();
+        moved.unwrap_or_default()
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use crate::definition::Amount;
     use crate::engine::Done;
     use crate::engine::pool::Transfer;
     use crate::engine::rig::Rig;
@@ -308,5 +334,37 @@ mod tests {
         assert_eq!(rig.take::<PoolEmptied>()[0].source, Some(orc));
         rig.play("6");
         assert_eq!(rig.pool("hero", "health"), 76.0);
+    }
+
+    #[test]
+    fn three_thirds_are_a_whole_and_spill_nothing() {
+        let mut rig = Rig::new(
+            r#"(
+            pools: {"health": (max: 100), "mana": (max: 200, regen: 1, spill: "health")},
+            cooldowns: {"cut": (do: [Drain("health", "100 / 3")]), "zap": (cost: {"mana": "200 / 3"}), "burn": (do: [Drain("mana", "200 / 3")])},
+        )"#,
+        );
+        for (name, id, left) in [
+            ("a", "cut", [0.0, 200.0]),
+            ("b", "zap", [100.0, 0.0]),
+            ("c", "burn", [100.0, 0.0]),
+        ] {
+            (0..3).for_each(|_| rig.try_use(name, id).unwrap());
+            assert_eq!(["health", "mana"].map(|pool| rig.pool(name, pool)), left);
+        }
+    }
+
+    #[test]
+    fn idle_numbers_are_exact() {
+        let mut rig = Rig::new(
+            r#"(pools: {"gold": (regen: 1e297)}, cooldowns: {"shed": (cost: {"gold": 1e300})})"#,
+        );
+        rig.gain("hero", "gold", 7.0);
+        rig.away("999");
+        assert!(rig.try_use("hero", "shed").is_err());
+        rig.away("2");
+        rig.try_use("hero", "shed").unwrap();
+        let gold = rig.actor("hero").pools.line("gold".into()).unwrap().value;
+        assert_eq!(&gold - &Amount::new(1e297), Amount::new(7.0));
     }
 }

@@ -4,20 +4,28 @@
 use bevy::ecs::entity::Entity;
 
 use super::causes::RuleTurn;
-use crate::definition::{Action, EffectId, Formula, round_finely, round_significant};
+use crate::definition::{Action, EffectId, Formula, LinkId, round_finely, round_significant};
 use crate::engine::{
     Inputs, Operation, Walk,
     cooldown::CooldownOperation,
-    effect::{Apply, known},
+    effect::{Apply, EffectSelector, known},
     pool::{PoolOperation, Transfer},
     stat::CapturedStats,
 };
+
+/// Whom an action is done to.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Whom {
+    One(Entity),
+    /// Each actor whose link points to this one.
+    Each(LinkId),
+}
 
 impl Walk<'_> {
     /// The value of a formula in a rule, or without a turn in the `do` of a cooldown.
     pub(super) fn read_in_rule(&mut self, formula: &Formula, turn: Option<&RuleTurn>) -> f64 {
         formula.as_number().unwrap_or_else(|| {
-            self.catch_up_pools_in([formula]);
+            self.prepare_to_read([formula]);
             let captured = turn.map_or(CapturedStats::NONE, |turn| &turn.owner.captured);
             Inputs {
                 turn,
@@ -33,23 +41,33 @@ impl Walk<'_> {
         action: &Action,
         turn: Option<&RuleTurn>,
         other: Option<Entity>,
-    ) -> Option<(Entity, Operation)> {
-        let actor = self.actor.id;
+    ) -> Option<(Whom, Operation)> {
+        let (actor, own) = (self.actor.id, Whom::One(self.actor.id));
         let (target, source) = match (action, turn) {
-            (Action::ToOther(_), _) => (other?, Some(actor)),
-            (Action::ToSource(_), _) => (known(turn?.owner.source)?, Some(actor)),
-            (_, Some(turn)) if turn.rule().when.is_own() => (actor, turn.owner.source),
+            (Action::ToOther(_), _) => (Whom::One(other?), Some(actor)),
+            (Action::ToSource(_), _) => (Whom::One(turn?.owner.source?), Some(actor)),
+            (&Action::To(link, _), _) => (Whom::One(self.actor.links.end(link)?), Some(actor)),
+            (&Action::ToEach(link, _), _) => (Whom::Each(link), Some(actor)),
+            (_, Some(turn)) if turn.rule().when.is_own() => (own, turn.owner.source),
             // A poison that drains on a signal is still its source's.
             (Action::Gain(..) | Action::Drain(..), Some(turn)) => {
-                (actor, turn.owner.source.or(Some(actor)))
+                (own, turn.owner.source.or(Some(actor)))
             }
-            _ => (actor, Some(actor)),
+            _ => (own, Some(actor)),
         };
         let by = known(source);
+        let definitions = self.definitions;
+        let is_aimed = matches!(
+            action,
+            Action::ToOther(_) | Action::To(..) | Action::ToEach(..)
+        );
         let select = |id: EffectId| match turn
-            .filter(|own| target == actor && own.owner.definition.id() == id)
+            .filter(|turn| target == own && turn.owner.definition.id() == id)
         {
             Some(turn) => turn.owner.instance.into(),
+            None if is_aimed && definitions.effect(id).is_some_and(|it| it.per_source) => {
+                EffectSelector::from_source(id, actor)
+            }
             None => id.into(),
         };
         let mut read = |formula| self.read_in_rule(formula, turn).max(0.0);
@@ -83,13 +101,15 @@ impl Walk<'_> {
             Action::Shorten(name, time) => {
                 Operation::Cooldown(name, CooldownOperation::Shorten(time))
             }
-            Action::Emit(id) => Operation::Emit(id, by, other),
-            Action::ToOther(_) | Action::ToSource(_) => return None,
+            Action::Emit(id) => Operation::Emit(id, by, known(other)),
+            Action::ToOther(_) | Action::ToSource(_) | Action::To(..) | Action::ToEach(..) => {
+                return None;
+            }
         };
         Some((target, operation))
     }
 
-    /// The stats of an application's source. With `ToOther` or `ToSource` that is the actor, and not the
+    /// The stats of an application's source. On another actor that is the actor, and not the
     /// source of its instance.
     pub(super) fn capture_for(
         &self,
@@ -100,7 +120,7 @@ impl Walk<'_> {
         match turn.filter(|turn| turn.rule().when.is_own() && action.applied().is_some()) {
             Some(turn) => turn.owner.captured.clone(),
             None => (operation.captures(self.definitions))
-                .map(|(_, wanted)| CapturedStats::of(self.actor.stats.as_deref(), wanted))
+                .map(|(_, wanted)| CapturedStats::of(self.actor.stats.as_ref(), wanted))
                 .unwrap_or_default(),
         }
     }

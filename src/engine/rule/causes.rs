@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::signal::SignalPayload;
 use crate::definition::{EffectDefinition, Key, Rule, RuleId, When};
 use crate::engine::{
-    Consequence, Slot, Walk,
+    Chain, Consequence, Slot, Walk,
     cooldown::Use,
     effect::{Instance, Status},
     stat::CapturedStats,
@@ -99,12 +99,9 @@ impl Walk<'_> {
             | EndReason::SourceGone
             | EndReason::Dropped => &[When::Ended],
         };
-        let aged_all = self.step.ages_all;
-        self.step.ages_all |= reason == EndReason::Dropped;
         self.queue_own(owner, causes, SignalPayload::default());
         let lost = owner.definition.tags.iter().copied().map(When::Lost);
         self.queue_listeners(lost, SignalPayload::default(), None);
-        self.step.ages_all = aged_all;
     }
 
     /// Queues the `do` of a cooldown that has been spent, and then the rules that wait for it.
@@ -119,16 +116,17 @@ impl Walk<'_> {
         if !cooldown.actions.is_empty()
             && self.count_work(WorkCause::Rule(RuleId::Cooldown(used.id)))
         {
-            self.engine
-                .lists
-                .consequences
-                .push_back(Consequence::Do(used));
+            self.queue(Consequence::Do(used));
         }
         let payload = SignalPayload {
             other: used.target,
             amount: 0.0,
         };
         self.queue_listeners(cooldown.names().map(When::Used), payload, None);
+    }
+
+    pub(in crate::engine) fn queue_about(&mut self, cause: When, other: Option<Entity>) {
+        self.queue_listeners([cause], SignalPayload { other, amount: 0.0 }, None);
     }
 
     /// Queues the rules of acting instances that wait for one of `causes`, oldest instance first.
@@ -156,9 +154,9 @@ impl Walk<'_> {
     }
 
     fn queue_own(&mut self, owner: &RuleOwner, causes: &[When], payload: SignalPayload) {
-        let plays = self.step.plays(owner.definition.offline);
+        let chain = self.chain_through(owner.definition.offline);
         for (index, rule) in owner.definition.rules.iter().enumerate() {
-            if causes.contains(&rule.when) && (plays || !rule.needs_play) {
+            if causes.contains(&rule.when) && (chain == Chain::Runs || !rule.needs_play) {
                 let turn = RuleTurn {
                     owner: owner.clone(),
                     index,
@@ -166,10 +164,7 @@ impl Walk<'_> {
                 };
                 self.count_effects_once();
                 if self.count_work(WorkCause::Rule(turn.id())) {
-                    self.engine
-                        .lists
-                        .consequences
-                        .push_back(Consequence::Rule(turn));
+                    self.in_chain(chain, |walk| walk.queue(Consequence::Rule(turn)));
                 }
             }
         }

@@ -10,4 +10,4 @@ pub(crate) use causes::{RuleOwner, RuleTurn};
 pub use random::RandomStream;
 pub(crate) use random::scramble;
 pub use signal::Signal;
-pub(crate) use turn::RemoteAction;
+pub(super) use turn::Firing;

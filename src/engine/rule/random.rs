@@ -43,8 +43,9 @@ impl Walk<'_> {
         self.step.changed.random = true;
         self.actor
             .random
-            .as_mut()
-            .is_some_and(|stream| stream.roll() < chance)
+            .get_or_insert_with(|| self.host.new_stream())
+            .roll()
+            < chance
     }
 }
 

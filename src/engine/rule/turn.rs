@@ -1,125 +1,165 @@
-//! The turn of one rule: its checks, its cooldown, and its actions in order.
+//! The turn of one rule: its checks, its payment, and its actions in order.
 
 use bevy::ecs::entity::Entity;
 use bevy::log::debug;
 
-use super::causes::RuleTurn;
-use crate::definition::{Action, Key, RuleId};
-use crate::engine::{Author, Engine, Operation, SharedWork, Walk, Work, cooldown::Use};
-use crate::event::{EventTime, Phase, RuleFired};
+use super::{action::Whom, causes::RuleTurn};
+use crate::definition::{Action, Definitions, Key, RuleId};
+use crate::engine::{
+    Author, Operation, Walk,
+    cooldown::{Purchase, Use},
+};
+use crate::event::{RuleFired, WorkCause};
 
-/// An action for another actor. It is done at the end of the step.
-pub(crate) struct RemoteAction {
-    pub(crate) target: Entity,
-    pub(crate) at: EventTime,
-    work: SharedWork,
-    operation: Operation,
-    author: Author,
+/// A rule that is doing its actions, or a cooldown that is doing its `do`.
+pub(in crate::engine) struct Firing {
+    rule: RuleId,
+    turn: Option<RuleTurn>,
+    other: Option<Entity>,
+    next_action: usize,
+    /// What a `ToEach` does, with those that have yet to get it, oldest last.
+    each: Option<(Operation, Author, Vec<Entity>)>,
+}
+
+fn actions<'a>(
+    rule: RuleId,
+    turn: Option<&'a RuleTurn>,
+    definitions: &'a Definitions,
+) -> &'a [Action] {
+    match (turn, rule) {
+        (Some(turn), _) => &turn.rule().actions,
+        (None, RuleId::Cooldown(id)) => definitions.cooldown(id).map_or(&[], |own| &own.actions),
+        (None, RuleId::Effect { .. }) => &[],
+    }
 }
 
 impl Walk<'_> {
-    pub(in crate::engine) fn take_turn(&mut self, turn: &RuleTurn) {
+    pub(in crate::engine) fn take_turn(&mut self, turn: RuleTurn) {
+        let purchase = match self.check_turn(&turn) {
+            Ok(purchase) => purchase,
+            Err(why) => return debug!("{}: {} does not fire: {why}", self.actor.id, turn.id()),
+        };
+        let target = turn.payload.other;
+        if let Some(purchase) = purchase {
+            self.buy(purchase);
+            let used = turn
+                .rule()
+                .cooldown
+                .map_or(&[][..], |name| self.definitions.cooldowns_named(name));
+            used.iter()
+                .for_each(|&id| self.queue_use(Use { id, target }));
+        }
+        self.fire(turn.id(), Some(turn), target);
+    }
+
+    /// Returns what it must spend, or why it does not fire.
+    fn check_turn(&mut self, turn: &RuleTurn) -> Result<Option<Purchase>, &'static str> {
         let rule = turn.rule();
-        let cooldowns = rule
-            .cooldown
-            .map(|name| self.definitions.cooldowns_named(name));
-        let refusal = if !rule.when.is_own()
+        if !rule.when.is_own()
             && !self
                 .actor
                 .effects
                 .has_acting(Key::Instance(turn.owner.instance))
         {
-            Some("its effect no longer acts")
-        } else if rule
+            return Err("its effect no longer acts");
+        }
+        if rule
             .condition
             .iter()
             .any(|condition| self.read_in_rule(condition, Some(turn)) == 0.0)
         {
-            Some("its `if` is false")
-        } else if cooldowns.is_some_and(|ids| !self.can_use(ids)) {
-            Some("its cooldown cannot be used")
-        } else {
-            let chance = rule
-                .chance
-                .as_ref()
-                .map_or(1.0, |chance| self.read_in_rule(chance, Some(turn)));
-            (!self.roll(chance)).then_some("its roll has failed")
-        };
-        if let Some(why) = refusal {
-            return debug!("{}: {} does not fire: {why}", self.actor.id, turn.id());
+            return Err("its `if` is false");
         }
-        let other = turn.payload.other;
-        if let Some(ids) = cooldowns {
-            self.use_together(ids);
-            ids.iter()
-                .for_each(|&id| self.queue_use(Use { id, target: other }));
-        }
-        self.fire(turn.id(), &rule.actions, Some(turn), other);
+        let is_free = rule.cooldown.is_none() && rule.cost.0.is_empty();
+        let purchase = (!is_free).then(|| self.price_rule(turn)).transpose()?;
+        let chance = rule
+            .chance
+            .as_ref()
+            .map_or(1.0, |chance| self.read_in_rule(chance, Some(turn)));
+        self.roll(chance)
+            .then_some(purchase)
+            .ok_or("its roll has failed")
     }
 
     pub(in crate::engine) fn do_actions_of(&mut self, Use { id, target }: Use) {
-        if let Some(cooldown) = self.definitions.cooldown(id) {
-            self.fire(RuleId::Cooldown(id), &cooldown.actions, None, target);
-        }
+        self.fire(RuleId::Cooldown(id), None, target);
     }
 
-    /// An id is unknown only if the action has waited over a hot reload.
-    pub(crate) fn receive(&mut self, action: RemoteAction) {
-        self.step.work = Work::remote(action.work);
-        _ = self.perform(action.operation, &action.author);
+    fn fire(&mut self, rule: RuleId, turn: Option<RuleTurn>, other: Option<Entity>) {
+        debug!("{}: {rule} fires", self.actor.id);
+        self.lists
+            .fired
+            .entry(rule)
+            .or_insert((self.engine.timeline.event_time, 0))
+            .1 += 1;
+        self.go_on_firing(Firing {
+            rule,
+            turn,
+            other,
+            next_action: 0,
+            each: None,
+        });
     }
 
-    fn fire(
-        &mut self,
-        rule: RuleId,
-        actions: &[Action],
-        turn: Option<&RuleTurn>,
-        other: Option<Entity>,
-    ) {
-        let (actor, at) = (self.actor.id, self.step.event_time(Phase::Consequences));
-        debug!("{actor}: {rule} fires");
-        self.engine.lists.fired.entry(rule).or_insert((at, 0)).1 += 1;
-        for action in actions {
-            let Some((target, operation)) = self.read_action(action, turn, other) else {
+    /// Does the remaining actions, until one of them or the payment brings a pool to a level.
+    pub(in crate::engine) fn go_on_firing(&mut self, mut firing: Firing) {
+        while self.engine.queues.current.levels.is_empty() {
+            if let Some((operation, author, targets)) = &mut firing.each
+                && let Some(target) = targets.pop()
+            {
+                if self.count_work(WorkCause::Rule(firing.rule)) {
+                    let target = self.reach(target);
+                    self.perform_on(target, *operation, author);
+                }
+                continue;
+            }
+            let turn = firing.turn.as_ref();
+            let Some(action) = actions(firing.rule, turn, self.definitions).get(firing.next_action)
+            else {
+                return;
+            };
+            firing.next_action += 1;
+            let Some((whom, operation)) = self.read_action(action, turn, firing.other) else {
                 continue;
             };
             let author = Author {
-                rule: Some(rule),
+                rule: Some(firing.rule),
                 captured: self.capture_for(action, &operation, turn),
             };
-            if target == actor {
-                // A refused application has its own event.
-                _ = self.perform(operation, &author);
-            } else {
-                let work = self.step.work.share();
-                self.engine.outbox.remote.push(RemoteAction {
-                    target,
-                    at,
-                    work,
-                    operation,
-                    author,
-                });
+            match whom {
+                Whom::One(target) => {
+                    let target = self.reach(target);
+                    self.perform_on(target, operation, &author);
+                }
+                Whom::Each(link) => {
+                    let targets = self.followers(link).into_iter().rev().collect();
+                    firing.each = Some((operation, author, targets));
+                }
             }
+        }
+        let has_actions =
+            firing.next_action < actions(firing.rule, firing.turn.as_ref(), self.definitions).len();
+        if has_actions || firing.each.is_some() {
+            self.engine.queues.current.firing = Some(self.waiting(Box::new(firing)));
         }
     }
 
     /// One event for each rule, by id.
     #[inline]
     pub(in crate::engine) fn report_firings(&mut self) {
-        let Engine { lists, outbox, .. } = self.engine;
-        if !lists.fired.is_empty() {
-            lists.fired.sort_unstable_keys();
-            for (&rule, &(at, count)) in &lists.fired {
-                outbox.tell(
+        let (entity, fired) = (self.actor.id, &mut self.lists.fired);
+        if !fired.is_empty() {
+            fired.sort_unstable_keys();
+            for (rule, (at, count)) in fired.drain(..) {
+                self.engine.outbox.tell(
                     at,
                     RuleFired {
-                        entity: self.actor.id,
+                        entity,
                         rule,
                         count,
                     },
                 );
             }
-            lists.fired.clear();
         }
     }
 }

@@ -13,7 +13,7 @@ use super::{
     evaluate::{ActiveModifier, ModifierOwner, Origin},
     modifiers::{Modifiers, insert_tightly},
 };
-use crate::definition::{CheckedDefinitions, KindDefinition, Modifier, StatId, StatIndex};
+use crate::definition::{CheckedDefinitions, KindDefinition, LinkId, Modifier, StatId, StatIndex};
 use crate::format::v1::Bases;
 
 /// The values, and the modifiers that they come from.
@@ -29,6 +29,8 @@ pub(crate) struct StatCache {
     pub(super) changed: SmallVec<[StatIndex; 4]>,
     /// Whether some value may differ from its announced one.
     pub(super) has_news: bool,
+    /// The links whose stats it must not read, since they close a circle.
+    pub(super) muted: Box<[LinkId]>,
 }
 
 /// Stats to compute, with the lowest last: each is then computed once, after all its inputs.
@@ -63,6 +65,7 @@ impl StatCache {
             stale: Stale::default(),
             changed: SmallVec::new(),
             has_news: false,
+            muted: Box::default(),
         }
     }
 
@@ -160,30 +163,42 @@ impl StatCache {
     pub(crate) fn recompute(&mut self) {
         while let Some(stat) = self.stale.0.pop() {
             let node = self.definitions.node(stat);
-            debug_assert!(node.all_inputs().all(|input| input < stat));
+            debug_assert!(
+                node.all_inputs()
+                    .all(|input| input < stat || self.definitions.is_copy(input))
+            );
             let cached = self.cached(stat).map(|cached| (cached.base, cached.value));
             let (base, old) = cached.unwrap_or((node.base, node.default_value));
             let start = node.start(base, |input| self.value(input));
             let value = node.finish(self.modifiers.apply(stat, start, node.percent_floor));
             if value != old {
-                self.has_news = true;
-                if !node.readers.is_empty()
-                    && let Err(at) = self.changed.binary_search(&stat)
-                {
-                    self.changed.insert(at, stat);
-                }
-                for &dependent in node.dependents.iter().rev() {
-                    self.stale.add(dependent);
-                }
-                self.cached_mut(stat).value = value;
+                self.set_value(stat, value);
             }
         }
+    }
+
+    #[inline]
+    pub(super) fn set_value(&mut self, stat: StatIndex, value: f64) {
+        let node = self.definitions.node(stat);
+        if !node.readers.is_empty()
+            && let Err(at) = self.changed.binary_search(&stat)
+        {
+            self.changed.insert(at, stat);
+        }
+        node.dependents
+            .iter()
+            .rev()
+            .for_each(|&dependent| self.stale.add(dependent));
+        self.has_news = true;
+        self.cached_mut(stat).value = value;
     }
 
     /// Each stat that differs from its announced value, with its old and new values.
     pub(crate) fn take_changes(&mut self) -> impl Iterator<Item = (StatId, f64, f64)> {
         self.has_news = false;
-        let changed = (self.stats.iter_mut()).filter(|cached| cached.value != cached.announced);
+        let changed = (self.stats.iter_mut()).filter(|cached| {
+            cached.value != cached.announced && !self.definitions.is_copy(cached.stat)
+        });
         changed.map(|cached| {
             let old = mem::replace(&mut cached.announced, cached.value);
             (self.definitions.node(cached.stat).id, old, cached.value)

@@ -175,6 +175,10 @@ impl Countdown {
         !self.overdue.is_zero() && !self.span().is_zero()
     }
 
+    pub(crate) fn despawns(&self) -> bool {
+        self.despawn
+    }
+
     /// Whether it has finished, and takes its entity with it.
     pub(crate) fn despawns_now(&self) -> bool {
         self.despawn && self.is_finished()

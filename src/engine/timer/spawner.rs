@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::definition::{Definitions, StatId};
 use crate::engine::{
-    TimerState, Walk,
+    Role, TimerState, Walk,
     stat::{Stats, factor},
 };
 use crate::event::{EventTime, Phase, SpawnDue, Timed};
@@ -157,11 +157,13 @@ impl PeriodicSpawner {
 impl Walk<'_> {
     #[inline]
     pub(in crate::engine) fn pass_spawner(&mut self, span: Span) {
-        if let Some((spawner, false)) = &mut self.actor.spawner {
+        if let Some((spawner, false)) = &mut self.actor.spawner
+            && self.actor.role != Role::Replica
+        {
             let due = spawner.pass(
                 span,
                 self.step.mode,
-                self.actor.stats.as_deref(),
+                self.actor.stats.as_ref(),
                 self.definitions,
             );
             self.step.spawns_due = self.step.spawns_due.saturating_add(due);
@@ -178,9 +180,10 @@ impl Walk<'_> {
             .filter(|_| self.step.spawns_due > 0)
         {
             let due = spawner.take(self.actor.id, mem::take(&mut self.step.spawns_due));
-            self.engine
-                .outbox
-                .tell(EventTime::new(Span::ZERO, Phase::Timers), due);
+            self.engine.outbox.tell(
+                EventTime::new(Span::ZERO, Phase::Timers).of(self.actor.age, 0),
+                due,
+            );
             self.step.paid_out = true;
         }
     }

@@ -6,7 +6,7 @@ mod pool;
 use std::time::Duration;
 
 pub(crate) use effect::{EffectRecord, Formulas};
-pub(crate) use pool::{Level, PoolRecord, PoolRecords, Pools, Side};
+pub(crate) use pool::{Level, PoolRecord, PoolRecords, Side};
 use serde::{Deserialize, Serialize};
 
 use super::v1::{self, ActionRecord, Bases, Countdown, PeriodicSpawner, Recharges, SourceRecord};

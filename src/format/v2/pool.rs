@@ -2,26 +2,26 @@ use bevy::platform::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    definition::{EffectId, PoolAmount, PoolId},
+    definition::{Amount, EffectId, PoolId},
     time::{Rate, Span},
 };
 
 /// Each pool at most once.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Vec<PoolRecord>", into = "Vec<PoolRecord>")]
-pub(crate) struct PoolRecords(pub(crate) Vec<PoolRecord>);
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<PoolRecord<L>>", into = "Vec<PoolRecord<L>>")]
+pub(crate) struct PoolRecords<L: Clone = Level>(pub(crate) Vec<PoolRecord<L>>);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct PoolRecord {
+pub(crate) struct PoolRecord<L = Level> {
     pub(crate) id: PoolId,
     /// `None` until it has started.
-    pub(crate) value: Option<PoolAmount>,
+    pub(crate) value: Option<Amount>,
     pub(crate) carry: i64,
     /// The one that `value` was last committed under.
-    pub(crate) max: Option<PoolAmount>,
+    pub(crate) max: Option<Amount>,
     pub(crate) delay: Span,
-    pub(crate) levels: Vec<Level>,
+    pub(crate) levels: Vec<L>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,19 +38,40 @@ pub(crate) enum Side {
     AtLeast,
 }
 
-/// Only in serialized worlds.
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Pools {
-    /// Those that the game has given the actor, beside its kind's.
-    pub(crate) own: Vec<PoolId>,
-    pub(crate) pools: PoolRecords,
+impl<L: Clone> PoolRecords<L> {
+    /// The same pools, with their levels in another form.
+    pub(crate) fn convert<M: Clone + From<L>>(self) -> PoolRecords<M> {
+        let convert = |PoolRecord {
+                           id,
+                           value,
+                           carry,
+                           max,
+                           delay,
+                           levels,
+                       }: PoolRecord<L>| {
+            PoolRecord {
+                id,
+                value,
+                carry,
+                max,
+                delay,
+                levels: levels.into_iter().map(Into::into).collect(),
+            }
+        };
+        PoolRecords(self.0.into_iter().map(convert).collect())
+    }
 }
 
-impl TryFrom<Vec<PoolRecord>> for PoolRecords {
+impl<L: Clone> Default for PoolRecords<L> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<L: Clone> TryFrom<Vec<PoolRecord<L>>> for PoolRecords<L> {
     type Error = String;
 
-    fn try_from(list: Vec<PoolRecord>) -> Result<Self, String> {
+    fn try_from(list: Vec<PoolRecord<L>>) -> Result<Self, String> {
         let mut seen = HashSet::new();
         match list.iter().find(|pool| !seen.insert(pool.id)) {
             Some(PoolRecord { id, .. }) => Err(format!("the pool \"{id}\" is there twice")),
@@ -59,8 +80,8 @@ impl TryFrom<Vec<PoolRecord>> for PoolRecords {
     }
 }
 
-impl From<PoolRecords> for Vec<PoolRecord> {
-    fn from(records: PoolRecords) -> Self {
+impl<L: Clone> From<PoolRecords<L>> for Vec<PoolRecord<L>> {
+    fn from(records: PoolRecords<L>) -> Self {
         records.0
     }
 }

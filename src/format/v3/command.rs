@@ -1,12 +1,12 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    definition::{CooldownId, EffectId, PoolId, SignalId, StatId, Tag},
+    definition::{CooldownId, EffectId, EmittedId, LinkId, PoolId, SignalId, StatId, Tag},
     format::v1::SourceRecord,
     time::Span,
 };
 
-/// A command that was waiting for its actor to be ready.
+/// A command that was waiting for its actor to be ready, or what another actor owes this one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct CommandRecord<Key> {
@@ -15,6 +15,14 @@ pub(crate) struct CommandRecord<Key> {
     pub(crate) command: Command<Key>,
     /// Its source, its target, or who it is done by.
     pub(crate) other: SourceRecord<Key>,
+    /// What it is an action of.
+    pub(crate) rule: Option<Rule>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Rule {
+    Effect(EffectId, u32),
+    Cooldown(CooldownId),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +51,9 @@ pub(crate) enum Command<Key> {
     Advance(Span),
     SetBase(StatId, f64),
     ResetBase(StatId),
+    Link(LinkId),
+    /// With the other entity of its cause.
+    Emit(EmittedId, SourceRecord<Key>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

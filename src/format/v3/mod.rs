@@ -2,19 +2,22 @@
 
 mod command;
 mod effect;
+mod pool;
 
 use std::{collections::BTreeMap, time::Duration};
 
-pub(crate) use command::{Adjustment, Command, CommandRecord, Selector};
+use bevy::ecs::entity::Entity;
+pub(crate) use command::{Adjustment, Command, CommandRecord, Rule, Selector};
 pub(crate) use effect::{EffectRecord, Permanence};
+pub(crate) use pool::{Level, PoolRecord, PoolRecords};
 use serde::{Deserialize, Serialize};
 
 use super::{
     v1::{ActionRecord, Bases, Countdown, PeriodicSpawner, Recharges, SourceRecord},
-    v2::{self, CountedUntil, LatestReset, PoolRecords, RandomStream},
+    v2::{self, CountedUntil, LatestReset, RandomStream},
 };
 use crate::{
-    definition::{CooldownId, EffectId, KindId},
+    definition::{CooldownId, EffectId, KindId, LinkId},
     time::Carry,
 };
 
@@ -27,9 +30,13 @@ pub(crate) struct ActorRecord<Key> {
     pub(crate) is_new: bool,
     /// Since the Unix epoch.
     pub(crate) stamp: Option<Duration>,
+    /// The lower, the older. `None` if that is not known.
+    pub(crate) age: Option<u64>,
     pub(crate) time_carry: Carry,
     pub(crate) kind: Option<KindId>,
     pub(crate) kind_effects: KindEffects,
+    /// One that has been cleared points to `Nobody`.
+    pub(crate) links: BTreeMap<LinkId, SourceRecord<Key>>,
     pub(crate) bases: Option<Bases>,
     /// How many modifiers its gear had, if that is known.
     pub(crate) gear: Option<u32>,
@@ -56,7 +63,7 @@ impl<Key> From<v2::ActorRecord<Key>> for ActorRecord<Key> {
             bases: old.bases,
             effects: old.effects.into_iter().map(Into::into).collect(),
             cooldowns: old.cooldowns,
-            pools: old.pools,
+            pools: old.pools.convert(),
             random: old.random,
             latest_reset: old.latest_reset,
             counted_until: old.counted_until,
@@ -65,6 +72,8 @@ impl<Key> From<v2::ActorRecord<Key>> for ActorRecord<Key> {
             spawner_paused: old.spawner_paused,
             actions: old.actions,
             is_new: false,
+            age: None,
+            links: BTreeMap::new(),
             kind: None,
             kind_effects: KindEffects::Unknown,
             gear: None,
@@ -90,3 +99,8 @@ impl KindEffects {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct UsedResets(pub(crate) BTreeMap<CooldownId, u64>);
+
+/// Only in serialized worlds.
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Links(pub(crate) BTreeMap<LinkId, Entity>);

@@ -45,6 +45,7 @@ pub(super) fn note_spawned_state(
                 pools: default(),
                 latest_reset: None,
                 used_resets: default(),
+                age: None,
                 kind: None,
                 kind_effects: v3::KindEffects::NONE,
                 gear: Some(0),

@@ -56,7 +56,7 @@ fn a_slip_of_syntax_is_placed_and_explained() {
         ("curve(x, 1, 0, -1, 5)", 1, "low x to high x"),
         ("x-xx", 3, "no stat \"xx\""),
         ("xx-1", 1, "no stat \"xx\""),
-        ("enemy.x", 1, "`source`"),
+        ("enemy.x", 1, "only stats"),
         ("source.", 1, "after the dot"),
         ("tag.wet", 1, "only stats"),
     ] {

@@ -164,7 +164,7 @@ fn a_save_with_an_impossible_pool_is_refused() {
     game.drain("pet", "health", 30.0);
     game.drain("pet", "hunger", 1.0);
     let saved = game.save();
-    for bad in ["-1", "1e3", "0.0000000001", "", "1000000000000000000000001"] {
+    for bad in ["-1", "1e3", "0.0000000001", "", &"9".repeat(309)] {
         let error = Snapshot::from_ron(&saved.replace(r#""70""#, &format!("{bad:?}"))).unwrap_err();
         assert!(error.to_string().contains("not an amount"), "{error}");
     }
@@ -176,7 +176,7 @@ fn a_save_with_an_impossible_pool_is_refused() {
 fn the_report_says_that_a_level_removed_its_effect() {
     let mut game = Game::new(
         r#"(
-            pools: {"water": (max: 100, start: 0, regen: 30, per: "1h", offline: Run, levels: [(at_most: 0, effect: "fainted")])},
+            pools: {"water": (max: 100, start: 0, regen: 30, per: "1h", offline: Run, levels: [(at_most: 0.1, effect: "fainted")])},
             effects: {"fainted": (duration: "permanent")},
         )"#).with_all_pools();
     game.id("pet");

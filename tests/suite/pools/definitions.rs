@@ -22,8 +22,8 @@ fn each_mistake_names_its_entry_and_its_field() {
     for (section, entry, words) in [
         (
             "pools",
-            r#"(levels: [(at_least: 1, effect: "ok")])"#,
-            "`max`",
+            r#"(max: 9, levels: [(at_most: 0.5, until: 0.2, effect: "ok")])"#,
+            "until",
         ),
         ("pools", r#"(max: 9, levels: [(effect: "ok")])"#, "one of"),
         (

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use bevy_buffs::{
     definition::{
-        CooldownDefinition, EffectDefinition, Expiry, Formula, Lifetime, Stacking, StatDefinition,
-        TickDefinition,
+        Capture, CooldownDefinition, EffectDefinition, Expiry, Formula, Lifetime, PoolId, Stacking,
+        StatDefinition, TickDefinition,
     },
     prelude::*,
 };
@@ -23,7 +23,9 @@ pub const COOLDOWNS: [&str; 3] = ["c0", "c1", "c2"];
 pub const POOLS: [&str; 3] = ["p0", "p1", "p2"];
 /// The effects of levels.
 pub const LEVELS: [&str; 2] = ["l0", "l1"];
-pub const ACTORS: [&str; 2] = ["hero", "foe"];
+pub const ACTORS: [&str; 3] = ["hero", "foe", "pet"];
+/// A stat reads the first, so it may not form a circle.
+pub const LINKS: [&str; 2] = ["owner", "ally"];
 pub const TAGS: [&str; 3] = ["t0", "t1", "t2"];
 
 pub const ALL_POLICIES: &[Offline] = &[Offline::Age, Offline::Freeze, Offline::Run, Offline::Drop];
@@ -62,6 +64,18 @@ pub fn stat() -> impl Strategy<Value = &'static str> {
     select(&STATS[..])
 }
 
+/// The name of a stat or a pool, which is sometimes that of a linked actor.
+pub fn perhaps_linked(id: impl Strategy<Value = &'static str>) -> impl Strategy<Value = String> {
+    (sometimes(select(&LINKS[..])), id).prop_map(|(link, id)| match link {
+        Some(link) => format!("{link}.{id}"),
+        None => id.to_owned(),
+    })
+}
+
+pub fn any_pool() -> impl Strategy<Value = PoolId> {
+    perhaps_linked(select(&POOLS[..])).prop_map(|id| id.as_str().into())
+}
+
 /// A live formula: a stat, or some arithmetic on one.
 pub fn live() -> impl Strategy<Value = String> {
     const SHAPES: &[&str] = &[
@@ -72,7 +86,7 @@ pub fn live() -> impl Strategy<Value = String> {
         "if($ > 0.9, 1.5, 0)",
         "curve($, 0, 0.5, 2, 2)",
     ];
-    (select(SHAPES), stat()).prop_map(|(shape, stat)| shape.replace('$', stat))
+    (select(SHAPES), perhaps_linked(stat())).prop_map(|(shape, stat)| shape.replace('$', &stat))
 }
 
 pub fn or_source(formula: impl Strategy<Value = String>) -> impl Strategy<Value = String> {
@@ -87,6 +101,7 @@ pub fn once() -> impl Strategy<Value = String> {
     prop_oneof![
         3 => live(),
         1 => select(&POOLS[..]).prop_map(|id| format!("min(2, pool.{id} / 8)")),
+        1 => select(&["min(2, ally.pool.p0 / 8)", "1 - owner.tag.t0 / 2"][..]).prop_map(String::from),
         1 => select(&TAGS[..]).prop_map(|tag| format!("1 - tag.{tag} / 2")),
         1 => select(&EFFECTS[..]).prop_map(|id| format!("1 + stacks.{id} / 2")),
     ]
@@ -133,7 +148,7 @@ fn tick() -> impl Strategy<Value = TickDefinition> {
         amount,
         option::of(or_source(live())),
         flags,
-        [(); 2].map(|()| sometimes(select(&POOLS[..]))),
+        [(); 2].map(|()| sometimes(any_pool())),
     )
         .prop_map(|(every, amount, rate, flags, [fills, drains])| {
             let [on_apply, partial, restart] = flags;
@@ -173,7 +188,7 @@ prop_compose! {
         duration in option::weighted(0.85, span()),
         (scale, modifiers, tick) in (sometimes(or_source(once())), vec(modifier(), 0..3), option::weighted(0.7, tick().boxed())),
         (stacking, stacks, expiry) in (stacking(), 1..4_u32, select(&[Expiry::Clear, Expiry::OneStack][..])),
-        [per_source, tied, counts_once, strongest] in [(); 4].map(|()| sometimes(Just(()))),
+        [per_source, tied, counts_once, strongest, is_live] in [(); 5].map(|()| sometimes(Just(()))),
         [tag, blocks, removes] in [0.7, 0.2, 0.2].map(|often| option::weighted(often, select(&TAGS[..]))),
         [suppresses, requires] in [0.2, 0.1].map(|often| option::weighted(often, select(&TAGS[..]))),
         (condition, magnitude, rate) in (option::weighted(0.15, condition()), sometimes(or_source(once())), sometimes(or_source(live()))),
@@ -190,6 +205,7 @@ prop_compose! {
         let effect = modifiers.into_iter().fold(effect, E::with_modifier);
         let effect = with(with(effect, scale, E::with_scale), tick, E::with_tick);
         let effect = with(effect, per_source, |effect, ()| effect.with_per_source());
+        let effect = with(effect, is_live, |effect, ()| effect.with_capture(Capture::Live));
         let effect = with(effect, tied, |effect, ()| effect.with_ends_with_source());
         let effect = with(with(effect, tag, E::with_tag), blocks, E::with_blocks);
         let effect = with(effect, removes, E::with_removes);
@@ -210,7 +226,7 @@ prop_compose! {
         (scale, rate, extra) in (option::of(once()), option::of(live()), sometimes(stat())),
         offline in select(policies),
         shares in sometimes(Just(COOLDOWNS[0])),
-        (cost, blocked_by) in (sometimes((select(&POOLS[..]), once())), option::weighted(0.15, select(&TAGS[..]))),
+        (cost, blocked_by) in (sometimes((any_pool(), once())), option::weighted(0.15, select(&TAGS[..]))),
     ) -> CooldownDefinition {
         type C = CooldownDefinition;
         // Ageing is all that running means for a cooldown.
@@ -269,12 +285,15 @@ pub fn definitions_with(
     )
         .prop_map(|(set, effects, cooldowns, min)| {
             let first = StatDefinition::new("s0", 1.0).with_max(5.0);
-            let set = set
+            let set = LINKS
+                .into_iter()
+                .fold(set, DefinitionSet::with_link)
                 .with_cooldown(gate())
                 .with_stat(with(first, min, StatDefinition::with_min))
                 .with_stat(
                     StatDefinition::new("s1", 0.4)
                         .with_from("s0", 0.7)
+                        .with_formula("0.25 * owner.s1")
                         .with_max(5.0),
                 )
                 .with_stat(
@@ -310,6 +329,8 @@ pub enum Act {
     Gain(&'static str, f64),
     Drain(&'static str, f64),
     Set(&'static str, f64),
+    /// With its new end, if it is not cleared.
+    Link(&'static str, Option<&'static str>),
     Speed(f64),
     Spawner(PeriodicSpawner),
     Countdown(Countdown),
@@ -388,14 +409,18 @@ pub fn script(policies: &'static [Offline]) -> impl Strategy<Value = Script> {
         2 => select(&[0.0, 1.0 / 3.0, 1.0, 2.5][..]).prop_map(Act::Speed),
         6 => (select(&[Act::Gain, Act::Drain, Act::Drain, Act::Set][..]), select(&POOLS[..]), select(&[0.0, 0.05, 3.0, 50.0][..]))
             .prop_map(|(act, id, amount)| act(id, amount)),
+        10 => (select(&LINKS[..]), option::weighted(0.85, select(&ACTORS[..]))).prop_map(|(link, end)| Act::Link(link, end)),
         5 => timer(policies),
         10 => span().prop_map(|span| Act::Play(span / 2)),
         2 => span().prop_map(Act::Age),
         2 => span().prop_map(Act::Advance),
     ];
     vec(
-        (prop_oneof![3 => Just("hero"), 1 => Just("foe")], act),
-        4..32,
+        (
+            prop_oneof![3 => Just("hero"), 2 => Just("foe"), 1 => Just("pet")],
+            act,
+        ),
+        4..40,
     )
 }
 

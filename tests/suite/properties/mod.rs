@@ -14,7 +14,7 @@ use bevy_buffs::{
 };
 pub use generate::config;
 use generate::{
-    ACTORS, ALL_POLICIES, Act, EFFECTS, LEVELS, Rules, STATS, definitions, definitions_with,
+    ACTORS, ALL_POLICIES, Act, EFFECTS, LEVELS, LINKS, Rules, STATS, definitions, definitions_with,
     frames, held_cooldown, script, span,
 };
 use pools::PoolFields;
@@ -197,6 +197,7 @@ proptest! {
         let mut game = Run::of(&set, &script).game;
         for name in ACTORS {
             EFFECTS.iter().chain(&LEVELS).for_each(|&id| _ = game.actor(name).remove_effect(id).unwrap());
+            LINKS.iter().for_each(|&link| game.actor(name).unlink(link).unwrap());
             let untouched = game.world().spawn(Stats::default()).id();
             game.adopt("untouched", untouched);
             let mut bits = |name| STATS.map(|stat| game.stat(name, stat).to_bits());

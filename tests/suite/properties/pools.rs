@@ -46,11 +46,19 @@ fn level() -> impl Strategy<Value = PoolLevel> {
     (
         any::<bool>(),
         select(&[0.0, 0.3, 0.5, 1.0][..]),
+        sometimes(Just(0.2)),
         select(&LEVELS[..]),
     )
-        .prop_map(|(is_low, share, id)| match is_low {
-            true => PoolLevel::at_most(share, id),
-            false => PoolLevel::at_least(share, id),
+        .prop_map(|(is_low, share, band, id)| {
+            let (level, until) = match is_low {
+                true => (PoolLevel::at_most(share, id), band.map(|by| share + by)),
+                false => (PoolLevel::at_least(share, id), band.map(|by| share - by)),
+            };
+            with(
+                level,
+                until.filter(|it| (0.0..=1.0).contains(it)),
+                PoolLevel::with_until,
+            )
         })
 }
 
@@ -61,7 +69,8 @@ prop_compose! {
         regen in option::weighted(0.8, (select(&["", "-", "1 - "][..]), live())),
         per in select(&[1000, 300, 7000][..]).prop_map(Duration::from_millis),
         (delay, runs_for) in (sometimes(span()), sometimes(span())),
-        [overfill, ratio, spills] in [(); 3].map(|()| sometimes(Just(()))),
+        [overfill, spills] in [(); 2].map(|()| sometimes(Just(()))),
+        resize in option::of(select(&[Resize::Ratio, Resize::Shift][..])),
         (levels, policy) in (vec(level(), 0..3), select(policies)),
     ) -> PoolDefinition {
         type P = PoolDefinition;
@@ -70,14 +79,14 @@ prop_compose! {
             None => size.into(),
         });
         let pool = P::new(POOLS[index]).with_per(per).with_offline(if policy == Offline::Drop { Offline::Age } else { policy });
-        let pool = levels.into_iter().filter(|_| max.is_some()).fold(pool, P::with_level);
+        let pool = levels.into_iter().fold(pool, P::with_level);
         let pool = with(with(pool, max, P::with_max), start, P::with_start);
         let pool = with(pool, regen.map(|(sign, regen)| format!("{sign}({regen})")), P::with_regen);
         // With `Run` alone, an absence is compared with play.
         let runs_for = runs_for.filter(|_| fields == PoolFields::All && policies.len() > 1);
         let pool = with(with(pool, delay, P::with_delay), runs_for, P::with_runs_for);
         let pool = with(pool, overfill, |pool, ()| pool.with_overfill());
-        let pool = with(pool, ratio, |pool, ()| pool.with_resize(Resize::Ratio));
+        let pool = with(pool, resize, P::with_resize);
         with(pool, spills.and(POOLS.get(index + 1).copied()), P::with_spill)
     }
 }

@@ -7,7 +7,7 @@ use bevy_buffs::definition::{Action, CooldownDefinition, EffectDefinition, Rule,
 use proptest::{collection::vec, option, prelude::*, sample::select};
 
 use super::generate::{
-    COOLDOWNS, EFFECTS, POOLS, TAGS, adjust, once, or_source, sometimes, span, with,
+    COOLDOWNS, EFFECTS, LINKS, TAGS, adjust, any_pool, once, or_source, sometimes, span, with,
 };
 
 pub const SIGNALS: [&str; 2] = ["g0", "g1"];
@@ -19,8 +19,7 @@ pub fn gate() -> CooldownDefinition {
 
 /// It applies only effects from `first` on.
 fn action(first: usize, amount: BoxedStrategy<String>) -> BoxedStrategy<Action> {
-    let [effect, tag, cooldown, pool] =
-        [&EFFECTS[..], &TAGS, &COOLDOWNS, &POOLS].map(|ids| move || select(ids));
+    let [effect, tag, cooldown] = [&EFFECTS[..], &TAGS, &COOLDOWNS].map(|ids| move || select(ids));
     let apply = (
         first..=EFFECTS.len(),
         option::of((amount.clone(), amount.clone())),
@@ -37,7 +36,7 @@ fn action(first: usize, amount: BoxedStrategy<String>) -> BoxedStrategy<Action> 
         1 => effect().prop_map(|id| Action::Remove(id.into())),
         1 => tag().prop_map(|tag| Action::Dispel(tag.into())),
         2 => (effect(), adjust()).prop_map(|(id, how)| Action::Adjust(id.into(), how)),
-        3 => (select(&[Action::Gain, Action::Drain][..]), pool(), amount).prop_map(|(act, id, amount)| act(id.into(), amount.into())),
+        3 => (select(&[Action::Gain, Action::Drain][..]), any_pool(), amount).prop_map(|(act, id, amount)| act(id, amount.into())),
         2 => (select(&[Action::Start, Action::Reset][..]), cooldown()).prop_map(|(act, id)| act(id.into())),
         1 => (cooldown(), span()).prop_map(|(id, by)| Action::Shorten(id.into(), by)),
     ]
@@ -50,13 +49,23 @@ fn amount() -> BoxedStrategy<String> {
     prop_oneof![of_cause, or_source(once())].boxed()
 }
 
-/// Only what the game sets off reaches another actor. Within a step, that would wait for its end.
+type Aim = fn(Action) -> Action;
+
+/// Those that need no `other`.
+const AIMS: [Aim; 5] = [
+    Action::to_source,
+    |it| it.to(LINKS[0]),
+    |it| it.to(LINKS[1]),
+    |it| it.to_each(LINKS[0]),
+    |it| it.to_each(LINKS[1]),
+];
+
 fn perhaps_remote(
     action: BoxedStrategy<Action>,
-    remote: fn(Action) -> Action,
+    aims: &'static [Aim],
 ) -> BoxedStrategy<Vec<Action>> {
-    let action = (action, any::<bool>())
-        .prop_map(move |(it, is_remote)| if is_remote { remote(it) } else { it });
+    let action =
+        (action, option::of(select(aims))).prop_map(|(it, aim)| with(it, aim, |it, aim| aim(it)));
     vec(action, 1..3).boxed()
 }
 
@@ -74,25 +83,32 @@ pub fn rules(index: usize) -> BoxedStrategy<Vec<Rule>> {
         (select(&[When::Received, When::Lost][..]), select(&TAGS[..]))
             .prop_map(|(when, tag)| when(tag.into())),
         select(&COOLDOWNS[..]).prop_map(|id| When::Used(id.into())),
+        (
+            select(&[When::Linked, When::Unlinked][..]),
+            select(&LINKS[..])
+        )
+            .prop_map(|(when, link)| when(link.into())),
     ];
     let signal = select(&SIGNALS[..]).prop_map(|id| When::Signal(id.into()));
     let any_action = || action(0, amount());
     let to_either = prop_oneof![
-        perhaps_remote(any_action(), Action::to_other),
-        perhaps_remote(any_action(), Action::to_source)
+        perhaps_remote(any_action(), &[Action::to_other]),
+        perhaps_remote(any_action(), &AIMS)
     ];
     let core = prop_oneof![
-        3 => (own, sometimes(Just(COOLDOWNS[2])), vec(action(index + 1, amount()), 1..3)),
-        2 => (listening, Just(Some(GATE)), vec(any_action(), 1..3)),
+        3 => (own, sometimes(Just(COOLDOWNS[2])), perhaps_remote(action(index + 1, amount()), &AIMS)),
+        2 => (listening, Just(Some(GATE)), perhaps_remote(any_action(), &AIMS)),
         1 => (signal, sometimes(select(&COOLDOWNS[..])), to_either),
     ];
     let chance = prop_oneof![
         Just("0.5".to_owned()),
         amount().prop_map(|it| format!("({it}) / 2"))
     ];
-    let rule = (core, sometimes(amount()), option::of(chance)).prop_map(
-        |((when, cooldown, actions), condition, chance)| {
+    let cost = sometimes((any_pool(), select(&[0.3, 2.0][..])));
+    let rule = (core, sometimes(amount()), option::of(chance), cost).prop_map(
+        |((when, cooldown, actions), condition, chance, cost)| {
             let rule = actions.into_iter().fold(Rule::new(when), Rule::with_action);
+            let rule = with(rule, cost, |rule, (pool, cost)| rule.with_cost(pool, cost));
             let rule = with(
                 rule,
                 condition.map(|it| format!("{it} >= 0.9")),
@@ -120,7 +136,7 @@ pub fn actions_of(cooldown: &str) -> BoxedStrategy<Vec<Action>> {
     }
     prop_oneof![
         Just(Vec::new()),
-        perhaps_remote(action(0, once().boxed()), Action::to_other)
+        perhaps_remote(action(0, once().boxed()), &[Action::to_other])
     ]
     .boxed()
 }

@@ -50,7 +50,9 @@ impl Run {
     pub fn new(definitions: &DefinitionSet, frames: Vec<Duration>, listen: Listen) -> Self {
         let definitions = definitions.clone();
         let mut game = Game::listening(listen, move |app| {
-            let buffs = BuffsPlugin::default().define(definitions.clone());
+            let buffs = BuffsPlugin::default()
+                .work_budget(None)
+                .define(definitions.clone());
             let buffs = buffs.marker::<Marked>(TAGS[0]).marker::<Marked>(TAGS[1]);
             app.add_plugins(buffs.delayed_action::<Heal>("heal"))
                 .insert_resource(RandomSeed::new(1));
@@ -97,6 +99,12 @@ impl Run {
                 Act::Gain(id, amount) => _ = game.gain(name, id, amount),
                 Act::Drain(id, amount) => _ = game.drain(name, id, amount),
                 Act::Set(id, value) => _ = game.actor(name).set_pool(id, value).unwrap(),
+                Act::Link(link, None) => game.actor(name).unlink(link).unwrap(),
+                // One that would close a circle is refused.
+                Act::Link(link, Some(end)) => {
+                    let end = game.id(end);
+                    _ = game.actor(name).link(link, end);
+                }
                 Act::Speed(factor) => {
                     game.actor(name).insert(TimeScale::new(factor));
                     self.speeds.insert(name, factor);
@@ -149,8 +157,8 @@ impl Run {
 
     fn gather(&mut self) {
         let game = &mut self.game;
-        let hero = game.id("hero");
-        let name = |actor| if actor == hero { "hero" } else { "foe" };
+        let names = BTreeMap::from(ACTORS.map(|name| (game.id(name), name)));
+        let name = |actor| names[&actor];
         for end in game.take::<EffectEnded>() {
             self.ends
                 .entry(name(end.entity))
@@ -191,7 +199,7 @@ impl Run {
         }
         game.take::<Emitted>()
             .iter()
-            .for_each(|e| add(e.entity, "emitted", 1));
+            .for_each(|e| add(e.entity, "emitted", e.count));
         game.take::<RuleFired>()
             .iter()
             .for_each(|e| add(e.entity, "fired", e.count));

@@ -3,6 +3,7 @@
 mod convergence;
 mod drift;
 mod forwarding;
+mod links;
 mod visibility;
 
 use std::time::Duration;
@@ -23,7 +24,8 @@ use bevy_replicon::{
 use crate::game::{Game, plugin, time};
 
 const SHARED: &str = r#"(
-    stats: {"speed": (base: 100), "haste": (base: 1)},
+    links: ["owner"],
+    stats: {"speed": (base: 100), "haste": (base: 1), "pace": (formula: "owner.speed / 2")},
     effects: {
         "poison": (duration: 8, tick: (every: 1), max_stacks: 5, modifiers: [(stat: "speed", op: Flat(-10))], then: "weak"),
         "weak": (duration: 60, data: {"aura": (7)}),

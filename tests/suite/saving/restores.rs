@@ -28,7 +28,7 @@ fn loaded(away: &str) -> Game {
         game.apply(name, "vigor");
         game.apply(name, "snack");
     }
-    game.delay("hero", "1h", "squire", 1);
+    game.delay("hero", "1h", "hero", 1);
     let saved = game.save();
     game.relaunch(START + time(away));
     game.load(&saved);

@@ -127,7 +127,7 @@ fn an_unclaimed_key_waits_and_is_carried_with_its_absence() {
         let saved = game.save();
         game.relaunch(game.now() + time("10"));
         game.load(&saved);
-        game.id("spider");
+        game.spawn_alone("spider");
     }
     let waiting = Vec::from_iter(game.world().resource::<Unclaimed>().keys().cloned());
     assert_eq!(
@@ -161,6 +161,7 @@ fn a_source_that_is_spawned_later_is_found_unless_the_effect_is_tied_to_it() {
         let saved = game.save();
         game.relaunch(game.now());
         game.load(&saved);
+        game.spawn_alone("hero");
         assert_eq!(
             (game.ids("hero"), game.effect("hero", "poison").source()),
             (vec!["potion", "poison"], None)
@@ -269,6 +270,7 @@ fn ids_without_definitions_are_reported_once_and_carried() {
     let mut game = busy_game();
     let mut stripped = Game::custom(|app| _ = app.add_plugins(plugin("()")));
     stripped.relaunch(game.now());
+    stripped.spawn("spider", ());
     for _ in 0..2 {
         stripped.load(&game.save());
         stripped.id("hero");
@@ -282,6 +284,7 @@ fn ids_without_definitions_are_reported_once_and_carried() {
 
     game.relaunch(stripped.now());
     game.load(&stripped.save());
+    game.spawn_alone("hero");
     assert_eq!(
         (game.stat("hero", "str"), game.remaining("hero", "potion")),
         (55.0, time("594.5"))
@@ -301,6 +304,7 @@ fn formerly_maps_renamed_ids() {
     );
     game.relaunch(START + time("1.5"));
     game.load(&saved);
+    game.spawn_alone("hero");
     assert_eq!(
         (game.stat("hero", "might"), game.ids("hero")),
         (55.0, vec!["elixir", "poison"])

@@ -2,6 +2,7 @@
 //!
 //! Arguments: the names of the parts to run, by default all.
 
+mod colony;
 mod fight;
 mod full_fight;
 mod growth;
@@ -10,11 +11,12 @@ mod saves;
 
 use std::{env, process::ExitCode};
 
-const PARTS: [(&str, fn()); 5] = [
+const PARTS: [(&str, fn()); 6] = [
     ("fight", fight::run),
     ("full_fight", full_fight::run),
     ("saves", saves::run),
     ("pets", pets::run),
+    ("colony", colony::run),
     ("growth", growth::run),
 ];
 

@@ -1,0 +1,177 @@
+//! How much of a frame each actor plays.
+
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+
+use super::{
+    backlog::Backlog,
+    bridge::Simulated,
+    clocks::{OnWallClock, TimeScale},
+    disabled::{disables, is_disabled},
+};
+use crate::{
+    ecs::{
+        reaction::Held,
+        timer::{DelayedActionOf, DelayedActions},
+    },
+    engine::{
+        Share,
+        timer::{Countdown, PeriodicSpawner},
+    },
+    time::{Clocked, Span, Tempo},
+};
+
+/// For each actor, time that `Time` is reporting late, and that ageing has counted already. The
+/// next steps leave it out.
+#[derive(Resource, Default)]
+pub(crate) struct AlreadyAged(pub(crate) EntityHashMap<Span>);
+
+/// What each actor on the wall clock has to play in this frame.
+#[derive(Resource, Default)]
+pub(crate) struct WallSpans(pub(crate) Vec<(Entity, Span)>);
+
+/// An actor has none if it is held, disabled, or on the other clock. All shares end with the frame.
+#[derive(Default)]
+pub(super) struct Shares {
+    /// That of the step: the longest that any actor plays, before its time scale.
+    pub(super) length: Span,
+    usual: Share,
+    pub(super) exceptions: EntityHashMap<Share>,
+}
+
+impl Shares {
+    #[inline]
+    pub(super) fn of(&self, actor: Entity) -> Share {
+        self.exceptions.get(&actor).copied().unwrap_or(self.usual)
+    }
+
+    /// What is charged to every clock alike.
+    pub(super) fn usual_span(&self) -> Span {
+        self.usual.tempo().unwrap_or_default().length
+    }
+
+    /// Whether an entity stands still whatever its owner does.
+    #[inline]
+    pub(super) fn stops(&self, entity: Entity) -> bool {
+        self.exceptions.get(&entity) == Some(&Share::Outside)
+    }
+
+    /// Makes up for the usual span on a clock that plays only its own time.
+    pub(super) fn correct<T>(&self, clock: &mut Clocked<T>, own: Share) {
+        clock.refund(self.usual_span());
+        clock.charge(own.tempo().unwrap_or_default().length);
+    }
+
+    fn give(&mut self, actor: Entity, span: Span) {
+        self.length = self.length.max(span);
+        self.exceptions
+            .insert(actor, Share::Runs(Tempo::plain(span)));
+    }
+}
+
+type IsTimed = Or<(
+    With<Simulated>,
+    With<Countdown>,
+    With<PeriodicSpawner>,
+    With<DelayedActions>,
+)>;
+
+/// Which clock a frame is of.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Clock {
+    Game(Span),
+    Wall,
+}
+
+#[derive(FromWorld)]
+pub(super) struct SharePass {
+    timed: QueryState<(), IsTimed>,
+    scales: QueryState<(Entity, &'static mut TimeScale)>,
+}
+
+impl SharePass {
+    pub(super) fn run(&mut self, world: &mut World, clock: Clock, shares: &mut Shares) {
+        shares.exceptions.clear();
+        (shares.length, shares.usual) = (Span::ZERO, Share::Outside);
+        if let Clock::Game(length) = clock {
+            (shares.length, shares.usual) = (length, Share::Runs(Tempo::plain(length)));
+            world
+                .resource_mut::<AlreadyAged>()
+                .0
+                .retain(|&actor, aged| {
+                    shares.give(actor, length - *aged);
+                    *aged = *aged - length;
+                    !aged.is_zero()
+                });
+        } else {
+            world
+                .resource_mut::<WallSpans>()
+                .0
+                .drain(..)
+                .for_each(|(actor, span)| shares.give(actor, span));
+        }
+        if !world.resource::<Backlog>().missed.is_empty() {
+            make_up_for_missed(world, clock, shares);
+        }
+        self.stop(world, clock, shares);
+        let length = shares.length;
+        for share in shares.exceptions.values_mut().chain([&mut shares.usual]) {
+            if let Share::Runs(tempo) = share {
+                *tempo = tempo.starting(length - tempo.length);
+            }
+        }
+        for (actor, mut scale) in self.scales.iter_mut(world) {
+            if let Some(tempo) = shares.of(actor).tempo() {
+                shares.exceptions.insert(
+                    actor,
+                    Share::Runs(scale.bypass_change_detection().scale(tempo)),
+                );
+            }
+        }
+    }
+
+    fn stop(&mut self, world: &World, clock: Clock, shares: &mut Shares) {
+        self.timed.update_archetypes(world);
+        let held = world.component_id::<Held>();
+        let (on_wall_clock, owned) = (
+            world.component_id::<OnWallClock>(),
+            world.component_id::<DelayedActionOf>(),
+        );
+        for archetype in self
+            .timed
+            .matched_archetypes()
+            .map(|id| &world.archetypes()[id])
+        {
+            let has = |component: Option<_>| component.is_some_and(|id| archetype.contains(id));
+            let is_on_other_clock = clock != Clock::Wall && has(on_wall_clock) && !has(owned);
+            if has(held) || is_on_other_clock || disables(world, archetype) {
+                shares.exceptions.extend(
+                    archetype
+                        .entities()
+                        .iter()
+                        .map(|entity| (entity.id(), Share::Outside)),
+                );
+            }
+        }
+    }
+}
+
+/// An actor whose step goes on over frames misses those. It plays them all in the first frame after.
+fn make_up_for_missed(world: &mut World, clock: Clock, shares: &mut Shares) {
+    world.resource_scope(|world, mut backlog: Mut<Backlog>| {
+        backlog.missed.retain(|&actor, missed| {
+            let Ok(entity) = world.get_entity(actor) else {
+                return false;
+            };
+            let is_due = entity.contains::<OnWallClock>() == (clock == Clock::Wall)
+                && !is_disabled(world, actor);
+            let Some(tempo) = shares.of(actor).tempo().filter(|_| is_due) else {
+                return true;
+            };
+            *missed = *missed + tempo.length;
+            if !entity.contains::<Held>() {
+                shares.give(actor, *missed);
+            }
+            entity.contains::<Held>()
+        });
+    });
+}
