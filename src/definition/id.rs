@@ -3,13 +3,14 @@ use std::{
     cmp::Ordering,
     fmt,
     hash::{Hash, Hasher},
+    ptr,
 };
 
 use bevy::{ecs::intern::Interner, prelude::*};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// A name with its hash, which is worked out once. The running game compares and looks up that number.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Eq)]
 pub(super) struct Name {
     hash: u64,
     text: &'static str,
@@ -49,6 +50,14 @@ pub(super) const fn hash_of(text: &str) -> u64 {
         (hash, bytes) = ((hash ^ *byte as u64).wrapping_mul(0x0100_0000_01b3), rest);
     }
     hash
+}
+
+impl PartialEq for Name {
+    /// Equal names are mostly one copy of the text.
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.hash == other.hash && (ptr::eq(self.text, other.text) || self.text == other.text)
+    }
 }
 
 impl Hash for Name {

@@ -9,7 +9,7 @@ use std::{
     },
 };
 
-use bevy::platform::collections::HashMap;
+use bevy::platform::collections::{HashMap, HashSet};
 
 use super::{
     derived::derive_all, linker::Linker, links::LinkIndex, rule_index::RuleIndex,
@@ -18,7 +18,7 @@ use super::{
 use crate::definition::{
     Action, Amount, Capture, CooldownDefinition, EffectDefinition, EffectId, HasFormulas,
     KindDefinition, Ladder, Mistake, PoolAddress, PoolDefinition, PoolId, ResetSchedule, Rung,
-    Scope, StatDefinition, Tag,
+    Scope, StatDefinition, StatId, Tag,
     check::{error::NearestNames, validate::Orders},
     schema::set::Sections,
 };
@@ -84,10 +84,22 @@ impl Tables {
                 readers.cooldowns.push(cooldown.id())
             });
         }
-        let by_id = effects.iter().map(|effect| (effect.id(), effect)).collect();
+        let by_id = effects
+            .iter()
+            .zip(&orders.suppression)
+            .map(|(effect, place)| (effect.id(), (effect, place.is_some())))
+            .collect();
+        let placed = effects
+            .iter()
+            .zip(&orders.suppression)
+            .filter(|(_, place)| place.is_some());
+        let suppressible = placed
+            .flat_map(|(effect, _)| &effect.modifiers)
+            .map(|modifier| modifier.stat)
+            .collect();
         for pool in &mut pools {
             linker.link(pool);
-            pool.ladder = ladder_of(pool, &by_id, &linker);
+            pool.ladder = ladder_of(pool, &by_id, &suppressible, &linker);
             linker.add_readers(pool.max.iter().chain(&pool.regen), |readers| {
                 readers.pools.push(pool.id())
             });
@@ -149,16 +161,23 @@ impl Tables {
     }
 }
 
+/// Each effect comes with whether it has a say in which others act. `suppressible` are the stats that such
+/// effects modify.
 fn ladder_of(
     pool: &PoolDefinition,
-    effects: &HashMap<EffectId, &EffectDefinition>,
+    effects: &HashMap<EffectId, (&EffectDefinition, bool)>,
+    suppressible: &HashSet<StatId>,
     linker: &Linker,
 ) -> Ladder {
     let max = pool.max.as_ref().filter(|_| !pool.levels.is_empty());
     let behind_max = max.map(|max| linker.stats_behind(max)).unwrap_or_default();
     let rungs = pool.levels.iter().map(|level| {
-        let mut modifiers = effects[&level.effect].modifiers.iter();
-        let changes_max = modifiers.any(|modifier| behind_max.contains(&modifier.stat));
+        let (effect, has_a_say) = effects[&level.effect];
+        let changes_max = effect
+            .modifiers
+            .iter()
+            .any(|modifier| behind_max.contains(&modifier.stat))
+            || has_a_say && !behind_max.is_disjoint(suppressible);
         (
             level.checked(),
             Rung {

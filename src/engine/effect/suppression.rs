@@ -15,8 +15,8 @@ use super::{
     instance::{Instance, Status},
     list::{InstanceList, Slots},
 };
-use crate::definition::{EffectDefinition, Key, Place};
-use crate::engine::{Slot, Walk};
+use crate::definition::{EffectDefinition, EffectId, Key, Place};
+use crate::engine::{Slot, Walk, stat::Stats};
 
 /// The statuses that must change, while they are being worked out.
 struct Decision<'a> {
@@ -149,6 +149,25 @@ impl InstanceList {
             .waiting
             .extend(self.iter().filter_map(Instance::place));
         decision.decide()
+    }
+
+    /// The actor's stats as they would be without an effect, and without what that suppresses or lets act.
+    pub(in crate::engine) fn stats_without(&self, id: EffectId, stats: &Stats) -> Stats {
+        let (mut stats, own) = (stats.clone(), self.slots(Key::Id(id)));
+        own.iter()
+            .for_each(|&slot| stats.set_effect_modifiers(&[], self[slot].owner()));
+        if own.iter().any(|&slot| self[slot].place().is_some()) {
+            let mut rest = self.clone();
+            own.iter().for_each(|&slot| rest.mark_ended(slot));
+            for slot in rest.wrong_statuses() {
+                rest[slot].flip();
+                stats.set_effect_modifiers(
+                    rest[slot].acting().map_or(&[], |own| &own.modifiers),
+                    rest[slot].owner(),
+                );
+            }
+        }
+        stats
     }
 }
 

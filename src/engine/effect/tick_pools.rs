@@ -3,7 +3,7 @@
 use bevy::ecs::entity::Entity;
 
 use super::instance::known;
-use crate::definition::{Amount, Direction, PoolId, round_significant};
+use crate::definition::{Amount, Direction, PoolId, round_finely, round_significant};
 use crate::engine::{
     Author, Operation, Reach, Slot, Walk,
     pool::{Movement, PoolOperation, Transfer},
@@ -26,7 +26,8 @@ pub(super) enum Worth {
 }
 
 impl Walk<'_> {
-    /// It has neither if a link is missing, or if there is no telling what a transfer would take.
+    /// It has neither if a link is missing, if there is no telling what a transfer would take, or if that would go into a
+    /// frozen pool.
     #[inline]
     pub(in crate::engine) fn tick_ends(&mut self, slot: Slot) -> TickEnds {
         let Some(own) = self.actor.effects[slot].definition() else {
@@ -39,6 +40,15 @@ impl Walk<'_> {
             (Some((Reach::Nowhere, _)), _)
             | (_, Some((Reach::Nowhere, _)))
             | (Some((Reach::Later(_), _)), Some(_)) => TickEnds::default(),
+            (Some(_), Some((Reach::Here(member), pool)))
+                if self
+                    .actor_at(member)
+                    .pools
+                    .as_ref()
+                    .is_some_and(|pools| pools.is_frozen(pool)) =>
+            {
+                TickEnds::default()
+            }
             _ => TickEnds { drains, fills },
         }
     }
@@ -58,12 +68,12 @@ impl Walk<'_> {
                 instance: entity,
             },
         );
-        let mut taken = None;
+        let (mut taken, magnitude) = (None, instance.magnitude);
         for (end, direction) in [(drains, Direction::Down), (fills, Direction::Up)] {
             let Some((reach, pool)) = end else { continue };
             let amount = taken
                 .take()
-                .unwrap_or_else(|| self.amount_of(worth, (reach, pool), direction));
+                .unwrap_or_else(|| self.amount_of(worth, magnitude, (reach, pool), direction));
             if let Reach::Here(member) = reach {
                 let movement = Movement {
                     pool,
@@ -91,25 +101,30 @@ impl Walk<'_> {
     fn amount_of(
         &mut self,
         worth: Worth,
+        magnitude: f64,
         (reach, pool): (Reach, PoolId),
         direction: Direction,
     ) -> Amount {
         match (worth, reach) {
             (Worth::Whole(each, count), _) => Amount::new(each).times(count),
-            (Worth::Once(worth), Reach::Here(member)) => self.on(member, |walk| {
-                // A tick's worth is rounded. One that was computed from all that the pool holds takes it.
-                walk.actor.pools.as_ref().map_or(Amount::ZERO, |pools| {
-                    let all = pools.value(pool);
-                    pools.amount_in(
-                        pool,
-                        if direction == Direction::Down && round_significant(all) == worth {
-                            all
-                        } else {
-                            worth
-                        },
-                    )
+            // A tick's worth is rounded. One whose magnitude is all that the pool holds takes it.
+            (Worth::Once(worth), Reach::Here(member))
+                if direction == Direction::Down && round_significant(magnitude) == worth =>
+            {
+                self.on(member, |walk| {
+                    walk.actor.pools.as_ref().map_or(Amount::ZERO, |pools| {
+                        let all = pools.value(pool);
+                        pools.amount_in(
+                            pool,
+                            if round_finely(all) == round_finely(magnitude) {
+                                all
+                            } else {
+                                worth
+                            },
+                        )
+                    })
                 })
-            }),
+            }
             (Worth::Once(worth), _) => Amount::new(worth),
         }
     }
@@ -121,9 +136,10 @@ mod tests {
 
     const FURNACES: &str = r#"(
         links: ["store"],
-        pools: {"sand": (start: 30.5), "glass": ()},
+        pools: {"sand": (start: 30.5), "glass": (), "ice": (offline: Freeze)},
         effects: {
             "furnace": (duration: "permanent", offline: Run, tick: (every: 10, drains: "sand", fills: "glass")),
+            "chill": (duration: "permanent", offline: Run, tick: (every: 10, drains: "sand", fills: "ice")),
             "export": (duration: "permanent", offline: Run, tick: (every: 10, drains: "sand", fills: "store.glass")),
         },
     )"#;
@@ -140,9 +156,9 @@ mod tests {
     }
 
     #[test]
-    fn with_a_link_missing_it_moves_nothing() {
+    fn with_a_link_missing_or_a_pool_frozen_it_moves_nothing() {
         let mut rig = Rig::new(FURNACES);
-        rig.apply("hut", "export");
+        rig.apply_all("hut", &["chill", "export"]);
         rig.away("1h");
         assert_eq!(rig.pool("hut", "sand"), 30.5);
         rig.link("hut", "store", "barn");

@@ -8,7 +8,7 @@ use super::{
     set::Pools,
     state::{Mover, PoolState},
 };
-use crate::definition::{EffectId, Key};
+use crate::definition::EffectId;
 use crate::engine::{
     Slot, Walk,
     effect::{Apply, Immunity},
@@ -210,12 +210,11 @@ impl Walk<'_> {
                 .enumerate()
                 .filter(|(_, ((_, rung), own))| rung.changes_max && own.entered.is_some())
             {
-                let mut stats = self.actor.stats.clone();
-                for (_, instance) in self.actor.effects.find(Key::Id(level.effect)) {
-                    stats
-                        .iter_mut()
-                        .for_each(|stats| stats.set_effect_modifiers(&[], instance.owner()));
-                }
+                let stats = self
+                    .actor
+                    .stats
+                    .as_ref()
+                    .map(|stats| self.actor.effects.stats_without(level.effect, stats));
                 let max = state.max_by(stats.as_ref());
                 changes.extend((max != own.max_without_effect).then_some((slot, at, max)));
             }
@@ -437,5 +436,41 @@ mod tests {
         assert_eq!(rig.ids("hero"), [""; 0]);
         rig.gain("hero", "gold", 0.5);
         assert_eq!(rig.ids("hero"), ["rich"]);
+    }
+
+    #[test]
+    fn that_also_holds_if_its_effect_changes_the_max_through_another() {
+        for (wounded, other) in [
+            (
+                r#"suppresses: ["vigor"]"#,
+                r#"tags: ["vigor"], modifiers: [(stat: "top", op: Flat(0.5))]"#,
+            ),
+            (
+                r#"exclusive: (group: "body", rank: 1)"#,
+                r#"exclusive: (group: "body"), modifiers: [(stat: "top", op: Flat(0.5))]"#,
+            ),
+            (
+                r#"tags: ["wound"]"#,
+                r#"requires: ["wound"], modifiers: [(stat: "top", op: Flat(-0.5))]"#,
+            ),
+        ] {
+            let mut rig = Rig::new(&format!(
+                r#"(
+                stats: {{"top": (base: 1)}},
+                pools: {{"health": (max: "100 * top", levels: [(at_most: 0.5, effect: "wounded")])}},
+                effects: {{"wounded": (duration: "permanent", {wounded}), "other": (duration: "permanent", {other})}},
+            )"#
+            ));
+            rig.apply("hero", "other");
+            let half = rig.pool_status("hero", "health").max().unwrap() / 2.0;
+            let now = rig.pool("hero", "health");
+            rig.drain("hero", "health", now - half + 1.0);
+            rig.play("1");
+            assert_eq!(
+                (rig.ids("hero"), rig.ends()),
+                (vec!["other", "wounded"], vec![]),
+                "{wounded}"
+            );
+        }
     }
 }

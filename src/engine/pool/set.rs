@@ -7,7 +7,7 @@ use super::{
     late_gear::SavedGear,
     line::Line,
     log::PoolLog,
-    state::{Ageing, PoolState},
+    state::{Ageing, Pace, PoolState},
     status::PoolStatus,
 };
 use crate::definition::{CheckedDefinitions, PoolId};
@@ -91,6 +91,14 @@ impl Pools {
     /// The value of a `pool.` name.
     pub(in crate::engine) fn value(&self, id: PoolId) -> f64 {
         self.line(id).map_or(0.0, |line| line.value.to_f64())
+    }
+
+    #[inline]
+    pub(in crate::engine) fn is_frozen(&self, id: PoolId) -> bool {
+        self.0
+            .states
+            .find(id)
+            .is_some_and(|state| state.pace == Pace::Frozen)
     }
 
     pub(super) fn why_missing(&self, id: PoolId) -> PoolError {

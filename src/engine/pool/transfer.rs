@@ -75,7 +75,11 @@ impl Pools {
         if !(0.0..=f64::MAX).contains(&amount) {
             return Err(PoolError::InvalidAmount(amount));
         }
-        let amount = self.amount_in(pool, amount);
+        let amount = if operation == PoolOperation::Gain {
+            Amount::new(amount)
+        } else {
+            self.amount_in(pool, amount)
+        };
         let movement = |direction, amount| Movement {
             pool,
             direction,
@@ -115,7 +119,7 @@ impl Pools {
         Ok(moved.to_f64())
     }
 
-    /// The amount that a number stands for. What the pool holds may have more digits than an `f64`, so
+    /// The amount that a number stands for in a drain or a cost. What the pool holds may have more digits than an `f64`, so
     /// the number that it reads as stands for all of it.
     #[inline]
     pub(crate) fn amount_in(&self, id: PoolId, number: f64) -> Amount {
@@ -366,5 +370,32 @@ mod tests {
         rig.try_use("hero", "shed").unwrap();
         let gold = rig.actor("hero").pools.line("gold".into()).unwrap().value;
         assert_eq!(&gold - &Amount::new(1e297), Amount::new(7.0));
+    }
+
+    #[test]
+    fn only_a_drain_of_what_a_pool_reads_as_takes_all_its_digits() {
+        let mut rig = Rig::new(
+            r#"(
+            pools: {"gold": ()},
+            effects: {
+                "fine": (duration: 0, tick: (amount: 1e12, drains: "gold")),
+                "ruin": (duration: 0, magnitude: "pool.gold", tick: (drains: "gold")),
+            },
+        )"#,
+        );
+        [1e20, 5000.0, 1e20]
+            .into_iter()
+            .for_each(|amount| _ = rig.gain("a", "gold", amount));
+        [1.9e20, 1e19]
+            .into_iter()
+            .for_each(|amount| _ = rig.drain("a", "gold", amount));
+        for (name, effect) in [("b", "fine"), ("c", "ruin")] {
+            rig.gain(name, "gold", 1e12 + 4.0);
+            rig.apply(name, effect);
+        }
+        assert_eq!(
+            ["a", "b", "c"].map(|name| rig.pool(name, "gold")),
+            [5000.0, 4.0, 0.0]
+        );
     }
 }
