@@ -56,17 +56,8 @@ fn narrate(app: &mut App) {
             names.get(actor).map_or("", Name::as_str)
         );
     }
-    app.add_observer(|changed: On<PoolChanged>, names: Query<&Name>| {
-        if changed.id != "energy" && changed.amount != 0.0 {
-            say(
-                names,
-                changed.entity,
-                format!(
-                    "has {} {} ({:+})",
-                    changed.value, changed.id, changed.amount
-                ),
-            );
-        }
+    app.add_observer(|hit: On<HitLanded>, names: Query<&Name>| {
+        say(names, hit.entity, format!("is {}", *hit))
     })
     .add_observer(
         |applied: On<EffectApplied>, names: Query<&Name>, all: Res<Definitions>| {

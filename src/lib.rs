@@ -49,6 +49,7 @@ mod engine;
 mod error;
 mod event;
 mod format;
+pub mod hit;
 pub mod inspect;
 pub mod link;
 #[cfg(any(doc, doctest))]
@@ -103,6 +104,7 @@ pub mod prelude {
             Apply, Effect, EffectApplied, EffectCommandsExt, EffectEnded, EffectOf, EffectRefused,
             EffectTicked, Effects, EffectsRef, EndReason,
         },
+        hit::{Hit, HitLanded, Hits},
         link::{LinkedBy, Links},
         offline::{ActorReady, AwayReport, OfflineDecay, ReturnReport, WallClock, WallTime},
         pool::{PoolChanged, PoolEmptied, PoolFilled, Pools, PoolsMut, Transfer},

@@ -30,8 +30,8 @@ pub mod architecture {}
 
 /// [architecture#limits-on-runaway-games]: crate::manual::architecture#limits-on-runaway-games
 /// [architecture#through-the-engine]: crate::manual::architecture#through-the-engine
-/// [assets/cards.buffs.ron]: crate::manual::assets::cards
 /// [formulas]: crate::manual::formulas
+/// [hits]: crate::manual::hits
 /// [links]: crate::manual::links
 /// [multiplayer]: crate::manual::multiplayer
 /// [offline-time#a-long-absence]: crate::manual::offline_time#a-long-absence
@@ -49,6 +49,7 @@ pub mod architecture {}
 /// [ron-format#warnings]: crate::manual::ron_format#warnings
 /// [rules]: crate::manual::rules
 /// [rules#order-at-one-instant]: crate::manual::rules#order-at-one-instant
+/// [rules#the-other-entity]: crate::manual::rules#the-other-entity
 /// [rules#while-away]: crate::manual::rules#while-away
 /// [sandbox]: crate::manual::sandbox
 /// [save-format]: crate::manual::save_format
@@ -62,15 +63,19 @@ pub mod architecture {}
 #[doc = include_str!("../CHANGELOG.md")]
 pub mod changelog {}
 
+/// [hits#modifiers-with-tags]: crate::manual::hits#modifiers-with-tags
 /// [links]: crate::manual::links
 /// [performance]: crate::manual::performance
 ///
 #[doc = include_str!("../docs/comparison.md")]
 pub mod comparison {}
 
+/// [hits#its-way]: crate::manual::hits#its-way
 /// [links]: crate::manual::links
 /// [pools#levels]: crate::manual::pools#levels
 /// [rules]: crate::manual::rules
+/// [rules#chance]: crate::manual::rules#chance
+/// [rules#the-other-entity]: crate::manual::rules#the-other-entity
 /// [structure#your-own-data]: crate::manual::structure#your-own-data
 ///
 #[doc = include_str!("../docs/formulas.md")]
@@ -83,6 +88,7 @@ pub mod formulas {}
 /// [assets/pet.buffs.ron]: crate::manual::assets::pet
 /// [formulas]: crate::manual::formulas
 /// [formulas#tooltips]: crate::manual::formulas#tooltips
+/// [hits]: crate::manual::hits
 /// [links]: crate::manual::links
 /// [multiplayer]: crate::manual::multiplayer
 /// [offline-time]: crate::manual::offline_time
@@ -95,17 +101,22 @@ pub mod formulas {}
 /// [real-time#a-held-button]: crate::manual::real_time#a-held-button
 /// [real-time#actors-on-the-wall-clock]: crate::manual::real_time#actors-on-the-wall-clock
 /// [real-time#suspended-apps-and-slow-frames]: crate::manual::real_time#suspended-apps-and-slow-frames
+/// [recipes#a-cast-and-a-channel]: crate::manual::recipes#a-cast-and-a-channel
 /// [recipes#a-combo]: crate::manual::recipes#a-combo
 /// [recipes#a-crafting-queue]: crate::manual::recipes#a-crafting-queue
+/// [recipes#a-critical-hit]: crate::manual::recipes#a-critical-hit
 /// [recipes#a-cursed-item]: crate::manual::recipes#a-cursed-item
 /// [recipes#a-daily-reward]: crate::manual::recipes#a-daily-reward
 /// [recipes#a-proc]: crate::manual::recipes#a-proc
 /// [recipes#a-shield]: crate::manual::recipes#a-shield
 /// [recipes#a-stun]: crate::manual::recipes#a-stun
+/// [recipes#a-toggle]: crate::manual::recipes#a-toggle
 /// [recipes#a-weeks-pass]: crate::manual::recipes#a-weeks-pass
+/// [recipes#an-area-aura]: crate::manual::recipes#an-area-aura
 /// [recipes#an-aura]: crate::manual::recipes#an-aura
 /// [recipes#bad-luck-protection]: crate::manual::recipes#bad-luck-protection
 /// [recipes#cheat-death]: crate::manual::recipes#cheat-death
+/// [recipes#damage-with-armor]: crate::manual::recipes#damage-with-armor
 /// [recipes#diminishing-returns]: crate::manual::recipes#diminishing-returns
 /// [recipes#food]: crate::manual::recipes#food
 /// [recipes#health-and-death]: crate::manual::recipes#health-and-death
@@ -113,6 +124,7 @@ pub mod formulas {}
 /// [recipes#mana]: crate::manual::recipes#mana
 /// [recipes#mobile-energy]: crate::manual::recipes#mobile-energy
 /// [recipes#poison]: crate::manual::recipes#poison
+/// [recipes#thorns-and-lifesteal]: crate::manual::recipes#thorns-and-lifesteal
 /// [recipes#turn-phases]: crate::manual::recipes#turn-phases
 /// [ron-format#cooldowns]: crate::manual::ron_format#cooldowns
 /// [rules]: crate::manual::rules
@@ -133,6 +145,14 @@ pub mod formulas {}
 ///
 #[doc = include_str!("../docs/genres.md")]
 pub mod genres {}
+
+/// [links]: crate::manual::links
+/// [pools#levels]: crate::manual::pools#levels
+/// [rules]: crate::manual::rules
+/// [rules#the-source-of-an-action]: crate::manual::rules#the-source-of-an-action
+///
+#[doc = include_str!("../docs/hits.md")]
+pub mod hits {}
 
 /// [assets/colony.buffs.ron]: crate::manual::assets::colony
 /// [formulas#when-a-formula-is-read]: crate::manual::formulas#when-a-formula-is-read
@@ -168,6 +188,7 @@ pub mod patches {}
 #[doc = include_str!("../docs/performance.md")]
 pub mod performance {}
 
+/// [hits#from-rust]: crate::manual::hits#from-rust
 /// [links]: crate::manual::links
 /// [offline-time#a-long-absence]: crate::manual::offline_time#a-long-absence
 /// [patches]: crate::manual::patches
@@ -188,6 +209,7 @@ pub mod pools {}
 /// [genres#idle-or-mobile]: crate::manual::genres#idle-or-mobile
 /// [genres#survival]: crate::manual::genres#survival
 /// [genres#turn-based]: crate::manual::genres#turn-based
+/// [hits]: crate::manual::hits
 /// [links]: crate::manual::links
 /// [multiplayer]: crate::manual::multiplayer
 /// [multiplayer#limits]: crate::manual::multiplayer#limits
@@ -224,8 +246,8 @@ pub mod readme {}
 pub mod real_time {}
 
 /// [genres]: crate::manual::genres
-/// [real-time#chains-of-timers]: crate::manual::real_time#chains-of-timers
-/// [rules]: crate::manual::rules
+/// [hits]: crate::manual::hits
+/// [links]: crate::manual::links
 ///
 #[doc = include_str!("../docs/recipes.md")]
 pub mod recipes {}
@@ -233,12 +255,15 @@ pub mod recipes {}
 /// [assets/rpg.buffs.ron]: crate::manual::assets::rpg
 /// [formulas]: crate::manual::formulas
 /// [formulas#the-source]: crate::manual::formulas#the-source
+/// [hits]: crate::manual::hits
+/// [hits#modifiers-with-tags]: crate::manual::hits#modifiers-with-tags
 /// [links]: crate::manual::links
 /// [offline-time]: crate::manual::offline_time
 /// [patches]: crate::manual::patches
 /// [pools]: crate::manual::pools
 /// [pools#levels]: crate::manual::pools#levels
 /// [real-time#resets]: crate::manual::real_time#resets
+/// [recipes#a-crafting-queue]: crate::manual::recipes#a-crafting-queue
 /// [rules]: crate::manual::rules
 /// [rules#actions]: crate::manual::rules#actions
 /// [sandbox]: crate::manual::sandbox
@@ -252,11 +277,15 @@ pub mod ron_format {}
 /// [assets/cards.buffs.ron]: crate::manual::assets::cards
 /// [assets/caster.buffs.ron]: crate::manual::assets::caster
 /// [formulas]: crate::manual::formulas
+/// [formulas#names]: crate::manual::formulas#names
+/// [hits]: crate::manual::hits
+/// [hits#its-way]: crate::manual::hits#its-way
 /// [links]: crate::manual::links
 /// [offline-time#a-long-absence]: crate::manual::offline_time#a-long-absence
 /// [pools#levels]: crate::manual::pools#levels
 /// [pools#limits]: crate::manual::pools#limits
 /// [real-time#a-held-button]: crate::manual::real_time#a-held-button
+/// [recipes#a-cast-and-a-channel]: crate::manual::recipes#a-cast-and-a-channel
 /// [recipes#a-proc]: crate::manual::recipes#a-proc
 /// [widgets]: crate::manual::widgets
 ///
@@ -285,6 +314,7 @@ pub mod saving {}
 #[doc = include_str!("../docs/structure.md")]
 pub mod structure {}
 
+/// [hits]: crate::manual::hits
 /// [links]: crate::manual::links
 /// [offline-time#policies]: crate::manual::offline_time#policies
 /// [pools#levels]: crate::manual::pools#levels

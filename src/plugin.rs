@@ -26,6 +26,7 @@ use crate::{
     effect::{Effect, EffectApplied, EffectEnded, EffectOf, EffectRefused, EffectTicked, Effects},
     engine::Limits,
     event::TimeSkipped,
+    hit::HitLanded,
     inspect::Readout,
     offline::{
         CatchUp, ClockReader, CountedUntil, CountsTimeOnce, OfflineDecay, RecentAbsences, Returns,
@@ -282,6 +283,7 @@ fn add_events(app: &mut App) {
     add_event::<EffectTicked>(app);
     add_event::<Emitted>(app);
     add_event::<HeldCooldownUsed>(app);
+    add_event::<HitLanded>(app);
     add_event::<LoopStopped>(app);
     add_event::<MissingDefinition>(app);
     add_event::<PoolChanged>(app);

@@ -103,6 +103,11 @@ fn launch(
     }
 }
 
+/// The hero's rules give it its amount.
+fn blow(hero: Entity, tag: &str) -> Hit {
+    Hit::new("damage", 0.0).dealer(hero).tags([tag])
+}
+
 fn fly(
     darts: Query<(Entity, &Dart, &mut Transform), Without<Slime>>,
     slimes: Query<&Transform, With<Slime>>,
@@ -122,11 +127,7 @@ fn fly(
                 transform.rotation = Quat::from_rotation_z(Vec2::ONE.angle_to(way));
                 continue;
             }
-            Ok(_) => {
-                _ = commands
-                    .entity(*hero)
-                    .signal(Signal::new("hit").other(slime))
-            }
+            Ok(_) => _ = commands.entity(slime).hit(blow(*hero, "dart")),
             Err(_) => {}
         }
         commands.entity(dart).despawn();
@@ -147,9 +148,7 @@ fn explode(
     ));
     for (slime, transform) in slimes {
         if transform.translation.xy().distance(blast.at) < BLAST_RADIUS {
-            commands
-                .entity(blast.thrower)
-                .signal(Signal::new("blast").other(slime));
+            commands.entity(slime).hit(blow(blast.thrower, "blast"));
         }
     }
 }

@@ -79,7 +79,6 @@ fn fall(
 ) {
     if emptied.id == "health" {
         hero.kills = 0;
-        commands.entity(emptied.entity).apply_effect("revival");
         slimes
             .iter()
             .for_each(|slime| commands.entity(slime).try_despawn());

@@ -130,15 +130,14 @@ fn burst(
     emptied: On<PoolEmptied>,
     slimes: Query<&Transform, With<Slime>>,
     nests: Query<Entity, With<Nest>>,
-    mut hero: Single<(Entity, &mut Hero)>,
+    mut hero: Single<&mut Hero>,
     server: Res<AssetServer>,
     mut commands: Commands,
 ) -> Result {
     let at = slimes.get(emptied.entity)?.translation.xy();
-    hero.1.kills += 1;
+    hero.kills += 1;
     commands.spawn(flash(&server, at, 34.0, Color::srgb(0.5, 0.9, 0.4)));
     commands.entity(emptied.entity).despawn();
-    commands.entity(hero.0).signal("kill");
     nests
         .iter()
         .for_each(|nest| _ = commands.entity(nest).apply_effect("stirred"));

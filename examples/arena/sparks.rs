@@ -77,13 +77,20 @@ fn shout(shout: On<Shout>, bodies: Query<&Transform>, mut commands: Commands) {
 }
 
 fn show_number(
-    changed: On<PoolChanged>,
+    hit: On<HitLanded>,
     numbers: Query<(&mut Number, &mut Text2d, &Countdown)>,
     bodies: Query<(&Transform, Has<Hero>)>,
     mut commands: Commands,
 ) {
-    let (over, amount) = (changed.entity, changed.amount);
-    if changed.id != "health" || amount.abs() < 0.5 {
+    let (over, amount) = (
+        hit.entity,
+        if hit.kind == "heal" {
+            hit.moved
+        } else {
+            -hit.moved
+        },
+    );
+    if hit.moved < 0.5 {
         return;
     }
     for (mut number, mut text, life) in numbers {

@@ -8,7 +8,9 @@ use bevy_buffs::{
 
 pub type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
-pub const COMMANDS: &str = "  apply ACTOR EFFECT [SOURCE] [magnitude=M] [stacks=N] [duration=TIME]
+pub const COMMANDS: &str =
+    "  apply ACTOR EFFECT [SOURCE] [magnitude=M] [stacks=N] [duration=TIME] [target=OTHER]
+  hit ACTOR KIND AMOUNT [DEALER] [tags=a,b]
   remove ACTOR EFFECT         end an effect
   dispel ACTOR TAG            end all effects with a tag
   use ACTOR COOLDOWN [OTHER]  use a cooldown, on a target
@@ -38,7 +40,9 @@ pub const COMMANDS: &str = "  apply ACTOR EFFECT [SOURCE] [magnitude=M] [stacks=
   help";
 
 pub enum Command<'a> {
-    Apply(SaveKey, Apply, Option<SaveKey>),
+    /// With its source and its target.
+    Apply(SaveKey, Apply, [Option<SaveKey>; 2]),
+    Hit(SaveKey, Hit, Option<SaveKey>),
     Base(SaveKey, StatId, f64),
     Remove(SaveKey, EffectId),
     Dispel(SaveKey, Tag),
@@ -118,8 +122,12 @@ impl<'a> Command<'a> {
         Ok(Some(match words[..] {
             [] => return Ok(None),
             ["apply", actor, id, ref rest @ ..] => {
-                let (apply, source) = application(id, rest)?;
-                Self::Apply(key(actor), apply, source.map(key))
+                let (apply, others) = application(id, rest)?;
+                Self::Apply(key(actor), apply, others.map(|other| other.map(key)))
+            }
+            ["hit", actor, kind, amount, ref rest @ ..] => {
+                let (hit, dealer) = hit(Hit::new(kind, number(amount)?), rest)?;
+                Self::Hit(key(actor), hit, dealer.map(key))
             }
             ["base", actor, id, base] => Self::Base(key(actor), id.into(), number(base)?),
             ["remove", actor, id] => Self::Remove(key(actor), id.into()),
@@ -187,9 +195,9 @@ fn skip<'a>(how: Skip, words: &[&str]) -> Result<Command<'a>> {
     ))
 }
 
-/// Reads `[SOURCE] [magnitude=M] [stacks=N] [duration=TIME]`.
-fn application<'a>(id: &str, words: &[&'a str]) -> Result<(Apply, Option<&'a str>)> {
-    let (mut apply, mut source) = (Apply::new(id), None);
+/// Reads `[SOURCE] [magnitude=M] [stacks=N] [duration=TIME] [target=OTHER]`.
+fn application<'a>(id: &str, words: &[&'a str]) -> Result<(Apply, [Option<&'a str>; 2])> {
+    let (mut apply, mut source, mut target) = (Apply::new(id), None, None);
     for (at, &word) in words.iter().enumerate() {
         match word.split_once('=') {
             Some(("magnitude", value)) => apply = apply.magnitude(number(value)?),
@@ -201,11 +209,32 @@ fn application<'a>(id: &str, words: &[&'a str]) -> Result<(Apply, Option<&'a str
             }
             Some(("duration", "permanent")) => apply = apply.duration(Lifetime::Permanent),
             Some(("duration", value)) => apply = apply.duration(parse_duration(value)?),
+            Some(("target", other)) => target = Some(other),
             None if at == 0 => source = Some(word),
-            _ => return Err(format!("{word} is none of magnitude=, stacks= and duration=").into()),
+            _ => {
+                return Err(format!(
+                    "{word} is none of magnitude=, stacks=, duration= and target="
+                )
+                .into());
+            }
         }
     }
-    Ok((apply, source))
+    Ok((apply, [source, target]))
+}
+
+/// Reads `[DEALER] [tags=a,b]`.
+fn hit<'a>(mut hit: Hit, words: &[&'a str]) -> Result<(Hit, Option<&'a str>)> {
+    let mut dealer = None;
+    for (at, &word) in words.iter().enumerate() {
+        match word.split_once('=') {
+            Some(("tags", tags)) => {
+                hit.tags = tags.split(',').filter(|tag| !tag.is_empty()).collect()
+            }
+            None if at == 0 => dealer = Some(word),
+            _ => return Err(format!("{word} is not tags=a,b").into()),
+        }
+    }
+    Ok((hit, dealer))
 }
 
 /// Reads `[OTHER] [amount=N]`.

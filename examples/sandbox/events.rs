@@ -23,6 +23,8 @@ pub enum Happening {
     Ended(EffectEnded),
     Moved(PoolChanged),
     Fired(RuleFired),
+    Dealt(HitLanded),
+    Took(HitLanded),
     /// With the time that was applied.
     Away(Duration),
 }
@@ -42,6 +44,15 @@ pub fn plugin(app: &mut App) {
     keep(app, Happening::Ended);
     keep(app, Happening::Moved);
     keep(app, Happening::Fired);
+    keep(app, Happening::Took);
+    app.add_observer(
+        |hit: On<HitLanded>, keys: Query<&SaveKey>, mut journal: ResMut<Journal>| {
+            let dealer = hit.dealer.and_then(|dealer| keys.get(dealer).ok());
+            journal
+                .happenings
+                .extend(dealer.map(|key| (key.clone(), Happening::Dealt(*hit))));
+        },
+    );
     keep(app, |report: AwayReport| Happening::Away(report.applied));
     print(app, EffectApplied::to_string);
     print(app, EffectRefused::to_string);
@@ -49,6 +60,7 @@ pub fn plugin(app: &mut App) {
     print(app, EffectTicked::to_string);
     print(app, EffectEnded::to_string);
     print(app, StatChanged::to_string);
+    print(app, HitLanded::to_string);
     print(app, PoolChanged::to_string);
     print(app, PoolEmptied::to_string);
     print(app, PoolFilled::to_string);

@@ -15,6 +15,7 @@ use serde::Serialize;
 use crate::{
     events::Happening,
     game::{Game, effects_of},
+    meter::Meter,
 };
 
 #[derive(Default)]
@@ -33,6 +34,8 @@ pub struct Life {
     pub stats: BTreeMap<StatId, Steps<f64>>,
     pub pool_totals: BTreeMap<PoolId, PoolTotals>,
     pub firings: BTreeMap<RuleId, u64>,
+    pub dealt: Meter,
+    pub taken: Meter,
     pub gaps: Vec<(Range<Duration>, Gap)>,
 }
 
@@ -261,6 +264,8 @@ impl Life {
                     self.cooldowns.entry(id).or_default().used_at.extend(mark);
                 }
             }
+            Happening::Dealt(hit) => self.dealt.add(&hit),
+            Happening::Took(hit) => self.taken.add(&hit),
             Happening::Away(_) => {}
         }
     }

@@ -9,6 +9,7 @@ mod command;
 mod events;
 mod game;
 mod history;
+mod meter;
 mod options;
 mod replay;
 mod report;

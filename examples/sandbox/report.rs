@@ -8,7 +8,10 @@ use bevy_buffs::{
 };
 use serde::Serialize;
 
-use crate::history::{EffectLife, History, Life, PoolTotals};
+use crate::{
+    history::{EffectLife, History, Life, PoolTotals},
+    meter::Meter,
+};
 
 #[derive(Serialize)]
 pub struct Report(BTreeMap<SaveKey, ActorReport>);
@@ -19,6 +22,8 @@ struct ActorReport {
     effects: BTreeMap<EffectId, EffectReport>,
     rules: BTreeMap<String, u64>,
     pools: BTreeMap<PoolId, PoolTotals>,
+    dealt: Meter,
+    taken: Meter,
 }
 
 #[derive(Serialize)]
@@ -80,6 +85,8 @@ impl ActorReport {
                 .map(|(id, count): (RuleId, u64)| (id.to_string(), count))
                 .collect(),
             pools: life.pool_totals.clone(),
+            dealt: life.dealt.over(length),
+            taken: life.taken.over(length),
         }
     }
 }
@@ -93,10 +100,14 @@ impl fmt::Display for Report {
                 effects,
                 rules,
                 pools,
+                dealt,
+                taken,
             },
         ) in &self.0
         {
             writeln!(f, "{key}, over {seconds}s")?;
+            dealt.print(f, "dealt")?;
+            taken.print(f, "taken")?;
             let effects = effects.iter().map(|(id, it)| {
                 let uptime = format!("{:.1}%", it.uptime * 100.0);
                 (

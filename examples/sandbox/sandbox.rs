@@ -68,10 +68,16 @@ impl Sandbox {
     pub fn run(&mut self, command: Command) -> Result<Option<Answer>> {
         let mut answer = None;
         match command {
-            Command::Apply(actor, apply, source) => {
-                let source = self.other(&actor, source);
+            Command::Hit(actor, hit, dealer) => {
+                let dealer = self.other(&actor, dealer);
+                self.actor(actor).hit(hit.dealer(dealer))?;
+            }
+            Command::Apply(actor, apply, others) => {
+                let [source, target] = others.map(|other| self.other(&actor, other));
                 // The journal prints the refusal.
-                _ = self.actor(actor).apply_effect(apply.source(source));
+                _ = self
+                    .actor(actor)
+                    .apply_effect(apply.source(source).target(target));
             }
             Command::Base(actor, id, base) => {
                 if let Some(mut stats) = self.actor(actor).get_mut::<Stats>() {

@@ -11,11 +11,14 @@ const DEFINITIONS: &str = r#"(
     links: ["owner"],
     stats: {"power": (base: 10, max: 25), "reach": (formula: "power / 2")},
     pools: {"health": (max: 100, start: 90), "food": (max: 60, regen: -1, per: "1m", offline: Run)},
+    hits: {"damage": (drains: "health")},
+    cooldowns: {"bite": (do: [ToOther(Hit(kind: "damage", amount: 30)), ToOther(Apply("rot"))])},
     kinds: {"fox": (bases: {"power": 3})},
     effects: {
         "mend": (name: "<b>Mend & \"go\"\u{1}", duration: 2.5, tick: (every: 1, amount: 8, fills: "health"), then: "glow"),
         "glow": (duration: "30m", tags: ["light"], modifiers: [(stat: "power", op: PercentAdd(2))]),
         "feed": (duration: "permanent", offline: Run, tick: (every: "1m", drains: "owner.health")),
+        "rot": (duration: 4, tick: (every: 1, amount: 10, hit: "damage")),
         "dark": (duration: 1, suppresses: ["light"]),
         "luck": (duration: "permanent", on: [(when: Signal("hit"), chance: 0.5, do: [Drain("health", 1)]), (when: Ended)]),
     },
@@ -43,6 +46,23 @@ fn links_and_caps_are_kept_over_an_absence_and_a_skip_takes_several_actors() {
     let (_folder, options) = options();
     let script = "link flea owner h\ncap flea 5m\napply flea feed\naway 1h\naway 1h\nadvance flea,h 2m\nunlink flea owner\naway 1h\nshow h";
     assert_eq!(run(options, script)["pools"]["health"], json!(78.0));
+}
+
+#[test]
+fn a_report_has_the_damage_of_each_ability_and_effect_for_each_second() {
+    let (_folder, options) = options();
+    let report = run(
+        options,
+        "use fox bite h\nplay 10\nhit h damage 25 fox tags=a,b\nreport",
+    );
+    let dealt = &report["fox"]["dealt"]["damage"];
+    let rates = [&dealt["abilities"]["bite"], &dealt["effects"]["rot"], dealt]
+        .map(|row| row["per_second"].as_f64());
+    assert_eq!(
+        (rates, &dealt["excess"]),
+        ([3.0, 4.0, 9.0].map(Some), &json!(5.0))
+    );
+    assert_eq!(report["h"]["taken"]["damage"], *dealt);
 }
 
 #[test]

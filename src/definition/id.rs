@@ -207,6 +207,10 @@ id! {
     EmittedId, "emitted event"
 }
 id! {
+    /// Names a kind of hit.
+    HitId, "hit"
+}
+id! {
     /// Names a kind of actor.
     KindId, "kind"
 }
@@ -215,7 +219,7 @@ id! {
     LinkId, "link"
 }
 id! {
-    /// Names a family of effects, or an exclusive group.
+    /// Names a family of effects or of hits, or an exclusive group.
     Tag, "tag"
 }
 
@@ -232,5 +236,12 @@ impl CooldownId {
     /// Where a rule names a cooldown, a tag stands for all that have it.
     pub(crate) fn of_tag(tag: Tag) -> Self {
         Self(tag.0)
+    }
+}
+
+impl Tag {
+    /// Where a rule waits for a hit, it names a kind or a tag.
+    pub(crate) fn of_hit(kind: HitId) -> Self {
+        Self(kind.0)
     }
 }

@@ -24,18 +24,21 @@ mod registry;
 mod schema;
 mod short_number;
 mod syntax;
+mod tags;
 
 pub use amount::PoolAmount;
 pub(crate) use amount::{Amount, Direction};
 pub use check::error::{DefinitionError, Mistake, UnknownId};
 pub(crate) use check::warnings::log_new_warnings;
 #[cfg(feature = "ui")]
+pub use describe::Entry;
+#[cfg(feature = "ui")]
 pub(crate) use describe::describe_linked_pool;
-pub(crate) use describe::describe_time;
-pub(crate) use formula::variable::{CauseValue, Scope, StatLink, State, Variable};
+pub(crate) use describe::{Writer, describe_time};
+pub(crate) use formula::variable::{CauseValue, Part, Scope, StatLink, State, Variable};
 pub use formula::{error::FormulaError, written::Formula};
 pub use id::{
-    CooldownId, DataName, EffectId, EmittedId, KindId, LinkId, PoolId, SignalId, StatId, Tag,
+    CooldownId, DataName, EffectId, EmittedId, HitId, KindId, LinkId, PoolId, SignalId, StatId, Tag,
 };
 pub(crate) use id::{Id, StaticName, deserialize_name};
 pub use load::{
@@ -59,12 +62,13 @@ pub(crate) use registry::{
 };
 pub use schema::{
     action::Action,
-    adjust::Adjust,
+    adjust::{Adjust, Adjustment},
     cooldown::CooldownDefinition,
     effect::{Capture, EffectDefinition},
+    hit::HitDefinition,
     kind::KindDefinition,
     level::PoolLevel,
-    lifetime::Lifetime,
+    lifetime::{Lifetime, TimeFormula},
     modifier::{Modifier, Op},
     pool::{PoolDefinition, Resize},
     resets::{Resets, Weekday},
@@ -79,6 +83,8 @@ pub(crate) use schema::{
     level::{Ladder, Level, Rung, Side},
     modifier::{OpKind, PercentFloor},
     resets::ResetSchedule,
+    rule::Stage,
 };
 pub(crate) use short_number::FullNumber;
 pub use short_number::ShortNumber;
+pub use tags::Tags;

@@ -6,7 +6,7 @@
 use std::mem;
 
 use bevy::{
-    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    ecs::{entity::EntityHashSet, lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
 
@@ -49,6 +49,8 @@ pub(super) struct Runtime {
     /// What the write-back gives the copies of instances.
     pub(super) binding: Binding,
     pub(super) started: Vec<Started>,
+    /// Present while the outbox has what a system has done directly, with the instances that this has ended.
+    pub(super) unwritten: Option<EntityHashSet>,
 }
 
 impl FromWorld for Runtime {
@@ -59,6 +61,7 @@ impl FromWorld for Runtime {
             loans: Loans::from_world(world),
             binding: Binding::new(),
             started: Vec::new(),
+            unwritten: None,
         }
     }
 }
@@ -89,6 +92,10 @@ pub(crate) fn with_engine<R>(
         world,
         runtime: &mut runtime,
     };
+    if bridge.runtime.unwritten.take().is_some() {
+        bridge.runtime.loans.insert_new_parts(bridge.world);
+        bridge.write_back();
+    }
     let result = task(&mut bridge);
     bridge.write_back();
     let queue = world.resource_mut::<ReactionQueue>().into_inner();

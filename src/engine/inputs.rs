@@ -1,42 +1,48 @@
 //! What a formula reads.
 
-use bevy::ecs::entity::Entity;
+use std::cell::RefCell;
 
-use super::{by_id::Slot, walk::Walk};
-use crate::definition::{CauseValue, Formula, Key, LinkId, State, Variable};
+use bevy::ecs::entity::Entity;
+use smallvec::SmallVec;
+
+use super::{by_id::Slot, members::Member, walk::Walk};
+use crate::definition::{CauseValue, Formula, Key, LinkId, StatLink, State, Tags, Variable};
 use crate::engine::{
-    effect::{Instance, Instances, Status},
+    effect::{Instance, Instances, Status, known},
+    link::Links,
     pool::Pools,
-    rule::RuleTurn,
-    stat::{CapturedStats, Stats, linked_value, stat_value},
+    rule::{Context, RandomStream},
+    stat::{CapturedStats, Stats, TaggedStats, linked_value, stat_value},
 };
 use crate::time::{Rate, Span};
 
+/// Through how many links the modifiers that need a hit's tags count.
+const MOST_HOPS: u8 = 4;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Inputs<'a> {
+    pub(crate) id: Entity,
     /// Without them, the stats are the definitions' own.
     pub(crate) stats: Option<&'a Stats>,
     pub(crate) effects: Option<&'a Instances>,
     pub(crate) pools: Option<&'a Pools>,
-    pub(crate) links: Option<&'a dyn LinkEnds>,
+    pub(crate) links: Option<&'a Links>,
+    pub(crate) actors: Option<&'a dyn Actors>,
     /// The stats of the source.
     pub(crate) captured: &'a CapturedStats,
-    pub(crate) turn: Option<&'a RuleTurn>,
+    pub(crate) other: Option<Entity>,
+    /// Those of the hit for which stats are read.
+    pub(crate) tags: Tags,
+    pub(crate) context: Option<&'a Context<'a>>,
+    pub(crate) dice: Option<&'a RefCell<RandomStream>>,
     /// An instance that is starting, and does not count yet.
     pub(crate) starting: Option<Slot>,
 }
 
-/// The actors at an actor's links.
-pub(crate) trait LinkEnds {
-    /// `None` unless the link points to an actor that is ready.
-    fn end(&self, link: LinkId) -> Option<LinkEnd<'_>>;
-}
-
-pub(crate) struct LinkEnd<'a> {
-    /// `None` if the link points to the actor itself.
-    pub(crate) other: Option<Entity>,
-    pub(crate) effects: Option<&'a Instances>,
-    pub(crate) pools: Option<&'a Pools>,
+/// The actors that a formula can reach.
+pub(crate) trait Actors {
+    /// `None` unless it is ready.
+    fn inputs_of(&self, actor: Entity) -> Option<Inputs<'_>>;
 }
 
 impl<'a> Inputs<'a> {
@@ -44,12 +50,17 @@ impl<'a> Inputs<'a> {
     #[inline]
     pub(crate) fn of_stats(stats: Option<&'a Stats>) -> Self {
         Self {
+            id: Entity::PLACEHOLDER,
             stats,
             effects: None,
             pools: None,
             links: None,
+            actors: None,
             captured: CapturedStats::NONE,
-            turn: None,
+            other: None,
+            tags: Tags::NONE,
+            context: None,
+            dice: None,
             starting: None,
         }
     }
@@ -57,6 +68,22 @@ impl<'a> Inputs<'a> {
     #[inline]
     pub(crate) fn with_source(self, captured: &'a CapturedStats) -> Self {
         Self { captured, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn about(self, other: Option<Entity>) -> Self {
+        Self { other, ..self }
+    }
+
+    #[inline]
+    pub(super) fn within(self, context: &'a Context<'a>) -> Self {
+        Self {
+            captured: context.captured(),
+            other: context.cause.other,
+            tags: context.tags,
+            context: Some(context),
+            ..self
+        }
     }
 
     #[inline]
@@ -78,40 +105,102 @@ impl<'a> Inputs<'a> {
 
     #[inline]
     pub(super) fn read(&self, variable: &Variable) -> f64 {
-        match (variable, self.turn) {
-            (Variable::Stat(stat), _) => stat_value(self.stats, stat),
-            (Variable::Source(stat), _) => self.captured.value(stat),
-            (Variable::Linked(link, stat), _) => linked_value(self.stats, *link, stat),
-            (&Variable::State(None, state), _) => self.state(state),
-            (&Variable::State(Some(link), state), _) => {
-                self.end(link)
-                    .map_or(0.0, |LinkEnd { effects, pools, .. }| {
-                        Inputs {
-                            effects,
-                            pools,
-                            ..Inputs::of_stats(None)
-                        }
-                        .state(state)
-                    })
+        match variable {
+            Variable::Stat(stat) => self.stat(stat, self.tags),
+            Variable::Source(stat) => self.captured.value(stat),
+            Variable::Linked(link, stat) if self.tags.is_empty() => {
+                linked_value(self.stats, *link, stat)
             }
-            (Variable::Cause(CauseValue::Stacks), Some(turn)) => turn.owner.stacks.into(),
-            (Variable::Cause(CauseValue::Magnitude), Some(turn)) => turn.owner.magnitude,
-            (Variable::Cause(CauseValue::SignalAmount), Some(turn)) => turn.payload.amount,
-            (Variable::Cause(_) | Variable::Argument(_), _) => 0.0,
+            _ => self.read_further(variable),
+        }
+    }
+
+    fn read_further(&self, variable: &Variable) -> f64 {
+        let other = || self.actor(self.other?);
+        match *variable {
+            Variable::Linked(link, ref stat) => {
+                let tagged = self
+                    .tagged(self.tags, MOST_HOPS)
+                    .and_then(|all| all.linked(link, stat));
+                tagged.unwrap_or(0.0)
+            }
+            Variable::State(None, state) => self.state(state, None),
+            Variable::State(Some(link), state) => {
+                self.end(link).map_or(0.0, |end| end.state(state, None))
+            }
+            Variable::Other(ref stat) => {
+                other().map_or(stat.default_value, |other| other.stat(stat, self.tags))
+            }
+            Variable::OtherState(state) => {
+                other().map_or(0.0, |other| other.state(state, Some(self.id)))
+            }
+            Variable::Cause(CauseValue::OtherIsSelf) => (self.other == Some(self.id)).into(),
+            Variable::Cause(value) => self.context.map_or(0.0, |context| context.value(value)),
+            Variable::Roll => self.dice.map_or(0.0, |dice| dice.borrow_mut().roll()),
+            Variable::Stat(_) | Variable::Source(_) | Variable::Argument(_) => 0.0,
         }
     }
 
     #[inline]
-    pub(super) fn end(&self, link: LinkId) -> Option<LinkEnd<'a>> {
-        self.links?.end(link)
+    fn stat(&self, stat: &StatLink, tags: Tags) -> f64 {
+        match tags.is_empty() {
+            true => stat_value(self.stats, stat),
+            false => self
+                .tagged(tags, MOST_HOPS)
+                .map_or(stat.default_value, |all| all.value_of(stat)),
+        }
+    }
+
+    /// The stats as a hit with these tags sees them, with those that they read through links.
+    fn tagged(&self, tags: Tags, hops: u8) -> Option<TaggedStats<'a>> {
+        let (stats, mut copies) = (self.stats?, SmallVec::new());
+        for (link, _) in self
+            .links
+            .into_iter()
+            .flat_map(Links::iter)
+            .filter(|_| hops > 0)
+        {
+            let read = stats.read_through(link);
+            if let Some(theirs) = (!read.is_empty())
+                .then(|| self.end(link)?.tagged(tags, hops - 1))
+                .flatten()
+            {
+                copies.extend(
+                    read.iter()
+                        .filter_map(|&(stat, copy)| Some((copy, theirs.changed(stat)?))),
+                );
+            }
+        }
+        stats.tagged(tags, copies)
     }
 
     #[inline]
-    fn state(&self, state: State) -> f64 {
+    pub(super) fn end(&self, link: LinkId) -> Option<Inputs<'a>> {
+        self.actor(self.links?.end(link)?)
+    }
+
+    #[inline]
+    fn actor(&self, id: Entity) -> Option<Inputs<'a>> {
+        if id == self.id {
+            Some(*self)
+        } else {
+            self.actors?.inputs_of(id)
+        }
+    }
+
+    /// Of a `per_source` effect, a `reader` counts only its own instance.
+    #[inline]
+    fn state(&self, state: State, reader: Option<Entity>) -> f64 {
+        let counts = |instance: &&Instance| {
+            reader.is_none()
+                || instance.source == reader
+                || instance.definition().is_none_or(|own| !own.per_source)
+        };
         match state {
             State::Pool(id) => self.pools.map_or(0.0, |pools| pools.value(id)),
             State::Stacks(id) => self
                 .seen(Key::Id(id))
+                .filter(counts)
                 .map(|instance| f64::from(instance.stacks))
                 .sum(),
             State::Tag(tag) => self
@@ -131,24 +220,71 @@ impl<'a> Inputs<'a> {
 }
 
 impl Walk<'_> {
-    /// Makes the pools that these formulas read exact, and borrows the actors at their links.
+    /// Makes the pools that these formulas read exact, and borrows the actors at their links, and the other one.
     #[inline]
-    pub(super) fn prepare_to_read<'f>(&mut self, formulas: impl IntoIterator<Item = &'f Formula>) {
-        if self.engine.sums.is_summing() || self.definitions.has_links() {
+    pub(super) fn prepare_to_read<'f>(
+        &mut self,
+        formulas: impl IntoIterator<Item = &'f Formula>,
+        other: Option<Entity>,
+    ) {
+        if other.is_some() || self.engine.sums.is_summing() || self.definitions.has_links() {
             for variable in formulas.into_iter().flat_map(Formula::variables) {
-                if let &Variable::State(link, state) = variable {
-                    self.prepare_state(link, state);
+                match *variable {
+                    Variable::State(link, state) => self.prepare_state(link, state),
+                    Variable::OtherState(state) => self.prepare_state_of(known(other), state),
+                    Variable::Other(_) => _ = known(other).map(|other| self.join(other)),
+                    _ => {}
                 }
             }
         }
     }
 
-    pub(super) fn prepare_state(&mut self, link: Option<LinkId>, state: State) {
-        let member = match link.map(|link| self.actor.links.get(link)) {
-            None => Some(self.member),
-            Some(end) => end.and_then(|end| self.join(end)),
+    /// Borrows the actors whose stats those of this one and the other read, for a hit with tags.
+    #[inline]
+    pub(super) fn prepare_for_tags(&mut self, other: Option<Entity>) {
+        if self.definitions.has_links() {
+            for member in [
+                Some(self.member),
+                other.and_then(|other| self.member_of(other)),
+            ]
+            .into_iter()
+            .flatten()
+            {
+                self.join_read_ends(member, MOST_HOPS);
+            }
+        }
+    }
+
+    fn join_read_ends(&mut self, member: Member, hops: u8) {
+        let actor = self.actor_at(member);
+        let is_read = |link| {
+            hops > 0
+                && actor
+                    .stats
+                    .as_ref()
+                    .is_some_and(|own| !own.read_through(link).is_empty())
         };
-        if let Some(member) = member {
+        for end in SmallVec::<[_; 4]>::from_iter(
+            actor
+                .links
+                .iter()
+                .filter_map(|(link, end)| is_read(link).then_some(end)),
+        ) {
+            if let Some(end) = self.join(end) {
+                self.join_read_ends(end, hops - 1);
+            }
+        }
+    }
+
+    pub(super) fn prepare_state(&mut self, link: Option<LinkId>, state: State) {
+        self.prepare_state_of(
+            link.map_or(Some(self.actor.id), |link| self.actor.links.get(link)),
+            state,
+        );
+    }
+
+    fn prepare_state_of(&mut self, actor: Option<Entity>, state: State) {
+        if let Some(member) = actor.and_then(|actor| self.join(actor)) {
             self.on(member, |walk| {
                 if let State::Pool(id) = state {
                     walk.catch_up_pool_named(id);
@@ -160,11 +296,32 @@ impl Walk<'_> {
     /// For a formula that is read once, [`prepare_to_read`](Self::prepare_to_read) must come first.
     #[inline]
     pub(super) fn inputs(&self) -> Inputs<'_> {
+        self.inputs_at(self.member)
+    }
+
+    #[inline]
+    fn inputs_at(&self, member: Member) -> Inputs<'_> {
+        let actor = if member == self.member {
+            &self.actor
+        } else {
+            self.actor_at(member)
+        };
         Inputs {
-            effects: Some(&self.actor.effects),
-            links: Some(self),
-            pools: self.actor.pools.as_ref(),
-            ..Inputs::of_stats(self.actor.stats.as_ref())
+            id: actor.id,
+            effects: Some(&actor.effects),
+            pools: actor.pools.as_ref(),
+            links: Some(&actor.links),
+            actors: Some(self),
+            ..Inputs::of_stats(actor.stats.as_ref())
         }
+    }
+}
+
+impl Actors for Walk<'_> {
+    fn inputs_of(&self, actor: Entity) -> Option<Inputs<'_>> {
+        let member = self
+            .member_of(actor)
+            .filter(|&member| self.is_available(member) && !self.step_at(member).is_gone)?;
+        Some(self.inputs_at(member))
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A level acts at once, and what it causes runs to its end before anything else does. So a crossing opens a
 //! queue of its own, on top of the one that it interrupts. They are kept in a list and not on the call
-//! stack, since one death may lead to thousands.
+//! stack, since one death may lead to thousands. For the same reason, whatever a hit interrupts waits in its queue.
 
 use std::collections::VecDeque;
 
@@ -12,13 +12,15 @@ use super::{
     by_id::Slot,
     chain::Chain,
     members::Member,
+    operation::Author,
     walk::Walk,
 };
+use crate::definition::CooldownId;
 use crate::engine::{
     cooldown::Use,
-    effect::{Apply, Immunity},
+    effect::Apply,
     pool::LevelCheck,
-    rule::{Firing, RuleTurn},
+    rule::{Asker, Cause, Firing, Lineage, Paid, Passing, RuleTurn},
     stat::CapturedStats,
 };
 use crate::event::Phase;
@@ -28,23 +30,36 @@ pub(super) enum Consequence {
     /// The `then` of an instance that has expired, with the stats of its source.
     FollowUp(Apply, CapturedStats),
     /// A rule's turn to be checked, and to fire.
-    Rule(RuleTurn),
+    Rule(RuleTurn, Cause),
     /// The game has spent a cooldown. Its `do` and the `Used` rules have yet to be queued.
-    Used(Use),
+    Used(Use, Paid),
     /// The `do` of a cooldown.
-    Do(Use),
+    Do(CooldownId, Cause),
+}
+
+/// Something that comes before any consequence.
+pub(super) enum InPlace {
+    /// A hit or an application that sets out.
+    Start(Passing, Asker),
+    /// The innermost one goes on.
+    Passage,
+    /// A rule that has been interrupted.
+    Firing(Firing),
+    /// It joins the queue behind those of a hit that has yet to land.
+    Consequence(Consequence),
 }
 
 /// Something that waits for its turn, with the actor that it happens on.
-pub(super) type Waiting<T> = (Member, Chain, T);
+pub(super) type Waiting<T> = (Member, Chain, Lineage, T);
 
 /// Its parts go in this order.
 #[derive(Default)]
 pub(super) struct Queue {
     /// Pools that have been moved to a level.
     pub(super) levels: VecDeque<Waiting<LevelCheck>>,
-    /// A rule that a level has interrupted.
-    pub(super) firing: Option<Waiting<Box<Firing>>>,
+    in_place: VecDeque<Waiting<InPlace>>,
+    /// How many of those the work at hand has added. They go before the rest, in the order in which they came.
+    placed: usize,
     /// Instances whose time an action has taken.
     pub(super) cut_short: VecDeque<Waiting<Slot>>,
     consequences: VecDeque<Waiting<Consequence>>,
@@ -77,21 +92,43 @@ impl Walk<'_> {
     /// For the actor that the walk is at, in the current chain.
     #[inline]
     pub(super) fn waiting<T>(&self, what: T) -> Waiting<T> {
-        (self.member, self.engine.timeline.chain, what)
+        (
+            self.member,
+            self.engine.timeline.chain,
+            self.engine.timeline.lineage,
+            what,
+        )
     }
 
     #[inline]
     pub(super) fn queue(&mut self, consequence: Consequence) {
-        if self.actor.role != Role::Replica {
+        if self.engine.queues.current.placed > 0 {
+            self.interrupt(InPlace::Consequence(consequence));
+        } else if self.actor.role != Role::Replica {
             let waiting = self.waiting(consequence);
             self.engine.queues.current.consequences.push_back(waiting);
         }
     }
 
+    /// Lets something happen as soon as the work at hand has returned.
     #[inline]
-    fn take_up<T>(&mut self, (member, chain, what): Waiting<T>) -> T {
+    pub(super) fn interrupt(&mut self, what: InPlace) {
+        let (waiting, queue) = (self.waiting(what), &mut self.engine.queues.current);
+        queue.in_place.insert(queue.placed, waiting);
+        queue.placed += 1;
+    }
+
+    /// Whether a level or a hit must come before the work at hand goes on.
+    #[inline]
+    pub(super) fn is_interrupted(&self) -> bool {
+        let queue = &self.engine.queues.current;
+        queue.placed > 0 || !queue.levels.is_empty()
+    }
+
+    #[inline]
+    fn take_up<T>(&mut self, (member, chain, lineage, what): Waiting<T>) -> T {
         self.turn_to(member);
-        self.engine.timeline.chain = chain;
+        (self.engine.timeline.chain, self.engine.timeline.lineage) = (chain, lineage);
         what
     }
 
@@ -100,14 +137,21 @@ impl Walk<'_> {
     pub(super) fn settle(&mut self) {
         let Queue {
             levels,
+            in_place,
             cut_short,
             consequences,
             ..
         } = &self.engine.queues.current;
-        if self.engine.agenda.len() + levels.len() + cut_short.len() + consequences.len() > 0 {
-            let (member, chain) = (self.member, self.engine.timeline.chain);
+        if self.engine.agenda.len()
+            + levels.len()
+            + in_place.len()
+            + cut_short.len()
+            + consequences.len()
+            > 0
+        {
+            let before = self.waiting(());
             self.resolve_instant();
-            self.take_up((member, chain, ()));
+            self.take_up(before);
         }
     }
 
@@ -115,19 +159,24 @@ impl Walk<'_> {
         loop {
             let engine = &mut *self.engine;
             let (is_outermost, queue) = (engine.queues.depth == 0, &mut engine.queues.current);
+            queue.placed = 0;
             let may_go =
                 |turn: Turn| is_outermost && (turn < Turn::LATE || queue.consequences.is_empty());
             if let Some(check) = queue.levels.pop_front() {
                 let check = self.take_up(check);
                 self.check_level(check);
-            } else if let Some(firing) = queue.firing.take() {
-                let firing = self.take_up(firing);
-                self.go_on_firing(*firing);
+            } else if let Some(next) = queue.in_place.pop_front() {
+                match self.take_up(next) {
+                    InPlace::Start(passing, asker) => self.open_passage(passing, asker),
+                    InPlace::Passage => self.go_on_passing(),
+                    InPlace::Firing(firing) => self.go_on_firing(firing),
+                    InPlace::Consequence(consequence) => self.queue(consequence),
+                }
             } else if let Some(first) = queue.cut_short.pop_front() {
                 let first = self.take_up(first);
                 self.end_cut_short(first);
             } else if let Some((turn, chain)) = engine.agenda.pop_if(engine.timeline.now, may_go) {
-                self.take_up((turn.member, chain, ()));
+                self.take_up((turn.member, chain, Lineage::default(), ()));
                 self.resolve(turn);
             } else if let Some(consequence) = queue.consequences.pop_front() {
                 if is_outermost {
@@ -136,7 +185,8 @@ impl Walk<'_> {
                 let consequence = self.take_up(consequence);
                 self.carry_out(consequence);
             } else if is_outermost {
-                return;
+                engine.timeline.lineage = Lineage::default();
+                return engine.lineages.clear();
             } else {
                 engine.queues.close();
             }
@@ -196,11 +246,18 @@ impl Walk<'_> {
         self.engine.timeline.breakpoints += 1;
         match consequence {
             Consequence::FollowUp(apply, captured) => {
-                _ = self.apply(apply, &captured, Immunity::Counts)
+                _ = self.offer(
+                    apply,
+                    &Author {
+                        rule: None,
+                        captured,
+                    },
+                    Asker::Nobody,
+                )
             }
-            Consequence::Rule(turn) => self.take_turn(turn),
-            Consequence::Used(used) => self.queue_use(used),
-            Consequence::Do(used) => self.do_actions_of(used),
+            Consequence::Rule(turn, cause) => self.take_turn(turn, cause),
+            Consequence::Used(used, paid) => self.queue_use(used, paid),
+            Consequence::Do(id, cause) => self.do_actions_of(id, cause),
         }
         self.wake_holds();
     }

@@ -27,7 +27,7 @@ use super::{
 };
 use crate::definition::{DefinitionSet, Definitions};
 use crate::event::{
-    CooldownReady, EffectApplied, EffectEnded, EffectRefused, Emitted, HeldCooldownUsed,
+    CooldownReady, EffectApplied, EffectEnded, EffectRefused, Emitted, HeldCooldownUsed, HitLanded,
     PoolChanged, PoolEmptied, PoolFilled, RuleFired, SpawnDue, WorkLimitReached,
 };
 use crate::time::{Offline, Rate, TimeMode};
@@ -71,6 +71,7 @@ impl Rig {
                 Act::Shorten(id, by) => cooldown(id, CooldownOperation::Shorten(by)),
                 Act::Use(id, on) => cooldown(id, CooldownOperation::Use(Some(self.id(on)))),
                 Act::Signal(signal, other) => Operation::Signal(signal.other(self.id(other))),
+                Act::Hit(hit, dealer) => Operation::Hit(hit.dealer(dealer.map(|by| self.id(by)))),
                 Act::Gain(id, amount) => pool(id, PoolOperation::Gain, amount),
                 Act::Drain(id, amount) => pool(id, PoolOperation::Drain, amount),
                 Act::Set(id, value) => pool(id, PoolOperation::Set, value),
@@ -123,6 +124,7 @@ impl Rig {
             PoolEmptied: |it| it.id.as_str() => it.count;
             PoolFilled: |it| it.id.as_str() => it.count;
             PoolChanged: |it| it.id.as_str() => billionths(it.amount) + 3 * billionths(it.excess);
+            HitLanded: |it| it.kind.as_str() => it.count;
             Emitted: |it| it.id.as_str() => it.count;
             RuleFired: |it| "" => it.count;
             SpawnDue: |it| "" => it.count;
@@ -150,7 +152,7 @@ impl Rig {
                     "{name} {} {:?} {:?} {times:?} {worth:?}",
                     it.id(),
                     it.status,
-                    it.source
+                    (it.source, it.target())
                 ));
             }
             // Totals are sums of floats in different groupings, so they agree only nearly.

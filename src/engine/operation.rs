@@ -8,21 +8,22 @@ use thiserror::Error;
 
 use super::{members::Reach, outbox::Debt, walk::Walk};
 use crate::definition::{
-    Adjust, CooldownId, Definitions, EmittedId, LinkId, PoolAddress, PoolId, RuleId, StatId,
-    StatLink, Tag,
+    Adjust, CooldownId, Definitions, EffectDefinition, EmittedId, LinkId, PoolAddress, PoolId,
+    RuleId, StatId, Tag,
 };
 use crate::engine::{
     cooldown::{CooldownOperation, LeftToDo, Use},
-    effect::{Apply, EffectSelector, Immunity},
+    effect::{Apply, EffectSelector},
+    hit::Hit,
     pool::{PoolOperation, Transfer},
-    rule::Signal,
+    rule::{Asker, Signal},
     stat::CapturedStats,
 };
 use crate::error::{
-    CooldownError, EffectError, LinkError, PoolError, SignalError, SkipError, StatError,
+    CooldownError, EffectError, HitError, LinkError, PoolError, SignalError, SkipError, StatError,
     Unavailable,
 };
-use crate::event::{Emitted, PoolCause, TimeSkipped, WorkCause};
+use crate::event::{Emitted, HitLanded, PoolCause, TimeSkipped};
 use crate::time::TimeMode;
 
 /// It is plain data, so that a command which waits can be saved.
@@ -35,6 +36,7 @@ pub(crate) enum Operation {
     /// With how many of the newest, and who does it.
     Dispel(Tag, usize, Option<Entity>),
     Pool(PoolId, PoolOperation, Transfer),
+    Hit(Hit),
     Cooldown(CooldownId, CooldownOperation),
     Hold(Use),
     Release(CooldownId),
@@ -67,7 +69,10 @@ pub(crate) enum Done {
     Count(usize),
     /// How far pools have moved.
     Amount(f64),
+    Hit(HitLanded),
     Skipped(Box<TimeSkipped>),
+    /// Rules have yet to have their say. It never reaches the game.
+    OnItsWay,
 }
 
 /// Why an operation was refused.
@@ -77,6 +82,8 @@ pub(crate) enum Refusal {
     Effect(#[from] EffectError),
     #[error(transparent)]
     Pool(#[from] PoolError),
+    #[error(transparent)]
+    Hit(#[from] HitError),
     #[error(transparent)]
     Cooldown(#[from] CooldownError),
     #[error(transparent)]
@@ -92,20 +99,17 @@ pub(crate) enum Refusal {
 }
 
 impl Operation {
-    /// The source whose stats an application must bring, and which of them.
+    /// The source whose stats an application must bring, and the effect that reads them.
     #[inline]
     pub(crate) fn captures<'a>(
         &self,
         definitions: &'a Definitions,
-    ) -> Option<(Entity, &'a [StatLink])> {
+    ) -> Option<(Entity, &'a EffectDefinition)> {
         let Self::Apply(apply) = self else {
             return None;
         };
-        let (source, wanted) = (
-            apply.source?,
-            &definitions.effect(apply.id)?.derived.captures,
-        );
-        (!wanted.is_empty()).then_some((source, wanted))
+        let (source, effect) = (apply.source?, definitions.effect(apply.id)?);
+        (!effect.derived.captures.is_empty()).then_some((source, effect))
     }
 }
 
@@ -117,8 +121,17 @@ impl Walk<'_> {
         operation: Operation,
         author: &Author,
     ) -> Result<Done, Refusal> {
-        let done = self.operate(operation, author);
+        let done = self.operate(operation, author, Asker::Game);
         self.wake_holds();
+        if let Ok(Done::OnItsWay) = done {
+            self.settle();
+            return self
+                .engine
+                .passages
+                .answer
+                .take()
+                .unwrap_or(Ok(Done::Nothing));
+        }
         done
     }
 
@@ -127,7 +140,10 @@ impl Walk<'_> {
     pub(super) fn perform_on(&mut self, target: Reach, operation: Operation, author: &Author) {
         match target {
             // A refused application has its own event.
-            Reach::Here(member) => _ = self.on(member, |walk| walk.perform(operation, author)),
+            Reach::Here(member) => self.on(member, |walk| {
+                _ = walk.operate(operation, author, Asker::Nobody);
+                walk.wake_holds();
+            }),
             Reach::Later(creditor) => self.engine.outbox.owe(Debt {
                 creditor,
                 operation,
@@ -138,15 +154,25 @@ impl Walk<'_> {
     }
 
     #[inline]
-    fn operate(&mut self, operation: Operation, author: &Author) -> Result<Done, Refusal> {
+    fn operate(
+        &mut self,
+        operation: Operation,
+        author: &Author,
+        asker: Asker,
+    ) -> Result<Done, Refusal> {
         match operation {
             Operation::Apply(apply) => {
-                let applied = self.apply(apply, &author.captured, Immunity::Counts);
-                // Effects that multiply would otherwise go on, at the limit, for all of an absence.
-                if let (Err(EffectError::TooMany { .. }), Some(rule)) = (&applied, author.rule) {
-                    self.stop_work(WorkCause::Rule(rule));
-                }
-                return Ok(Done::Instance(applied?));
+                return Ok(self
+                    .offer(apply, author, asker)?
+                    .map_or(Done::OnItsWay, Done::Instance));
+            }
+            Operation::Hit(hit) => {
+                self.send_hit(
+                    hit,
+                    author.rule.map_or(PoolCause::Game, PoolCause::Rule),
+                    asker,
+                )?;
+                return Ok(Done::OnItsWay);
             }
             Operation::Remove(which, by) => return Ok(Done::Count(self.remove(which, by)?)),
             Operation::Adjust(which, how, by) => {

@@ -12,7 +12,7 @@ use crate::engine::{
 };
 use crate::event::{
     CooldownReady, CountdownFinished, EffectApplied, EffectEnded, EffectRefused, EffectRepeated,
-    EffectTicked, Emitted, EventTime, HeldCooldownUsed, MissingDefinition, PoolChanged,
+    EffectTicked, Emitted, EventTime, HeldCooldownUsed, HitLanded, MissingDefinition, PoolChanged,
     PoolEmptied, PoolFilled, RuleFired, SpawnDue, StatChanged, TimeSkipped, WorkLimitReached,
 };
 
@@ -86,7 +86,9 @@ impl Outbox {
 
     #[cold]
     pub(super) fn owe(&mut self, debt: Debt) {
-        if let Operation::Pool(pool, how, transfer) = debt.operation {
+        if let Operation::Pool(pool, how @ (PoolOperation::Gain | PoolOperation::Drain), transfer) =
+            debt.operation
+        {
             let key = (debt.creditor, pool, how, debt.author.rule, transfer.source);
             let (place, sum) = self
                 .owed_amounts
@@ -178,6 +180,7 @@ notices!(
     EffectTicked,
     Emitted,
     HeldCooldownUsed,
+    HitLanded,
     PoolChanged,
     PoolEmptied,
     PoolFilled,

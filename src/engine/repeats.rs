@@ -105,9 +105,15 @@ impl Walk<'_> {
         repeats.of(id).instances += 1;
     }
 
+    /// Whether an `Emit` or a hit gets an event of its own.
+    #[inline]
+    pub(super) fn may_emit(&mut self) -> bool {
+        self.engine.timeline.length.is_none() || take_one(&mut self.engine.allowance.emits)
+    }
+
     pub(super) fn emit(&mut self, emitted: Emitted) {
         self.step.paid_out = true;
-        if self.engine.timeline.length.is_none() || take_one(&mut self.engine.allowance.emits) {
+        if self.may_emit() {
             return self.tell(emitted);
         }
         let (key, next) = (

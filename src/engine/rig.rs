@@ -10,6 +10,7 @@ use super::{
     Role, Share, Walk,
     cooldown::{CooldownOperation, CooldownStatus},
     effect::{Apply, EffectSelector, Instance},
+    hit::Hit,
     pool::{Ageing, PoolOperation, PoolStatus, Transfer},
     rule::Signal,
     stage::{OwnedActor, Stage},
@@ -17,7 +18,7 @@ use super::{
 };
 use crate::definition::{Adjust, CheckedDefinitions, Definitions, EffectId};
 use crate::error::{CooldownError, EffectError};
-use crate::event::{EffectEnded, EffectTicked, Emitted, EndReason};
+use crate::event::{EffectEnded, EffectTicked, Emitted, EndReason, HitLanded};
 use crate::format::{v1, v3::EffectRecord, world_pools};
 use crate::time::{Binding, Span, Tempo, TimeMode, parse_duration};
 
@@ -181,7 +182,7 @@ impl Rig {
             let effects = mem::take(&mut own.effects);
             let restore = |(_, instance): (_, &Instance)| {
                 let mut restored =
-                    EffectRecord::new(instance, effects.now(), ()).to_instance(instance.source);
+                    EffectRecord::new(instance, effects.now(), |it| it).to_instance(|it| *it);
                 restored.entity = instance.entity;
                 restored
             };
@@ -324,6 +325,24 @@ impl Rig {
     pub(super) fn signal(&mut self, name: &'static str, signal: impl Into<Signal>) {
         self.perform(name, Operation::Signal(signal.into()))
             .unwrap();
+    }
+
+    #[track_caller]
+    pub(super) fn hit(&mut self, name: &'static str, hit: Hit) -> HitLanded {
+        match self.perform(name, Operation::Hit(hit)) {
+            Ok(Done::Hit(landed)) => landed,
+            other => panic!("{other:?}"),
+        }
+    }
+
+    pub(super) fn use_on(
+        &mut self,
+        name: &'static str,
+        id: &str,
+        target: &'static str,
+    ) -> Result<(), CooldownError> {
+        let (_, target) = (self.id(name), self.id(target));
+        self.change_cooldown(name, id, CooldownOperation::Use(Some(target)))
     }
 
     pub(super) fn advance(&mut self, name: &'static str, span: Duration) {

@@ -4,8 +4,8 @@ use bevy::platform::{collections::HashMap, hash::FixedHasher};
 use indexmap::IndexMap;
 
 use super::{
-    actor::ChangedParts, by_id::Slot, chain::Chain, host::Share, jump::Before, members::Member,
-    repeats::Repeats, work::Work,
+    actor::ChangedParts, by_id::Slot, chain::Chain, hit::HitSums, host::Share, jump::Before,
+    members::Member, repeats::Repeats, work::Work,
 };
 use crate::definition::{CooldownId, RuleId};
 use crate::event::EventTime;
@@ -58,6 +58,7 @@ pub(super) struct Lists {
     pub(super) regained: IndexMap<CooldownId, u32, FixedHasher>,
     /// With the time of the first firing.
     pub(super) fired: IndexMap<RuleId, (EventTime, u64), FixedHasher>,
+    pub(super) hits: HitSums,
     pub(super) repeats: Option<Box<Repeats>>,
     pub(super) before: Option<Box<Before>>,
 }

@@ -8,7 +8,11 @@ use super::{
     outbox::Outbox,
     repeats::Allowance,
 };
-use crate::engine::{link::Ties, pool::Sums};
+use crate::engine::{
+    link::Ties,
+    pool::Sums,
+    rule::{Cause, Lineage, Lineages, Passages, RuleTurn},
+};
 use crate::event::{EventTime, Phase};
 use crate::time::{Span, StepTime, TimeMode};
 
@@ -39,6 +43,10 @@ pub(crate) struct Engine {
     pub(super) members: Members,
     pub(super) agenda: Agenda,
     pub(super) queues: Queues,
+    /// The rules of one cause, before they are sorted.
+    pub(super) gathered: Vec<(Chain, RuleTurn, Cause)>,
+    pub(super) passages: Passages,
+    pub(super) lineages: Lineages,
     pub(super) sums: Sums,
     pub(super) ties: Ties,
     pub(crate) outbox: Outbox,
@@ -55,6 +63,7 @@ pub(super) struct Timeline {
     /// The time of the events that consequences have now.
     pub(super) event_time: EventTime,
     pub(super) chain: Chain,
+    pub(super) lineage: Lineage,
     /// Whether a level that only a new `max` has brought is left for later.
     pub(super) defers_levels: bool,
     pub(super) has_departures: bool,
@@ -81,6 +90,7 @@ impl Default for Timeline {
             turn: Turn::LATE,
             event_time: EventTime::NOW,
             chain: Chain::Runs,
+            lineage: Lineage::default(),
             defers_levels: false,
             has_departures: false,
             has_looped: false,

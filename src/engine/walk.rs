@@ -113,7 +113,8 @@ impl Walk<'_> {
         let end = StepTime::from(self.engine.timeline.length.unwrap_or_default());
         loop {
             self.resolve_instant();
-            self.engine.timeline.chain = Chain::of(self.engine.timeline.mode);
+            let timeline = &mut self.engine.timeline;
+            (timeline.turn, timeline.chain) = (Turn::LATE, Chain::of(timeline.mode));
             self.shed_waste();
             let Engine {
                 timeline, agenda, ..
@@ -361,6 +362,9 @@ impl Walk<'_> {
         self.report_charges();
         self.report_firings();
         self.lists.waiting_holders.clear();
+        if !self.lists.hits.is_empty() {
+            self.lists.hits.clear();
+        }
         if self.step.is_retagged {
             self.engine.outbox.retagged.push(self.actor.id);
         }

@@ -48,6 +48,9 @@ pub enum CooldownError {
     /// The use has a cost in the pool of another actor, and the link points to none that is ready.
     #[error("the actor has no \"{0}\" to pay")]
     LacksLink(LinkId),
+    /// The `if` of this cooldown, or of this one that it shares, is false.
+    #[error("the `if` of \"{0}\" is false")]
+    ConditionFalse(CooldownId),
     /// No cooldown has this id.
     #[error(transparent)]
     Unknown(#[from] UnknownId<CooldownId>),
@@ -79,6 +82,7 @@ impl CooldownError {
                 | Self::Insufficient { .. }
                 | Self::LacksPool(_)
                 | Self::LacksLink(_)
+                | Self::ConditionFalse(_)
         )
     }
 }

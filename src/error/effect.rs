@@ -50,6 +50,13 @@ pub enum EffectError {
     /// Its `if` is false.
     #[error("its `if` is false")]
     ConditionFalse,
+    /// A `Receiving` rule has turned it down.
+    #[error("\"{by}\" has turned it down")]
+    #[non_exhaustive]
+    Refused {
+        /// The effect that has the rule.
+        by: EffectId,
+    },
 }
 
 impl EffectError {
@@ -66,7 +73,11 @@ impl EffectError {
     pub(crate) fn is_mistake(self) -> bool {
         !matches!(
             self,
-            Self::Blocked { .. } | Self::AlreadyActive | Self::SourceGone | Self::ConditionFalse
+            Self::Blocked { .. }
+                | Self::AlreadyActive
+                | Self::SourceGone
+                | Self::ConditionFalse
+                | Self::Refused { .. }
         )
     }
 }

@@ -3,6 +3,7 @@
 mod actor;
 mod cooldown;
 mod effect;
+mod hit;
 mod order;
 mod pool;
 mod report;
@@ -12,6 +13,7 @@ mod timer;
 pub use actor::{LoopStopped, MissingDefinition, StatChanged};
 pub use cooldown::{CooldownReady, HeldCooldownUsed};
 pub use effect::{EffectApplied, EffectEnded, EffectRefused, EffectTicked, EndReason};
+pub use hit::HitLanded;
 pub(crate) use order::{Age, EventTime, Phase};
 pub use pool::{PoolCause, PoolChanged, PoolEmptied, PoolFilled};
 pub use report::{Outcome, Payout, PoolReport, TimeChange, TimeSkipped, Timed};

@@ -1,6 +1,6 @@
 //! Conversions of the plain values that several components hold.
 
-use super::{v1, v3};
+use super::{v1, v3, world_gear};
 use crate::{
     definition::{Adjust, Lifetime, Modifier, RuleId},
     time::{Cycle, Rate},
@@ -20,14 +20,31 @@ impl From<v1::Cycle> for Cycle {
 }
 
 impl From<Modifier> for v1::Modifier {
-    fn from(Modifier { stat, op, order }: Modifier) -> Self {
-        Self { stat, op, order }
+    fn from(
+        Modifier {
+            stat,
+            op,
+            order,
+            tags,
+        }: Modifier,
+    ) -> Self {
+        Self {
+            stat,
+            op: world_gear::Op::new(op, tags),
+            order,
+        }
     }
 }
 
 impl From<v1::Modifier> for Modifier {
     fn from(v1::Modifier { stat, op, order }: v1::Modifier) -> Self {
-        Self { stat, op, order }
+        let (op, tags) = op.parts();
+        Self {
+            stat,
+            op,
+            order,
+            tags,
+        }
     }
 }
 
@@ -39,6 +56,7 @@ impl From<Adjust> for v3::Adjustment {
             Adjust::SetRemaining(time) => {
                 time.span().map_or(Self::MakePermanent, Self::SetRemaining)
             }
+            Adjust::Restart => Self::Restart,
             Adjust::AddStacks(stacks) => Self::AddStacks(stacks),
             Adjust::RemoveStacks(stacks) => Self::RemoveStacks(stacks),
             Adjust::SetStacks(stacks) => Self::SetStacks(stacks),
@@ -53,6 +71,7 @@ impl From<v3::Adjustment> for Adjust {
             v3::Adjustment::Shorten(time) => Self::Shorten(time.into()),
             v3::Adjustment::SetRemaining(time) => Self::SetRemaining(Lifetime::Timed(time.into())),
             v3::Adjustment::MakePermanent => Self::SetRemaining(Lifetime::Permanent),
+            v3::Adjustment::Restart => Self::Restart,
             v3::Adjustment::AddStacks(stacks) => Self::AddStacks(stacks),
             v3::Adjustment::RemoveStacks(stacks) => Self::RemoveStacks(stacks),
             v3::Adjustment::SetStacks(stacks) => Self::SetStacks(stacks),

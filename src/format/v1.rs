@@ -9,8 +9,9 @@ use std::{collections::BTreeMap, num::NonZeroU32, time::Duration};
 use bevy::{platform::collections::HashSet, prelude::*};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::world_gear::Op;
 use crate::{
-    definition::{CooldownId, EffectId, Op, StatId},
+    definition::{CooldownId, EffectId, StatId},
     time::{Carry, Offline, Period, Rate, Span},
 };
 
@@ -241,7 +242,7 @@ fn finite_bases<'de, D: Deserializer<'de>>(input: D) -> Result<BTreeMap<StatId, 
 
 fn finite_op<'de, D: Deserializer<'de>>(input: D) -> Result<Op, D::Error> {
     let op = Op::deserialize(input)?;
-    finite(op.split().1).map(|()| op)
+    finite(op.parts().0.split().1).map(|()| op)
 }
 
 fn distinct<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Recharge>, D::Error> {

@@ -19,7 +19,10 @@ use super::{
     v2::{self, Formulas},
     v3::{EffectRecord, Permanence},
 };
-use crate::{definition::EffectId, time::Offline};
+use crate::{
+    definition::EffectId,
+    time::{Offline, Span},
+};
 
 const FIELDS: &[&str] = &["state", "ended", "extension"];
 const EXTENDED: EffectId = EffectId::new("");
@@ -44,6 +47,8 @@ enum Extension {
         offline: Offline,
         formulas: Option<Box<Formulas>>,
         defined_as: Option<Permanence>,
+        scaled_duration: Option<Span>,
+        target: Option<Entity>,
     },
 }
 
@@ -67,14 +72,22 @@ impl Serialize for Effect {
             offline,
             ref formulas,
             defined_as,
+            scaled_duration,
+            target,
             ..
         } = self.state;
-        let is_extended = offline != Offline::Age || formulas.is_some() || defined_as.is_some();
+        let is_extended = offline != Offline::Age
+            || formulas.is_some()
+            || defined_as.is_some()
+            || scaled_duration.is_some()
+            || target.is_some();
         let extension = is_extended.then(|| Extension::V3 {
             id,
             offline,
             formulas: formulas.clone(),
             defined_as,
+            scaled_duration,
+            target: target.flatten(),
         });
         let state = v1::EffectRecord {
             id: if is_extended { EXTENDED } else { id },
@@ -118,9 +131,12 @@ impl<'de> Deserialize<'de> for Effect {
                 offline,
                 formulas,
                 defined_as,
+                scaled_duration,
+                target,
             }) => {
                 (state.id, state.offline, state.formulas) = (id, offline, formulas);
-                state.defined_as = defined_as;
+                (state.defined_as, state.scaled_duration, state.target) =
+                    (defined_as, scaled_duration, target.map(Some));
             }
             None if state.id == EXTENDED => return Err(de::Error::missing_field("extension")),
             None => {}

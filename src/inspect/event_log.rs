@@ -9,6 +9,7 @@ use crate::{
     cooldown::CooldownReady,
     definition::describe_time,
     effect::{EffectApplied, EffectEnded, EffectRefused, EffectTicked},
+    hit::HitLanded,
     offline::AwayReport,
     pool::{PoolChanged, PoolEmptied, PoolFilled},
     rule::{Emitted, RuleFired},
@@ -38,6 +39,7 @@ pub(crate) fn keep_event_log(app: &mut App) {
         .add_observer(note::<PoolEmptied>)
         .add_observer(note::<PoolFilled>)
         .add_observer(note::<CooldownReady>)
+        .add_observer(note::<HitLanded>)
         .add_observer(note::<RuleFired>)
         .add_observer(note::<Emitted>)
         .add_observer(|away: On<AwayReport>, commands: Commands| {

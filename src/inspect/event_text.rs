@@ -6,6 +6,7 @@ use crate::{
     cooldown::CooldownReady,
     definition::{FullNumber, for_display},
     effect::{EffectApplied, EffectEnded, EffectRefused, EffectTicked},
+    hit::HitLanded,
     pool::{PoolChanged, PoolEmptied, PoolFilled},
     rule::{EffectRepeated, Emitted, RuleFired},
     stat::StatChanged,
@@ -64,6 +65,21 @@ impl fmt::Display for PoolEmptied {
 impl fmt::Display for PoolFilled {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} is full", self.id)
+    }
+}
+
+impl fmt::Display for HitLanded {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let [amount, absorbed] = [self.amount, self.absorbed].map(|it| shown(it, f));
+        write!(f, "hit for {amount} {}", self.kind)?;
+        self.tags.iter().try_for_each(|tag| write!(f, ", {tag}"))?;
+        if self.count > 1 {
+            write!(f, ", x{}", self.count)?;
+        }
+        if self.absorbed > 0.0 {
+            write!(f, ", {absorbed} absorbed")?;
+        }
+        f.write_str(if self.emptied { ", a final blow" } else { "" })
     }
 }
 

@@ -97,6 +97,11 @@ impl ReadoutWriter<'_, '_> {
                 .source()
                 .map(|source| format!("from {}", self.name(source))),
         );
+        parts.extend(
+            effect
+                .target()
+                .map(|target| format!("at {}", self.name(target))),
+        );
         match effect.definition() {
             None => parts.push("not defined".into()),
             Some(_) if effect.is_suppressed() => {
@@ -163,6 +168,9 @@ impl ReadoutWriter<'_, '_> {
             Err(CooldownError::Blocked { by, .. }) => Some(format!("blocked by {by}")),
             Err(CooldownError::Insufficient { pool, missing, .. }) => {
                 Some(format!("lacks {} {pool}", shown(missing.to_f64())))
+            }
+            Err(CooldownError::ConditionFalse(_)) => {
+                Some("its `if` is false with no target".into())
             }
             Err(CooldownError::LacksLink(link)) => Some(format!("has no {link}")),
             _ => None,

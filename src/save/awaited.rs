@@ -105,7 +105,8 @@ pub(super) fn stop_awaiting(world: &mut World, key: &SaveKey) {
     after_work(world, move |world| {
         with_engine(world, |bridge| {
             redirect(bridge, &references, LOST_SOURCE);
-            Some(lose(bridge, &references, LOST_SOURCE))
+            lose(bridge, &references, LOST_SOURCE);
+            Some(())
         });
     });
     deliver(world);

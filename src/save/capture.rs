@@ -202,6 +202,7 @@ pub(super) fn key_of(world: &World, entity: Entity) -> Option<&SaveKey> {
 
 fn capture_effect(world: &World, instance: Entity) -> Option<SavedEffect> {
     let Effect(copy) = world.get(instance)?;
-    let source = SourceRecord::of(world, copy.source);
-    Some(SavedEffect::new(copy, copy.now(), source))
+    Some(SavedEffect::new(copy, copy.now(), |entity| {
+        SourceRecord::of(world, entity)
+    }))
 }

@@ -54,7 +54,10 @@ pub(super) fn preview_state(mut actor: EntityWorldMut) {
     let Some(record) = waiting.or_else(start_over).cloned() else {
         return end_preview(actor);
     };
-    let effects = record.effects.iter().map(|saved| saved.to_instance(None));
+    let effects = record
+        .effects
+        .iter()
+        .map(|saved| saved.to_instance(|_| None));
     preview_stats(
         &mut actor,
         Some(record.bases.clone().unwrap_or_default()),

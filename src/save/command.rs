@@ -9,7 +9,7 @@ use super::{
     record::{CommandRecord, SourceRecord},
 };
 use crate::{
-    definition::{Lifetime, RuleId},
+    definition::{Definitions, Lifetime, RuleId},
     ecs::reaction::{ReactionQueue, Task, Ticket},
     effect::{Apply, Effect, EffectSelector, Effects},
     engine::{
@@ -19,6 +19,7 @@ use crate::{
         pool::PoolOperation,
     },
     format::v3::{Command, Selector},
+    hit::Hit,
     pool::Transfer,
     rule::Signal,
     time::TimeMode,
@@ -99,9 +100,14 @@ fn to_saved(world: &World, operation: Operation) -> Option<(Command<SaveKey>, Op
                 magnitude: finite(apply.magnitude)?,
                 duration: apply.duration.and_then(Lifetime::span),
                 is_permanent: apply.duration == Some(Lifetime::Permanent),
+                target: SourceRecord::of(world, apply.target),
             };
             (command, apply.source)
         }
+        Operation::Hit(hit) => (
+            Command::Hit(hit.kind, finite(hit.amount)?, hit.tags),
+            hit.dealer,
+        ),
         Operation::Remove(which, by) => (Command::Remove(selector(which)?), by),
         Operation::Adjust(which, how, by) => (Command::Adjust(selector(which)?, how.into()), by),
         Operation::Dispel(tag, count, by) => (
@@ -141,6 +147,10 @@ fn to_saved(world: &World, operation: Operation) -> Option<(Command<SaveKey>, Op
 
 fn to_live(world: &mut World, actor: Entity, saved: &CommandRecord) -> Option<Operation> {
     let source = saved.other.find(world);
+    let target = match &saved.command {
+        Command::Apply { target, .. } => target.find(world),
+        _ => None,
+    };
     let find = |key| world.resource::<KeyIndex>().get(key);
     let other = known(source);
     let selector = |which| match which {
@@ -162,17 +172,24 @@ fn to_live(world: &mut World, actor: Entity, saved: &CommandRecord) -> Option<Op
             magnitude,
             duration,
             is_permanent,
+            ..
         } => {
             let timed = duration.map(|span| Lifetime::Timed(span.into()));
             let duration = timed.or(is_permanent.then_some(Lifetime::Permanent));
             Operation::Apply(Apply {
                 id,
                 source,
+                target,
                 magnitude,
                 duration,
                 stacks,
             })
         }
+        Command::Hit(kind, amount, tags) => Operation::Hit(
+            Hit::new(world.resource::<Definitions>().current_hit(kind), amount)
+                .dealer(source)
+                .tags(tags),
+        ),
         Command::Remove(ref which) => Operation::Remove(selector(which)?, other),
         Command::Adjust(ref which, how) => Operation::Adjust(selector(which)?, how.into(), other),
         Command::Dispel(tag, count) => Operation::Dispel(tag, count as usize, other),

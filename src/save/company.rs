@@ -22,7 +22,11 @@ impl ActorRecord {
     fn tied_keys<'a>(&'a self, definitions: &'a Definitions) -> impl Iterator<Item = &'a SaveKey> {
         self.keys_where(
             |saved| match definitions.effect(definitions.current_effect(saved.id)) {
-                Some(own) => own.derived.is_tied_to_source || own.ends_with_source,
+                Some(own) => {
+                    own.derived.is_tied_to_source
+                        || own.ends_with_source
+                        || own.derived.is_tied_to_target && saved.target.is_some()
+                }
                 None => saved.offline == Offline::Run,
             },
         )
@@ -32,9 +36,9 @@ impl ActorRecord {
         let sources = self
             .effects
             .iter()
-            .filter(|saved| saved.source.key().is_some())
+            .filter(|saved| saved.source.key().is_some() || saved.target.is_some())
             .filter(counts)
-            .map(|saved| &saved.source);
+            .flat_map(|saved| saved.target.iter().chain([&saved.source]));
         let in_actions = self
             .actions
             .iter()

@@ -126,9 +126,8 @@ impl Restorer<'_> {
             self.edit(|actor| _ = actor.entry::<Effects>().or_default());
         }
         let restored = saved.iter().map(|saved| {
-            let source = saved.source.find(self.world);
             saved
-                .to_instance(source)
+                .to_instance(|saved| saved.find(self.world))
                 .with_new_entity(self.world.entity_allocator().alloc())
         });
         let restored = restored.collect();

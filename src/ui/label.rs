@@ -70,7 +70,7 @@ pub(super) fn shown_amount(amount: f64) -> f64 {
         ..1e4 => amount.floor(),
         // The three digits that a `ShortNumber` has.
         _ => {
-            let unit = 10_f64.powf(amount.log10().floor() - 2.0);
+            let unit = libm::exp10(libm::log10(amount).floor() - 2.0);
             (amount / unit + 1e-9).floor() * unit
         }
     }

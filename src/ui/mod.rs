@@ -45,7 +45,9 @@ pub use pool_bar::PoolBar;
 pub use slot::CooldownSlot;
 pub use style::WidgetStyle;
 pub use tooltip::{BuffTooltip, Subject};
-pub use words::{Entry, Phrase, Translation};
+pub use words::{Phrase, Translation};
+
+pub use crate::definition::Entry;
 
 /// Keeps the widgets up to date, in [`PostUpdate`] before the layout.
 #[derive(Clone, Debug, Default)]

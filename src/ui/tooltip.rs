@@ -131,11 +131,13 @@ impl Facts<'_, '_> {
         let time = effect.remaining_at_rate().or(effect.remaining());
         let time = time.filter(|time| !time.is_zero());
         lines.extend(time.map(|time| words.say(about_time(&words.time_in_sentence(time)))));
-        lines.extend(
-            effect
-                .is_suppressed()
-                .then(|| words.say(Phrase::Suppressed)),
-        );
+        lines.extend(effect.is_suppressed().then(|| {
+            words.say(if effect.is_queued() {
+                Phrase::Queued
+            } else {
+                Phrase::Suppressed
+            })
+        }));
         Some(lines)
     }
 
@@ -149,8 +151,13 @@ impl Facts<'_, '_> {
             .iter()
             .filter(|it| !matches!(it, Action::Emit(_)));
         lines.extend(actions.map(|it| words.say(Phrase::Action(it))));
+        lines.extend(
+            definition
+                .condition()
+                .map(|it| words.say(Phrase::OnlyIf(&words.write(|writer| writer.words(it))))),
+        );
         for (pool, cost) in definition.cost() {
-            let cost = words.definitions.describe_amount(cost);
+            let cost = words.write(|writer| writer.amount(cost));
             lines.push(words.say(Phrase::Costs(&cost, &words.pool(pool))));
         }
         lines.push(match definition.resets() {

@@ -7,8 +7,8 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use super::label::TimeLabel;
 use crate::{
     definition::{
-        Action, CooldownId, Definitions, EffectId, LinkId, Modifier, Op, PoolAddress, PoolId,
-        Resets, ShortNumber, StatId, describe_linked_pool, describe_time,
+        Action, Definitions, Entry, Modifier, Op, PoolAddress, PoolId, Resets, ShortNumber, Writer,
+        describe_linked_pool, describe_time,
     },
     effect::Effect,
 };
@@ -40,20 +40,6 @@ impl fmt::Debug for Translation {
     }
 }
 
-/// An entry of the definitions, which has a name and may have a description.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Entry {
-    /// A stat.
-    Stat(StatId),
-    /// An effect.
-    Effect(EffectId),
-    /// A cooldown.
-    Cooldown(CooldownId),
-    /// A pool.
-    Pool(PoolId),
-}
-
 /// Something that a widget says. The names and times inside one have been translated already.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -80,14 +66,18 @@ pub enum Phrase<'a> {
     Long(&'a str),
     /// "Suppressed".
     Suppressed,
+    /// "Queued".
+    Queued,
+    /// A cooldown's `if` in words: "Only if Health on the target is at most 50".
+    OnlyIf(&'a str),
     /// "Cooldown 8s".
     Cooldown(&'a str),
     /// "Resets each day at 04:00 UTC".
     Resets(&'a Resets),
     /// An amount, or its formula, and the name of a pool: "Costs 20 Mana".
     Costs(&'a str, &'a str),
-    /// The name of a pool, and the link to the actor that has it: "Gold of the owner".
-    OfLink(&'a str, LinkId),
+    /// The name of a pool, and that of the link to the actor that has it: "Gold of the owner".
+    OfLink(&'a str, &'a str),
     /// "20 base".
     Base(f64),
     /// An amount and the name of a stat: "+5 from Strength".
@@ -158,7 +148,7 @@ impl Words<'_> {
     pub(super) fn pool(&self, id: PoolId) -> String {
         let PoolAddress { link, pool } = self.definitions.address(id);
         let name = self.name(Entry::Pool(pool));
-        link.map(|link| self.say(Phrase::OfLink(&name, link)))
+        link.map(|link| self.say(Phrase::OfLink(&name, &self.name(Entry::Link(link)))))
             .unwrap_or(name)
     }
 
@@ -168,7 +158,9 @@ impl Words<'_> {
             .translation
             .as_ref()
             .and_then(|it| it.0(Phrase::Name(entry)));
-        let name = translated.as_deref().unwrap_or(self.written(entry).0);
+        let name = translated
+            .as_deref()
+            .unwrap_or(self.definitions.texts(entry).0);
         name.chars()
             .flat_map(char::to_uppercase)
             .next()
@@ -187,46 +179,39 @@ impl Words<'_> {
         }
     }
 
-    pub(super) fn modifier(&self, Modifier { stat, op, .. }: Modifier) -> String {
-        self.say(Phrase::Modifier(op, &self.name(Entry::Stat(stat))))
+    pub(super) fn modifier(&self, modifier: Modifier) -> String {
+        self.say(Phrase::Modifier(
+            modifier.op,
+            &self.write(|writer| writer.modified(&modifier)),
+        ))
     }
 
-    /// The name and description in the definitions.
-    fn written(&self, entry: Entry) -> (&str, Option<&str>) {
-        let all = &self.definitions;
-        let (id, texts) = match entry {
-            Entry::Stat(id) => (
-                id.as_str(),
-                all.stat(id).map(|it| (it.name(), it.description())),
-            ),
-            Entry::Effect(id) => (
-                id.as_str(),
-                all.effect(id).map(|it| (it.name(), it.description())),
-            ),
-            Entry::Cooldown(id) => (
-                id.as_str(),
-                all.cooldown(id).map(|it| (it.name(), it.description())),
-            ),
-            Entry::Pool(id) => (
-                id.as_str(),
-                all.pool(id).map(|it| (it.name(), it.description())),
-            ),
-        };
-        texts.unwrap_or((id, None))
+    /// Writes English sentences, with the game's own names in them.
+    pub(super) fn write<T>(&self, sentence: impl FnOnce(Writer) -> T) -> T {
+        let translate = |entry| self.translation.as_ref()?.0(Phrase::Name(entry));
+        sentence(Writer {
+            translate: &translate,
+            ..Writer::new(&self.definitions)
+        })
     }
 
     fn english(&self, phrase: Phrase) -> Option<String> {
         Some(match phrase {
-            Phrase::Name(entry) => self.written(entry).0.into(),
-            Phrase::Description(entry) => self.written(entry).1?.into(),
+            Phrase::Name(entry) => self.definitions.name(entry),
+            Phrase::Description(entry) => self.definitions.texts(entry).1?.into(),
             Phrase::ShortTime(time) => TimeLabel::from(time).to_string(),
             Phrase::Time(time) => describe_time(time),
             Phrase::Modifier(op, stat) => op.describe(stat),
-            Phrase::Ticks(effect) => effect.describe_tick()?,
-            Phrase::Rule(effect, at) => {
-                effect.describe_rule(effect.definition()?.rules().get(at)?, &self.definitions)
+            Phrase::Ticks(effect) => {
+                self.write(|writer| effect.describe_tick_with(|kind, tags| writer.hit(kind, tags)))?
             }
-            Phrase::Action(action) => self.definitions.describe_action(action),
+            Phrase::Rule(effect, at) => {
+                let rule = effect.definition()?.rules().get(at)?;
+                self.write(|writer| effect.describe_rule(rule, writer))
+            }
+            Phrase::Action(action) => self.write(|writer| writer.sentence(action)),
+            Phrase::OnlyIf(condition) => format!("Only if {condition}"),
+            Phrase::Queued => "Queued".into(),
             Phrase::Left(time) => format!("{time} left"),
             Phrase::Long(time) => format!("{time} long"),
             Phrase::Suppressed => "Suppressed".into(),

@@ -101,3 +101,49 @@ fn asking_again_for_an_unknown_name_does_not_search_for_the_nearest() {
     let [first, again] = app.world_mut().run_system_cached(ask).unwrap();
     assert!(first > 0 && again == 0, "{first}, {again}");
 }
+
+#[test]
+fn hits_through_a_crit_armor_and_a_shield_allocate_nothing() {
+    const FIGHT: &str = r#"(
+        stats: {"damage": (base: 1), "armor": (base: 20)},
+        pools: {"health": (max: 1e9)},
+        hits: {"damage": (drains: "health", amount: "hit.amount * other.damage * 100 / (100 + armor)")},
+        effects: {
+            "keen": (duration: "1h", modifiers: [(stat: "damage", op: Flat(1), tags: ["crit"])], on: [
+                (when: Dealing("melee"), chance: 0.5, do: [SetHit("2 * hit.amount"), TagHit("crit")]),
+            ]),
+            "ward": (duration: "1h", magnitude: 1e9, on: [(when: Taking("damage"), do: [AbsorbUpTo("hit.amount / 2")])]),
+            "burn": (duration: "1h", tick: (every: 0.1, hit: "damage")),
+        },
+    )"#;
+    fn fight(actors: Query<Entity, With<Name>>, mut hits: Hits, mut count: ResMut<Ticks>) {
+        for [a, b] in actors.iter_combinations() {
+            count.0 += hits
+                .deal(a, Hit::new("damage", 10.0).dealer(b).tags(["melee"]))
+                .unwrap()
+                .count;
+        }
+    }
+    let [with, without] = [5, 0].map(|actors| {
+        let mut app = bare_app(START);
+        app.add_plugins(plugin(FIGHT))
+            .init_resource::<Ticks>()
+            .add_systems(Update, fight);
+        app.update();
+        for _ in 0..actors {
+            let mut actor = app.world_mut().spawn((
+                Name::new("fighter"),
+                Stats::default(),
+                Pools::new(["health"]),
+            ));
+            ["keen", "ward", "burn"]
+                .into_iter()
+                .for_each(|id| _ = actor.apply_effect(id).unwrap());
+        }
+        (
+            allocations_in_100_frames(&mut app),
+            app.world().resource::<Ticks>().0,
+        )
+    });
+    assert_eq!(with, (without.0, 4000));
+}

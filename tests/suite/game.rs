@@ -370,6 +370,15 @@ impl Game {
         self.actor(name).drain_pool(id, amount).unwrap()
     }
 
+    /// A hit of the kind "damage".
+    #[track_caller]
+    pub fn strike(&mut self, victim: &str, amount: f64, dealer: &str) -> HitLanded {
+        let hit = Hit::new("damage", amount)
+            .dealer(self.id(dealer))
+            .tags(["melee"]);
+        self.actor(victim).hit(hit).unwrap()
+    }
+
     pub fn set_base(&mut self, name: &str, stat: &str, base: f64) {
         self.command(name, |actor| _ = actor.set_base(stat, base));
     }
@@ -483,6 +492,7 @@ fn launch(build: &Build, listen: Listen, now: WallTime) -> App {
     observe::<Heal>(&mut app);
     watch::<Emitted>(&mut app, listen);
     watch::<HeldCooldownUsed>(&mut app, listen);
+    watch::<HitLanded>(&mut app, listen);
     watch::<LoopStopped>(&mut app, listen);
     watch::<MissingDefinition>(&mut app, listen);
     watch::<PoolChanged>(&mut app, listen);

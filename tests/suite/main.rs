@@ -16,6 +16,7 @@ mod files;
 mod formulas;
 mod game;
 mod gear;
+mod hits;
 mod hot_reload;
 mod inspect;
 mod interplay;

@@ -15,6 +15,7 @@ const TEMPLATE: &str = r#"(
     effects: {"e": ($effect), "x": (duration: "permanent", tags: ["x"], $other), "y": (duration: 900)},
     cooldowns: {"c": ($cooldown), "d": (duration: 900)},
     pools: {"p": ($pool), "q": (max: 100)},
+    hits: {"h": (drains: "q")},
     kinds: {"k": (pools: ["p", "q"], $kind), "parent": (bases: {"s": 4})},
 )"#;
 
@@ -169,6 +170,8 @@ const EFFECTS: &[Row] = &[
     ("tick: (every: 90)", "tick: (every: 90, on_apply: true, restart: true)", one, ticks_in_ten, 0.0),
     ("tick: (every: 80)", "tick: (every: 80, partial: true)", one, |game| { game.step(time("80")); game.ticks("hero", "e").1 }, 1.25),
     ("tick: (every: 1)", r#"tick: (every: 1, drains: "q", fills: "p")"#, one, |game| { game.play("5"); pool(game) + 2.0 * game.pool("hero", "q") }, 195.0),
+    ("tick: (every: 1)", r#"tick: (every: 1, hit: "h")"#, one, |game| { game.play("5"); game.pool("hero", "q") }, 95.0),
+    ("stacking: Separate", r#"stacking: Separate, exclusive: (group: "g", queue: true)"#, three, count_at_end, 2.0),
     ("stacking: Separate", "max_stacks: 2", three, stacks, 2.0),
     ("stacking: Separate", "stacking: Keep", three, count, 1.0),
     ("max_stacks: 3", "stacking: Separate", three, stacks, 3.0),
@@ -203,6 +206,7 @@ const COOLDOWNS: &[Row] = &[
     ("duration: 100", "duration: 100, rate: 3", used, |game| { game.step(time("20")); wait(game) }, 0.0),
     ("duration: 100", r#"resets: Daily("09:00")"#, used, wait, 3580.0),
     ("", r#"shares: ["d"]"#, |game| game.try_use("hero", "d").unwrap(), is_usable, 0.0),
+    ("", "if: 0", nothing, is_usable, 0.0),
     ("", r#"cost: {"p": 1}"#, nothing, is_usable, 0.0),
     ("", r#"blocked_by: ["x"]"#, with_x, is_usable, 0.0),
     ("", r#"do: [Apply("y")], tags: ["t"]"#, nothing, |game| is_usable(game) + count(game), 2.0),

@@ -48,7 +48,11 @@ fn the_health_recipe_stays_dead_until_it_is_revived() {
     let mut game = recipe("Health and death").with_all_pools();
     game.apply("hero", "mend");
     game.drain("hero", "health", 150.0);
-    assert!(game.actor("hero").apply_effect("mend").is_err());
+    game.play("2");
+    assert_eq!(
+        game.actor("hero").hit(Hit::new("heal", 9.0)).unwrap().moved,
+        0.0
+    );
     game.away("1h");
     assert_eq!(
         (game.pool("hero", "health"), game.ids("hero")),
@@ -115,7 +119,7 @@ fn the_shield_recipe_absorbs_until_it_is_used_up_or_over() {
     for (hits, wait, health) in [(2, "1", 90.0), (1, "1", 90.0), (1, "15", 65.0)] {
         game.apply("hero", "ward");
         game.play(wait);
-        (0..hits).for_each(|_| _ = game.drain("hero", "shield", 25.0));
+        (0..hits).for_each(|_| _ = game.strike("hero", 25.0, "ogre"));
         assert_eq!(game.pool("hero", "health"), health);
     }
 }
@@ -156,10 +160,10 @@ fn the_cursed_item_recipe_lasts_as_long_as_the_item() {
 
 #[test]
 fn the_proc_recipe_burns_by_the_hit_and_at_most_every_three_seconds() {
-    let mut game = recipe("A proc");
+    let mut game = recipe("A proc").with_all_pools();
     game.apply("hero", "kindling");
     for _ in 0..6 {
-        (0..60).for_each(|_| game.signal_about("hero", "hit", "foe", 50.0));
+        (0..60).for_each(|_| _ = game.strike("foe", 50.0, "hero"));
         game.play("1");
     }
     assert_eq!(game.ticks("foe", "burn"), (4, 20.0));
@@ -167,10 +171,10 @@ fn the_proc_recipe_burns_by_the_hit_and_at_most_every_three_seconds() {
 
 #[test]
 fn the_bad_luck_recipe_never_misses_ten_times_in_a_row() {
-    let mut game = recipe("Bad-luck protection");
+    let mut game = recipe("Bad-luck protection").with_all_pools();
     game.apply("hero", "keen");
     let hits = Vec::from_iter((0..2000).map(|_| {
-        game.signal("hero", "hit");
+        game.strike("foe", 1.0, "hero");
         game.emitted().is_empty()
     }));
     let longest = hits.split(|&missed| !missed).map(<[_]>::len).max().unwrap();
@@ -198,25 +202,89 @@ fn the_diminishing_returns_recipe_counts_from_the_end_of_the_last_stun() {
 }
 
 #[test]
-fn the_cheat_death_recipe_saves_once_a_minute_before_the_game_sees_a_marker() {
-    #[derive(bevy::prelude::Component, Default)]
-    struct Down;
+fn the_cheat_death_recipe_saves_once_a_minute() {
     let mut game = recipe("Cheat death").with_all_pools();
-    game.app.register_marker::<Down>("down");
     game.apply("hero", "angel");
-    for (wait, health, down) in [("0", 50.0, 0), ("60", 50.0, 0), ("59", 0.0, 1)] {
+    for (wait, is_dead) in [("0", false), ("60", false), ("59", true)] {
         game.play(wait);
-        game.drain("hero", "health", 999.0);
-        assert_eq!(
-            (game.pool("hero", "health"), game.count::<Down>()),
-            (health, down)
-        );
+        assert_eq!(game.strike("hero", 999.0, "ogre").emptied, is_dead);
     }
+    assert_eq!(game.take::<PoolEmptied>().len(), 1);
 }
 
 #[test]
-fn the_aura_recipe_lingers_and_only_the_strongest_acts() {
+fn the_crit_recipe_doubles_a_hit_and_tags_it() {
+    let mut game = recipe("A critical hit").with_all_pools();
+    game.apply("hero", "keen");
+    game.set_base("hero", "crit", 1.0);
+    let hit = game.strike("ogre", 10.0, "hero");
+    assert_eq!((hit.moved, hit.tags.has("crit")), (20.0, true));
+}
+
+#[test]
+fn the_thorns_and_lifesteal_recipe_answers_what_really_landed() {
+    let mut game = recipe("Thorns and lifesteal").with_all_pools();
+    game.apply("ogre", "thorns");
+    game.apply("hero", "vampire");
+    game.drain("hero", "health", 50.0);
+    game.strike("ogre", 500.0, "hero");
+    assert_eq!(game.pool("hero", "health"), 57.0);
+}
+
+#[test]
+fn the_aura_recipe_reaches_whoever_follows_the_paladin() {
     let mut game = recipe("An aura");
+    game.link("hero", "leader", "paladin");
+    game.apply("paladin", "devotion");
+    assert_eq!(game.stat("hero", "armor"), 10.0);
+    game.actor("hero").unlink("leader").unwrap();
+    assert_eq!(game.stat("hero", "armor"), 0.0);
+}
+
+#[test]
+fn the_cast_recipe_lands_unless_it_is_interrupted_and_its_channel_keeps_its_ticks() {
+    let mut game = recipe("A cast and a channel").with_all_pools();
+    game.set_base("mage", "haste", 1.3);
+    game.use_on("mage", "fireball", "ogre").unwrap();
+    assert!(game.use_on("mage", "ray", "ogre").is_err());
+    game.apply("mage", "stun");
+    for spell in ["fireball", "ray"] {
+        game.play("5");
+        game.use_on("mage", spell, "ogre").unwrap();
+    }
+    game.play("5");
+    assert_eq!(game.pool("ogre", "health"), 100.0 - 30.0 - 5.0 * 8.0);
+}
+
+#[test]
+fn the_toggle_recipe_goes_out_by_its_button_or_without_mana() {
+    let mut game = recipe("A toggle").with_all_pools();
+    for (wait, speed) in [("1", 130.0), ("1", 100.0), ("4", 130.0)] {
+        game.try_use("hero", "sprint").unwrap();
+        game.play(wait);
+        assert_eq!(game.stat("hero", "speed"), speed);
+    }
+    game.play("1");
+    assert_eq!(game.stat("hero", "speed"), 100.0);
+}
+
+#[test]
+fn the_crafting_recipe_makes_the_same_while_away() {
+    let mut game = recipe("A crafting queue").with_all_pools();
+    ["sword", "nail", "sword", "nail"]
+        .into_iter()
+        .for_each(|id| game.try_use("smith", id).unwrap());
+    game.away("15m");
+    assert_eq!(
+        ["swords", "nails", "iron"].map(|id| game.pool("smith", id)),
+        [1.0, 1.0, 8.0]
+    );
+    assert_eq!(game.remaining("smith", "forging_sword"), time("6m"));
+}
+
+#[test]
+fn the_area_aura_recipe_lingers_and_only_the_strongest_acts() {
+    let mut game = recipe("An area aura");
     game.apply("squire", "devotion");
     game.apply("paladin", Apply::new("devotion").magnitude(3.0));
     game.signal_about("paladin", "ally_near", "hero", 0.0);

@@ -57,6 +57,7 @@ impl DataTypes {
         self.parse_entries(set, &mut sections.cooldowns, mistakes);
         self.parse_entries(set, &mut sections.pools, mistakes);
         self.parse_entries(set, &mut sections.kinds, mistakes);
+        self.parse_entries(set, &mut sections.hits, mistakes);
         set.sections = sections;
     }
 

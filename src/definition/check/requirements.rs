@@ -3,8 +3,8 @@
 use super::validate::{AllListed, Check};
 use crate::{
     definition::{
-        CooldownDefinition, EffectDefinition, Formula, KindDefinition, PoolDefinition, PoolLevel,
-        StatDefinition, schema::stacking::WrittenStacking,
+        CooldownDefinition, EffectDefinition, Formula, HitDefinition, KindDefinition,
+        PoolDefinition, PoolLevel, Stacking, StatDefinition, schema::stacking::WrittenStacking,
     },
     time::{Offline, Span},
 };
@@ -50,6 +50,11 @@ impl Check<'_, EffectDefinition> {
 
         self.names_pool("tick: fills", tick.fills, all);
         self.names_pool("tick: drains", tick.drains, all);
+        self.refers("tick: hit", tick.hit, &all.hits);
+        self.require(
+            tick.hit.is_none() || tick.drains.or(tick.fills).is_none(),
+            "tick: hit: the kind of hit names the pool, so leave out `drains` and `fills`",
+        );
         if let Some(every) = &tick.every {
             self.duration("tick: every", every);
             let zero = every.span().is_some_and(Span::is_zero);
@@ -178,9 +183,27 @@ impl Check<'_, PoolDefinition> {
                 "levels: \"{id}\" cannot have `offline: {policy:?}`"
             ));
         }
+        if effect.stacking() == Stacking::Toggle {
+            self.fail(format_args!(
+                "levels: \"{id}\" cannot have `stacking: Toggle`"
+            ));
+        }
         if effect.condition.is_some() {
             self.fail(format_args!("levels: \"{id}\" cannot have an `if`"));
         }
+    }
+}
+
+impl Check<'_, HitDefinition> {
+    pub(super) fn hit(&mut self, all: &AllListed) {
+        let hit = self.entry;
+        self.formulas(all);
+        self.refers("drains", hit.drains, &all.pools);
+        self.refers("fills", hit.fills, &all.pools);
+        self.require(
+            hit.drains.xor(hit.fills).is_some(),
+            "it needs one of `drains` and `fills`, and not both",
+        );
     }
 }
 

@@ -28,6 +28,18 @@ pub(super) fn order_suppression(
     let nodes = Vec::from_iter(effects.iter().enumerate().map(|(at, effect)| {
         (effect.exclusive_group()).map_or(at, |group| *groups.entry(group).or_insert(at))
     }));
+    for (&(set, effect), first) in listed
+        .entries
+        .iter()
+        .zip(nodes.iter().map(|&node| effects[node]))
+    {
+        if effect.exclusive_queue() != first.exclusive_queue() {
+            Check::new(set, effect, mistakes).fail(format_args!(
+                "exclusive: a group must agree on `queue`, and \"{}\" does not",
+                first.id()
+            ));
+        }
+    }
     let needs = dependencies(&effects, &nodes);
     let sorted = sort(&needs);
     if let Some(at) = sorted.too_deep(&needs, effects.len(), LONGEST_CHAIN) {

@@ -6,9 +6,9 @@ use super::{
     error::unknown, graph::LONGEST_CHAIN, links::check_links, suppression::order_suppression,
 };
 use crate::definition::{
-    CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, EffectDefinition, Formula, Id,
-    KindDefinition, LinkId, Mistake, Place, PoolDefinition, StatDefinition, State, UnknownId,
-    Variable,
+    CauseValue, CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, EffectDefinition,
+    Formula, HitDefinition, Id, KindDefinition, LinkId, Mistake, Place, PoolDefinition,
+    StatDefinition, State, UnknownId, Variable,
     schema::{entry::Entry, lifetime::WrittenTime, set::Sections},
     syntax::{
         excerpt::{Excerpt, position_of},
@@ -41,6 +41,7 @@ pub(super) struct AllListed<'a> {
     pub(super) effects: Listed<'a, EffectDefinition>,
     pub(super) cooldowns: Listed<'a, CooldownDefinition>,
     pub(super) pools: Listed<'a, PoolDefinition>,
+    pub(super) hits: Listed<'a, HitDefinition>,
     pub(super) kinds: Listed<'a, KindDefinition>,
     /// The ids and the tags of cooldowns.
     pub(super) cooldown_names: BTreeSet<CooldownId>,
@@ -61,12 +62,14 @@ pub(crate) fn validate(sets: &[DefinitionSet]) -> Result<Orders, DefinitionError
         effects: Listed::new(sets, |sections| &sections.effects, &mut mistakes),
         cooldowns: Listed::new(sets, |sections| &sections.cooldowns, &mut mistakes),
         pools: Listed::new(sets, |sections| &sections.pools, &mut mistakes),
+        hits: Listed::new(sets, |sections| &sections.hits, &mut mistakes),
         kinds: Listed::new(sets, |sections| &sections.kinds, &mut mistakes),
     };
     (all.stats).check_each(&mut mistakes, |check| check.stat(&all));
     (all.effects).check_each(&mut mistakes, |check| check.effect(&all));
     (all.cooldowns).check_each(&mut mistakes, |check| check.cooldown(&all));
     (all.pools).check_each(&mut mistakes, |check| check.pool(&all));
+    (all.hits).check_each(&mut mistakes, |check| check.hit(&all));
     (all.kinds).check_each(&mut mistakes, |check| check.kind(&all));
     (all.pools).sort(
         |_| "spill",
@@ -311,18 +314,22 @@ impl<'a, E: Entry> Check<'a, E> {
                     {
                         Some(format!("{why}. An id that has a dot goes in single quotes"))
                     }
-                    Variable::Stat(it) | Variable::Source(it) | Variable::Linked(_, it) => {
+                    Variable::Stat(it)
+                    | Variable::Source(it)
+                    | Variable::Other(it)
+                    | Variable::Linked(_, it) => {
                         (all.stats.find(it.id, detailed).err()).map(|it| it.to_string())
                     }
-                    Variable::State(_, State::Pool(id)) => {
+                    Variable::State(_, State::Pool(id))
+                    | Variable::OtherState(State::Pool(id))
+                    | Variable::Cause(CauseValue::Paid(id)) => {
                         (all.pools.find(id, detailed).err()).map(|it| it.to_string())
                     }
-                    Variable::State(_, State::Stacks(id)) => {
+                    Variable::State(_, State::Stacks(id))
+                    | Variable::OtherState(State::Stacks(id)) => {
                         (all.effects.find(id, detailed).err()).map(|it| it.to_string())
                     }
-                    Variable::State(_, State::Tag(_))
-                    | Variable::Cause(_)
-                    | Variable::Argument(_) => None,
+                    _ => None,
                 };
                 count += usize::from(unknown.is_some());
                 unknown.map_or(Ok(()), Err)

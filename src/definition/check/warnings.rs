@@ -1,14 +1,15 @@
 //! What is legal, but surely not meant.
 
-use bevy::prelude::*;
+use bevy::{platform::collections::HashSet, prelude::*};
 
-use super::validate::Check;
+use super::{rule_warnings::Usage, validate::Check};
 use crate::{
     definition::{
-        Action, CauseValue, CooldownDefinition, DefinitionSet, Definitions, EffectDefinition,
-        Expiry, Formula, HasFormulas, Mistake, Modifier, Op, PoolDefinition, Resize, Stacking,
-        State, Tag, Variable, When, describe::describe_time, round_significant,
-        schema::entry::Entry,
+        CooldownDefinition, DefinitionSet, Definitions, EffectDefinition, Expiry, Formula, Mistake,
+        Modifier, Op, PoolDefinition, Resize, Stacking, StatId, State, Tag, Variable,
+        describe::describe_time,
+        round_significant,
+        schema::{entry::Entry, set::Sections},
     },
     time::Span,
 };
@@ -16,30 +17,74 @@ use crate::{
 /// Finding a nearest tag reads them all.
 const MOST_WARNINGS: usize = 100;
 
-/// Each set comes with how many effects, cooldowns and pools it had.
-pub(crate) fn find_warnings(
-    all: &Definitions,
-    sets: &[(DefinitionSet, [usize; 3])],
-) -> Vec<Mistake> {
+/// How many entries a set had.
+pub(crate) struct Counts {
+    effects: usize,
+    cooldowns: usize,
+    pools: usize,
+    hits: usize,
+}
+
+impl Counts {
+    pub(crate) fn of(sections: &Sections) -> Self {
+        Self {
+            effects: sections.effects.len(),
+            cooldowns: sections.cooldowns.len(),
+            pools: sections.pools.len(),
+            hits: sections.hits.len(),
+        }
+    }
+}
+
+pub(crate) fn find_warnings(all: &Definitions, sets: &[(DefinitionSet, Counts)]) -> Vec<Mistake> {
     let (mut effects, mut cooldowns, mut found) = (all.effects(), all.cooldowns(), Vec::new());
-    let mut pools = all.pools();
-    for (set, [own_effects, own_cooldowns, own_pools]) in sets {
-        for effect in effects.by_ref().take(*own_effects) {
+    let (mut pools, mut hits, mut usage, raised) =
+        (all.pools(), all.hits(), Usage::of(all), raised_stats(all));
+    for (set, counts) in sets {
+        for effect in effects.by_ref().take(counts.effects) {
             if found.len() < MOST_WARNINGS {
-                Check::new(set, effect, &mut found).warn_of_effect(all);
+                let mut check = Check::new(set, effect, &mut found);
+                check.warn_of_effect(all);
+                check.warn_of_zeros(&raised);
+                check.warn_of_rules(all, &mut usage);
             }
         }
-        for cooldown in cooldowns.by_ref().take(*own_cooldowns) {
+        for cooldown in cooldowns.by_ref().take(counts.cooldowns) {
             if found.len() < MOST_WARNINGS {
-                Check::new(set, cooldown, &mut found).warn_of_cooldown(all);
+                let mut check = Check::new(set, cooldown, &mut found);
+                check.warn_of_cooldown(all);
+                check.warn_of_actions(all, "do", &cooldown.actions);
             }
         }
-        for pool in pools.by_ref().take(*own_pools) {
+        for pool in pools.by_ref().take(counts.pools) {
             Check::new(set, pool, &mut found).warn_of_pool(all);
+        }
+        for hit in hits.by_ref().take(counts.hits) {
+            Check::new(set, hit, &mut found).warn_of_hit_tags_in_formulas(all, &usage);
         }
     }
     found.truncate(MOST_WARNINGS);
     found
+}
+
+/// The stats that the definitions can make other than 0, without a percentage.
+fn raised_stats(all: &Definitions) -> HashSet<StatId> {
+    let modifiers = all
+        .effects()
+        .flat_map(|effect| &effect.modifiers)
+        .filter(|it| matches!(it.op, Op::Flat(_) | Op::Override(_)));
+    let bases = all
+        .kinds()
+        .flat_map(|kind| &kind.bases.0)
+        .map(|&(stat, _)| stat);
+    let derived = all.nodes().filter(|(_, node)| {
+        node.default_value != 0.0 || node.formula.is_some() || !node.inputs.is_empty()
+    });
+    modifiers
+        .map(|modifier| modifier.stat)
+        .chain(bases)
+        .chain(derived.map(|(_, node)| node.id))
+        .collect()
 }
 
 pub(crate) fn log_new_warnings(old: Option<&Definitions>, new: &Definitions) {
@@ -91,7 +136,6 @@ impl Check<'_, EffectDefinition> {
         ] {
             self.warn_of_tags(all, field, tags.iter().copied());
         }
-        self.warn_of_rules(all);
         self.warn_of_tags_in_formulas(all);
     }
 
@@ -130,9 +174,7 @@ impl Check<'_, EffectDefinition> {
             .zip(scale)
             .map(|(longest, scale)| longest.scaled(scale));
         let has_other_pace = tick.rate.is_some() || effect.rate.is_some();
-        if (tick.rate.as_ref().and_then(Formula::as_number)).is_some_and(|rate| rate <= 0.0) {
-            self.fail("tick: rate: at this rate no tick ever comes: leave it out");
-        } else if let Some((longest, every)) = longest
+        if let Some((longest, every)) = longest
             .zip(tick.span())
             .filter(|(longest, every)| every > longest && !has_other_pace)
         {
@@ -143,30 +185,27 @@ impl Check<'_, EffectDefinition> {
         }
     }
 
-    fn warn_of_rules(&mut self, all: &Definitions) {
-        for (number, rule) in (1..).zip(&self.entry.rules) {
-            let field = |name: &str| format!("on: rule {number}: {name}");
-            if let When::Received(tag) | When::Lost(tag) = rule.when {
-                self.warn_of_tags(all, &field("when"), [tag]);
-            }
-            self.warn_of_tags(all, &field("do"), dispelled(&rule.actions));
-            let is_signal = matches!(rule.when, When::Signal(_));
-            let has_other = is_signal
-                || matches!(
-                    rule.when,
-                    When::Used(_) | When::Linked(_) | When::Unlinked(_)
-                );
-            if !has_other
-                && rule
-                    .actions
-                    .iter()
-                    .any(|it| matches!(it, Action::ToOther(_)))
-            {
-                self.fail(field("do: only a signal, a use or a link has another entity, so `ToOther` does nothing: `ToSource` reaches who applied the effect"));
-            }
-            let mut variables = rule.formulas().flat_map(|(.., it)| it.variables());
-            if !is_signal && variables.any(|it| *it == Variable::Cause(CauseValue::SignalAmount)) {
-                self.fail(field("when: this is no signal, so `signal.amount` is 0: `this.magnitude` is that of the effect"));
+    fn warn_of_zeros(&mut self, raised: &HashSet<StatId>) {
+        let effect = self.entry;
+        for (number, Modifier { stat, .. }) in (1..)
+            .zip(&effect.modifiers)
+            .filter(|(_, it)| !raised.contains(&it.stat))
+        {
+            self.fail(format_args!(
+                "modifiers: modifier {number}: \"{stat}\" has a base of 0 and only percentages modify it, so it stays 0: give it `base: 1`, or use `Flat`"
+            ));
+        }
+        for (field, rate, result) in [
+            ("rate", effect.rate.as_ref(), "its time never runs"),
+            ("tick: rate", effect.tick_rate(), "no tick ever comes"),
+        ] {
+            let is_raised = |variable: &Variable| matches!(variable, Variable::Stat(it) | Variable::Source(it) if raised.contains(&it.id));
+            match rate.filter(|rate| is_zero_by_default(rate) && !rate.variables().any(is_raised)) {
+                Some(rate) if rate.as_number().is_some() => self.fail(format_args!("{field}: at this rate {result}: leave it out")),
+                Some(rate) => self.fail(format_args!(
+                    "{field}: \"{rate}\" is zero by default, so {result}: a rate multiplies, so give its stat `base: 1`, or write \"1 + ...\""
+                )),
+                None => {}
             }
         }
     }
@@ -179,7 +218,6 @@ impl Check<'_, CooldownDefinition> {
             self.fail(format_args!("rate: \"{rate}\" is zero by default, so it never recharges: a rate multiplies, so give its stat `base: 1`, or write \"1 + ...\""));
         }
         self.warn_of_tags(all, "blocked_by", self.entry.blocked_by.iter().copied());
-        self.warn_of_tags(all, "do", dispelled(&self.entry.actions));
         self.warn_of_tags_in_formulas(all);
     }
 }
@@ -222,7 +260,7 @@ impl<E: Entry> Check<'_, E> {
     }
 
     /// It is no mistake, since a file with the tag may be added later.
-    fn warn_of_tags(
+    pub(super) fn warn_of_tags(
         &mut self,
         all: &Definitions,
         field: &str,
@@ -248,7 +286,9 @@ impl<E: Entry> Check<'_, E> {
     fn warn_of_tags_in_formulas(&mut self, all: &Definitions) {
         for (field, _, formula) in self.entry.formulas() {
             let tags = formula.variables().filter_map(|variable| match *variable {
-                Variable::State(_, State::Tag(tag)) => Some(tag),
+                Variable::State(_, State::Tag(tag)) | Variable::OtherState(State::Tag(tag)) => {
+                    Some(tag)
+                }
                 _ => None,
             });
             self.warn_of_tags(all, field, tags);
@@ -266,13 +306,4 @@ fn is_zero_by_default(formula: &Formula) -> bool {
 
 fn as_percent(value: f64) -> String {
     format!("for {value}%, write {}", round_significant(value / 100.0))
-}
-
-fn dispelled(actions: &[Action]) -> impl Iterator<Item = Tag> {
-    actions
-        .iter()
-        .filter_map(|action| match action.innermost() {
-            Action::Dispel(tag) => Some(*tag),
-            _ => None,
-        })
 }

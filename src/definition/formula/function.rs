@@ -1,7 +1,7 @@
 //! The functions. Each takes finite values and gives one.
 
 use super::operator::Operator;
-use crate::definition::number::{round_significant, rounded_sum};
+use crate::definition::number::{finite, round_significant, rounded_sum};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Function {
@@ -14,12 +14,17 @@ pub(super) enum Function {
     Round,
     Sqrt,
     Ln,
+    Log10,
+    Exp,
+    Mod,
+    /// The parser adds a third value, the roll.
+    Random,
     If,
     Curve,
 }
 
 impl Function {
-    pub(super) const NAMES: [(&str, Self); 11] = [
+    pub(super) const NAMES: [(&str, Self); 15] = [
         ("min", Self::Min),
         ("max", Self::Max),
         ("clamp", Self::Clamp),
@@ -29,6 +34,10 @@ impl Function {
         ("round", Self::Round),
         ("sqrt", Self::Sqrt),
         ("ln", Self::Ln),
+        ("log10", Self::Log10),
+        ("exp", Self::Exp),
+        ("mod", Self::Mod),
+        ("random", Self::Random),
         ("if", Self::If),
         ("curve", Self::Curve),
     ];
@@ -38,14 +47,21 @@ impl Function {
         let (fits, takes) = match self {
             Self::Min | Self::Max => (count >= 2, "two or more values"),
             Self::Clamp => (count == 3, "three values: clamp(x, low, high)"),
+            Self::Mod => (count == 2, "two values: mod(a, b)"),
+            Self::Random => (count == 2, "two values: random(low, high)"),
             Self::If => (count == 3, "three values: if(test, yes, no)"),
             Self::Curve => (
                 count >= 5 && count % 2 == 1,
                 "a value and two or more points: curve(x, x0, y0, x1, y1, ...)",
             ),
-            Self::Abs | Self::Floor | Self::Ceil | Self::Round | Self::Sqrt | Self::Ln => {
-                (count == 1, "one value")
-            }
+            Self::Abs
+            | Self::Floor
+            | Self::Ceil
+            | Self::Round
+            | Self::Sqrt
+            | Self::Ln
+            | Self::Log10
+            | Self::Exp => (count == 1, "one value"),
         };
         fits.then_some(()).ok_or(takes)
     }
@@ -64,11 +80,37 @@ impl Function {
             Self::Round => round_significant(first).round(),
             Self::Sqrt if first < 0.0 => 0.0,
             Self::Sqrt => first.sqrt(),
-            Self::Ln if first <= 0.0 || round_significant(first) == 1.0 => 0.0,
+            Self::Ln | Self::Log10 if first <= 0.0 || round_significant(first) == 1.0 => 0.0,
             Self::Ln => libm::log(first),
+            Self::Log10 => libm::log10(first),
+            Self::Exp => finite(libm::exp(first)),
+            Self::Mod => remainder(first, value(1)),
+            Self::Random => {
+                let (high, roll) = (value(1), value(2));
+                finite(first * (1.0 - roll) + high * roll)
+            }
             Self::If => value(if first == 0.0 { 2 } else { 1 }),
             Self::Curve => curve(first, count, value),
         }
+    }
+}
+
+/// It has the sign of `divisor`. As in `floor`, noise does not count, so `mod(0.3, 0.1)` is 0.
+fn remainder(value: f64, divisor: f64) -> f64 {
+    let exact = value % divisor;
+    if divisor == 0.0 || exact == 0.0 {
+        return 0.0;
+    }
+    let rest = if (exact < 0.0) == (divisor < 0.0) {
+        exact
+    } else {
+        exact + divisor
+    };
+    let is_noise = |miss: f64| miss.fract() != 0.0 && miss.abs() <= value.abs() * 1e-14;
+    if is_noise(rest) || is_noise(divisor - rest) {
+        0.0
+    } else {
+        rest
     }
 }
 

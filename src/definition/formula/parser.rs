@@ -12,7 +12,7 @@ use super::{
     function::Function,
     lexer::{Token, tokens},
     operator::{Operator, Precedence},
-    variable::{StatLink, State, Variable},
+    variable::{StatLink, Variable},
 };
 
 const MAX_CHARACTERS: usize = 4096;
@@ -114,14 +114,10 @@ impl<'a> Parser<'a> {
     /// What follows a prefix or a link, and its dot.
     fn dotted(&mut self, prefix: &str) -> Result<Variable, String> {
         let id = self.id()?;
-        let variable = Variable::with_prefix(prefix, &id)?;
-        let Some(link) = variable.link().filter(|_| self.take_if(&Token::Dot)) else {
-            return Ok(variable);
-        };
-        let state = State::with_prefix(&id, &self.id()?);
-        state.map(|state| Variable::State(Some(link), state)).ok_or_else(|| {
-            format!("a second dot follows `pool`, `stacks` or `tag`, not `{id}`; an id that has a dot goes in single quotes")
-        })
+        match self.take_if(&Token::Dot) {
+            true => Variable::with_prefixes(prefix, &id, &self.id()?),
+            false => Variable::with_prefix(prefix, &id),
+        }
     }
 
     fn id(&mut self) -> Result<String, String> {
@@ -166,6 +162,9 @@ impl<'a> Parser<'a> {
         }
         if function == Function::Curve && !is_ascending(&arguments[1..]) {
             return Err(self.error(start, "the points of a `curve` go from low x to high x"));
+        }
+        if function == Function::Random {
+            arguments.push(self.variable(start, Variable::Roll));
         }
         Ok(Node::Call(function, arguments))
     }

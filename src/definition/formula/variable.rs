@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::definition::{
-    EffectId, LinkId, PoolId, StatId, StatIndex, Tag, registry::tables::BuildId,
+    EffectId, LinkId, PoolId, StatId, StatIndex, Tag, When, registry::tables::BuildId,
 };
 
 /// A value that a formula reads.
@@ -16,7 +16,12 @@ pub(crate) enum Variable {
     Linked(LinkId, StatLink),
     /// Of the actor itself, or of the one at a link.
     State(Option<LinkId>, State),
+    /// A stat of the other entity of the cause.
+    Other(StatLink),
+    OtherState(State),
     Cause(CauseValue),
+    /// The next number of the actor's random stream, from 0 to 1.
+    Roll,
     /// One of the values that a game passes to a formula of its own.
     Argument(usize),
 }
@@ -55,7 +60,48 @@ impl fmt::Display for State {
 pub(crate) enum CauseValue {
     Stacks,
     Magnitude,
+    Remaining,
+    /// What this rule has absorbed so far.
+    Absorbed,
     SignalAmount,
+    TickAmount,
+    Paid(PoolId),
+    OtherIsSelf,
+    HitAmount,
+    HitTag(Tag),
+    HitAbsorbed,
+    HitMoved,
+    HitEmptied,
+}
+
+impl CauseValue {
+    /// Those that have no id in them.
+    const NAMES: [(&str, &str, Self); 11] = [
+        ("this", "stacks", Self::Stacks),
+        ("this", "magnitude", Self::Magnitude),
+        ("this", "remaining", Self::Remaining),
+        ("this", "absorbed", Self::Absorbed),
+        ("signal", "amount", Self::SignalAmount),
+        ("tick", "amount", Self::TickAmount),
+        ("other", "is_self", Self::OtherIsSelf),
+        ("hit", "amount", Self::HitAmount),
+        ("hit", "absorbed", Self::HitAbsorbed),
+        ("hit", "moved", Self::HitMoved),
+        ("hit", "emptied", Self::HitEmptied),
+    ];
+}
+
+impl fmt::Display for CauseValue {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Paid(pool) => write!(f, "paid.{pool}"),
+            Self::HitTag(tag) => write!(f, "hit.tag.{tag}"),
+            _ => Self::NAMES
+                .iter()
+                .filter(|(.., value)| value == self)
+                .try_for_each(|(prefix, name, _)| write!(f, "{prefix}.{name}")),
+        }
+    }
 }
 
 /// A stat as a formula reads it: by index, with its id for an actor that has other definitions.
@@ -85,7 +131,7 @@ impl StatLink {
 }
 
 impl Variable {
-    /// The words before a dot that no link can be named. The last three are kept for hits and payments.
+    /// The words before a dot that no link can be named.
     pub(crate) const PREFIXES: [&str; 11] = [
         "source", "pool", "stacks", "tag", "this", "signal", "other", "target", "hit", "paid",
         "tick",
@@ -95,18 +141,46 @@ impl Variable {
         if let Some(state) = State::with_prefix(prefix, id) {
             return Ok(Self::State(None, state));
         }
-        match (prefix, id) {
-            ("source", _) => Ok(Self::Source(StatLink::unlinked(id.into()))),
-            ("this", "stacks") => Ok(Self::Cause(CauseValue::Stacks)),
-            ("this", "magnitude") => Ok(Self::Cause(CauseValue::Magnitude)),
-            ("signal", "amount") => Ok(Self::Cause(CauseValue::SignalAmount)),
-            ("other" | "target", _) => Err(format!(
-                "a formula cannot read `{prefix}`: put it in an effect, and apply that with `ToOther`. There `{id}` is the target's stat, and `source.{id}` this actor's"
+        let known = || CauseValue::NAMES.iter().filter(|(own, ..)| *own == prefix);
+        if let Some(&(.., value)) = known().find(|(_, name, _)| *name == id) {
+            return Ok(Self::Cause(value));
+        }
+        match prefix {
+            "source" => Ok(Self::Source(StatLink::unlinked(id.into()))),
+            "other" => Ok(Self::Other(StatLink::unlinked(id.into()))),
+            "paid" => Ok(Self::Cause(CauseValue::Paid(id.into()))),
+            "target" => Err(format!(
+                "the target is called `other`: write `other.{id}` in a rule or a use. In an effect's own fields, a plain `{id}` is its bearer's"
             )),
-            ("this", _) => Err(format!("`this` has `stacks` and `magnitude`, not `{id}`")),
-            ("signal", _) => Err(format!("`signal` has `amount`, not `{id}`")),
+            "this" | "signal" | "tick" | "hit" => {
+                let tags = (prefix == "hit").then_some("tag.x");
+                let names =
+                    Vec::from_iter(known().map(|(_, name, _)| *name).chain(tags)).join("`, `");
+                Err(format!("`{prefix}` has `{names}`, not `{id}`"))
+            }
             _ => Ok(Self::Linked(prefix.into(), StatLink::unlinked(id.into()))),
         }
+    }
+
+    /// A name with two dots, such as `owner.pool.ore`.
+    pub(super) fn with_prefixes(first: &str, second: &str, id: &str) -> Result<Self, String> {
+        match (first, State::with_prefix(second, id)) {
+            ("hit", Some(State::Tag(tag))) => Ok(Self::Cause(CauseValue::HitTag(tag))),
+            ("other", Some(state)) => Ok(Self::OtherState(state)),
+            ("target", _) => Self::with_prefix(first, &format!("{second}.{id}")),
+            _ if Self::PREFIXES.contains(&first) && first != "other" => Err(format!(
+                "`{first}.{second}` takes no second dot; an id that has a dot goes in single quotes"
+            )),
+            (_, Some(state)) => Ok(Self::State(Some(first.into()), state)),
+            (_, None) => Err(format!(
+                "a second dot follows `pool`, `stacks` or `tag`, not `{second}`; an id that has a dot goes in single quotes"
+            )),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_of_other(&self) -> bool {
+        matches!(self, Self::Other(_) | Self::OtherState(_))
     }
 
     pub(crate) fn link(&self) -> Option<LinkId> {
@@ -120,8 +194,8 @@ impl Variable {
     /// Its value for an actor with nothing but the definitions' own stats.
     pub(crate) fn default_value(&self) -> f64 {
         match self {
-            Self::Stat(stat) | Self::Source(stat) => stat.default_value,
-            Self::Linked(..) | Self::State(..) | Self::Cause(_) | Self::Argument(_) => 0.0,
+            Self::Stat(stat) | Self::Source(stat) | Self::Other(stat) => stat.default_value,
+            _ => 0.0,
         }
     }
 
@@ -139,9 +213,10 @@ impl fmt::Display for Variable {
             Self::Linked(link, stat) => write!(f, "{link}.{}", stat.id),
             Self::State(None, state) => state.fmt(f),
             Self::State(Some(link), state) => write!(f, "{link}.{state}"),
-            Self::Cause(CauseValue::Stacks) => f.write_str("this.stacks"),
-            Self::Cause(CauseValue::Magnitude) => f.write_str("this.magnitude"),
-            Self::Cause(CauseValue::SignalAmount) => f.write_str("signal.amount"),
+            Self::Other(stat) => write!(f, "other.{}", stat.id),
+            Self::OtherState(state) => write!(f, "other.{state}"),
+            Self::Cause(value) => value.fmt(f),
+            Self::Roll => f.write_str("random"),
             Self::Argument(index) => write!(f, "argument {index}"),
         }
     }
@@ -156,28 +231,78 @@ pub(crate) enum Scope {
     /// It is read at one instant.
     Once,
     OnceInEffect,
-    Rule,
-    /// The `do` of a cooldown.
-    Use,
+    Rule(When, Part),
+    /// A cooldown's `if` and `cost`, or its `do`.
+    Use(Part),
+    /// The `amount` of a kind of hit.
+    Hit,
     Game,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Part {
+    Check,
+    Action,
 }
 
 impl Scope {
     pub(crate) fn check(self, variable: &Variable) -> Result<(), String> {
-        let why = match (self, variable) {
-            (Self::Rule, _) => return Ok(()),
-            (_, Variable::Cause(_)) => "only the rules of an effect have it",
-            (Self::Live | Self::Once | Self::Use, Variable::Source(_)) => {
-                "only an effect has a source"
-            }
-            (Self::Live | Self::LiveInEffect, _) if variable.is_state() => {
-                "this field is live, and follows only stats; let an effect, or a level of a pool, modify a stat instead"
-            }
-            (Self::Game, _) if variable.is_state() || variable.link().is_some() => {
-                "a game's formula reads only stats and its own arguments"
-            }
-            _ => return Ok(()),
+        let (when, part) = match self {
+            Self::Rule(when, part) => (Some(when), Some(part)),
+            Self::Use(part) => (None, Some(part)),
+            _ => (None, None),
         };
-        Err(format!("`{variable}` cannot be read here: {why}"))
+        let has_landed = matches!(when, Some(When::Dealt(_) | When::Took(_)));
+        let is_taking = matches!(when, Some(When::Taking(_)));
+        let (is_allowed, why) = match variable {
+            Variable::Source(_) => (
+                !matches!(self, Self::Live | Self::Once | Self::Use(_) | Self::Hit),
+                "only an effect has a source",
+            ),
+            Variable::State(..) | Variable::Linked(..) if self == Self::Game => (
+                false,
+                "a game's formula reads only stats and its own arguments",
+            ),
+            Variable::State(..) => (
+                !matches!(self, Self::Live | Self::LiveInEffect),
+                "this field is live, and follows only stats; let an effect, or a level of a pool, modify a stat instead",
+            ),
+            Variable::Other(_)
+            | Variable::OtherState(_)
+            | Variable::Cause(CauseValue::OtherIsSelf) => (
+                part.is_some() || self == Self::Hit,
+                "only a rule, a use and a hit have another actor. In an effect, a plain name is the target's stat, and `source.` gives the caster's",
+            ),
+            Variable::Roll => (
+                part == Some(Part::Action),
+                "only an action rolls; a rule has `chance`",
+            ),
+            Variable::Cause(CauseValue::Paid(_)) => (
+                part == Some(Part::Action) || matches!(when, Some(When::Used(_))),
+                "only a `do` and a `Used` rule come after a payment",
+            ),
+            Variable::Cause(CauseValue::HitAmount | CauseValue::HitTag(_)) => (
+                self == Self::Hit || when.and_then(When::hit).is_some(),
+                "only a kind of hit, and `Dealing`, `Taking`, `Dealt` and `Took` rules have a hit",
+            ),
+            Variable::Cause(CauseValue::HitAbsorbed) => (
+                has_landed || is_taking,
+                "only `Taking`, `Dealt` and `Took` rules have it",
+            ),
+            Variable::Cause(CauseValue::HitMoved | CauseValue::HitEmptied) => (
+                has_landed,
+                "only `Dealt` and `Took` rules come after the hit has landed",
+            ),
+            Variable::Cause(CauseValue::Absorbed) => (is_taking, "only a `Taking` rule absorbs"),
+            Variable::Cause(CauseValue::TickAmount) => (
+                when == Some(When::Ticked),
+                "only a `Ticked` rule has a tick",
+            ),
+            Variable::Cause(_) => (when.is_some(), "only the rules of an effect have it"),
+            Variable::Stat(_) | Variable::Linked(..) | Variable::Argument(_) => return Ok(()),
+        };
+        is_allowed
+            .then_some(())
+            .ok_or_else(|| format!("`{variable}` cannot be read here: {why}"))
     }
 }

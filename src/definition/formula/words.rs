@@ -27,6 +27,11 @@ impl Expression {
         match node {
             Node::Number(number) => return number.to_string(),
             Node::Variable(index) => return name(&self.variables[*index].0),
+            Node::Call(Function::Random, arguments) => {
+                let [low, high] =
+                    [0, 1].map(|at| self.words(&arguments[at], Precedence::Or.tighter(), name));
+                (text, own) = (format!("{low} to {high}"), Precedence::Or);
+            }
             Node::Call(function, arguments) => {
                 let called = Function::NAMES.iter().filter(|it| it.1 == *function);
                 text.extend(called.map(|it| it.0));
@@ -41,7 +46,12 @@ impl Expression {
             }
             Node::Not(operand) => {
                 own = Precedence::Not;
-                text = format!("not {}", self.words(operand, own, name));
+                let words = self.words(operand, own, name);
+                // A name may be a clause: "the hit is critical".
+                text = match matches!(**operand, Node::Variable(_)) && words.contains(" is ") {
+                    true => words.replacen(" is ", " is not ", 1),
+                    false => format!("not {words}"),
+                };
             }
             // Each operator of a chain binds at most as tightly as the one before.
             Node::Chain(first, rest) => {

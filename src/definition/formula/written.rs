@@ -111,6 +111,10 @@ impl Formula {
         self.parsed.as_deref()?.as_ref().ok()
     }
 
+    pub(crate) fn is_parsed(&self) -> bool {
+        self.expression().is_some()
+    }
+
     pub(crate) fn variables(&self) -> impl Iterator<Item = &Variable> {
         let all = self.expression().into_iter().flat_map(|it| &it.variables);
         all.map(|(variable, _)| variable)

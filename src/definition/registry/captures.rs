@@ -6,10 +6,10 @@
 
 use std::{collections::VecDeque, mem, sync::Arc};
 
-use bevy::platform::collections::HashMap;
+use bevy::platform::collections::{HashMap, HashSet};
 
 use crate::definition::{
-    Action, Capture, EffectDefinition, EffectId, HasFormulas, StatLink, Variable,
+    Action, Capture, EffectDefinition, EffectId, HasFormulas, Rule, StatLink, Variable, When,
     check::graph::sort,
 };
 
@@ -19,9 +19,16 @@ const LONGEST: usize = 32;
 /// Sorted by index.
 type Captures = Arc<[StatLink]>;
 
-/// For each effect, its list, and whether it or an heir is tied to its source: it can act on that, or
-/// follows its stats. The formulas must have been linked.
-pub(super) fn find_captures(effects: &[EffectDefinition]) -> Vec<(Captures, bool)> {
+/// What an effect, or any heir of it, has to do with other actors.
+pub(super) struct Reaches {
+    pub(super) captures: Captures,
+    /// It can act on its source or in its name, or follows its stats.
+    pub(super) source: bool,
+    pub(super) target: bool,
+}
+
+/// The formulas must have been linked.
+pub(super) fn find_reaches(effects: &[EffectDefinition]) -> Vec<Reaches> {
     let places = HashMap::<_, usize>::from_iter(effects.iter().map(EffectDefinition::id).zip(0..));
     let leads_to = |effect| Vec::from_iter(heirs(effect).filter_map(|id| places.get(&id).copied()));
     let later = Vec::from_iter(effects.iter().map(leads_to));
@@ -45,29 +52,55 @@ pub(super) fn find_captures(effects: &[EffectDefinition]) -> Vec<(Captures, bool
             }
         }
     }
-    let mut is_tied = Vec::from_iter(effects.iter().map(is_tied_itself));
-    let mut waiting = Vec::from_iter((0..effects.len()).filter(|&at| is_tied[at]));
-    while let Some(at) = waiting.pop() {
-        waiting.extend(
-            earlier[at]
-                .iter()
-                .filter(|&&cause| !mem::replace(&mut is_tied[cause], true)),
-        );
-    }
-    captures.into_iter().zip(is_tied).collect()
+    let with_heirs = |is_so: &dyn Fn(&EffectDefinition) -> bool| {
+        let mut found = Vec::from_iter(effects.iter().map(is_so));
+        let mut waiting = Vec::from_iter((0..effects.len()).filter(|&at| found[at]));
+        while let Some(at) = waiting.pop() {
+            waiting.extend(
+                earlier[at]
+                    .iter()
+                    .filter(|&&cause| !mem::replace(&mut found[cause], true)),
+            );
+        }
+        found
+    };
+    let rules = effects
+        .iter()
+        .flat_map(|effect| &effect.rules)
+        .filter(|rule| rule.needs_other());
+    let answered = HashSet::<_>::from_iter(rules.filter_map(|rule| match rule.when {
+        When::Receiving(tag) | When::Received(tag) => Some(tag),
+        _ => None,
+    }));
+    let sources = with_heirs(&|effect| {
+        reaches_source(effect) || effect.tags.iter().any(|tag| answered.contains(tag))
+    });
+    let targets = with_heirs(&|effect| {
+        effect
+            .rules
+            .iter()
+            .any(|rule| rule.when.is_own() && (rule.needs_other() || rule.cooldown.is_some()))
+    });
+    let all = captures.into_iter().zip(sources).zip(targets);
+    all.map(|((captures, source), target)| Reaches {
+        captures,
+        source,
+        target,
+    })
+    .collect()
 }
 
-fn is_tied_itself(effect: &EffectDefinition) -> bool {
-    let mut actions = effect.rules.iter().flat_map(|rule| &rule.actions);
-    effect.capture == Capture::Live || actions.any(|action| matches!(action, Action::ToSource(_)))
+fn reaches_source(effect: &EffectDefinition) -> bool {
+    let mut actions = effect.rules.iter().flat_map(Rule::all_actions);
+    effect.capture == Capture::Live
+        || effect.tick.as_ref().is_some_and(|tick| tick.hit.is_some())
+        || actions.any(|action| matches!(action, Action::ToSource(_) | Action::Hit { .. }))
 }
 
-/// The effects that get this one's captured stats.
+/// The effects that get this one's captured stats, and its target.
 fn heirs(effect: &EffectDefinition) -> impl Iterator<Item = EffectId> {
     let own = effect.rules.iter().filter(|rule| rule.when.is_own());
-    let applied = own
-        .flat_map(|rule| &rule.actions)
-        .filter_map(Action::applied);
+    let applied = own.flat_map(Rule::all_actions).filter_map(Action::applied);
     applied.chain(effect.then)
 }
 

@@ -9,14 +9,18 @@ use super::{
 };
 use crate::definition::{
     CooldownDefinition, CooldownId, DefinitionError, DefinitionSet, EffectDefinition, EffectId,
-    Formula, FormulaError, KindDefinition, KindId, LinkId, Mistake, Modifier, PoolAddress,
-    PoolDefinition, PoolId, ReadLink, ResetSchedule, Scope, StatDefinition, StatId, StatIndex,
-    StatLink, Tag, UnknownId, Variable,
-    check::{error::unknown, validate::validate, warnings::find_warnings},
+    Formula, FormulaError, HitDefinition, HitId, KindDefinition, KindId, LinkId, Mistake, Modifier,
+    PoolAddress, PoolDefinition, PoolId, ReadLink, ResetSchedule, Scope, SignalId, StatDefinition,
+    StatId, StatIndex, StatLink, Tag, UnknownId, Variable, When, Writer,
+    check::{
+        error::unknown,
+        validate::validate,
+        warnings::{Counts, find_warnings},
+    },
     schema::set::Sections,
 };
 
-/// Every stat, effect, cooldown, pool and kind that the game knows, checked against each other.
+/// Every stat, effect, cooldown, pool, kind and hit that the game knows, checked against each other.
 ///
 /// The plugin builds this resource from files and sets, and a game only reads it.
 /// [`DefinitionsExt`](crate::definition::DefinitionsExt) adds, overlays and removes those.
@@ -73,11 +77,7 @@ impl Definitions {
         let orders = validate(&sets)?;
         let mut all = Sections::default();
         let empty = |mut set: DefinitionSet| {
-            let counts = [
-                set.sections.effects.len(),
-                set.sections.cooldowns.len(),
-                set.sections.pools.len(),
-            ];
+            let counts = Counts::of(&set.sections);
             all.append(mem::take(&mut set.sections));
             (set, counts)
         };
@@ -145,6 +145,12 @@ impl Definitions {
         self.tables.kinds.get(id.into()).map(Arc::as_ref)
     }
 
+    /// The kind of hit with this id.
+    #[inline]
+    pub fn hit(&self, id: impl Into<HitId>) -> Option<&HitDefinition> {
+        self.tables.hits.get(id.into()).map(Arc::as_ref)
+    }
+
     /// Every stat, as written, except that each comes after those it is derived from.
     pub fn stats(&self) -> impl ExactSizeIterator<Item = &StatDefinition> {
         self.tables.stats.iter()
@@ -170,6 +176,11 @@ impl Definitions {
         self.tables.kinds.iter()
     }
 
+    /// Every kind of hit, as written.
+    pub fn hits(&self) -> impl ExactSizeIterator<Item = &HitDefinition> {
+        self.tables.hits.iter()
+    }
+
     /// The name of every link, as written.
     pub fn links(&self) -> impl ExactSizeIterator<Item = LinkId> {
         self.tables.links.all.keys().copied()
@@ -177,9 +188,7 @@ impl Definitions {
 
     /// A modifier as text for players, with the stat's `name`: "+20% strength".
     pub fn describe(&self, modifier: &Modifier) -> String {
-        let stat = self.stat(modifier.stat);
-        let name = stat.map_or(modifier.stat.as_str(), StatDefinition::name);
-        modifier.op.describe(name)
+        Writer::new(self).modifier(modifier)
     }
 
     /// A handle to keep while the world changes.
@@ -289,7 +298,30 @@ impl Definitions {
         self.tables.has_live_captures
     }
 
-    /// Whether some rule has a `chance`.
+    /// Whether some rule waits for this.
+    #[inline]
+    pub(crate) fn is_awaited(&self, when: When) -> bool {
+        self.tables.rules.awaited.contains(&when)
+    }
+
+    #[inline]
+    pub(crate) fn reads_paid(&self) -> bool {
+        self.tables.rules.reads_paid
+    }
+
+    #[inline]
+    pub(crate) fn hears_dealers(&self) -> bool {
+        self.tables.rules.hears_dealers
+    }
+
+    /// For a signal that no rule waits for: one that differs by a letter, and that some rule does.
+    pub(crate) fn signal_meant_by(&self, id: SignalId) -> Option<SignalId> {
+        (!self.is_awaited(When::Signal(id)))
+            .then(|| self.tables.rules.signals.near(id))
+            .flatten()
+    }
+
+    /// Whether some rule has a `chance`, or some action rolls.
     pub(crate) fn has_chance(&self) -> bool {
         self.tables.rules.has_chance
     }
@@ -328,6 +360,14 @@ impl Definitions {
 
     pub(crate) fn unknown_pool(&self, id: PoolId) -> UnknownId<PoolId> {
         self.tables.pools.unknown(id)
+    }
+
+    pub(crate) fn unknown_hit(&self, id: HitId) -> UnknownId<HitId> {
+        self.tables.hits.unknown(id)
+    }
+
+    pub(crate) fn current_hit(&self, saved: HitId) -> HitId {
+        self.tables.hits.current(saved)
     }
 
     pub(crate) fn unknown_kind(&self, id: KindId) -> UnknownId<KindId> {

@@ -1,7 +1,7 @@
 //! What is worked out once about each effect, when the definitions are built.
 
 use super::{
-    captures::find_captures,
+    captures::find_reaches,
     key::{find_basins, keys_of},
     links::LinkIndex,
     rule_index::RuleIndex,
@@ -12,7 +12,8 @@ use std::sync::Arc;
 use bevy::platform::collections::{HashMap, HashSet};
 
 use crate::definition::{
-    Basin, EffectDefinition, Key, Place, PoolAddress, PoolDefinition, StatLink, Tag, When,
+    Basin, EffectDefinition, HitId, Key, Place, PoolAddress, PoolDefinition, StatLink, Tag, Tags,
+    When,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -29,6 +30,13 @@ pub(crate) struct Derived {
     pub(crate) fills: Option<PoolAddress>,
     /// Whether it and its source must share a timeline.
     pub(crate) is_tied_to_source: bool,
+    pub(crate) is_tied_to_target: bool,
+    /// What its ticks deal.
+    pub(crate) hit: Option<HitId>,
+    /// Those of its hits, with which it also reads its source's stats.
+    pub(crate) tags: Tags,
+    /// Whether a `Receiving` rule waits for one of them.
+    pub(crate) is_screened: bool,
     pub(crate) has_tick_rules: bool,
     /// Whether a rule of its own, or of another effect, waits for its application.
     pub(crate) causes_rules_on_apply: bool,
@@ -41,10 +49,10 @@ pub(crate) struct Derived {
 }
 
 impl Derived {
-    /// Whether each of its ticks matters at its own instant: it moves a pool, or fires a rule.
+    /// Whether each of its ticks matters at its own instant: it moves a pool, hits, or fires a rule.
     #[inline]
     pub(crate) fn walks_ticks(&self) -> bool {
-        self.has_tick_rules || self.basin.is_some()
+        self.has_tick_rules || self.basin.is_some() || self.hit.is_some()
     }
 }
 
@@ -61,10 +69,8 @@ pub(super) fn derive_all(
     for level in pools.iter().flat_map(|pool| &pool.levels) {
         *levels.entry(level.effect).or_default() += 1;
     }
-    let (captures, basins) = (find_captures(effects), find_basins(pools, effects, links));
-    for (at, (effect, (captures, is_tied_to_source))) in
-        effects.iter_mut().zip(captures).enumerate()
-    {
+    let (reaches, basins) = (find_reaches(effects), find_basins(pools, effects, links));
+    for (at, (effect, reaches)) in effects.iter_mut().zip(reaches).enumerate() {
         let tags = || effect.tags.iter().copied();
         let is_awaited =
             |when: fn(Tag) -> When| tags().any(|tag| rules.awaited.contains(&when(tag)));
@@ -84,13 +90,17 @@ pub(super) fn derive_all(
         effect.derived = Derived {
             has_formulas: live.iter().any(Option::is_some)
                 || read_once.iter().any(|formula| formula.is_some())
-                || !captures.is_empty(),
-            captures,
+                || !reaches.captures.is_empty(),
+            captures: reaches.captures,
             place: orders.suppression[at],
             basin: drains.or(fills).map(|address| basins[&address.pool]),
             drains,
             fills,
-            is_tied_to_source,
+            is_tied_to_source: reaches.source,
+            is_tied_to_target: reaches.target,
+            hit: tick.and_then(|own| own.hit),
+            tags: tags().collect(),
+            is_screened: is_awaited(When::Receiving),
             has_tick_rules: has_rule(|when| when == When::Ticked),
             causes_rules_on_apply: has_rule(|when| when == When::Applied)
                 || is_awaited(When::Received),

@@ -6,7 +6,7 @@ use bevy::ecs::entity::Entity;
 use bevy::platform::collections::{HashMap, HashSet};
 
 use crate::definition::{
-    EffectDefinition, EffectId, PoolDefinition, PoolId, Rule, Scope, StatIndex, Tag, When,
+    EffectDefinition, EffectId, PoolDefinition, PoolId, Rule, Scope, Stage, StatIndex, Tag, When,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,6 +14,7 @@ pub(crate) enum Key {
     /// The one instance on this entity.
     Instance(Entity),
     Source(Entity),
+    Target(Entity),
     Id(EffectId),
     Tag(Tag),
     Blocks(Tag),
@@ -22,6 +23,8 @@ pub(crate) enum Key {
     Place(Place),
     /// A rule of it waits for this on its actor.
     Hears(When),
+    /// A rule of it runs in place there.
+    Answers(Stage),
     /// A live formula of it reads this stat.
     Reads(StatIndex),
     /// Its ticks move a pool of this basin, of its own actor or of another.
@@ -86,7 +89,10 @@ pub(super) fn keys_of(effect: &EffectDefinition) -> Box<[Key]> {
     (tags.into_iter())
         .flat_map(|(tags, key)| tags.iter().copied().map(key))
         .chain(effect.derived.place.map(Key::Place))
-        .chain(heard.map(Key::Hears))
+        .chain(heard.map(|when| {
+            when.stage()
+                .map_or(Key::Hears(when), |(stage, _)| Key::Answers(stage))
+        }))
         .chain(read.map(Key::Reads))
         .chain(effect.derived.basin.map(Key::Feeds))
         .filter(|&key| seen.insert(key))

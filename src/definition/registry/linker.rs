@@ -72,7 +72,9 @@ impl Linker {
     pub(super) fn link(&mut self, entry: &mut impl HasFormulas) {
         for variable in entry.formulas_mut().flat_map(Formula::variables_mut) {
             let (index, stat) = match variable {
-                Variable::Stat(stat) | Variable::Source(stat) => (self.indexes[&stat.id], stat),
+                Variable::Stat(stat) | Variable::Source(stat) | Variable::Other(stat) => {
+                    (self.indexes[&stat.id], stat)
+                }
                 Variable::Linked(link, stat) => (self.copy_of(*link, stat.id), stat),
                 _ => continue,
             };

@@ -2,7 +2,10 @@
 
 use bevy::platform::collections::{HashMap, HashSet};
 
-use crate::definition::{Action, CooldownDefinition, CooldownId, EffectDefinition, When};
+use crate::definition::{
+    Action, CauseValue, CooldownDefinition, CooldownId, EffectDefinition, HasFormulas, SignalId,
+    Variable, When, check::near::NearNames,
+};
 
 #[derive(Default)]
 pub(super) struct RuleIndex {
@@ -10,7 +13,12 @@ pub(super) struct RuleIndex {
     pub(super) cooldowns: HashMap<CooldownId, Vec<CooldownId>>,
     /// All that some rule waits for.
     pub(super) awaited: HashSet<When>,
+    pub(super) signals: NearNames<SignalId>,
+    /// Whether some rule has a `chance`, or some action rolls.
     pub(super) has_chance: bool,
+    pub(super) reads_paid: bool,
+    /// Whether some rule waits for a hit of its own actor's.
+    pub(super) hears_dealers: bool,
 }
 
 impl RuleIndex {
@@ -40,12 +48,24 @@ impl RuleIndex {
         }
         for rule in effects.iter_mut().flat_map(|effect| &mut effect.rules) {
             rule.needs_play = !rule.cost.0.is_empty()
-                || rule.actions.iter().any(Action::needs_play)
+                || rule.all_actions().any(Action::needs_play)
                 || rule
                     .cooldown
                     .is_some_and(|name| needing_play.contains(&name));
             index.awaited.insert(rule.when);
             index.has_chance |= rule.chance.is_some();
+            index.hears_dealers |= matches!(rule.when, When::Dealing(_) | When::Dealt(_));
+            if let When::Signal(id) = rule.when {
+                index.signals.add(id);
+            }
+        }
+        let formulas = effects
+            .iter()
+            .flat_map(HasFormulas::formulas)
+            .chain(cooldowns.iter().flat_map(HasFormulas::formulas));
+        for variable in formulas.flat_map(|(.., formula)| formula.variables()) {
+            index.has_chance |= *variable == Variable::Roll;
+            index.reads_paid |= matches!(variable, Variable::Cause(CauseValue::Paid(_)));
         }
         for cooldown in cooldowns {
             let is_awaited = cooldown

@@ -17,8 +17,8 @@ use super::{
 };
 use crate::definition::{
     Action, Amount, Capture, CooldownDefinition, EffectDefinition, EffectId, HasFormulas,
-    KindDefinition, Ladder, Mistake, PoolAddress, PoolDefinition, PoolId, ResetSchedule, Rung,
-    Scope, StatDefinition, StatId, Tag,
+    HitDefinition, KindDefinition, Ladder, Mistake, PoolAddress, PoolDefinition, PoolId,
+    ResetSchedule, Rule, Rung, Scope, StatDefinition, StatId, Tag,
     check::{error::NearestNames, validate::Orders},
     schema::set::Sections,
 };
@@ -32,6 +32,7 @@ pub(super) struct Tables {
     pub(super) cooldowns: Table<CooldownDefinition>,
     pub(super) pools: Table<PoolDefinition>,
     pub(super) kinds: Table<KindDefinition>,
+    pub(super) hits: Table<HitDefinition>,
     pub(super) rules: RuleIndex,
     pub(super) links: LinkIndex,
     /// Whether the effect of some level changes the `max` of its own pool.
@@ -64,6 +65,7 @@ impl Tables {
             mut cooldowns,
             mut pools,
             kinds,
+            mut hits,
             links,
         } = all;
         let mut stats = Vec::from_iter(orders.stats.iter().map(|&at| stats[at].clone()));
@@ -77,6 +79,7 @@ impl Tables {
                 readers.effects = true
             });
         }
+        hits.iter_mut().for_each(|hit| linker.link(hit));
         for cooldown in &mut cooldowns {
             linker.link(cooldown);
             cooldown.schedule = cooldown.resets.as_ref().and_then(|it| it.schedule().ok());
@@ -156,6 +159,7 @@ impl Tables {
             effects: Table::new(effects),
             cooldowns: Table::new(cooldowns),
             pools: Table::new(pools),
+            hits: Table::new(hits),
             kinds: Table::new(kinds.iter().filter_map(|it| joined.remove(&it.id()))),
         }
     }
@@ -200,11 +204,11 @@ fn pools_named_by<'a>(
         .map(|rule| &rule.cost)
         .chain(cooldowns.iter().map(|own| &own.cost));
     let actions = rules()
-        .map(|rule| &rule.actions)
-        .chain(cooldowns.iter().map(|own| &own.actions));
+        .flat_map(Rule::all_actions)
+        .chain(cooldowns.iter().flat_map(|own| &own.actions));
     (ticks.flat_map(|tick| [tick.drains, tick.fills]).flatten())
         .chain(costs.flat_map(|cost| &cost.0).map(|&(id, _)| id))
-        .chain(actions.flatten().filter_map(Action::pool))
+        .chain(actions.filter_map(Action::pool))
 }
 
 #[derive(PartialEq)]

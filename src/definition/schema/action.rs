@@ -3,7 +3,10 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::lifetime::read_duration;
-use crate::definition::{Adjust, CooldownId, EffectId, EmittedId, Formula, LinkId, PoolId, Tag};
+use crate::definition::{
+    Adjustment, CooldownId, EffectId, EmittedId, Formula, HitId, LinkId, PoolId, Tag, Tags,
+    TimeFormula,
+};
 
 /// Something that a [`Rule`](crate::definition::Rule) or the use of a cooldown does.
 ///
@@ -26,17 +29,44 @@ pub enum Action {
         /// Below zero it counts as zero.
         #[serde(default = "one")]
         magnitude: Formula,
+        /// It stands in for the effect's own. See [`lasting`](Self::lasting).
+        duration: Option<TimeFormula>,
     },
     /// Ends every instance of an effect. Of the rule's own effect, it ends this instance alone.
     Remove(EffectId),
     /// Ends every effect that has a tag.
     Dispel(Tag),
+    /// Ends the newest of those.
+    DispelOne(Tag),
     /// Changes the instances that [`Remove`](Self::Remove) would end.
-    Adjust(EffectId, Adjust),
+    Adjust(EffectId, Adjustment),
     /// Adds to a pool. Below zero counts as zero.
     Gain(PoolId, Formula),
     /// Takes from a pool, and from those that it spills to. Below zero counts as zero.
     Drain(PoolId, Formula),
+    /// Sets what a pool holds, as far as it can, with no `spill` and no `delay`.
+    Set(PoolId, Formula),
+    /// Deals a [hit](crate::hit). See [`hit`](Self::hit).
+    #[non_exhaustive]
+    Hit {
+        /// Its kind.
+        kind: HitId,
+        /// Its amount, before any rule or the kind's formula.
+        amount: Formula,
+        /// Its tags.
+        #[serde(default)]
+        tags: Tags,
+    },
+    /// In `Dealing` and `Taking`: gives the hit another amount.
+    SetHit(Formula),
+    /// In `Dealing` and `Taking`: gives the hit one more tag.
+    TagHit(Tag),
+    /// In `Taking`: lowers the hit and this instance's magnitude by the lesser of them. At 0 the instance is removed.
+    Absorb,
+    /// The same, by this much at most.
+    AbsorbUpTo(Formula),
+    /// In `Receiving`: turns the application down.
+    Refuse,
     /// Starts a cooldown without a use.
     Start(CooldownId),
     /// Gives a cooldown every charge back.
@@ -48,7 +78,7 @@ pub enum Action {
     ),
     /// Sends the game an [`Emitted`](crate::rule::Emitted).
     Emit(EmittedId),
-    /// Does it to the other entity of the signal or the use, if there is one.
+    /// Does it to the other entity of the cause, if there is one.
     ToOther(Box<Action>),
     /// Does it to the source of the effect, if there is one.
     ToSource(Box<Action>),
@@ -73,10 +103,40 @@ impl Action {
             effect: effect.into(),
             stacks: stacks.into(),
             magnitude: magnitude.into(),
+            duration: None,
         }
     }
 
-    /// This action, done to the other entity of the signal or the use.
+    /// This application, with a duration that stands in for the effect's own. Any other action stays as it is.
+    #[must_use]
+    pub fn lasting(self, time: impl Into<TimeFormula>) -> Self {
+        match self {
+            Self::Apply(effect) => Self::apply_with(effect, 1, 1).lasting(time),
+            Self::ApplyWith {
+                effect,
+                stacks,
+                magnitude,
+                ..
+            } => Self::ApplyWith {
+                effect,
+                stacks,
+                magnitude,
+                duration: Some(time.into()),
+            },
+            other => other,
+        }
+    }
+
+    /// Deals a hit of this kind, with this amount and these tags.
+    pub fn hit(kind: impl Into<HitId>, amount: impl Into<Formula>, tags: impl Into<Tags>) -> Self {
+        Self::Hit {
+            kind: kind.into(),
+            amount: amount.into(),
+            tags: tags.into(),
+        }
+    }
+
+    /// This action, done to the other entity of the cause.
     #[must_use]
     pub fn to_other(self) -> Self {
         Self::ToOther(self.into())
@@ -118,7 +178,7 @@ impl Action {
 
     pub(crate) fn pool(&self) -> Option<PoolId> {
         match *self.innermost() {
-            Self::Gain(id, _) | Self::Drain(id, _) => Some(id),
+            Self::Gain(id, _) | Self::Drain(id, _) | Self::Set(id, _) => Some(id),
             _ => None,
         }
     }
@@ -136,6 +196,8 @@ impl Action {
         match self {
             Self::Gain(..)
             | Self::Drain(..)
+            | Self::Set(..)
+            | Self::Hit { .. }
             | Self::ToOther(_)
             | Self::ToSource(_)
             | Self::To(..)
@@ -144,6 +206,12 @@ impl Action {
             | Self::ApplyWith { .. }
             | Self::Remove(_)
             | Self::Dispel(_)
+            | Self::DispelOne(_)
+            | Self::SetHit(_)
+            | Self::TagHit(_)
+            | Self::Absorb
+            | Self::AbsorbUpTo(_)
+            | Self::Refuse
             | Self::Adjust(..)
             | Self::Start(_)
             | Self::Reset(_)
@@ -155,10 +223,23 @@ impl Action {
     pub(crate) fn formulas(&self) -> impl Iterator<Item = &Formula> {
         let formulas = match self.innermost() {
             Self::ApplyWith {
-                stacks, magnitude, ..
-            } => [Some(stacks), Some(magnitude)],
-            Self::Gain(_, amount) | Self::Drain(_, amount) => [Some(amount), None],
-            _ => [None, None],
+                stacks,
+                magnitude,
+                duration,
+                ..
+            } => [
+                Some(stacks),
+                Some(magnitude),
+                duration.as_ref().and_then(TimeFormula::formula),
+            ],
+            Self::Adjust(_, how) => [how.formula(), None, None],
+            Self::Gain(_, amount)
+            | Self::Drain(_, amount)
+            | Self::Set(_, amount)
+            | Self::Hit { amount, .. }
+            | Self::SetHit(amount)
+            | Self::AbsorbUpTo(amount) => [Some(amount), None, None],
+            _ => [None; 3],
         };
         formulas.into_iter().flatten()
     }
@@ -170,10 +251,23 @@ impl Action {
             | Self::To(_, inner)
             | Self::ToEach(_, inner) => return inner.formulas_mut(),
             Self::ApplyWith {
-                stacks, magnitude, ..
-            } => [Some(stacks), Some(magnitude)],
-            Self::Gain(_, amount) | Self::Drain(_, amount) => [Some(amount), None],
-            _ => [None, None],
+                stacks,
+                magnitude,
+                duration,
+                ..
+            } => [
+                Some(stacks),
+                Some(magnitude),
+                duration.as_mut().and_then(TimeFormula::formula_mut),
+            ],
+            Self::Adjust(_, how) => [how.formula_mut(), None, None],
+            Self::Gain(_, amount)
+            | Self::Drain(_, amount)
+            | Self::Set(_, amount)
+            | Self::Hit { amount, .. }
+            | Self::SetHit(amount)
+            | Self::AbsorbUpTo(amount) => [Some(amount), None, None],
+            _ => [None, None, None],
         };
         formulas.into_iter().flatten()
     }

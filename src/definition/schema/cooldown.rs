@@ -3,8 +3,8 @@ use std::{iter, time::Duration};
 use super::{entry::entry, fields::schema, lifetime::WrittenTime, set::Pairs};
 use crate::{
     definition::{
-        Action, CooldownId, Formula, HasFormulas, Lifetime, PoolId, ResetSchedule, Resets, Scope,
-        Tag, Variable, round_significant,
+        Action, CooldownId, Formula, HasFormulas, Lifetime, Part, PoolId, ResetSchedule, Resets,
+        Scope, Tag, Variable, round_significant,
     },
     time::{Offline, Span},
 };
@@ -12,6 +12,8 @@ use crate::{
 entry! {
     /// A cooldown. Each `with_` method sets the RON field of the same name.
     CooldownDefinition(CooldownId) {
+        /// What must be true for a use: the RON field `if`.
+        maybe_ref condition as "if": Formula => with_condition,
         /// The live formula for the number of charges, which is rounded down, to at least 1.
         maybe_ref charges: Formula => with_charges,
         /// The formula that multiplies the duration as each recharge starts.
@@ -97,11 +99,16 @@ impl CooldownDefinition {
 impl HasFormulas for CooldownDefinition {
     fn formulas(&self) -> impl Iterator<Item = (&'static str, Scope, &Formula)> {
         let fields = [
+            ("if", Scope::Use(Part::Check), &self.condition),
             ("charges", Scope::Live, &self.charges),
             ("scale", Scope::Once, &self.scale),
             ("rate", Scope::Live, &self.rate),
         ];
-        let costs = self.cost.0.iter().map(|(_, it)| ("cost", Scope::Once, it));
+        let costs = self
+            .cost
+            .0
+            .iter()
+            .map(|(_, it)| ("cost", Scope::Use(Part::Check), it));
         (fields.into_iter())
             .filter_map(|(field, scope, it)| Some((field, scope, it.as_ref()?)))
             .chain(costs)
@@ -109,15 +116,20 @@ impl HasFormulas for CooldownDefinition {
                 self.actions
                     .iter()
                     .flat_map(Action::formulas)
-                    .map(|it| ("do", Scope::Use, it)),
+                    .map(|it| ("do", Scope::Use(Part::Action), it)),
             )
     }
 
     fn formulas_mut(&mut self) -> impl Iterator<Item = &mut Formula> {
-        [&mut self.charges, &mut self.scale, &mut self.rate]
-            .into_iter()
-            .flatten()
-            .chain(self.cost.0.iter_mut().map(|(_, cost)| cost))
-            .chain(self.actions.iter_mut().flat_map(Action::formulas_mut))
+        [
+            &mut self.condition,
+            &mut self.charges,
+            &mut self.scale,
+            &mut self.rate,
+        ]
+        .into_iter()
+        .flatten()
+        .chain(self.cost.0.iter_mut().map(|(_, cost)| cost))
+        .chain(self.actions.iter_mut().flat_map(Action::formulas_mut))
     }
 }

@@ -83,6 +83,8 @@ pub(crate) struct Exclusive {
     pub(crate) rank: i32,
     #[serde(default)]
     pub(crate) strongest: bool,
+    #[serde(default)]
+    pub(crate) queue: bool,
 }
 
 impl EffectDefinition {
@@ -122,6 +124,7 @@ impl EffectDefinition {
             group,
             rank,
             strongest: false,
+            queue: false,
         });
         self
     }
@@ -134,6 +137,19 @@ impl EffectDefinition {
             group,
             rank,
             strongest: true,
+            queue: false,
+        });
+        self
+    }
+
+    /// As [`with_exclusive`](Self::with_exclusive), but on equal rank the oldest acts, and the others stand still.
+    #[must_use]
+    pub fn with_exclusive_queue(mut self, group: impl Into<Tag>, rank: i32) -> Self {
+        self.exclusive = Some(Exclusive {
+            group: group.into(),
+            rank,
+            strongest: false,
+            queue: true,
         });
         self
     }
@@ -163,6 +179,12 @@ impl EffectDefinition {
     /// Whether its magnitude counts on a tie of rank in its exclusive group.
     pub fn exclusive_strongest(&self) -> bool {
         self.exclusive.is_some_and(|exclusive| exclusive.strongest)
+    }
+
+    /// Whether its exclusive group is a queue.
+    #[inline]
+    pub fn exclusive_queue(&self) -> bool {
+        self.exclusive.is_some_and(|exclusive| exclusive.queue)
     }
 
     /// Its exclusive group.

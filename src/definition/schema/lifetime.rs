@@ -2,6 +2,7 @@ use std::{fmt, time::Duration};
 
 use serde::{Deserialize, Deserializer, de};
 
+use crate::definition::Formula;
 use crate::time::{ParseDurationError, Span, duration_from_seconds, parse_duration};
 
 /// How long an effect lasts. A [`Duration`] converts into it.
@@ -50,6 +51,13 @@ impl WrittenTime {
         self.0.as_ref().err().map(String::as_str)
     }
 
+    pub(crate) fn of_text(text: &str) -> Self {
+        if text.trim().eq_ignore_ascii_case("permanent") {
+            return Lifetime::Permanent.into();
+        }
+        Self::parsed(parse_duration(text))
+    }
+
     fn parsed(result: Result<Duration, ParseDurationError>) -> Self {
         match result {
             Ok(duration) => Lifetime::Timed(duration).into(),
@@ -76,17 +84,83 @@ impl<'de> Deserialize<'de> for WrittenTime {
     }
 }
 
-/// For a time in a public enum, which has no room for a bad one. It stops the parser.
-pub(super) fn read_lifetime<'de, D: Deserializer<'de>>(input: D) -> Result<Lifetime, D::Error> {
-    let time = WrittenTime::deserialize(input)?;
-    time.fault()
-        .map_or(Ok(time.lifetime()), |fault| Err(de::Error::custom(fault)))
+/// A time in an action: one as a `duration` is written, or else a formula that gives seconds.
+///
+/// A [`Duration`], a [`Lifetime`] and text convert into it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum TimeFormula {
+    /// This time.
+    Fixed(Lifetime),
+    /// Below zero counts as zero.
+    Seconds(Formula),
 }
 
+impl TimeFormula {
+    pub(crate) fn formula(&self) -> Option<&Formula> {
+        match self {
+            Self::Fixed(_) => None,
+            Self::Seconds(formula) => Some(formula),
+        }
+    }
+
+    pub(crate) fn formula_mut(&mut self) -> Option<&mut Formula> {
+        match self {
+            Self::Fixed(_) => None,
+            Self::Seconds(formula) => Some(formula),
+        }
+    }
+
+    /// `read` must give a finite value that is not negative.
+    pub(crate) fn lifetime(&self, read: impl FnOnce(&Formula) -> f64) -> Lifetime {
+        match self {
+            Self::Fixed(time) => *time,
+            Self::Seconds(formula) => duration_from_seconds(read(formula))
+                .unwrap_or(Duration::MAX)
+                .into(),
+        }
+    }
+}
+
+impl From<Lifetime> for TimeFormula {
+    fn from(time: Lifetime) -> Self {
+        Self::Fixed(time)
+    }
+}
+
+impl From<Duration> for TimeFormula {
+    fn from(time: Duration) -> Self {
+        Self::Fixed(time.into())
+    }
+}
+
+impl From<&str> for TimeFormula {
+    fn from(text: &str) -> Self {
+        let time = WrittenTime::of_text(text);
+        time.fault()
+            .map_or(Self::Fixed(time.lifetime()), |_| Self::Seconds(text.into()))
+    }
+}
+
+impl<'de> Deserialize<'de> for TimeFormula {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let written = Formula::deserialize(input)?;
+        match written.as_text() {
+            Some(text) => Ok(text.into()),
+            None => duration_from_seconds(written.default_value())
+                .map(Self::from)
+                .map_err(de::Error::custom),
+        }
+    }
+}
+
+/// For a time in a public enum, which has no room for a bad one. It stops the parser.
 pub(super) fn read_duration<'de, D: Deserializer<'de>>(input: D) -> Result<Duration, D::Error> {
-    match read_lifetime(input)? {
-        Lifetime::Timed(duration) => Ok(duration),
-        Lifetime::Permanent => Err(de::Error::custom("this time cannot be \"permanent\"")),
+    let time = WrittenTime::deserialize(input)?;
+    match (time.fault(), time.span()) {
+        (Some(fault), _) => Err(de::Error::custom(fault)),
+        (_, None) => Err(de::Error::custom("this time cannot be \"permanent\"")),
+        (_, Some(span)) => Ok(span.into()),
     }
 }
 
@@ -116,9 +190,6 @@ impl<'de> de::Visitor<'de> for TimeVisitor {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<WrittenTime, E> {
-        if text.trim().eq_ignore_ascii_case("permanent") {
-            return Ok(Lifetime::Permanent.into());
-        }
-        Ok(WrittenTime::parsed(parse_duration(text)))
+        Ok(WrittenTime::of_text(text))
     }
 }

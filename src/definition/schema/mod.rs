@@ -7,6 +7,7 @@ pub(super) mod data;
 pub(super) mod effect;
 pub(super) mod entry;
 mod fields;
+pub(super) mod hit;
 pub(super) mod kind;
 pub(super) mod level;
 pub(super) mod lifetime;

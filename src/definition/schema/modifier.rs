@@ -1,8 +1,9 @@
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::definition::{StatId, finite, number::sum, round_significant};
+use crate::definition::{StatId, Tags, finite, number::sum, round_significant};
+use crate::format::v1;
 
 /// What a [`Modifier`] does to its stat. Percentages are fractions: 0.2 is 20%.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -101,20 +102,64 @@ impl fmt::Display for Op {
 }
 
 /// A change to one stat, from an effect or from the game's own gear and talents.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Modifier {
     pub(crate) stat: StatId,
     pub(crate) op: Op,
     pub(crate) order: Option<i32>,
+    pub(crate) tags: Tags,
+}
+
+/// A [`Modifier`] as text. A positional format has no room for `tags`, and gets the form that gear is saved in.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, remote = "Modifier", rename = "Modifier")]
+struct WrittenModifier {
+    stat: StatId,
+    op: Op,
+    order: Option<i32>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    tags: Tags,
+}
+
+impl Serialize for Modifier {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match serializer.is_human_readable() {
+            true => WrittenModifier::serialize(self, serializer),
+            false => v1::Modifier::from(*self).serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Modifier {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        match input.is_human_readable() {
+            true => WrittenModifier::deserialize(input),
+            false => v1::Modifier::deserialize(input).map(Into::into),
+        }
+    }
 }
 
 impl Modifier {
     /// A modifier at its op's default order.
     pub fn new(stat: impl Into<StatId>, op: Op) -> Self {
-        let stat = stat.into();
-        let order = None;
-        Self { stat, op, order }
+        Self {
+            stat: stat.into(),
+            op,
+            order: None,
+            tags: Tags::NONE,
+        }
+    }
+
+    /// Lets it count only for a [hit](crate::hit) that has all these tags.
+    #[must_use]
+    pub fn with_tags(mut self, tags: impl Into<Tags>) -> Self {
+        self.tags = tags.into();
+        self
+    }
+
+    /// The tags that a hit must have for it to count. With none, it always counts.
+    pub fn tags(&self) -> Tags {
+        self.tags
     }
 
     /// Sets when it applies: lower orders come first.

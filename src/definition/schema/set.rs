@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, de};
 
 use super::entry::Entry;
 use crate::definition::{
-    CooldownDefinition, DefinitionError, EffectDefinition, Formula, HasFormulas, Id,
+    CooldownDefinition, DefinitionError, EffectDefinition, Formula, HasFormulas, HitDefinition, Id,
     KindDefinition, Layer, LinkId, Mistake, PoolDefinition, StatDefinition,
     syntax::{file_text::FileText, repair::parse_sections},
 };
@@ -37,6 +37,8 @@ pub(crate) struct Sections {
     pub(crate) pools: Vec<PoolDefinition>,
     #[serde(deserialize_with = "entries")]
     pub(crate) kinds: Vec<KindDefinition>,
+    #[serde(deserialize_with = "entries")]
+    pub(crate) hits: Vec<HitDefinition>,
     pub(crate) links: Vec<LinkId>,
 }
 
@@ -44,6 +46,7 @@ impl Sections {
     pub(crate) fn formulas_mut(&mut self) -> impl Iterator<Item = &mut Formula> {
         (self.stats.iter_mut().flat_map(HasFormulas::formulas_mut))
             .chain(self.pools.iter_mut().flat_map(HasFormulas::formulas_mut))
+            .chain(self.hits.iter_mut().flat_map(HasFormulas::formulas_mut))
             .chain(self.effects.iter_mut().flat_map(HasFormulas::formulas_mut))
             .chain(
                 self.cooldowns
@@ -58,6 +61,7 @@ impl Sections {
         self.cooldowns.extend(other.cooldowns);
         self.pools.extend(other.pools);
         self.kinds.extend(other.kinds);
+        self.hits.extend(other.hits);
         self.links.extend(other.links);
     }
 }
@@ -126,6 +130,13 @@ impl DefinitionSet {
         self
     }
 
+    /// Adds a kind of hit.
+    #[must_use]
+    pub fn with_hit(mut self, hit: HitDefinition) -> Self {
+        self.sections.hits.push(hit);
+        self
+    }
+
     /// Adds the name of a link. Several sets may add the same one.
     #[must_use]
     pub fn with_link(mut self, link: impl Into<LinkId>) -> Self {
@@ -146,6 +157,7 @@ impl Overlaid {
         self.filter_entries(&mut set.sections.cooldowns, layer);
         self.filter_entries(&mut set.sections.pools, layer);
         self.filter_entries(&mut set.sections.kinds, layer);
+        self.filter_entries(&mut set.sections.hits, layer);
     }
 
     fn filter_entries<E: Entry>(&mut self, entries: &mut Vec<E>, layer: Layer) {

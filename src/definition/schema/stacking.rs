@@ -5,7 +5,7 @@ use crate::definition::Lifetime;
 
 /// What applying an effect again does, with `r` the remaining time and `D` the duration.
 ///
-/// All but `Ignore` and `Separate` also add a stack, up to `max_stacks`.
+/// All but `Ignore`, `Separate` and `Toggle` also add a stack, up to `max_stacks`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Stacking {
@@ -26,6 +26,8 @@ pub enum Stacking {
     Separate,
     /// `r = max(r, D)`. Permanent is the longest.
     Longest,
+    /// The instance is removed, before any check.
+    Toggle,
 }
 
 /// [`Stacking`] as a designer wrote it.
@@ -41,6 +43,7 @@ pub(crate) enum WrittenStacking {
     Ignore,
     Separate,
     Longest,
+    Toggle,
 }
 
 impl From<Stacking> for WrittenStacking {
@@ -54,6 +57,7 @@ impl From<Stacking> for WrittenStacking {
             Stacking::Ignore => Self::Ignore,
             Stacking::Separate => Self::Separate,
             Stacking::Longest => Self::Longest,
+            Stacking::Toggle => Self::Toggle,
         }
     }
 }
@@ -70,6 +74,7 @@ impl From<&WrittenStacking> for Stacking {
             WrittenStacking::Ignore => Self::Ignore,
             WrittenStacking::Separate => Self::Separate,
             WrittenStacking::Longest => Self::Longest,
+            WrittenStacking::Toggle => Self::Toggle,
         }
     }
 }

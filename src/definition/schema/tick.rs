@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use super::{fields::schema, lifetime::WrittenTime};
 use crate::{
-    definition::{Formula, Lifetime, PoolId},
+    definition::{Formula, HitId, Lifetime, PoolId},
     time::Span,
 };
 
@@ -22,6 +22,8 @@ schema! {
         maybe fills: PoolId => with_fills,
         /// The pool that each tick takes its worth from.
         maybe drains: PoolId => with_drains,
+        /// The kind of hit that each tick deals, in place of `drains` and `fills`.
+        maybe hit: HitId => with_hit,
         ..
         every: Option<WrittenTime>,
         amount: Formula = 1.into(),

@@ -16,6 +16,7 @@ use crate::{
     },
     error::{CooldownError, LinkError, PoolError, SignalError, SkipError, StatError},
     event::TimeSkipped,
+    hit::{Hit, HitError, HitLanded},
     time::TimeMode,
 };
 
@@ -114,6 +115,11 @@ pub trait ActorCommandsExt: Receiver {
             PoolOperation::Spend,
             amount.into(),
         )))
+    }
+
+    /// Deals the actor a [hit](crate::hit), and gives what came of it.
+    fn hit(&mut self, hit: Hit) -> Self::Outcome<'_, HitLanded, HitError> {
+        self.perform(Request(Operation::Hit(hit)))
     }
 
     /// Gives the actor a pool, and [`Pools`](crate::pool::Pools) if it has none. Like gear, it does not wait.

@@ -7,10 +7,10 @@ use bevy::{
 
 use super::perform::queue_rest;
 use crate::{
-    definition::{CooldownId, LinkId},
+    definition::CooldownId,
     ecs::{IdChecker, Replica, Simulated, reaction::Held},
     engine::{
-        Inputs, LinkEnd, LinkEnds, Operation, Refusal,
+        Actors, Inputs, Operation, Refusal,
         cooldown::{CooldownOperation, CooldownStatus, Cooldowns, LeftToDo},
         link::Links,
         pool::Pools,
@@ -38,25 +38,22 @@ struct User<'a, 'w, 's> {
 impl User<'_, '_, '_> {
     #[inline]
     fn inputs(&self) -> Result<Inputs<'_>, CooldownError> {
-        match self
-            .actors
+        self.actors
             .get(self.actor)
-            .or(Err(CooldownError::NoCooldowns))?
-        {
-            (.., true) => Err(Unavailable::NotReady.into()),
-            (stats, effects, ..) => Ok(Inputs {
-                effects: effects.map(|own| &own.0),
-                pools: self.pools.get(self.actor).ok(),
-                links: Some(self),
-                ..Inputs::of_stats(stats)
-            }),
-        }
+            .or(Err(CooldownError::NoCooldowns))?;
+        self.inputs_of(self.actor)
+            .ok_or(Unavailable::NotReady.into())
     }
 
-    fn check(&self, cooldowns: Option<&Cooldowns>, id: CooldownId) -> Result<(), CooldownError> {
+    fn check(
+        &self,
+        cooldowns: Option<&Cooldowns>,
+        id: CooldownId,
+        target: Option<Entity>,
+    ) -> Result<(), CooldownError> {
         cooldowns
             .ok_or(CooldownError::NoCooldowns)?
-            .check(id, self.inputs()?)
+            .check(id, self.inputs()?.about(target))
     }
 
     fn status(
@@ -75,15 +72,17 @@ impl User<'_, '_, '_> {
     }
 }
 
-impl LinkEnds for User<'_, '_, '_> {
-    fn end(&self, link: LinkId) -> Option<LinkEnd<'_>> {
-        let end = self.actors.get(self.actor).ok()?.2?.get(link)?;
-        let (_, effects, _, is_held) = self.actors.get(end).ok()?;
-        let other = (end != self.actor).then_some(end);
-        (!is_held).then(|| LinkEnd {
-            other,
+impl Actors for User<'_, '_, '_> {
+    #[inline]
+    fn inputs_of(&self, id: Entity) -> Option<Inputs<'_>> {
+        let (stats, effects, links, is_held) = self.actors.get(id).ok()?;
+        (!is_held).then(|| Inputs {
+            id,
             effects: effects.map(|own| &own.0),
-            pools: self.pools.get(end).ok(),
+            pools: self.pools.get(id).ok(),
+            links,
+            actors: Some(self),
+            ..Inputs::of_stats(stats)
         })
     }
 }
@@ -105,12 +104,26 @@ impl CooldownsRef<'_, '_> {
     ///
     /// With why not, and how long to wait.
     pub fn check(&self, actor: Entity, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
+        self.check_on(actor, id, None)
+    }
+
+    /// The same for a use on a target, which its `if` and its `cost` may read.
+    ///
+    /// # Errors
+    ///
+    /// As for [`check`](Self::check).
+    pub fn check_on(
+        &self,
+        actor: Entity,
+        id: impl Into<CooldownId>,
+        target: impl Into<Option<Entity>>,
+    ) -> Result<(), CooldownError> {
         let user = User {
             actor,
             actors: &self.actors,
             pools: &self.pools.as_readonly(),
         };
-        user.check(self.cooldowns.get(actor).ok(), id.into())
+        user.check(self.cooldowns.get(actor).ok(), id.into(), target.into())
             .inspect_err(|error| {
                 if let CooldownError::Unknown(unknown) = *error {
                     self.id_checker.check(|_| Some(unknown));
@@ -196,6 +209,20 @@ impl CooldownsMut<'_, '_> {
     ///
     /// With why not, and how long to wait.
     pub fn check(&self, actor: Entity, id: impl Into<CooldownId>) -> Result<(), CooldownError> {
+        self.check_on(actor, id, None)
+    }
+
+    /// The same for a use on a target, which its `if` and its `cost` may read.
+    ///
+    /// # Errors
+    ///
+    /// As for [`check`](Self::check).
+    pub fn check_on(
+        &self,
+        actor: Entity,
+        id: impl Into<CooldownId>,
+        target: impl Into<Option<Entity>>,
+    ) -> Result<(), CooldownError> {
         let user = User {
             actor,
             actors: &self.actors,
@@ -204,6 +231,7 @@ impl CooldownsMut<'_, '_> {
         user.check(
             self.cooldowns.get(actor).ok().map(|(own, _)| own),
             id.into(),
+            target.into(),
         )
     }
 
@@ -269,6 +297,7 @@ impl CooldownsMut<'_, '_> {
         operation: CooldownOperation,
     ) -> Result<(), CooldownError> {
         let rest = self.change_directly(actor, id, operation);
+        let result = rest.as_ref().map(drop).map_err(|error| *error);
         if let Some(rest) = rest.transpose() {
             queue_rest(
                 &mut self.commands,
@@ -276,7 +305,7 @@ impl CooldownsMut<'_, '_> {
                 rest.map_err(Refusal::from),
             );
         }
-        rest.map(drop)
+        result
     }
 
     /// Returns what is left for a walk to do, if the actor needs one.

@@ -6,7 +6,7 @@ use super::skip::skip;
 use crate::{
     definition::{Definitions, Modifier, PoolId},
     ecs::{
-        Patience, bind_pools, interrupt, is_alive, is_disabled, log_error_once,
+        Patience, bind_pools, interrupt, is_alive, is_disabled, log_error_once, log_warning_once,
         reaction::{Gate, after_work, defer},
         walk, watch_source, with_engine,
     },
@@ -17,7 +17,7 @@ use crate::{
         rule::Signal,
         stat::{CapturedStats, Stats},
     },
-    error::{CooldownError, LinkError, PoolError, SkipError, StatError, Unavailable},
+    error::{CooldownError, HitError, LinkError, PoolError, SkipError, StatError, Unavailable},
 };
 
 impl Gate<'_> {
@@ -59,6 +59,16 @@ impl Gate<'_> {
                         .entity_mut(actor)
                         .insert_if_new(Stats::default())
                 }
+                Operation::Signal(Signal { id, .. })
+                    if let Some(meant) = bridge.definitions().signal_meant_by(id) =>
+                {
+                    log_warning_once(
+                        bridge.world,
+                        format_args!(
+                            "no rule waits for the signal \"{id}\"; the nearest is \"{meant}\""
+                        ),
+                    )
+                }
                 _ => {}
             }
             if let Some((source, wanted)) = operation
@@ -75,7 +85,7 @@ impl Gate<'_> {
     /// Follows what a system param has done directly, and so could not be refused.
     pub(crate) fn follow_direct(&mut self, mut left: Option<LeftToDo>) {
         if !self.passes_loop_guard() {
-            left.take_if(|left| matches!(left, LeftToDo::Used(_)));
+            left.take_if(|left| matches!(left, LeftToDo::Used(..)));
         }
         let actor = self.actor;
         after_work(self.world, move |world| {
@@ -161,6 +171,7 @@ pub(super) fn is_mistake(refusal: Refusal) -> bool {
         | Refusal::Link(LinkError::EndGone(_))
         | Refusal::Skip(_) => false,
         Refusal::Pool(error) => error != Unavailable::NotReady.into(),
+        Refusal::Hit(error) => error != Unavailable::NotReady.into(),
         Refusal::Cooldown(error) => error.is_mistake(),
         _ => true,
     }
@@ -183,6 +194,11 @@ pub(crate) fn log_refusal(world: &World, actor: Entity, operation: Operation, re
             world,
             format_args!("\"{id}\" was not sent: its amount must be finite"),
         ),
+        (Refusal::Hit(HitError::InvalidAmount(_)), _) => log_error_once(
+            world,
+            "a hit was not dealt: its amount must be finite and not negative",
+        ),
+        (Refusal::Hit(why), _) => log_error_once(world, format_args!("a hit was not dealt: {why}")),
         (Refusal::Pool(why), _) => {
             log_error_once(world, format_args!("a pool was not changed: {why}"))
         }

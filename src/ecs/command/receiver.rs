@@ -6,8 +6,11 @@ use super::{perform::Equip, skip::AT_ONCE};
 use crate::{
     ecs::reaction::{Gate, Task, defer, deliver, submit},
     engine::{Done, Operation, Refusal},
-    error::{CooldownError, EffectError, LinkError, PoolError, SignalError, SkipError, StatError},
-    event::TimeSkipped,
+    error::{
+        CooldownError, EffectError, HitError, LinkError, PoolError, SignalError, SkipError,
+        StatError,
+    },
+    event::{HitLanded, TimeSkipped},
 };
 
 /// Hides the operation from the public signature.
@@ -43,6 +46,7 @@ macro_rules! answers {
 answers! {
     Effect(EffectError) { Entity: Done::Instance(instance) => instance, usize: Done::Count(count) => count }
     Pool(PoolError) { f64: Done::Amount(amount) => amount, (): Done::Amount(_) => () }
+    Hit(HitError) { HitLanded: Done::Hit(landed) => landed }
     Cooldown(CooldownError) { (): Done::Nothing => () }
     Stat(StatError) { (): Done::Nothing => () }
     Link(LinkError) { (): Done::Nothing => () }

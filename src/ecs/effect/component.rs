@@ -70,6 +70,11 @@ impl Effect {
         known(self.0.source)
     }
 
+    /// The other entity of the use or the rule by which its actor last applied it to itself, as for a cast.
+    pub fn target(&self) -> Option<Entity> {
+        known(self.0.target())
+    }
+
     /// A stat of its source, as the latest application captured it. Those that its formulas, or
     /// those of its follow-ups, read are captured, and others may not be.
     pub fn source_stat(&self, stat: impl Into<StatId>) -> Option<f64> {
@@ -100,6 +105,11 @@ impl Effect {
     /// `requires` is missing.
     pub fn is_suppressed(&self) -> bool {
         self.0.status == Status::Suppressed
+    }
+
+    /// Whether it is suppressed in a group with `queue`, and so stands still.
+    pub fn is_queued(&self) -> bool {
+        self.0.is_queued()
     }
 
     /// Whether it has ended, and is about to be despawned.
@@ -143,6 +153,9 @@ impl MapEntities for Effect {
         if let Some(source) = self.source() {
             self.0.source = Some(mapper.get_mapped(source));
         }
+        if let Some(target) = self.target() {
+            self.0.set_target(Some(mapper.get_mapped(target)));
+        }
         if !self.is_ended() {
             self.0.status = Status::Unbound;
         }
@@ -152,7 +165,7 @@ impl MapEntities for Effect {
 impl From<Effect> for world_effect::Effect {
     fn from(Effect(copy): Effect) -> Self {
         Self {
-            state: EffectRecord::new(&copy, copy.now(), copy.source),
+            state: EffectRecord::new(&copy, copy.now(), |entity| entity),
             ended: copy.is_ended(),
         }
     }
@@ -160,7 +173,7 @@ impl From<Effect> for world_effect::Effect {
 
 impl From<world_effect::Effect> for Effect {
     fn from(stored: world_effect::Effect) -> Self {
-        let mut instance = stored.state.to_instance(stored.state.source);
+        let mut instance = stored.state.to_instance(|&entity| entity);
         if stored.ended {
             instance.status = Status::Ended;
         }

@@ -7,8 +7,8 @@ use bevy::prelude::*;
 use super::component::Effect;
 use crate::{
     definition::{
-        CauseValue, Definitions, Modifier, PercentFloor, Rule, ShortNumber, StatDefinition,
-        Variable, for_display,
+        CauseValue, Definitions, HitId, Modifier, PercentFloor, Rule, ShortNumber, StatDefinition,
+        Tags, Variable, Writer, for_display,
     },
     engine::{
         effect::{Apply, Instance},
@@ -38,7 +38,7 @@ impl Effect {
             let (copies, floor) = (self.0.modifier_copies(), PercentFloor::for_min(min));
             let weight = modifier.op.weight(self.magnitude(), copies, floor);
             let op = modifier.op.split().0.with_weight(weight);
-            Modifier::new(modifier.stat, op)
+            Modifier::new(modifier.stat, op).with_tags(modifier.tags)
         })
     }
 
@@ -46,23 +46,40 @@ impl Effect {
     pub fn describe_rules(&self, definitions: &Definitions) -> Vec<String> {
         let rules = self.definition().into_iter().flat_map(|it| &it.rules);
         rules
-            .map(|rule| self.describe_rule(rule, definitions))
+            .map(|rule| self.describe_rule(rule, Writer::new(definitions)))
             .collect()
     }
 
-    pub(crate) fn describe_rule(&self, rule: &Rule, definitions: &Definitions) -> String {
+    pub(crate) fn describe_rule(&self, rule: &Rule, writer: Writer) -> String {
         let known = |variable: &Variable| match variable {
             Variable::Cause(CauseValue::Stacks) => Some(self.stacks().into()),
             Variable::Cause(CauseValue::Magnitude) => Some(self.magnitude()),
             Variable::Source(stat) => Some(self.0.captured().value(stat)),
             _ => None,
         };
-        definitions.describe_rule_with(rule, &known)
+        Writer {
+            known: &known,
+            ..writer
+        }
+        .rule(rule)
     }
 
     /// Its ticks as text for players, as they are now: "60 every second". `None` if it has no `tick`.
     pub fn describe_tick(&self) -> Option<String> {
-        let amount = ShortNumber(self.tick_amount()?);
+        self.describe_tick_with(|kind, _| kind.to_string())
+    }
+
+    pub(crate) fn describe_tick_with(
+        &self,
+        name_hit: impl Fn(HitId, Tags) -> String,
+    ) -> Option<String> {
+        let mut amount = ShortNumber(self.tick_amount()?).to_string();
+        amount.extend(
+            self.definition()?
+                .derived
+                .hit
+                .map(|kind| format!(" {}", name_hit(kind, Tags::NONE))),
+        );
         let Some(period) = self.tick_period() else {
             let when = self.0.period().map_or("at once", |_| "a tick, stopped");
             return Some(format!("{amount} {when}"));

@@ -14,7 +14,7 @@ use crate::{
     definition::Key,
     ecs::{
         Replica, Simulated, is_alive, log_error_once,
-        reaction::{after_work, defer, defer_first, post},
+        reaction::{ReactionQueue, after_work, defer, defer_first, post},
         with_engine,
     },
     engine::effect::Status,
@@ -25,7 +25,18 @@ use crate::{
 #[inline]
 pub(super) fn end_on_removal(world: DeferredWorld, context: HookContext) {
     let instance = world.entity(context.entity);
-    if let Some(effect) = instance.get::<Effect>().filter(|effect| !effect.is_ended())
+    // Its event may be on its way from a system, whose commands have then despawned its actor first.
+    let is_told = || {
+        let runtime = world
+            .get_resource::<ReactionQueue>()
+            .and_then(|queue| queue.runtime.as_ref());
+        runtime
+            .and_then(|own| own.unwritten.as_ref())
+            .is_some_and(|ended| ended.contains(&context.entity))
+    };
+    if let Some(effect) = instance
+        .get::<Effect>()
+        .filter(|effect| !effect.is_ended() && !is_told())
         && let Some(&EffectOf(actor)) = instance.get()
     {
         let ended = EffectEnded {

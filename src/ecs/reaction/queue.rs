@@ -104,7 +104,7 @@ impl ReactionQueue {
     }
 
     /// False for what follows from a loop that has been stopped.
-    pub(super) fn allows_observers(&self) -> bool {
+    pub(in crate::ecs) fn allows_observers(&self) -> bool {
         self.guard.as_ref().is_none_or(LoopGuard::allows_observers)
     }
 

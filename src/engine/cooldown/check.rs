@@ -1,4 +1,4 @@
-//! Whether a cooldown can be used: its charges, then what blocks it, then its costs. Those of the
+//! Whether a cooldown can be used: its charges, then what blocks it, its `if` and its costs. Those of the
 //! cooldowns that it shares count too. Of several refusals of one sort, the longest is given.
 
 use std::{iter, ptr, time::Duration};
@@ -51,6 +51,13 @@ impl Cooldowns {
                 .filter(|own| !own.blocked_by.is_empty())
                 .flat_map(|own| blocks(own, inputs)),
         )?;
+        if let Some(own) = all().find(|own| {
+            own.condition
+                .iter()
+                .any(|condition| inputs.value(condition) == 0.0)
+        }) {
+            return Err(CooldownError::ConditionFalse(own.id()));
+        }
         let mut price = Price::default();
         for own in all().filter(|own| !own.cost.0.is_empty()) {
             let definitions = self.0.definitions.as_ref().ok_or(Unavailable::NotReady)?;

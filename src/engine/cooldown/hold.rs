@@ -80,7 +80,7 @@ impl Walk<'_> {
     pub(in crate::engine) fn use_held(&mut self) {
         self.step.is_hold_planned = false;
         for held @ Use { id, target } in self.holds() {
-            match self.price_use(&[id]) {
+            match self.price_use(&[id], target) {
                 // Or it would be used early whenever a frame ends in those microseconds.
                 Ok(purchase) if let Some((pool, wait)) = purchase.price.dust => {
                     self.await_cost(pool, Some(wait))
@@ -88,6 +88,7 @@ impl Walk<'_> {
                 // It takes no time, and would do the same in every frame.
                 Ok(_) if !self.count_work(WorkCause::Hold(id)) => return self.release(id),
                 Ok(purchase) => {
+                    let paid = purchase.paid(|_| true, &Default::default(), self.definitions);
                     self.buy(purchase);
                     let late = self.step.before_end.into();
                     self.tell(HeldCooldownUsed {
@@ -96,11 +97,15 @@ impl Walk<'_> {
                         target,
                         late,
                     });
-                    self.queue(Consequence::Used(held));
+                    self.queue(Consequence::Used(held, paid));
                     return self.wake_holds();
                 }
                 Err(CooldownError::Insufficient { wait, pool, .. }) => {
                     self.await_cost(pool, wait.map(Span::from))
+                }
+                Err(CooldownError::ConditionFalse(_)) => {
+                    let other = target.map_or(Reach::Nowhere, |target| self.reach(target));
+                    self.await_change_to(other);
                 }
                 Err(_) => {}
             }
@@ -109,11 +114,16 @@ impl Walk<'_> {
 
     fn await_cost(&mut self, pool: PoolId, wait: Option<Span>) {
         self.plan(wait.filter(|wait| !wait.is_zero()), Stop::Hold, 0);
+        let payer = self.reach_link(self.definitions.address(pool).link);
+        self.await_change_to(payer);
+    }
+
+    fn await_change_to(&mut self, other: Reach) {
         let holder = self.member;
-        if let Reach::Here(payer) = self.reach_link(self.definitions.address(pool).link)
-            && payer != holder
+        if let Reach::Here(other) = other
+            && other != holder
         {
-            self.on(payer, |walk| walk.lists.waiting_holders.push(holder));
+            self.on(other, |walk| walk.lists.waiting_holders.push(holder));
         }
     }
 }

@@ -56,7 +56,7 @@ impl Price {
             let PoolAddress { link, pool } = definitions.address(*id);
             let (payer, pools) = match link.map(|link| inputs.end(link).ok_or(link)) {
                 None => (None, inputs.pools),
-                Some(Ok(end)) => (end.other, end.pools),
+                Some(Ok(end)) => ((end.id != inputs.id).then_some(end.id), end.pools),
                 Some(Err(link)) => {
                     self.refuse(CooldownError::LacksLink(link));
                     continue;
@@ -99,6 +99,17 @@ impl Price {
                 Err(_) => self.refuse(CooldownError::LacksPool(*id)),
             }
         }
+    }
+
+    /// The costs of some causes, by pool.
+    pub(super) fn amounts(
+        &self,
+        counts: impl Fn(PoolCause) -> bool,
+    ) -> impl Iterator<Item = (PoolId, f64)> {
+        self.costs
+            .iter()
+            .filter(move |cost| counts(cost.cause))
+            .map(|cost| (cost.pool, cost.amount.to_f64()))
     }
 
     fn refuse(&mut self, refusal: CooldownError) {

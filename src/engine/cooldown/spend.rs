@@ -10,8 +10,13 @@ use super::{
     recharge::{Recharge, Timing},
     set::Cooldowns,
 };
-use crate::definition::{CooldownDefinition, CooldownId, Formula, PoolAddress, PoolId, State};
-use crate::engine::{Consequence, Inputs, Walk, rule::RuleTurn};
+use crate::definition::{
+    CooldownDefinition, CooldownId, Definitions, Formula, PoolAddress, PoolId, State,
+};
+use crate::engine::{
+    Consequence, Inputs, Walk,
+    rule::{Context, Paid, RuleTurn},
+};
 use crate::error::CooldownError;
 use crate::event::PoolCause;
 use crate::time::{Cycle, Offline, Span, TimeMode};
@@ -32,12 +37,12 @@ pub(crate) struct Use {
 }
 
 /// What an operation on a cooldown leaves to a walk.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) enum LeftToDo {
     /// Telling of charges that have come back.
     Regained(CooldownId, u32),
     /// Carrying out a `do`, and the rules that wait for the use.
-    Used(Use),
+    Used(Use, Paid),
 }
 
 /// A charge that is about to be spent.
@@ -67,6 +72,23 @@ struct Shortening {
     next: Span,
 }
 
+impl Purchase {
+    /// What has been paid before, and the costs of some causes.
+    #[inline]
+    pub(in crate::engine) fn paid(
+        &self,
+        counts: impl Fn(PoolCause) -> bool,
+        before: &Paid,
+        definitions: &Definitions,
+    ) -> Paid {
+        if definitions.reads_paid() {
+            before.and(self.price.amounts(counts))
+        } else {
+            Paid::default()
+        }
+    }
+}
+
 impl Cooldowns {
     /// With [`carry_out`](Self::carry_out), the one way in which the game or a rule changes a cooldown.
     #[inline]
@@ -78,7 +100,7 @@ impl Cooldowns {
     ) -> Result<Purchase, CooldownError> {
         let by = match operation {
             CooldownOperation::Use(target) => {
-                return self.price_use(&[id], Some(Use { id, target }), inputs);
+                return self.price_use(&[id], Some(Use { id, target }), inputs.about(target));
             }
             CooldownOperation::Start => {
                 let charges = [self.charge_of(self.look_up(id)?, inputs)]
@@ -131,6 +153,10 @@ impl Cooldowns {
         &mut self,
         purchase: Purchase,
     ) -> (impl Iterator<Item = Cost> + use<>, Option<LeftToDo>) {
+        let used = purchase.used.zip(self.0.definitions.as_ref());
+        let used = used.map(|(used, definitions)| {
+            LeftToDo::Used(used, purchase.paid(|_| true, &Paid::default(), definitions))
+        });
         purchase
             .charges
             .into_iter()
@@ -142,10 +168,7 @@ impl Cooldowns {
             });
             (count > 0).then_some(LeftToDo::Regained(id, count))
         });
-        (
-            purchase.price.into_costs(),
-            regained.or(purchase.used.map(LeftToDo::Used)),
-        )
+        (purchase.price.into_costs(), regained.or(used))
     }
 
     /// The charge that a use of this cooldown would spend now.
@@ -192,14 +215,14 @@ impl Cooldowns {
 impl Walk<'_> {
     /// Makes all exact that pricing these reads.
     #[inline]
-    fn prepare_to_price(&mut self, ids: &[CooldownId]) {
+    fn prepare_to_price(&mut self, ids: &[CooldownId], target: Option<Entity>) {
         let definitions = self.definitions;
-        if self.engine.sums.is_summing() || definitions.has_links() {
+        if target.is_some() || self.engine.sums.is_summing() || definitions.has_links() {
             for own in ids.iter().filter_map(|&id| definitions.cooldown(id)) {
                 let shared = own.shares.iter().filter_map(|&id| definitions.cooldown(id));
                 for spent in shared.chain([own]) {
-                    self.prepare_to_read(&spent.scale);
-                    self.prepare_to_pay(&spent.cost.0);
+                    self.prepare_to_read(spent.scale.iter().chain(&spent.condition), target);
+                    self.prepare_to_pay(&spent.cost.0, target);
                 }
             }
         }
@@ -213,38 +236,41 @@ impl Walk<'_> {
             .ok_or(CooldownError::NoCooldowns)
     }
 
-    fn prepare_to_pay(&mut self, costs: &[(PoolId, Formula)]) {
+    fn prepare_to_pay(&mut self, costs: &[(PoolId, Formula)], other: Option<Entity>) {
         for (id, cost) in costs {
             let PoolAddress { link, pool } = self.definitions.address(*id);
-            self.prepare_to_read([cost]);
+            self.prepare_to_read([cost], other);
             self.prepare_state(link, State::Pool(pool));
         }
     }
 
-    pub(super) fn price_use(&mut self, ids: &[CooldownId]) -> Result<Purchase, CooldownError> {
-        self.prepare_to_price(ids);
-        self.cooldowns()?.price_use(ids, None, self.inputs())
+    pub(super) fn price_use(
+        &mut self,
+        ids: &[CooldownId],
+        target: Option<Entity>,
+    ) -> Result<Purchase, CooldownError> {
+        self.prepare_to_price(ids, target);
+        self.cooldowns()?
+            .price_use(ids, None, self.inputs().about(target))
     }
 
     /// A rule's cooldown and its `cost` together, or why it cannot have them.
     pub(in crate::engine) fn price_rule(
         &mut self,
         turn: &RuleTurn,
+        context: &Context,
     ) -> Result<Purchase, &'static str> {
         let (rule, definitions) = (turn.rule(), self.definitions);
-        self.prepare_to_pay(&rule.cost.0);
+        self.prepare_to_pay(&rule.cost.0, context.cause.other);
         let mut purchase = match rule.cooldown.map(|name| definitions.cooldowns_named(name)) {
             Some(ids) => self
                 .may_use(ids)
-                .then(|| self.price_use(ids).ok())
+                .then(|| self.price_use(ids, context.cause.other).ok())
                 .flatten()
                 .ok_or("its cooldown cannot be used")?,
             None => Purchase::default(),
         };
-        let inputs = Inputs {
-            turn: Some(turn),
-            ..self.inputs().with_source(&turn.owner.captured)
-        };
+        let inputs = self.inputs().within(context);
         purchase.price.add(
             &rule.cost.0,
             PoolCause::Rule(turn.id()),
@@ -312,7 +338,11 @@ impl Walk<'_> {
         if let CooldownOperation::Shorten(_) = operation {
             self.restart_now(id);
         }
-        self.prepare_to_price(&[id]);
+        let target = match operation {
+            CooldownOperation::Use(target) => target,
+            _ => None,
+        };
+        self.prepare_to_price(&[id], target);
         self.buy(self.cooldowns()?.price(id, operation, self.inputs())?);
         Ok(())
     }
@@ -321,7 +351,7 @@ impl Walk<'_> {
     pub(in crate::engine) fn follow_cooldown(&mut self, left: Option<LeftToDo>) {
         self.plan_moved_recharges();
         match left {
-            Some(LeftToDo::Used(used)) => self.queue(Consequence::Used(used)),
+            Some(LeftToDo::Used(used, paid)) => self.queue(Consequence::Used(used, paid)),
             Some(LeftToDo::Regained(id, count)) => self.count_regained(id, count),
             None => {}
         }

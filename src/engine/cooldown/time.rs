@@ -123,7 +123,7 @@ impl Walk<'_> {
         let Some(definition) = waiting.and_then(|own| self.definitions.cooldown(own.id)) else {
             return;
         };
-        self.prepare_to_read(&definition.scale);
+        self.prepare_to_read(&definition.scale, None);
         let next = self.inputs().recharge_time(definition);
         let count = self
             .actor

@@ -4,7 +4,7 @@ use bevy::ecs::entity::Entity;
 
 use super::{instance::Instance, list::Slots, request::EffectSelector};
 use crate::definition::{Adjust, Key, Tag};
-use crate::engine::{Walk, pool::Pools};
+use crate::engine::{Slot, Walk, pool::Pools};
 use crate::error::EffectError;
 use crate::event::EndReason;
 
@@ -16,6 +16,7 @@ impl Adjust {
             Self::Lengthen(more) => instance.set_remaining(left.map(|left| left + more.into())),
             Self::Shorten(less) => instance.set_remaining(left.map(|left| left - less.into())),
             Self::SetRemaining(remaining) => instance.set_remaining(remaining.span()),
+            Self::Restart => instance.restart(left.and(instance.given_duration())),
             Self::AddStacks(more) => return instance.stacks.saturating_add(more),
             Self::RemoveStacks(less) => return instance.stacks.saturating_sub(less),
             Self::SetStacks(stacks) => return stacks,
@@ -55,6 +56,23 @@ impl Walk<'_> {
             .iter()
             .for_each(|&slot| self.end(slot, EndReason::Removed, by));
         Ok(found.len())
+    }
+
+    /// Lowers the magnitude of an instance that has absorbed something. With none left it is removed.
+    pub(in crate::engine) fn use_up(&mut self, slot: Slot, left: f64, by: Option<Entity>) {
+        if left != self.actor.effects[slot].magnitude {
+            self.edit(slot, |instance| instance.magnitude = left);
+        }
+        if left == 0.0 {
+            return self.end(slot, EndReason::Removed, by);
+        }
+        if self.actor.effects[slot]
+            .definition()
+            .is_some_and(|own| !own.modifiers.is_empty() || own.exclusive_strongest())
+        {
+            self.propagate(slot);
+            self.reconsider(slot);
+        }
     }
 
     /// Only its pool ends an instance that a level holds.

@@ -24,11 +24,11 @@ use crate::error::EffectError;
 use crate::event::{EffectApplied, EndReason};
 use crate::time::Span;
 
-/// Whether an effect that `blocks` a tag can refuse an application. It cannot refuse that of a level.
+/// Whether an application has yet to pass `blocks` and `if`. That of a level never has to.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::engine) enum Immunity {
-    Counts,
-    Ignored,
+pub(in crate::engine) enum Checks {
+    All,
+    Passed,
 }
 
 /// An application that has been accepted.
@@ -48,14 +48,94 @@ impl Walk<'_> {
         &mut self,
         apply: Apply,
         captured: &CapturedStats,
-        immunity: Immunity,
+        checks: Checks,
     ) -> Result<Entity, EffectError> {
-        self.try_apply(apply, captured, immunity)
-            .inspect_err(|&error| self.refuse(apply, error))
+        self.try_apply(apply, captured, checks)
+            .map_err(|error| self.refuse(apply, error))
+    }
+
+    /// All that comes before `Receiving` rules. It returns an instance that has been toggled off.
+    pub(super) fn screen(
+        &mut self,
+        mut apply: Apply,
+        captured: &CapturedStats,
+    ) -> Result<Option<Entity>, EffectError> {
+        let given = apply;
+        let mut screen = || {
+            let definition = apply.check(self.definitions)?;
+            if let Some(toggled) = self.toggle_off(definition, &apply) {
+                return Ok(Some(toggled));
+            }
+            self.check_apply(definition, &mut apply, captured, Checks::All)?;
+            match definition.stacking() == Stacking::Ignore
+                && self.same_effects(definition, &apply).next().is_some()
+            {
+                true => Err(EffectError::AlreadyActive),
+                false => Ok(None),
+            }
+        };
+        screen().map_err(|error| self.refuse(given, error))
+    }
+
+    #[inline]
+    fn toggle_off(&mut self, definition: &EffectDefinition, apply: &Apply) -> Option<Entity> {
+        (definition.stacking() == Stacking::Toggle).then_some(())?;
+        let slot = self.same_effects(definition, apply).next()?;
+        self.end(slot, EndReason::Removed, known(apply.source));
+        Some(self.actor.effects[slot].entity)
+    }
+
+    /// Step 1, without the magnitude. It returns the stats of the source, if they are read live.
+    #[inline]
+    fn check_apply(
+        &mut self,
+        definition: &EffectDefinition,
+        apply: &mut Apply,
+        captured: &CapturedStats,
+        checks: Checks,
+    ) -> Result<Option<CapturedStats>, EffectError> {
+        if apply
+            .source
+            .is_some_and(|source| self.presence(source) != Presence::Here)
+        {
+            if definition.ends_with_source {
+                return Err(EffectError::SourceGone);
+            }
+            apply.source = apply
+                .source
+                .filter(|&source| is_awaited(source))
+                .or(Some(LOST_SOURCE));
+        }
+        apply
+            .target
+            .take_if(|&mut target| self.presence(target) == Presence::Gone);
+        if checks == Checks::All && !definition.derived.blockable_tags.is_empty() {
+            self.check_immunity(definition)?;
+        }
+        if !definition.derived.has_formulas {
+            return Ok(None);
+        }
+        let live = self.live_capture(definition, apply.source);
+        let read_once = [
+            &definition.condition,
+            &definition.magnitude,
+            &definition.scale,
+        ];
+        self.prepare_to_read(read_once.into_iter().flatten(), None);
+        let inputs = self.inputs().with_source(live.as_ref().unwrap_or(captured));
+        match checks == Checks::All
+            && definition
+                .condition
+                .iter()
+                .any(|condition| inputs.value(condition) == 0.0)
+        {
+            true => Err(EffectError::ConditionFalse),
+            false => Ok(live),
+        }
     }
 
     #[cold]
-    fn refuse(&mut self, apply: Apply, error: EffectError) {
+    pub(super) fn refuse(&mut self, apply: Apply, error: EffectError) -> EffectError {
         let (actor, id, outbox) = (self.actor.id, apply.id, &mut self.engine.outbox);
         debug!("{actor}: \"{id}\" was refused: {error}");
         match error {
@@ -73,6 +153,7 @@ impl Walk<'_> {
             true => self.tell(apply.refused(actor, error)),
             false => self.repeats().of(id).refused += 1,
         }
+        error
     }
 
     #[inline]
@@ -80,47 +161,23 @@ impl Walk<'_> {
         &mut self,
         mut apply: Apply,
         captured: &CapturedStats,
-        immunity: Immunity,
+        checks: Checks,
     ) -> Result<Entity, EffectError> {
         let definition = apply.check(self.definitions)?;
-        if apply
-            .source
-            .is_some_and(|source| self.presence(source) != Presence::Here)
-        {
-            if definition.ends_with_source {
-                return Err(EffectError::SourceGone);
-            }
-            apply.source = apply
-                .source
-                .filter(|&source| is_awaited(source))
-                .or(Some(LOST_SOURCE));
+        if let Some(toggled) = self.toggle_off(definition, &apply) {
+            return Ok(toggled);
         }
-        if immunity == Immunity::Counts && !definition.derived.blockable_tags.is_empty() {
-            self.check_immunity(definition)?;
-        }
-        let live;
+        let live = self.check_apply(definition, &mut apply, captured, checks)?;
         let captured = if definition.derived.captures.is_empty() {
             CapturedStats::NONE
         } else {
-            live = self.live_capture(definition, apply.source);
             live.as_ref().unwrap_or(captured)
         };
-        if definition.derived.has_formulas {
-            let read_once = [
-                &definition.condition,
-                &definition.magnitude,
-                &definition.scale,
-            ];
-            self.prepare_to_read(read_once.into_iter().flatten());
-            let inputs = self.inputs().with_source(captured);
-            if definition
-                .condition
-                .iter()
-                .any(|condition| inputs.value(condition) == 0.0)
-            {
-                return Err(EffectError::ConditionFalse);
-            }
-            apply.magnitude = inputs.magnitude(definition, apply.magnitude);
+        if definition.magnitude.is_some() {
+            apply.magnitude = self
+                .inputs()
+                .with_source(captured)
+                .magnitude(definition, apply.magnitude);
         }
         let (target, mut ends) = match definition.is_separate() {
             true => (None, self.displaced(definition, &apply)),

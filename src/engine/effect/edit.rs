@@ -107,15 +107,18 @@ impl Walk<'_> {
                 continue;
             }
             // On a client, only the server knows whether a source is gone.
-            if let Some(source) = instance
-                .source
-                .filter(|&source| news >= News::Sourced && source != LOST_SOURCE)
-                && !instance.is_ended()
-                && self.actor.role != Role::Replica
-            {
-                outbox.sources.push((source, actor));
-                if source != actor && instance.is_tied_to_source() {
-                    outbox.tied.extend([source, actor]);
+            if news >= News::Sourced && !instance.is_ended() && self.actor.role != Role::Replica {
+                let others = [
+                    (instance.source, instance.is_tied_to_source()),
+                    (instance.target(), instance.tied_target().is_some()),
+                ];
+                for (other, is_tied) in others.into_iter().filter_map(|(other, is_tied)| {
+                    Some((other.filter(|&other| other != LOST_SOURCE)?, is_tied))
+                }) {
+                    outbox.sources.push((other, actor));
+                    if other != actor && is_tied {
+                        outbox.tied.extend([other, actor]);
+                    }
                 }
             }
             if news >= News::Changed {

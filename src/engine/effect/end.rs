@@ -20,7 +20,8 @@ use crate::time::{Offline, Span, TimeMode};
 pub(super) struct AfterEnd {
     follow_up: Option<Consequence>,
     /// What the instance was, if some rule waits for its end.
-    pub(super) owner: Option<RuleOwner>,
+    owner: Option<RuleOwner>,
+    pub(super) has_taken_hold: bool,
     reason: EndReason,
     chain: Chain,
 }
@@ -54,14 +55,17 @@ impl Instance {
                 .is_some_and(|own| own.expiry == Expiry::OneStack)
     }
 
-    /// Its `then` has its source, and its magnitude unless that has a formula for one.
+    /// Its `then` has its source and its target, and its magnitude unless that has a formula for one.
     fn follow_up(&self, definitions: &Definitions) -> Option<Consequence> {
         let id = self.definition()?.then?;
         let inherits = definitions
             .effect(id)
             .is_none_or(|next| next.magnitude.is_none());
         let magnitude = if inherits { self.magnitude } else { 1.0 };
-        let apply = Apply::new(id).source(self.source).magnitude(magnitude);
+        let apply = Apply::new(id)
+            .source(self.source)
+            .target(self.target())
+            .magnitude(magnitude);
         Some(Consequence::FollowUp(apply, self.captured().clone()))
     }
 }
@@ -119,7 +123,8 @@ impl Walk<'_> {
             follow_up: has_expired
                 .then(|| instance.follow_up(self.definitions))
                 .flatten(),
-            owner: is_awaited.then(|| RuleOwner::of(instance)).flatten(),
+            owner: is_awaited.then(|| self.rule_owner(slot)).flatten(),
+            has_taken_hold: true,
             reason,
             chain: match reason {
                 EndReason::Dropped => Chain::NeverRuns,
@@ -150,10 +155,11 @@ impl Walk<'_> {
                 .follow_up
                 .into_iter()
                 .for_each(|follow_up| walk.queue(follow_up));
-            after
-                .owner
-                .iter()
-                .for_each(|owner| walk.queue_ended(owner, after.reason));
+            match &after.owner {
+                Some(owner) if after.has_taken_hold => walk.queue_ended(owner, after.reason),
+                Some(owner) if after.reason != EndReason::Dropped => walk.queue_expired(owner),
+                _ => {}
+            }
         });
     }
 

@@ -109,7 +109,7 @@ impl Walk<'_> {
     /// The duration that an instance would have if it started again now.
     pub(super) fn duration_of(&mut self, slot: Slot) -> Option<Span> {
         let definition = self.actor.effects[slot].definition()?.clone();
-        self.prepare_to_read(&definition.scale);
+        self.prepare_to_read(&definition.scale, None);
         let instance = &self.actor.effects[slot];
         let unscaled = instance.own_duration.or(definition.duration.span());
         (self.inputs().with_source(instance.captured())).duration(&definition, unscaled)

@@ -8,6 +8,7 @@ use crate::definition::{
     Basin, Capture, EffectDefinition, EffectId, Tag, finite, round_significant,
 };
 use crate::engine::stat::{CapturedStats, ModifierOwner, Origin};
+use crate::event::PoolCause;
 use crate::format::v3::Permanence;
 use crate::time::{Carry, Cycle, Moment, Offline, Rate, Span};
 
@@ -50,7 +51,7 @@ pub(crate) struct Instance {
     /// The latest application's own duration, if it gave one.
     pub(super) own_duration: Option<Span>,
     pub(super) tick: Option<Cycle>,
-    /// Only an instance that has formulas pays for this.
+    /// Only an instance that has formulas or a target pays for this.
     pub(super) formulas: Option<Box<FormulaState>>,
     /// That of its definition. It is kept for when that is missing.
     pub(crate) offline: Offline,
@@ -83,6 +84,9 @@ pub(crate) struct FormulaState {
     /// How fast the duration runs.
     pub(crate) rate: Rate,
     pub(crate) carry: Carry,
+    /// The time that the latest application gave for one stack, if that had a `scale`.
+    pub(crate) scaled_duration: Option<Span>,
+    pub(crate) target: Option<Entity>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,7 +108,7 @@ pub(super) enum News {
     /// Its copy counts that by itself.
     Ticked,
     Changed,
-    /// Its source is new too, or must be watched again.
+    /// Its source or its target is new too, or must be watched again.
     Sourced,
     Started,
 }
@@ -155,6 +159,67 @@ impl Instance {
         (self.formulas.as_ref()).map_or(CapturedStats::NONE, |formulas| &formulas.captured)
     }
 
+    /// It may be a stand-in.
+    #[inline]
+    pub(crate) fn target(&self) -> Option<Entity> {
+        self.formulas.as_ref()?.target
+    }
+
+    #[inline]
+    pub(crate) fn set_target(&mut self, target: Option<Entity>) {
+        if target != self.target() {
+            self.formulas.get_or_insert_default().target = target;
+        }
+    }
+
+    /// Its target, if the two must share a timeline.
+    pub(in crate::engine) fn tied_target(&self) -> Option<Entity> {
+        self.target().filter(|_| {
+            self.definition()
+                .is_some_and(|own| own.derived.is_tied_to_target)
+        })
+    }
+
+    /// The time that its latest application gave for one stack. `None` is permanent.
+    pub(super) fn given_duration(&self) -> Option<Span> {
+        let scaled = self.formulas.as_ref().and_then(|own| own.scaled_duration);
+        scaled
+            .or(self.own_duration)
+            .or_else(|| self.definition()?.duration.span())
+    }
+
+    #[inline]
+    pub(super) fn set_given_duration(
+        &mut self,
+        definition: &EffectDefinition,
+        duration: Option<Span>,
+    ) {
+        if definition.scale.is_some() || self.formulas.is_some() {
+            self.formulas.get_or_insert_default().scaled_duration =
+                duration.filter(|_| definition.scale.is_some());
+        }
+    }
+
+    /// What its ticks move pools as.
+    #[inline]
+    pub(in crate::engine) fn tick_cause(&self) -> PoolCause {
+        PoolCause::Tick {
+            id: self.id(),
+            instance: if self.is_untold {
+                Entity::PLACEHOLDER
+            } else {
+                self.entity
+            },
+        }
+    }
+
+    /// Whether it waits for its turn in a queue, and so stands still.
+    #[inline]
+    pub(crate) fn is_queued(&self) -> bool {
+        self.status == Status::Suppressed
+            && self.definition().is_some_and(|own| own.exclusive_queue())
+    }
+
     #[inline]
     pub(crate) fn period(&self) -> Option<Span> {
         self.definition()?.period()
@@ -192,12 +257,27 @@ impl Instance {
         ))
     }
 
-    /// The share of a period that a `partial` tick would be worth now.
-    pub(crate) fn partial_share(&self) -> Option<f64> {
-        let tick = self.acting()?.tick.as_ref().filter(|tick| tick.partial)?;
-        let period = tick.span()?;
-        let passed = period - self.tick?.left;
-        (!passed.is_zero()).then(|| passed.share_of(period))
+    /// The share of a period that a last tick is worth, now that its time has run out.
+    ///
+    /// A `scale` and a `rate` are rounded apart, so a hasted channel's last tick misses its end by a few nanoseconds.
+    /// One that is so near, on either side, is the last.
+    pub(super) fn last_share(&self) -> Option<f64> {
+        let (tick, cycle) = (self.acting()?.tick.as_ref()?, self.tick?);
+        let (period, slack) = (
+            tick.span()?,
+            Span::from(self.given_duration().unwrap_or_default().nanos() / 100_000_000),
+        );
+        let is_near = |span: Span| {
+            span.is_zero()
+                || Cycle::new(span, cycle.rate)
+                    .until_due()
+                    .is_some_and(|time| time <= slack)
+        };
+        match period - cycle.left {
+            passed if is_near(passed) => None,
+            _ if is_near(cycle.left) => Some(1.0),
+            passed => tick.partial.then(|| passed.share_of(period)),
+        }
     }
 
     /// Sets the remaining time, and stretches the total where it must.
@@ -250,24 +330,25 @@ impl Instance {
     fn pending(&self, now: Moment) -> Span {
         match self.status {
             Status::Frozen | Status::Ended => Span::ZERO,
+            _ if self.is_queued() => Span::ZERO,
             _ => now.since(self.as_of),
         }
     }
 
-    /// The time until its end at its rate. `None` if it is permanent, or its rate is zero.
+    /// The time until its end at its rate. `None` if it is permanent or queued, or its rate is zero.
     #[inline]
     pub(crate) fn until_end(&self, now: Moment) -> Option<Span> {
         let left = match &self.formulas {
             None => self.remaining?,
             Some(formulas) => formulas.rate.time_for(self.remaining?, formulas.carry)?,
         };
-        Some(left - self.pending(now))
+        (left.is_zero() || !self.is_queued()).then(|| left - self.pending(now))
     }
 
     /// No tick may have come since `as_of`.
     #[inline]
     pub(in crate::engine) fn until_tick(&self, now: Moment) -> Option<Span> {
-        Some(self.tick?.until_due()? - self.pending(now))
+        Some(self.tick.filter(|_| !self.is_queued())?.until_due()? - self.pending(now))
     }
 
     /// Before any rate.

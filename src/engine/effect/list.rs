@@ -10,7 +10,6 @@ use std::{
     ops::{Deref, DerefMut},
 };
 
-use bevy::ecs::entity::Entity;
 use bevy::platform::hash::FixedHasher;
 use smallvec::SmallVec;
 
@@ -44,6 +43,7 @@ impl Instance {
             && match *key {
                 Key::Instance(entity) => self.entity == entity,
                 Key::Source(source) => self.source == Some(source),
+                Key::Target(target) => self.target() == Some(target),
                 Key::Id(id) => self.id() == id,
                 _ => self
                     .definition()
@@ -57,7 +57,10 @@ impl Instance {
             .into_iter()
             .flat_map(|own| own.derived.keys.iter().copied());
         let own = [Key::Instance(self.entity), Key::Id(self.id())].into_iter();
-        let keys = own.chain(self.source.map(Key::Source)).chain(shared);
+        let keys = own
+            .chain(self.source.map(Key::Source))
+            .chain(self.target().map(Key::Target))
+            .chain(shared);
         keys.map(|key| FixedHasher.hash_one(key))
     }
 }
@@ -144,9 +147,10 @@ impl InstanceList {
         self.living -= 1;
     }
 
-    pub(super) fn set_source(&mut self, slot: Slot, source: Option<Entity>) {
+    /// For a change to an instance's source or target.
+    pub(super) fn rekey(&mut self, slot: Slot, change: impl FnOnce(&mut Instance)) {
         self.remove_from_index(slot);
-        self.slots[slot].source = source;
+        change(&mut self.slots[slot]);
         self.add_to_index(slot);
     }
 

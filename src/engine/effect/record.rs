@@ -4,13 +4,17 @@ use std::num::NonZeroU32;
 
 use bevy::ecs::entity::Entity;
 
-use super::instance::{Defined, FormulaState, Instance};
+use super::instance::{Defined, FormulaState, Instance, LOST_SOURCE};
 use crate::format::{v2, v3::EffectRecord};
 use crate::time::{Carry, Moment};
 
 impl<S> EffectRecord<S> {
-    /// As it is at `now`, with this saved form of its source.
-    pub(crate) fn new(instance: &Instance, now: Moment, source: S) -> Self {
+    /// As it is at `now`, with `save` giving the saved form of its source and its target.
+    pub(crate) fn new(
+        instance: &Instance,
+        now: Moment,
+        save: impl Fn(Option<Entity>) -> S,
+    ) -> Self {
         let mut instance = instance.clone();
         instance.pass_to(now);
         let is_needed =
@@ -25,7 +29,12 @@ impl<S> EffectRecord<S> {
             stacks: NonZeroU32::new(instance.stacks).unwrap_or(NonZeroU32::MIN),
             magnitude: instance.magnitude,
             tick: instance.tick.map(Into::into),
-            source,
+            source: save(instance.source),
+            target: instance.target().map(|target| save(Some(target))),
+            scaled_duration: instance
+                .formulas
+                .as_ref()
+                .and_then(|own| own.scaled_duration),
             offline: instance.offline,
             defined_as: instance.defined_as,
             formulas: formulas.map(|own| {
@@ -38,9 +47,9 @@ impl<S> EffectRecord<S> {
     }
 
     /// An unbound instance.
-    pub(crate) fn to_instance(&self, source: Option<Entity>) -> Instance {
+    pub(crate) fn to_instance(&self, mut find: impl FnMut(&S) -> Option<Entity>) -> Instance {
         let mut instance = Instance {
-            source,
+            source: find(&self.source),
             magnitude: self.magnitude,
             stacks: self.stacks.get(),
             serial: self.serial,
@@ -59,6 +68,15 @@ impl<S> EffectRecord<S> {
             ..Instance::blank(Defined::No(self.id))
         };
         instance.set_remaining(self.remaining);
+        instance.set_target(
+            self.target
+                .as_ref()
+                .and_then(find)
+                .filter(|&target| target != LOST_SOURCE),
+        );
+        if self.scaled_duration.is_some() {
+            instance.formulas.get_or_insert_default().scaled_duration = self.scaled_duration;
+        }
         instance
     }
 }

@@ -26,6 +26,8 @@ pub struct Apply {
     pub id: EffectId,
     /// Who applies it.
     pub source: Option<Entity>,
+    /// The other entity of its own rules.
+    pub target: Option<Entity>,
     /// The factor on its ticks and modifiers.
     pub magnitude: f64,
     /// The duration that stands in for the definition's.
@@ -40,6 +42,7 @@ impl Apply {
         Self {
             id: id.into(),
             source: None,
+            target: None,
             magnitude: 1.0,
             duration: None,
             stacks: 1,
@@ -49,6 +52,12 @@ impl Apply {
     /// Says who applies it.
     pub fn source(mut self, source: impl Into<Option<Entity>>) -> Self {
         self.source = source.into();
+        self
+    }
+
+    /// Says whom `ToOther` reaches in its `Applied`, `Ticked`, `Expired` and `Ended` rules, as for a cast.
+    pub fn target(mut self, target: impl Into<Option<Entity>>) -> Self {
+        self.target = target.into();
         self
     }
 

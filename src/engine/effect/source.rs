@@ -1,4 +1,4 @@
-//! The sources of an actor's instances, as they go and come back.
+//! The sources and targets of an actor's instances, as they go and come back.
 
 use bevy::ecs::entity::Entity;
 
@@ -25,6 +25,16 @@ impl Walk<'_> {
                 self.set_source(slot, Some(LOST_SOURCE));
             }
         }
+        let targets = gone
+            .iter()
+            .filter(|&&target| !is_awaited(target))
+            .copied()
+            .map(Key::Target);
+        self.actor
+            .effects
+            .slots_of_any(targets)
+            .into_iter()
+            .for_each(|slot| self.set_target(slot, None));
         if !self.actor.links.ends.is_empty() {
             gone.iter()
                 .filter(|&&end| !is_awaited(end))
@@ -52,14 +62,32 @@ impl Walk<'_> {
         for slot in self.actor.effects.slots(Key::Source(old)) {
             self.set_source(slot, Some(new));
         }
-        self.replace_link_end(old, Some(new).filter(|&new| new != LOST_SOURCE));
+        let new = Some(new).filter(|&new| new != LOST_SOURCE);
+        self.actor
+            .effects
+            .slots(Key::Target(old))
+            .into_iter()
+            .for_each(|slot| self.set_target(slot, new));
+        self.replace_link_end(old, new);
         self.renew_ties();
+    }
+
+    #[inline]
+    pub(super) fn set_target(&mut self, slot: Slot, target: Option<Entity>) {
+        if self.actor.effects[slot].target() != target {
+            self.actor
+                .effects
+                .rekey(slot, |instance| instance.set_target(target));
+            self.touch(slot, News::Sourced);
+        }
     }
 
     #[inline]
     pub(super) fn set_source(&mut self, slot: Slot, source: Option<Entity>) {
         if self.actor.effects[slot].source != source {
-            self.actor.effects.set_source(slot, source);
+            self.actor
+                .effects
+                .rekey(slot, |instance| instance.source = source);
             self.touch(slot, News::Sourced);
             self.note_source(slot);
         }

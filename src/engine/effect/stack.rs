@@ -41,6 +41,7 @@ impl Walk<'_> {
                 .into_iter()
                 .for_each(|values| instance.set_live_values(values));
             stack_time(instance, definition.stacking(), duration);
+            instance.set_given_duration(definition, duration);
             let restarted = definition
                 .tick()
                 .filter(|tick| tick.restart)
@@ -51,6 +52,7 @@ impl Walk<'_> {
             before != (instance.stacks, instance.magnitude)
         });
         self.set_source(slot, apply.source);
+        self.set_target(slot, apply.target);
         trace!("{actor}: \"{id}\" was applied again");
         if is_resized {
             self.propagate(slot);
@@ -86,7 +88,11 @@ fn stack_time(instance: &mut Instance, stacking: Stacking, duration: Option<Span
         Stacking::Longest if duration.is_none() || left.is_some() && left <= duration => {
             instance.restart(duration)
         }
-        Stacking::Keep | Stacking::Longest | Stacking::Ignore | Stacking::Separate => {}
+        Stacking::Keep
+        | Stacking::Longest
+        | Stacking::Ignore
+        | Stacking::Separate
+        | Stacking::Toggle => {}
     }
 }
 

@@ -39,6 +39,7 @@ impl Instance {
             ..Self::blank(Defined::Yes(definition.clone()))
         };
         instance.set_captured(captured);
+        instance.set_target(apply.target);
         instance
     }
 
@@ -56,6 +57,7 @@ impl Instance {
             1
         };
         self.restart(duration.map(|each| each * copies));
+        self.set_given_duration(definition, duration);
         self.tick = definition
             .period()
             .map(|period| Cycle::new(period, Rate::ONE));
@@ -72,7 +74,7 @@ impl Instance {
         target: Option<&Stats>,
     ) -> Result<Self, EffectError> {
         let definition = apply.check(definitions)?;
-        let captured = &CapturedStats::of(source, &definition.derived.captures);
+        let captured = &CapturedStats::of(source, definition);
         let inputs = Inputs::of_stats(target).with_source(captured);
         let apply = apply.magnitude(inputs.magnitude(definition, apply.magnitude));
         let mut instance = Self::new(&Accepted {
@@ -131,7 +133,7 @@ impl Walk<'_> {
                 self.engine.outbox.complain(fix);
             }
         }
-        // One that is resisted, or dropped as it starts, fires no rules.
+        // One that is dropped as it starts fires no rules, and one that is resisted only those for its expiry.
         let takes_hold =
             !is_scaled_to_zero(unscaled, duration) && at_once != Some(EndReason::Dropped);
         if definition.derived.causes_rules_on_apply && takes_hold {
@@ -148,7 +150,7 @@ impl Walk<'_> {
         }
         if let Some(reason) = at_once {
             let mut after = self.retire(slot, reason, None);
-            after.owner.take_if(|_| !takes_hold);
+            after.has_taken_hold = takes_hold;
             self.queue_after_end(after);
         }
         entity

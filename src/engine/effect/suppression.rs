@@ -4,7 +4,7 @@
 //! definitions give each effect a place after all that can suppress it or meet its requirements. When an
 //! instance starts or stops acting, the places that depend on it are decided again, in that order. A
 //! group has one place. Of its members that tags allow, the highest rank acts, then the strongest, and
-//! then the newest.
+//! then the newest, or in a queue the oldest. A member of a queue that does not act stands still.
 
 use std::collections::BTreeSet;
 
@@ -42,6 +42,13 @@ impl Instance {
             0.0
         };
         Some((definition.exclusive_rank()?, strength))
+    }
+
+    fn outranks_newer(&self, newer: &Self) -> bool {
+        match self.definition().is_some_and(|own| own.exclusive_queue()) {
+            true => self.priority() >= newer.priority(),
+            false => self.priority() > newer.priority(),
+        }
     }
 
     pub(super) fn flip(&mut self) {
@@ -118,13 +125,7 @@ impl<'a> Decision<'a> {
             };
             let allowed = members()
                 .filter(|&(slot, member)| member.priority().is_some() && self.allows(slot));
-            let best = allowed.reduce(|a, b| {
-                if a.1.priority() > b.1.priority() {
-                    a
-                } else {
-                    b
-                }
-            });
+            let best = allowed.reduce(|a, b| if a.1.outranks_newer(b.1) { a } else { b });
             for (slot, member) in members() {
                 let acts = match member.priority() {
                     Some(_) => best.is_some_and(|(best, _)| best == slot),
@@ -183,9 +184,7 @@ impl Walk<'_> {
                 .acting(Key::Place(place))
                 .rfind(|&other| other != slot)
         });
-        if !decision.allows(slot)
-            || rival.is_some_and(|rival| list[rival].priority() > new.priority())
-        {
+        if !decision.allows(slot) || rival.is_some_and(|rival| list[rival].outranks_newer(new)) {
             let others = || list.alive().filter(|&(other, _)| other != slot);
             debug!(
                 "{}: \"{}\" is suppressed: {}",
@@ -258,7 +257,12 @@ pub(crate) fn why_suppressed<'a>(
         let by = acting
             .iter()
             .find(|other| other.exclusive_group() == Some(group))?;
-        Some(format!("\"{}\" outranks it in \"{group}\"", by.id()))
+        let verb = if by.exclusive_queue() {
+            "is ahead of"
+        } else {
+            "outranks"
+        };
+        Some(format!("\"{}\" {verb} it in \"{group}\"", by.id()))
     };
     suppressor
         .or_else(missing)
@@ -423,6 +427,27 @@ mod tests {
             assert_eq!(rig.stat("hero", "str"), 15.0);
             rig.play("2");
             assert_eq!(rig.stat("hero", "str"), 11.0);
+        });
+    }
+
+    #[test]
+    fn in_a_queue_the_oldest_of_the_highest_rank_runs_and_the_others_stand_still() {
+        const ANVIL: &str = r#"(effects: {
+            "sword": (duration: 10, stacking: Separate, exclusive: (group: "anvil", queue: true)),
+            "nail": (duration: 1, stacking: Separate, exclusive: (group: "anvil", queue: true)),
+            "repair": (duration: 2, exclusive: (group: "anvil", rank: 1, queue: true)),
+        })"#;
+        at_any_rate(ANVIL, |rig| {
+            rig.apply_all("smith", &["sword", "nail", "sword", "nail"]);
+            rig.play("3");
+            rig.apply("smith", "repair");
+            rig.away("11");
+            rig.play("3");
+            assert_eq!(rig.ids("smith"), ["sword", "nail"]);
+            assert_eq!(
+                ["sword", "nail"].map(|id| rig.remaining("smith", id).as_secs()),
+                [6, 1]
+            );
         });
     }
 }

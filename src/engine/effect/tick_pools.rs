@@ -1,14 +1,12 @@
 //! What ticks do to pools: their own actor's, or those of the actors at its links.
 
-use bevy::ecs::entity::Entity;
-
 use super::instance::known;
 use crate::definition::{Amount, Direction, PoolId, round_finely, round_significant};
 use crate::engine::{
     Author, Operation, Reach, Slot, Walk,
     pool::{Movement, PoolOperation, Transfer},
 };
-use crate::event::{EventTime, PoolCause};
+use crate::event::EventTime;
 
 /// The pools of an instance's ticks. With both, a tick fills by what it has taken.
 #[derive(Clone, Copy, Default)]
@@ -56,18 +54,7 @@ impl Walk<'_> {
     pub(super) fn move_tick_pools(&mut self, slot: Slot, worth: Worth, at: EventTime) {
         let TickEnds { drains, fills } = self.tick_ends(slot);
         let instance = &self.actor.effects[slot];
-        let entity = if instance.is_untold {
-            Entity::PLACEHOLDER
-        } else {
-            instance.entity
-        };
-        let (source, cause) = (
-            known(instance.source),
-            PoolCause::Tick {
-                id: instance.id(),
-                instance: entity,
-            },
-        );
+        let (source, cause) = (known(instance.source), instance.tick_cause());
         let (mut taken, magnitude) = (None, instance.magnitude);
         for (end, direction) in [(drains, Direction::Down), (fills, Direction::Up)] {
             let Some((reach, pool)) = end else { continue };

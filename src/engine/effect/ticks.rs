@@ -124,12 +124,16 @@ impl Walk<'_> {
             let at = timeline
                 .time_in(Phase::Ticks)
                 .of(self.actor.age, instance.serial);
-            let worth = instance.basin().and_then(|_| instance.tick_worth());
+            let (each, has_pools) = (
+                instance.tick_worth().unwrap_or_default(),
+                instance.basin().is_some(),
+            );
             self.in_chain(self.chain_through(instance.offline), |walk| {
-                worth
-                    .into_iter()
-                    .for_each(|each| walk.move_tick_pools(slot, Worth::Whole(each, count), at));
-                walk.queue_ticked(slot, count);
+                match has_pools {
+                    true => walk.move_tick_pools(slot, Worth::Whole(each, count), at),
+                    false => walk.hit_by_ticks(slot, each, count),
+                }
+                walk.queue_ticked(slot, count, each);
             });
         }
         self.sum_ticks(slot, first, ticked);
@@ -166,7 +170,7 @@ impl Walk<'_> {
         if let Some(ticked) = self.actor.effects[slot].ticked(self.actor.id, 1) {
             let at = self.engine.timeline.event_time;
             self.move_pools_once(slot, at, ticked.amount);
-            self.queue_ticked(slot, takes_hold.into());
+            self.queue_ticked(slot, takes_hold.into(), ticked.amount);
             match self.actor.effects[slot].is_untold {
                 true => self.sum_ticks(slot, at, ticked),
                 false => self.tell(ticked),
@@ -174,7 +178,7 @@ impl Walk<'_> {
         }
     }
 
-    /// The `partial` tick of an instance whose time has run out. It uses up the part of the period.
+    /// The last tick of an instance whose time has run out. It uses up the part of the period.
     pub(in crate::engine) fn tick_partly(&mut self, slot: Slot) {
         if !self.has_run_out(slot) || self.actor.effects[slot].loses_one_stack() {
             return;
@@ -182,7 +186,7 @@ impl Walk<'_> {
         self.stop_sums_of(slot);
         self.catch_up(slot);
         let instance = &mut self.actor.effects[slot];
-        if let Some(share) = instance.partial_share()
+        if let Some(share) = instance.last_share()
             && self.step.mode.emits_ticks(instance.offline)
             && let Some(mut ticked) = instance.ticked(self.actor.id, 1)
         {
@@ -199,7 +203,7 @@ impl Walk<'_> {
             let policy = instance.offline;
             self.in_chain(self.chain_through(policy), |walk| {
                 walk.move_pools_once(slot, at, ticked.amount);
-                walk.queue_ticked(slot, 1);
+                walk.queue_ticked(slot, 1, ticked.amount);
             });
             self.sum_ticks(slot, at, ticked);
         }
@@ -209,6 +213,8 @@ impl Walk<'_> {
         if self.actor.effects[slot].basin().is_some() {
             self.stop_sums_of(slot);
             self.move_tick_pools(slot, Worth::Once(worth), at);
+        } else {
+            self.hit_by_ticks(slot, worth, 1);
         }
     }
 
@@ -223,11 +229,15 @@ impl Walk<'_> {
     /// A walked tick has come.
     pub(in crate::engine) fn tick(&mut self, slot: Slot) {
         // Its slot may be from before the list was compacted.
-        let Some((id, basin)) = self
+        let hits = |own: &Instance| {
+            own.definition()
+                .is_some_and(|own| own.derived.hit.is_some())
+        };
+        let Some((id, basin, hits)) = self
             .actor
             .effects
             .get(slot)
-            .map(|own| (own.id(), own.basin()))
+            .map(|own| (own.id(), own.basin(), hits(own)))
         else {
             return;
         };
@@ -236,11 +246,11 @@ impl Walk<'_> {
             return;
         }
         let has_more = self.schedule_ticks(slot);
-        if basin.is_some() {
+        if basin.is_some() || hits {
             self.count_work(WorkCause::Ticks(id));
-            if has_more {
-                self.consider_summing(slot);
-            }
+        }
+        if basin.is_some() && has_more {
+            self.consider_summing(slot);
         }
     }
 
@@ -287,11 +297,9 @@ impl Walk<'_> {
             .filter(|_| instance.takes_part())
             .and_then(|wait| self.time_after(wait))
         {
-            if instance
-                .definition()
-                .and_then(|own| own.tick.as_ref())
-                .is_some_and(|tick| tick.partial)
-            {
+            if instance.definition().is_some_and(|own| {
+                own.tick.as_ref().is_some_and(|tick| tick.partial) || own.derived.walks_ticks()
+            }) {
                 self.plan_at(at, Stop::PartialTick, slot);
             }
             self.plan_at(at, Stop::Expiry, slot);
@@ -339,7 +347,7 @@ impl Walk<'_> {
 
 #[cfg(test)]
 mod tests {
-    use crate::engine::rig::{at_any_rate, time};
+    use crate::engine::rig::{Rig, at_any_rate, time};
     use crate::event::{EndReason, PoolEmptied};
 
     const BASICS: &str = r#"(
@@ -445,5 +453,24 @@ mod tests {
                 [86.0, 15.0]
             );
         });
+    }
+
+    #[test]
+    fn a_hasted_channel_keeps_all_its_ticks_and_gets_no_more() {
+        const CHANNELS: &str = r#"(stats: {"haste": (base: 1)}, effects: {
+            "ray": (duration: 5, scale: "1 / haste", tick: (every: 1, rate: "haste")),
+            "beam": (duration: 5, scale: "1 / haste", tick: (every: 1, rate: "haste", partial: true), on: [(when: Ticked)]),
+        })"#;
+        for percent in 0..100 {
+            let mut rig = Rig::new(CHANNELS);
+            rig.set_base("hero", "haste", 1.0 + f64::from(percent) / 100.0);
+            rig.apply_all("hero", &["ray", "beam"]);
+            rig.play("5");
+            assert_eq!(
+                ["ray", "beam"].map(|id| rig.ticks("hero", id)),
+                [(5, 5.0); 2],
+                "{percent}%"
+            );
+        }
     }
 }

@@ -6,7 +6,7 @@ use bevy::ecs::entity::{Entity, EntityHashSet};
 
 use crate::definition::{LinkId, When};
 use crate::engine::{
-    Among, LinkEnd, LinkEnds, Presence, Reach, Role, Walk,
+    Among, Presence, Reach, Role, Walk,
     effect::{is_awaited, known},
 };
 use crate::error::LinkError;
@@ -163,22 +163,15 @@ impl Walk<'_> {
         let instances = self.actor.effects.alive().map(|(_, instance)| instance);
         let tied = instances.filter(|instance| instance.is_tied_to_source());
         let mut all = Vec::from_iter(tied.filter_map(|instance| known(instance.source)));
+        all.extend(
+            self.actor
+                .effects
+                .alive()
+                .filter_map(|(_, instance)| known(instance.tied_target())),
+        );
         all.extend(self.actor.links.iter().map(|(_, end)| end));
         all.extend(self.host.affected(self.actor.id, Among::Tied));
         all.into_iter().for_each(|actor| _ = self.join(actor));
-    }
-}
-
-/// They must have been [prepared](Walk::prepare_to_read).
-impl LinkEnds for Walk<'_> {
-    fn end(&self, link: LinkId) -> Option<LinkEnd<'_>> {
-        let member = self.member_of(self.actor.links.end(link)?)?;
-        let (actor, is_other) = (self.actor_at(member), member != self.member);
-        (!is_other || self.is_available(member)).then(|| LinkEnd {
-            other: is_other.then_some(actor.id),
-            effects: Some(&actor.effects),
-            pools: actor.pools.as_ref(),
-        })
     }
 }
 

@@ -235,7 +235,7 @@ impl Walk<'_> {
         let member = self.join(source)?;
         Some(CapturedStats::of(
             self.actor_at(member).stats.as_ref(),
-            &definition.derived.captures,
+            definition,
         ))
     }
 

@@ -11,7 +11,7 @@ use super::{
 use crate::definition::EffectId;
 use crate::engine::{
     Slot, Walk,
-    effect::{Apply, Immunity},
+    effect::{Apply, Checks},
     stat::CapturedStats,
 };
 use crate::event::WorkCause;
@@ -160,7 +160,7 @@ impl Walk<'_> {
         // A refused application has its own event.
         match crossing {
             Crossing::Enters => {
-                _ = self.apply(Apply::new(effect), CapturedStats::NONE, Immunity::Ignored)
+                _ = self.apply(Apply::new(effect), CapturedStats::NONE, Checks::Passed)
             }
             Crossing::Leaves if self.has_level_of(effect, which) => {}
             Crossing::Leaves => _ = self.remove(effect.into(), None),

@@ -330,7 +330,7 @@ impl Walk<'_> {
 
 #[cfg(test)]
 mod tests {
-    use crate::engine::rig::{Rig, time};
+    use crate::engine::rig::{Rig, at_any_rate, time};
     use crate::event::{PoolChanged, WorkCause, WorkLimitReached};
 
     const IDLE: &str = r#"(
@@ -418,5 +418,22 @@ mod tests {
         );
         let changes = Vec::from_iter(rig.take::<PoolChanged>().iter().map(|it| it.amount));
         assert_eq!(changes, [-120.0]);
+    }
+
+    #[test]
+    fn no_summed_tick_is_lost_when_a_long_step_sheds_its_ended_instances() {
+        const BUSY: &str = r#"(
+            pools: {"gold": (), "heat": (max: 4, regen: -2, levels: [(at_least: 1, effect: "spark")])},
+            effects: {
+                "flint": (duration: "permanent", tick: (every: 1, amount: 2, fills: "heat")),
+                "spark": (duration: 0),
+                "mine": (duration: "permanent", tick: (every: 1, fills: "gold")),
+            },
+        )"#;
+        at_any_rate(BUSY, |rig| {
+            rig.apply_all("hero", &["flint", "mine"]);
+            rig.play("400");
+            assert_eq!(rig.pool("hero", "gold"), 400.0);
+        });
     }
 }

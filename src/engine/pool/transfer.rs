@@ -1,6 +1,6 @@
 //! Gains, drains and costs.
 
-use std::mem;
+use std::{iter, mem};
 
 use bevy::ecs::entity::Entity;
 
@@ -192,6 +192,17 @@ impl Pools {
             Some((state, definition)) => definition.spill.filter(|_| state.pace != Pace::Frozen),
             None => self.0.definitions.as_ref()?.pool(id)?.spill,
         }
+    }
+
+    /// The last of the actor's pools that a drain of this one can reach.
+    pub(in crate::engine) fn last_of_spill(&self, id: PoolId) -> Option<PoolId> {
+        iter::successors(Some(id), |&id| self.spill_of(id))
+            .filter(|&id| self.0.states.slot(id).is_some())
+            .last()
+    }
+
+    pub(in crate::engine) fn is_empty(&self, id: PoolId) -> bool {
+        self.line(id).is_none_or(|line| line.value.is_zero())
     }
 
     /// Moves one pool as far as it can go. Returns how far that is, and what did not fit. `whole` is the amount

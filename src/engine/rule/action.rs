@@ -1,14 +1,19 @@
 //! From an action to an operation: whom it is done to, who stands behind it, and what its formulas give
 //! on the rule's actor.
 
+use std::cell::RefCell;
+
 use bevy::ecs::entity::Entity;
 
-use super::causes::RuleTurn;
-use crate::definition::{Action, EffectId, Formula, LinkId, round_finely, round_significant};
+use super::{causes::RuleTurn, context::Context};
+use crate::definition::{
+    Action, EffectId, Formula, LinkId, Variable, round_finely, round_significant,
+};
 use crate::engine::{
     Inputs, Operation, Walk,
     cooldown::CooldownOperation,
     effect::{Apply, EffectSelector, known},
+    hit::Hit,
     pool::{PoolOperation, Transfer},
     stat::CapturedStats,
 };
@@ -22,27 +27,63 @@ pub(super) enum Whom {
 }
 
 impl Walk<'_> {
-    /// The value of a formula in a rule, or without a turn in the `do` of a cooldown.
-    pub(super) fn read_in_rule(&mut self, formula: &Formula, turn: Option<&RuleTurn>) -> f64 {
-        formula.as_number().unwrap_or_else(|| {
-            self.prepare_to_read([formula]);
-            let captured = turn.map_or(CapturedStats::NONE, |turn| &turn.owner.captured);
-            Inputs {
-                turn,
-                ..self.inputs().with_source(captured)
+    #[inline]
+    pub(in crate::engine) fn read_in(&mut self, formula: &Formula, context: &Context) -> f64 {
+        formula
+            .as_number()
+            .unwrap_or_else(|| self.compute_in(formula, context))
+    }
+
+    fn compute_in(&mut self, formula: &Formula, context: &Context) -> f64 {
+        self.prepare_to_read([formula], context.cause.other);
+        if !context.tags.is_empty() {
+            self.prepare_for_tags(context.cause.other);
+        }
+        if !formula
+            .variables()
+            .any(|variable| matches!(variable, Variable::Roll))
+        {
+            return self.inputs().within(context).value(formula);
+        }
+        let dice = RefCell::new(self.stream().clone());
+        let value = Inputs {
+            dice: Some(&dice),
+            ..self.inputs().within(context)
+        }
+        .value(formula);
+        *self.stream() = dice.into_inner();
+        value
+    }
+
+    /// Does an action that changes what is on its way, and returns what it has absorbed. `None` for any other.
+    #[inline]
+    pub(super) fn act_in_place(&mut self, action: &Action, context: &Context) -> Option<f64> {
+        let owner = &context.turn?.owner;
+        match action {
+            Action::SetHit(amount) => {
+                let amount = self.read_in(amount, context);
+                self.set_hit(amount);
             }
-            .value(formula)
-        })
+            Action::TagHit(tag) => self.tag_hit(*tag),
+            Action::Absorb => return Some(self.absorb(owner.instance, f64::MAX)),
+            Action::AbsorbUpTo(most) => {
+                let most = self.read_in(most, context).max(0.0);
+                return Some(self.absorb(owner.instance, most));
+            }
+            Action::Refuse => self.refuse_reception(owner.definition.id()),
+            _ => return None,
+        }
+        Some(0.0)
     }
 
     /// The target and the operation. `None` if there is nothing to do, or nobody to do it to.
     pub(super) fn read_action(
         &mut self,
         action: &Action,
-        turn: Option<&RuleTurn>,
-        other: Option<Entity>,
+        context: &Context,
     ) -> Option<(Whom, Operation)> {
         let (actor, own) = (self.actor.id, Whom::One(self.actor.id));
+        let (turn, other) = (context.turn, context.cause.other);
         let (target, source) = match (action, turn) {
             (Action::ToOther(_), _) => (Whom::One(other?), Some(actor)),
             (Action::ToSource(_), _) => (Whom::One(turn?.owner.source?), Some(actor)),
@@ -50,9 +91,10 @@ impl Walk<'_> {
             (&Action::ToEach(link, _), _) => (Whom::Each(link), Some(actor)),
             (_, Some(turn)) if turn.rule().when.is_own() => (own, turn.owner.source),
             // A poison that drains on a signal is still its source's.
-            (Action::Gain(..) | Action::Drain(..), Some(turn)) => {
-                (own, turn.owner.source.or(Some(actor)))
-            }
+            (
+                Action::Gain(..) | Action::Drain(..) | Action::Set(..) | Action::Hit { .. },
+                Some(turn),
+            ) => (own, turn.owner.source.or(Some(actor))),
             _ => (own, Some(actor)),
         };
         let by = known(source);
@@ -70,22 +112,52 @@ impl Walk<'_> {
             }
             None => id.into(),
         };
-        let mut read = |formula| self.read_in_rule(formula, turn).max(0.0);
+        let apply = |id| {
+            Apply::new(id)
+                .source(source)
+                .target(other.filter(|_| target == own))
+        };
+        let mut read = |formula: &Formula| self.read_in(formula, context).max(0.0);
         let operation = match *action.innermost() {
-            Action::Apply(id) => Operation::Apply(Apply::new(id).source(source)),
+            Action::Apply(id) => Operation::Apply(apply(id)),
             Action::ApplyWith {
                 effect,
                 ref stacks,
                 ref magnitude,
+                ref duration,
             } => {
                 let stacks =
                     Some(round_significant(read(stacks)) as u32).filter(|&stacks| stacks > 0)?;
-                let apply = Apply::new(effect).source(source).stacks(stacks);
-                Operation::Apply(apply.magnitude(round_finely(read(magnitude))))
+                let apply = apply(effect)
+                    .stacks(stacks)
+                    .magnitude(round_finely(read(magnitude)));
+                Operation::Apply(Apply {
+                    duration: duration.as_ref().map(|time| time.lifetime(read)),
+                    ..apply
+                })
             }
             Action::Remove(id) => Operation::Remove(select(id), by),
             Action::Dispel(tag) => Operation::Dispel(tag, usize::MAX, by),
-            Action::Adjust(id, adjust) => Operation::Adjust(select(id), adjust, by),
+            Action::DispelOne(tag) => Operation::Dispel(tag, 1, by),
+            Action::Adjust(id, ref how) => Operation::Adjust(select(id), how.evaluate(read), by),
+            Action::Set(id, ref amount) => Operation::Pool(
+                id,
+                PoolOperation::Set,
+                Transfer::new(read(amount)).source(by),
+            ),
+            Action::Hit {
+                kind,
+                ref amount,
+                tags,
+            } => {
+                let amount = self.read_in(amount, &Context { tags, ..*context }).max(0.0);
+                Operation::Hit(Hit {
+                    kind,
+                    amount,
+                    tags,
+                    dealer: source,
+                })
+            }
             Action::Gain(id, ref amount) => Operation::Pool(
                 id,
                 PoolOperation::Gain,
@@ -105,6 +177,11 @@ impl Walk<'_> {
             Action::ToOther(_) | Action::ToSource(_) | Action::To(..) | Action::ToEach(..) => {
                 return None;
             }
+            Action::SetHit(_)
+            | Action::TagHit(_)
+            | Action::Absorb
+            | Action::AbsorbUpTo(_)
+            | Action::Refuse => return None,
         };
         Some((target, operation))
     }

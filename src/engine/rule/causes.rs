@@ -1,25 +1,22 @@
 //! What sets a rule off puts its turn in the queue of consequences.
 
-use std::sync::Arc;
+use std::{mem, sync::Arc};
 
 use bevy::ecs::entity::Entity;
 use smallvec::SmallVec;
 
-use super::signal::SignalPayload;
+use super::context::{Cause, Paid};
 use crate::definition::{EffectDefinition, Key, Rule, RuleId, When};
 use crate::engine::{
-    Chain, Consequence, Slot, Walk,
-    cooldown::Use,
-    effect::{Instance, Status},
-    stat::CapturedStats,
+    Chain, Consequence, Slot, Walk, cooldown::Use, effect::Status, stat::CapturedStats,
 };
 use crate::event::{EndReason, WorkCause};
+use crate::time::Span;
 
 #[derive(Clone, Debug)]
 pub(crate) struct RuleTurn {
     pub(in crate::engine) owner: RuleOwner,
-    index: usize,
-    pub(in crate::engine) payload: SignalPayload,
+    pub(super) index: usize,
 }
 
 /// An instance as it was at the cause of one of its rules. It may have ended since.
@@ -28,16 +25,21 @@ pub(crate) struct RuleOwner {
     pub(crate) definition: Arc<EffectDefinition>,
     pub(crate) instance: Entity,
     pub(crate) source: Option<Entity>,
+    pub(crate) target: Option<Entity>,
     pub(crate) stacks: u32,
     pub(crate) magnitude: f64,
+    /// Zero if it is permanent.
+    pub(crate) remaining: Span,
     pub(crate) captured: CapturedStats,
 }
 
 impl RuleTurn {
+    #[inline]
     pub(crate) fn rule(&self) -> &Rule {
         &self.owner.definition.rules[self.index]
     }
 
+    #[inline]
     pub(crate) fn id(&self) -> RuleId {
         RuleId::Effect {
             id: self.owner.definition.id(),
@@ -46,45 +48,58 @@ impl RuleTurn {
     }
 }
 
-impl RuleOwner {
-    /// `None` unless it is defined, and takes part in the game.
-    pub(in crate::engine) fn of(instance: &Instance) -> Option<Self> {
-        Some(Self {
+impl Walk<'_> {
+    /// `None` unless the instance is defined, and takes part in the game.
+    #[inline]
+    pub(in crate::engine) fn rule_owner(&self, slot: Slot) -> Option<RuleOwner> {
+        let instance = &self.actor.effects[slot];
+        Some(RuleOwner {
             definition: instance
                 .definition()
                 .filter(|_| instance.takes_part())?
                 .clone(),
             instance: instance.entity,
             source: instance.source,
+            target: instance.target(),
             stacks: instance.stacks,
             magnitude: instance.magnitude,
+            remaining: instance
+                .remaining_at(self.actor.effects.now())
+                .unwrap_or_default(),
             captured: instance.captured().clone(),
         })
     }
-}
 
-impl Walk<'_> {
     pub(in crate::engine) fn queue_applied(&mut self, slot: Slot) {
-        if let Some(owner) = RuleOwner::of(&self.actor.effects[slot]) {
-            self.queue_own(&owner, &[When::Applied], SignalPayload::default());
+        if let Some(owner) = self.rule_owner(slot) {
+            self.gather(&owner, &[When::Applied], &Cause::about(owner.target));
             let received = owner.definition.tags.iter().copied().map(When::Received);
-            self.queue_listeners(received, SignalPayload::default(), Some(slot));
+            self.gather_listeners(received, &Cause::about(owner.source), Some(slot));
+            self.queue_gathered();
         }
     }
 
+    /// `amount` is what each of the ticks is worth.
     #[inline]
-    pub(in crate::engine) fn queue_ticked(&mut self, slot: Slot, count: u64) {
-        let instance = &self.actor.effects[slot];
-        if instance
+    pub(in crate::engine) fn queue_ticked(&mut self, slot: Slot, count: u64, amount: f64) {
+        if self.actor.effects[slot]
             .acting()
             .is_some_and(|own| own.derived.has_tick_rules)
-            && let Some(owner) = RuleOwner::of(instance)
+            && let Some(owner) = self.rule_owner(slot)
         {
             for _ in 0..count {
                 if self.step.work.is_stopped {
                     break;
                 }
-                self.queue_own(&owner, &[When::Ticked], SignalPayload::default());
+                self.gather(
+                    &owner,
+                    &[When::Ticked],
+                    &Cause {
+                        amount,
+                        ..Cause::about(owner.target)
+                    },
+                );
+                self.queue_gathered();
             }
         }
     }
@@ -99,13 +114,23 @@ impl Walk<'_> {
             | EndReason::SourceGone
             | EndReason::Dropped => &[When::Ended],
         };
-        self.queue_own(owner, causes, SignalPayload::default());
-        let lost = owner.definition.tags.iter().copied().map(When::Lost);
-        self.queue_listeners(lost, SignalPayload::default(), None);
+        self.gather(owner, causes, &Cause::about(owner.target));
+        self.gather_listeners(
+            owner.definition.tags.iter().copied().map(When::Lost),
+            &Cause::default(),
+            None,
+        );
+        self.queue_gathered();
+    }
+
+    /// For an instance that was scaled to zero. It never took hold, but an instant cast must land.
+    pub(in crate::engine) fn queue_expired(&mut self, owner: &RuleOwner) {
+        self.gather(owner, &[When::Expired], &Cause::about(owner.target));
+        self.queue_gathered();
     }
 
     /// Queues the `do` of a cooldown that has been spent, and then the rules that wait for it.
-    pub(in crate::engine) fn queue_use(&mut self, used: Use) {
+    pub(in crate::engine) fn queue_use(&mut self, used: Use, paid: Paid) {
         let Some(cooldown) = self
             .definitions
             .cooldown(used.id)
@@ -113,60 +138,98 @@ impl Walk<'_> {
         else {
             return;
         };
+        let cause = Cause {
+            paid,
+            ..Cause::about(used.target)
+        };
         if !cooldown.actions.is_empty()
             && self.count_work(WorkCause::Rule(RuleId::Cooldown(used.id)))
         {
-            self.queue(Consequence::Do(used));
+            self.queue(Consequence::Do(used.id, cause.clone()));
         }
-        let payload = SignalPayload {
-            other: used.target,
-            amount: 0.0,
-        };
-        self.queue_listeners(cooldown.names().map(When::Used), payload, None);
+        self.queue_listeners(cooldown.names().map(When::Used), &cause);
     }
 
-    pub(in crate::engine) fn queue_about(&mut self, cause: When, other: Option<Entity>) {
-        self.queue_listeners([cause], SignalPayload { other, amount: 0.0 }, None);
+    pub(in crate::engine) fn queue_about(&mut self, when: When, other: Option<Entity>) {
+        self.queue_listeners([when], &Cause::about(other));
     }
 
-    /// Queues the rules of acting instances that wait for one of `causes`, oldest instance first.
-    pub(super) fn queue_listeners(
+    /// Queues the rules of acting instances that wait for one of `causes`.
+    #[inline]
+    pub(in crate::engine) fn queue_listeners(
         &mut self,
         causes: impl IntoIterator<Item = When>,
-        payload: SignalPayload,
+        cause: &Cause,
+    ) {
+        self.gather_listeners(causes, cause, None);
+        self.queue_gathered();
+    }
+
+    /// Oldest instance first.
+    fn gather_listeners(
+        &mut self,
+        causes: impl IntoIterator<Item = When>,
+        cause: &Cause,
         except: Option<Slot>,
     ) {
-        if self.step.work.is_stopped {
+        let definitions = self.definitions;
+        let causes = SmallVec::<[_; 4]>::from_iter(
+            causes
+                .into_iter()
+                .filter(|&when| definitions.is_awaited(when)),
+        );
+        if causes.is_empty() || self.step.work.is_stopped {
             return;
         }
-        let causes = SmallVec::<[_; 4]>::from_iter(causes);
         for slot in self
             .actor
             .effects
             .slots_of_any(causes.iter().copied().map(Key::Hears))
         {
-            let instance = &self.actor.effects[slot];
-            let listens = Some(slot) != except && instance.status == Status::Acting;
-            if let Some(owner) = listens.then(|| RuleOwner::of(instance)).flatten() {
-                self.queue_own(&owner, &causes, payload);
+            let listens = Some(slot) != except && self.actor.effects[slot].status == Status::Acting;
+            if let Some(owner) = listens.then(|| self.rule_owner(slot)).flatten() {
+                self.gather(&owner, &causes, cause);
             }
         }
     }
 
-    fn queue_own(&mut self, owner: &RuleOwner, causes: &[When], payload: SignalPayload) {
-        let chain = self.chain_through(owner.definition.offline);
-        for (index, rule) in owner.definition.rules.iter().enumerate() {
-            if causes.contains(&rule.when) && (chain == Chain::Runs || !rule.needs_play) {
-                let turn = RuleTurn {
-                    owner: owner.clone(),
-                    index,
-                    payload,
-                };
-                self.count_effects_once();
-                if self.count_work(WorkCause::Rule(turn.id())) {
-                    self.in_chain(chain, |walk| walk.queue(Consequence::Rule(turn)));
-                }
+    fn gather(&mut self, owner: &RuleOwner, causes: &[When], cause: &Cause) {
+        for (index, _) in owner
+            .definition
+            .rules
+            .iter()
+            .enumerate()
+            .filter(|(_, rule)| causes.contains(&rule.when))
+        {
+            let turn = RuleTurn {
+                owner: owner.clone(),
+                index,
+            };
+            if let Some(chain) = self.admit_turn(&turn) {
+                self.engine.gathered.push((chain, turn, cause.clone()));
             }
+        }
+    }
+
+    /// The chain in which a rule gets its turn, unless it is left out of that, or the actor's rules rest.
+    #[inline]
+    pub(super) fn admit_turn(&mut self, turn: &RuleTurn) -> Option<Chain> {
+        let chain = self.chain_through(turn.owner.definition.offline);
+        (chain == Chain::Runs || !turn.rule().needs_play).then_some(())?;
+        self.count_effects_once();
+        self.count_work(WorkCause::Rule(turn.id())).then_some(chain)
+    }
+
+    /// The rules of one cause join the queue by their `order`.
+    #[inline]
+    fn queue_gathered(&mut self) {
+        if !self.engine.gathered.is_empty() {
+            let mut gathered = mem::take(&mut self.engine.gathered);
+            gathered.sort_by_key(|(_, turn, _)| turn.rule().order);
+            for (chain, turn, cause) in gathered.drain(..) {
+                self.in_chain(chain, |walk| walk.queue(Consequence::Rule(turn, cause)));
+            }
+            self.engine.gathered = gathered;
         }
     }
 }
@@ -264,12 +327,12 @@ mod tests {
     )"#;
 
     #[test]
-    fn an_application_that_is_scaled_to_zero_fires_no_rule() {
+    fn an_application_that_is_scaled_to_zero_fires_only_its_expired_rules() {
         let mut rig = Rig::new(ENDS);
         rig.apply("hero", "grudge");
         rig.set_base("hero", "length", 0.0);
         rig.apply("hero", "mark");
-        assert_eq!(rig.take::<RuleFired>(), []);
+        assert_eq!(rig.emitted(), ["expired"]);
         rig.set_base("hero", "length", 1.0);
         rig.apply("hero", "mark");
         rig.play("2");

@@ -1,4 +1,4 @@
-//! The random numbers that `chance` is rolled with.
+//! The random numbers that `chance` and `random` are rolled with.
 
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::{Rng, SeedableRng};
@@ -9,7 +9,7 @@ use crate::format::v2;
 
 /// Where an actor is in its own sequence of rolls. It is saved, so loading a game does not roll again.
 ///
-/// Every actor gets one if some rule has a `chance`. Insert one to choose that actor's seed. The
+/// Every actor gets one if some rule has a `chance`, or some action a `random`. Insert one to choose that actor's seed. The
 /// generator is PCG32, and gives the same rolls on every platform.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "v2::RandomStream", into = "v2::RandomStream")]
@@ -22,7 +22,7 @@ impl RandomStream {
     }
 
     /// A number from 0 up to, but not, 1.
-    fn roll(&mut self) -> f64 {
+    pub(in crate::engine) fn roll(&mut self) -> f64 {
         let mut generator = Pcg32::from_state(self.0, 0);
         let drawn = generator.next_u32();
         self.0 = generator.state();
@@ -40,12 +40,14 @@ impl Walk<'_> {
         if chance <= 0.0 || chance >= 1.0 {
             return chance >= 1.0;
         }
+        self.stream().roll() < chance
+    }
+
+    pub(super) fn stream(&mut self) -> &mut RandomStream {
         self.step.changed.random = true;
         self.actor
             .random
             .get_or_insert_with(|| self.host.new_stream())
-            .roll()
-            < chance
     }
 }
 

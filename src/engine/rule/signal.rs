@@ -1,5 +1,6 @@
 use bevy::ecs::entity::Entity;
 
+use super::context::Cause;
 use crate::definition::{SignalId, When};
 use crate::engine::Walk;
 use crate::error::SignalError;
@@ -20,7 +21,7 @@ pub struct Signal {
     pub(crate) payload: SignalPayload,
 }
 
-/// What a signal or a use carries.
+/// What a signal carries.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct SignalPayload {
     pub(crate) other: Option<Entity>,
@@ -63,7 +64,13 @@ impl Walk<'_> {
         if !payload.amount.is_finite() {
             return Err(SignalError::InvalidAmount(payload.amount));
         }
-        self.queue_listeners([When::Signal(id)], payload, None);
+        self.queue_listeners(
+            [When::Signal(id)],
+            &Cause {
+                amount: payload.amount,
+                ..Cause::about(payload.other)
+            },
+        );
         Ok(())
     }
 }

@@ -3,127 +3,204 @@
 use bevy::ecs::entity::Entity;
 use bevy::log::debug;
 
-use super::{action::Whom, causes::RuleTurn};
-use crate::definition::{Action, Definitions, Key, RuleId};
+use super::{
+    action::Whom,
+    causes::RuleTurn,
+    context::{Cause, Context},
+};
+use crate::definition::{Action, CooldownId, Definitions, Key, RuleId};
 use crate::engine::{
-    Author, Operation, Walk,
+    Author, InPlace, Operation, Walk,
     cooldown::{Purchase, Use},
 };
-use crate::event::{RuleFired, WorkCause};
+use crate::event::{PoolCause, RuleFired, WorkCause};
 
 /// A rule that is doing its actions, or a cooldown that is doing its `do`.
 pub(in crate::engine) struct Firing {
-    rule: RuleId,
-    turn: Option<RuleTurn>,
-    other: Option<Entity>,
+    doer: Doer,
+    cause: Cause,
     next_action: usize,
-    /// What a `ToEach` does, with those that have yet to get it, oldest last.
-    each: Option<(Operation, Author, Vec<Entity>)>,
+    each: Option<Box<Each>>,
 }
 
-fn actions<'a>(
-    rule: RuleId,
-    turn: Option<&'a RuleTurn>,
-    definitions: &'a Definitions,
-) -> &'a [Action] {
-    match (turn, rule) {
-        (Some(turn), _) => &turn.rule().actions,
-        (None, RuleId::Cooldown(id)) => definitions.cooldown(id).map_or(&[], |own| &own.actions),
-        (None, RuleId::Effect { .. }) => &[],
+enum Doer {
+    Rule(RuleTurn),
+    /// The `else` of a rule.
+    Else(RuleTurn),
+    Cooldown(CooldownId),
+}
+
+/// What a `ToEach` does, with those that have yet to get it, oldest last.
+struct Each(Operation, Author, Vec<Entity>);
+
+impl Doer {
+    #[inline]
+    fn turn(&self) -> Option<&RuleTurn> {
+        match self {
+            Self::Rule(turn) | Self::Else(turn) => Some(turn),
+            Self::Cooldown(_) => None,
+        }
+    }
+
+    #[inline]
+    fn id(&self) -> RuleId {
+        match self {
+            Self::Rule(turn) | Self::Else(turn) => turn.id(),
+            Self::Cooldown(id) => RuleId::Cooldown(*id),
+        }
+    }
+
+    #[inline]
+    fn actions<'a>(&'a self, definitions: &'a Definitions) -> &'a [Action] {
+        match self {
+            Self::Rule(turn) => &turn.rule().actions,
+            Self::Else(turn) => &turn.rule().otherwise,
+            Self::Cooldown(id) => definitions.cooldown(*id).map_or(&[], |own| &own.actions),
+        }
     }
 }
 
 impl Walk<'_> {
-    pub(in crate::engine) fn take_turn(&mut self, turn: RuleTurn) {
-        let purchase = match self.check_turn(&turn) {
-            Ok(purchase) => purchase,
-            Err(why) => return debug!("{}: {} does not fire: {why}", self.actor.id, turn.id()),
-        };
-        let target = turn.payload.other;
-        if let Some(purchase) = purchase {
-            self.buy(purchase);
-            let used = turn
-                .rule()
-                .cooldown
-                .map_or(&[][..], |name| self.definitions.cooldowns_named(name));
-            used.iter()
-                .for_each(|&id| self.queue_use(Use { id, target }));
-        }
-        self.fire(turn.id(), Some(turn), target);
-    }
-
-    /// Returns what it must spend, or why it does not fire.
-    fn check_turn(&mut self, turn: &RuleTurn) -> Result<Option<Purchase>, &'static str> {
-        let rule = turn.rule();
-        if !rule.when.is_own()
+    pub(in crate::engine) fn take_turn(&mut self, turn: RuleTurn, mut cause: Cause) {
+        let (actor, when) = (self.actor.id, turn.rule().when);
+        let has_stopped_acting = !when.is_own()
+            && when.stage().is_none()
             && !self
                 .actor
                 .effects
-                .has_acting(Key::Instance(turn.owner.instance))
-        {
-            return Err("its effect no longer acts");
+                .has_acting(Key::Instance(turn.owner.instance));
+        if has_stopped_acting {
+            return debug!(
+                "{actor}: {} does not fire: its effect no longer acts",
+                turn.id()
+            );
         }
+        if (when.hit().is_some() || when.stage().is_some()) && !self.lead_on(turn.id()) {
+            return debug!(
+                "{actor}: {} does not fire: it has itself led to its cause",
+                turn.id()
+            );
+        }
+        match self.check_turn(&turn, &cause) {
+            Ok(None) => {}
+            Ok(Some(purchase)) => {
+                let of_use = purchase.paid(
+                    |cost| matches!(cost, PoolCause::Cost(_)),
+                    &Default::default(),
+                    self.definitions,
+                );
+                cause.paid = purchase.paid(|_| true, &cause.paid, self.definitions);
+                self.buy(purchase);
+                for &id in turn
+                    .rule()
+                    .cooldown
+                    .map_or(&[][..], |name| self.definitions.cooldowns_named(name))
+                {
+                    self.queue_use(
+                        Use {
+                            id,
+                            target: cause.other,
+                        },
+                        of_use.clone(),
+                    );
+                }
+            }
+            Err(why) => {
+                debug!("{actor}: {} does not fire: {why}", turn.id());
+                if !turn.rule().otherwise.is_empty() {
+                    self.start_firing(Doer::Else(turn), cause);
+                }
+                return;
+            }
+        }
+        self.fire(Doer::Rule(turn), cause);
+    }
+
+    /// Returns what it must spend, or why it does not fire.
+    #[inline]
+    fn check_turn(
+        &mut self,
+        turn: &RuleTurn,
+        cause: &Cause,
+    ) -> Result<Option<Purchase>, &'static str> {
+        let (rule, context) = (turn.rule(), Context::new(Some(turn), cause));
         if rule
             .condition
             .iter()
-            .any(|condition| self.read_in_rule(condition, Some(turn)) == 0.0)
+            .any(|condition| self.read_in(condition, &context) == 0.0)
         {
             return Err("its `if` is false");
         }
         let is_free = rule.cooldown.is_none() && rule.cost.0.is_empty();
-        let purchase = (!is_free).then(|| self.price_rule(turn)).transpose()?;
+        let purchase = (!is_free)
+            .then(|| self.price_rule(turn, &context))
+            .transpose()?;
         let chance = rule
             .chance
             .as_ref()
-            .map_or(1.0, |chance| self.read_in_rule(chance, Some(turn)));
+            .map_or(1.0, |chance| self.read_in(chance, &context));
         self.roll(chance)
             .then_some(purchase)
             .ok_or("its roll has failed")
     }
 
-    pub(in crate::engine) fn do_actions_of(&mut self, Use { id, target }: Use) {
-        self.fire(RuleId::Cooldown(id), None, target);
+    pub(in crate::engine) fn do_actions_of(&mut self, id: CooldownId, cause: Cause) {
+        self.fire(Doer::Cooldown(id), cause);
     }
 
-    fn fire(&mut self, rule: RuleId, turn: Option<RuleTurn>, other: Option<Entity>) {
+    #[inline]
+    fn fire(&mut self, doer: Doer, cause: Cause) {
+        let rule = doer.id();
         debug!("{}: {rule} fires", self.actor.id);
         self.lists
             .fired
             .entry(rule)
             .or_insert((self.engine.timeline.event_time, 0))
             .1 += 1;
+        self.start_firing(doer, cause);
+    }
+
+    #[inline]
+    fn start_firing(&mut self, doer: Doer, cause: Cause) {
         self.go_on_firing(Firing {
-            rule,
-            turn,
-            other,
+            doer,
+            cause,
             next_action: 0,
             each: None,
         });
     }
 
-    /// Does the remaining actions, until one of them or the payment brings a pool to a level.
+    /// Does the remaining actions, until one of them or the payment brings something that must come first.
     pub(in crate::engine) fn go_on_firing(&mut self, mut firing: Firing) {
-        while self.engine.queues.current.levels.is_empty() {
-            if let Some((operation, author, targets)) = &mut firing.each
+        let (actions, turn, rule) = (
+            firing.doer.actions(self.definitions),
+            firing.doer.turn(),
+            firing.doer.id(),
+        );
+        while !self.is_interrupted() {
+            if let Some(Each(operation, author, targets)) = firing.each.as_deref_mut()
                 && let Some(target) = targets.pop()
             {
-                if self.count_work(WorkCause::Rule(firing.rule)) {
+                if self.count_work(WorkCause::Rule(rule)) {
                     let target = self.reach(target);
                     self.perform_on(target, *operation, author);
                 }
                 continue;
             }
-            let turn = firing.turn.as_ref();
-            let Some(action) = actions(firing.rule, turn, self.definitions).get(firing.next_action)
-            else {
+            let Some(action) = actions.get(firing.next_action) else {
                 return;
             };
             firing.next_action += 1;
-            let Some((whom, operation)) = self.read_action(action, turn, firing.other) else {
+            let context = Context::new(turn, &firing.cause);
+            if let Some(absorbed) = self.act_in_place(action, &context) {
+                firing.cause.absorbed += absorbed;
+                continue;
+            }
+            let Some((whom, operation)) = self.read_action(action, &context) else {
                 continue;
             };
             let author = Author {
-                rule: Some(firing.rule),
+                rule: Some(rule),
                 captured: self.capture_for(action, &operation, turn),
             };
             match whom {
@@ -133,14 +210,12 @@ impl Walk<'_> {
                 }
                 Whom::Each(link) => {
                     let targets = self.followers(link).into_iter().rev().collect();
-                    firing.each = Some((operation, author, targets));
+                    firing.each = Some(Box::new(Each(operation, author, targets)));
                 }
             }
         }
-        let has_actions =
-            firing.next_action < actions(firing.rule, firing.turn.as_ref(), self.definitions).len();
-        if has_actions || firing.each.is_some() {
-            self.engine.queues.current.firing = Some(self.waiting(Box::new(firing)));
+        if firing.next_action < actions.len() || firing.each.is_some() {
+            self.interrupt(InPlace::Firing(firing));
         }
     }
 

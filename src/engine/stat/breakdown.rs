@@ -1,8 +1,9 @@
 use super::{
     evaluate::{Origin, evaluate},
     state::Stats,
+    tagged::TaggedStats,
 };
-use crate::definition::{Op, StatId, round_significant};
+use crate::definition::{Op, StatId, Tags, round_significant};
 use crate::error::StatError;
 
 /// How a stat comes to its value, for a tooltip.
@@ -54,37 +55,47 @@ impl Stats {
     ///
     /// As for [`get`](Self::get).
     pub fn breakdown(&self, stat: impl Into<StatId>) -> Result<Breakdown, StatError> {
+        self.breakdown_for(stat, Tags::NONE)
+    }
+
+    /// How a stat comes to the value of [`get_for`](Self::get_for).
+    ///
+    /// # Errors
+    ///
+    /// As for [`get`](Self::get).
+    pub fn breakdown_for(
+        &self,
+        stat: impl Into<StatId>,
+        tags: impl Into<Tags>,
+    ) -> Result<Breakdown, StatError> {
         let (cache, index) = self.look_up(stat.into())?;
-        let node = cache.definitions.node(index);
-        let base = cache.base(index);
+        let (node, base) = (cache.definitions.node(index), cache.base(index));
+        let all = TaggedStats::new(cache, tags.into(), Default::default());
         let inputs = node.inputs.iter().map(|&(input, factor)| {
             let id = cache.definitions.node(input).id;
-            let amount = round_significant(factor * cache.value(input));
+            let amount = round_significant(factor * all.value(input));
             StatInput { id, amount }
         });
         let mut contributions = Vec::new();
-        let mut before = node.start(base, |input| cache.value(input));
-        let unclamped = cache.modifiers.apply(index, before, node.percent_floor);
-        evaluate(
-            before,
-            &cache.modifiers.of(index),
-            node.percent_floor,
-            |modifier, after| {
+        let mut before = node.start(base, |input| all.value(input));
+        let unclamped = all.apply(index, before);
+        all.with_modifiers(index, |modifiers| {
+            evaluate(before, modifiers, node.percent_floor, |modifier, after| {
                 contributions.push(Contribution {
                     origin: modifier.origin(),
                     op: modifier.kind.with_weight(modifier.weight),
                     amount: round_significant(after - before),
                 });
                 before = after;
-            },
-        );
+            })
+        });
         Ok(Breakdown {
             base,
             inputs: inputs.collect(),
-            formula: (node.formula_value(|input| cache.value(input))).map(round_significant),
+            formula: (node.formula_value(|input| all.value(input))).map(round_significant),
             modifiers: contributions,
             unclamped: round_significant(unclamped),
-            value: cache.value(index),
+            value: all.value(index),
         })
     }
 }

@@ -13,7 +13,9 @@ use super::{
     evaluate::{ActiveModifier, ModifierOwner, Origin},
     modifiers::{Modifiers, insert_tightly},
 };
-use crate::definition::{CheckedDefinitions, KindDefinition, LinkId, Modifier, StatId, StatIndex};
+use crate::definition::{
+    CheckedDefinitions, KindDefinition, LinkId, Modifier, StatId, StatIndex, Tags,
+};
 use crate::format::v1::Bases;
 
 /// The values, and the modifiers that they come from.
@@ -24,6 +26,8 @@ pub(crate) struct StatCache {
     /// Sorted by stat.
     stats: Vec<CachedStat>,
     pub(crate) modifiers: Modifiers,
+    /// Those that count only for a hit with some tags. Sorted by stat.
+    pub(super) tagged: Box<[(Tags, ActiveModifier)]>,
     stale: Stale,
     /// The stats that have changed, and whose readers have yet to follow. Sorted.
     pub(super) changed: SmallVec<[StatIndex; 4]>,
@@ -35,11 +39,16 @@ pub(crate) struct StatCache {
 
 /// Stats to compute, with the lowest last: each is then computed once, after all its inputs.
 #[derive(Clone, Debug, Default)]
-struct Stale(SmallVec<[StatIndex; 4]>);
+pub(super) struct Stale(SmallVec<[StatIndex; 4]>);
 
 impl Stale {
     #[inline]
-    fn add(&mut self, stat: StatIndex) {
+    pub(super) fn pop(&mut self) -> Option<StatIndex> {
+        self.0.pop()
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, stat: StatIndex) {
         if let Err(at) = self.0.binary_search_by(|other| stat.cmp(other)) {
             self.0.insert(at, stat);
         }
@@ -62,6 +71,7 @@ impl StatCache {
             kind: None,
             stats: Vec::new(),
             modifiers: Modifiers::Few(Vec::new()),
+            tagged: Box::default(),
             stale: Stale::default(),
             changed: SmallVec::new(),
             has_news: false,
@@ -150,18 +160,59 @@ impl StatCache {
     #[inline]
     pub(crate) fn add_at(&mut self, stat: StatIndex, modifier: &Modifier, owner: ModifierOwner) {
         let floor = self.definitions.node(stat).percent_floor;
-        let modifier = ActiveModifier::new(stat, modifier, owner, floor);
-        self.modifiers.add(modifier);
-        self.stale.add(modifier.stat);
+        let active = ActiveModifier::new(stat, modifier, owner, floor);
+        if modifier.tags.is_empty() {
+            self.modifiers.add(active);
+            return self.stale.add(stat);
+        }
+        let mut tagged = mem::take(&mut self.tagged).into_vec();
+        tagged.insert(
+            tagged.partition_point(|(_, other)| other.stat <= stat),
+            (modifier.tags, active),
+        );
+        self.tagged = tagged.into();
+        self.note_tagged_change(stat);
+    }
+
+    /// No cached value changes by it, but what an effect with `capture: Live` reads may.
+    fn note_tagged_change(&mut self, stat: StatIndex) {
+        let mut reached = Stale::default();
+        if self.definitions.has_live_captures() {
+            reached.add(stat);
+        }
+        while let Some(stat) = reached.pop() {
+            let node = self.definitions.node(stat);
+            node.dependents
+                .iter()
+                .for_each(|&dependent| reached.add(dependent));
+            if let (true, Err(at)) = (node.readers.captures, self.changed.binary_search(&stat)) {
+                self.changed.insert(at, stat);
+            }
+        }
     }
 
     pub(crate) fn remove(&mut self, origin: Origin) {
         self.modifiers.remove(origin, |stat| self.stale.add(stat));
+        if self
+            .tagged
+            .iter()
+            .any(|(_, modifier)| modifier.origin() == origin)
+        {
+            let (gone, kept): (Vec<_>, Vec<_>) = self
+                .tagged
+                .iter()
+                .partition(|(_, modifier)| modifier.origin() == origin);
+            self.tagged = kept.into();
+            gone.into_iter()
+                .for_each(|(_, modifier): (Tags, ActiveModifier)| {
+                    self.note_tagged_change(modifier.stat)
+                });
+        }
     }
 
     /// Computes every stale stat from its base, and then those derived from the ones that changed.
     pub(crate) fn recompute(&mut self) {
-        while let Some(stat) = self.stale.0.pop() {
+        while let Some(stat) = self.stale.pop() {
             let node = self.definitions.node(stat);
             debug_assert!(
                 node.all_inputs()

@@ -15,6 +15,7 @@ mod read;
 #[cfg(test)]
 mod sample;
 mod state;
+mod tagged;
 
 pub use breakdown::{Breakdown, Contribution, StatInput};
 pub(crate) use evaluate::ModifierOwner;
@@ -23,3 +24,4 @@ pub use formula::CompiledFormula;
 pub(super) use linked::{linked_value, value_at};
 pub(crate) use read::{CapturedStats, factor, stat_value};
 pub use state::Stats;
+pub(crate) use tagged::TaggedStats;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::state::Stats;
-use crate::definition::{Definitions, StatId, StatLink};
+use crate::definition::{Definitions, EffectDefinition, StatId, StatLink};
 use crate::format::v1::Bases;
 use crate::time::Rate;
 
@@ -40,10 +40,15 @@ pub(crate) struct CapturedStats(Option<Arc<[(StatId, f64)]>>);
 impl CapturedStats {
     pub(crate) const NONE: &Self = &Self(None);
 
-    pub(crate) fn of(stats: Option<&Stats>, wanted: &[StatLink]) -> Self {
-        let built = stats.filter(|stats| stats.cache.is_some());
-        let value = |stat: &StatLink| Some((stat.id, stat_value(Some(built?), stat)));
-        wanted.iter().filter_map(value).collect()
+    /// Those of a source that an effect reads, as a hit with its tags would see them.
+    pub(crate) fn of(stats: Option<&Stats>, effect: &EffectDefinition) -> Self {
+        let all = stats.and_then(|stats| stats.tagged(effect.derived.tags, Default::default()));
+        effect
+            .derived
+            .captures
+            .iter()
+            .filter_map(|stat| Some((stat.id, all.as_ref()?.value_of(stat))))
+            .collect()
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -1,7 +1,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    definition::{CooldownId, EffectId, EmittedId, LinkId, PoolId, SignalId, StatId, Tag},
+    definition::{
+        CooldownId, EffectId, EmittedId, HitId, LinkId, PoolId, SignalId, StatId, Tag, Tags,
+    },
     format::v1::SourceRecord,
     time::Span,
 };
@@ -34,7 +36,9 @@ pub(crate) enum Command<Key> {
         magnitude: f64,
         duration: Option<Span>,
         is_permanent: bool,
+        target: SourceRecord<Key>,
     },
+    Hit(HitId, f64, Tags),
     Remove(Selector<Key>),
     Adjust(Selector<Key>, Adjustment),
     Dispel(Tag, u32),
@@ -69,6 +73,7 @@ pub(crate) enum Adjustment {
     Shorten(Span),
     SetRemaining(Span),
     MakePermanent,
+    Restart,
     AddStacks(u32),
     RemoveStacks(u32),
     SetStacks(u32),

@@ -28,6 +28,9 @@ pub(crate) struct EffectRecord<Source> {
     pub(crate) formulas: Option<Box<Formulas>>,
     /// What its definition was, which tells a patch from a time that the game has set.
     pub(crate) defined_as: Option<Permanence>,
+    /// The time that its latest application gave for one stack, if that had a `scale`.
+    pub(crate) scaled_duration: Option<Span>,
+    pub(crate) target: Option<Source>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,6 +67,8 @@ impl<Source> From<v2::EffectRecord<Source>> for EffectRecord<Source> {
             offline: old.offline,
             formulas: old.formulas,
             defined_as: None,
+            scaled_duration: None,
+            target: None,
         }
     }
 }

@@ -75,11 +75,6 @@ fn what_is_surely_not_meant_loads_with_its_likely_fix() {
             r#"no effect has the tag "sour""#,
         ),
         (
-            r#"duration: 5, on: [(when: Ended, do: [ToOther(Apply("cake"))])]"#,
-            r#"do: [ToOther(Apply("cake"))]"#,
-            "`ToSource`",
-        ),
-        (
             r#"duration: 5, on: [(when: Ended, if: "signal.amount")]"#,
             "when: Ended",
             "is 0",
@@ -184,5 +179,8 @@ fn a_formula_that_reads_the_target_is_told_how_to() {
     let text =
         r#"(stats: {"armor": ()}, effects: {"hit": (duration: 1, magnitude: "target.armor")})"#;
     let mistake = Definitions::from_ron(text).unwrap_err().to_string();
-    assert!(mistake.contains("apply that with `ToOther`"), "{mistake}");
+    assert!(
+        mistake.contains("`other.armor` in a rule") && mistake.contains("a plain `armor`"),
+        "{mistake}"
+    );
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use bevy_buffs::{
     definition::{
-        Capture, CooldownDefinition, EffectDefinition, Expiry, Formula, Lifetime, PoolId, Stacking,
-        StatDefinition, TickDefinition,
+        Capture, CooldownDefinition, EffectDefinition, Expiry, Formula, HitDefinition, Lifetime,
+        PoolId, Stacking, StatDefinition, Tags, TickDefinition,
     },
     prelude::*,
 };
@@ -26,6 +26,8 @@ pub const LEVELS: [&str; 2] = ["l0", "l1"];
 pub const ACTORS: [&str; 3] = ["hero", "foe", "pet"];
 /// A stat reads the first, so it may not form a circle.
 pub const LINKS: [&str; 2] = ["owner", "ally"];
+/// The first drains, and the second fills.
+pub const HITS: [&str; 2] = ["h0", "h1"];
 pub const TAGS: [&str; 3] = ["t0", "t1", "t2"];
 
 pub const ALL_POLICIES: &[Offline] = &[Offline::Age, Offline::Freeze, Offline::Run, Offline::Drop];
@@ -128,13 +130,20 @@ pub fn with<B, T>(builder: B, value: Option<T>, method: impl FnOnce(B, T) -> B) 
 fn modifier() -> impl Strategy<Value = Modifier> {
     let ops = [Op::Flat, Op::PercentAdd, Op::PercentMult, Op::Override];
     let value = select(&[-1.0, -0.3, 0.1, 1.0 / 3.0, 0.5, 1.0][..]);
-    (stat(), 0..4_usize, value, sometimes(0..500)).prop_map(move |(stat, op, value, order)| {
-        with(
-            Modifier::new(stat, ops[op](value)),
-            order,
-            Modifier::with_order,
-        )
-    })
+    (
+        stat(),
+        0..4_usize,
+        value,
+        sometimes(0..500),
+        sometimes(select(&TAGS[..])),
+    )
+        .prop_map(move |(stat, op, value, order, tag)| {
+            with(
+                Modifier::new(stat, ops[op](value)).with_tags(Tags::from_iter(tag)),
+                order,
+                Modifier::with_order,
+            )
+        })
 }
 
 fn tick() -> impl Strategy<Value = TickDefinition> {
@@ -149,8 +158,9 @@ fn tick() -> impl Strategy<Value = TickDefinition> {
         option::of(or_source(live())),
         flags,
         [(); 2].map(|()| sometimes(any_pool())),
+        option::of(select(&HITS[..])),
     )
-        .prop_map(|(every, amount, rate, flags, [fills, drains])| {
+        .prop_map(|(every, amount, rate, flags, [fills, drains], hit)| {
             let [on_apply, partial, restart] = flags;
             let tick = with(
                 TickDefinition::every(every).with_amount(amount),
@@ -161,6 +171,11 @@ fn tick() -> impl Strategy<Value = TickDefinition> {
                 with(tick, fills, TickDefinition::with_fills),
                 drains,
                 TickDefinition::with_drains,
+            );
+            let tick = with(
+                tick,
+                hit.filter(|_| fills.or(drains).is_none()),
+                TickDefinition::with_hit,
             );
             let tick = with(tick, on_apply, |tick, ()| tick.with_on_apply());
             let tick = with(tick, partial, |tick, ()| tick.with_partial());
@@ -180,6 +195,7 @@ fn stacking() -> impl Strategy<Value = Stacking> {
         Ignore,
         Separate,
         Longest,
+        Toggle,
     ])
 }
 
@@ -192,7 +208,7 @@ prop_compose! {
         [tag, blocks, removes] in [0.7, 0.2, 0.2].map(|often| option::weighted(often, select(&TAGS[..]))),
         [suppresses, requires] in [0.2, 0.1].map(|often| option::weighted(often, select(&TAGS[..]))),
         (condition, magnitude, rate) in (option::weighted(0.15, condition()), sometimes(or_source(once())), sometimes(or_source(live()))),
-        group in sometimes((select(&["g0", "g0", "g1"][..]), 0..2)),
+        group in sometimes((select(&["g0", "g0", "g1", "queue"][..]), 0..2)),
         then in option::of(1..3_usize),
         offline in select(policies),
     ) -> EffectDefinition {
@@ -213,6 +229,7 @@ prop_compose! {
         let effect = with(with(effect, condition, E::with_condition), magnitude, E::with_magnitude);
         let effect = with(effect, rate, E::with_rate).with_stack_modifiers(counts_once.is_none());
         let effect = with(effect, group, |effect, (group, rank)| match strongest {
+            _ if group == "queue" => effect.with_exclusive_queue(group, rank),
             Some(()) => effect.with_exclusive_strongest(group, rank),
             None => effect.with_exclusive(group, rank),
         });
@@ -226,6 +243,7 @@ prop_compose! {
         (scale, rate, extra) in (option::of(once()), option::of(live()), sometimes(stat())),
         offline in select(policies),
         shares in sometimes(Just(COOLDOWNS[0])),
+        condition in option::weighted(0.15, select(&["other.s0 >= 1", "other.pool.p0 > 1", "not other.is_self"][..])),
         (cost, blocked_by) in (sometimes((any_pool(), once())), option::weighted(0.15, select(&TAGS[..]))),
     ) -> CooldownDefinition {
         type C = CooldownDefinition;
@@ -233,6 +251,7 @@ prop_compose! {
         let offline = if offline == Offline::Freeze { offline } else { Offline::Age };
         let cooldown = C::new(id, duration).with_charges(charges).with_offline(offline);
         let cooldown = with(cooldown, cost, |it, (pool, cost)| it.with_cost(pool, cost));
+        let cooldown = with(cooldown, condition.filter(|_| id != COOLDOWNS[0]), C::with_condition);
         let cooldown = with(cooldown, blocked_by, C::with_blocked_by);
         let cooldown = with(cooldown, shares.filter(|&shared| shared != id), C::with_shares);
         let cooldown = with(cooldown, extra.map(|stat| format!("{charges} + {stat}")), C::with_charges);
@@ -289,6 +308,12 @@ pub fn definitions_with(
                 .into_iter()
                 .fold(set, DefinitionSet::with_link)
                 .with_cooldown(gate())
+                .with_hit(
+                    HitDefinition::new(HITS[0])
+                        .with_drains(POOLS[0])
+                        .with_amount("hit.amount * other.s1 / (1 + abs(s2))"),
+                )
+                .with_hit(HitDefinition::new(HITS[1]).with_fills(POOLS[1]))
                 .with_stat(with(first, min, StatDefinition::with_min))
                 .with_stat(
                     StatDefinition::new("s1", 0.4)
@@ -323,6 +348,8 @@ pub enum Act {
     /// With its target.
     Use(&'static str, &'static str),
     Signal(Signal, &'static str),
+    /// With its dealer.
+    Hit(Hit, Option<&'static str>),
     Start(&'static str),
     Reset(&'static str),
     Shorten(&'static str, Duration),
@@ -351,6 +378,7 @@ pub fn adjust() -> impl Strategy<Value = Adjust> {
         span().prop_map(Adjust::Lengthen),
         span().prop_map(Adjust::Shorten),
         lifetime().prop_map(Adjust::SetRemaining),
+        Just(Adjust::Restart),
         (0..3_u32).prop_map(Adjust::AddStacks),
         (0..3_u32).prop_map(Adjust::RemoveStacks),
         (0..4_u32).prop_map(Adjust::SetStacks),
@@ -403,6 +431,8 @@ pub fn script(policies: &'static [Offline]) -> impl Strategy<Value = Script> {
         10 => (cooldown(), select(&ACTORS[..])).prop_map(|(id, target)| Act::Use(id, target)),
         6 => (select(&SIGNALS[..]), select(&[0.0, 1.5][..]), select(&ACTORS[..]))
             .prop_map(|(id, amount, other)| Act::Signal(Signal::new(id).amount(amount), other)),
+        5 => (select(&HITS[..]), option::of(tag()), option::of(select(&ACTORS[..])))
+            .prop_map(|(kind, tag, dealer)| Act::Hit(Hit::new(kind, 1.5).tags(Tags::from_iter(tag)), dealer)),
         2 => cooldown().prop_map(Act::Start),
         1 => cooldown().prop_map(Act::Reset),
         1 => (cooldown(), span()).prop_map(|(id, by)| Act::Shorten(id, by)),

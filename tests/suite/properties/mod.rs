@@ -196,8 +196,8 @@ proptest! {
         script.retain(|(_, act)| !matches!(act, Act::Base(..)));
         let mut game = Run::of(&set, &script).game;
         for name in ACTORS {
-            EFFECTS.iter().chain(&LEVELS).for_each(|&id| _ = game.actor(name).remove_effect(id).unwrap());
             LINKS.iter().for_each(|&link| game.actor(name).unlink(link).unwrap());
+            EFFECTS.iter().chain(&LEVELS).for_each(|&id| _ = game.actor(name).remove_effect(id).unwrap());
             let untouched = game.world().spawn(Stats::default()).id();
             game.adopt("untouched", untouched);
             let mut bits = |name| STATS.map(|stat| game.stat(name, stat).to_bits());

@@ -3,11 +3,13 @@
 
 use std::time::Duration;
 
-use bevy_buffs::definition::{Action, CooldownDefinition, EffectDefinition, Rule, When};
+use bevy_buffs::definition::{
+    Action, Adjustment, CooldownDefinition, EffectDefinition, Rule, Tags, When,
+};
 use proptest::{collection::vec, option, prelude::*, sample::select};
 
 use super::generate::{
-    COOLDOWNS, EFFECTS, LINKS, TAGS, adjust, any_pool, once, or_source, sometimes, span, with,
+    COOLDOWNS, EFFECTS, HITS, LINKS, TAGS, adjust, any_pool, once, or_source, sometimes, span, with,
 };
 
 pub const SIGNALS: [&str; 2] = ["g0", "g1"];
@@ -28,15 +30,22 @@ fn action(first: usize, amount: BoxedStrategy<String>) -> BoxedStrategy<Action> 
             (None, _) => Action::Emit("emitted".into()),
             (Some(&id), None) => Action::Apply(id.into()),
             (Some(&id), Some((stacks, magnitude))) => {
-                Action::apply_with(id, stacks, format!("min(2, {magnitude})"))
+                let apply = Action::apply_with(id, stacks, format!("min(2, {magnitude})"));
+                if magnitude.len() % 3 == 0 {
+                    apply.lasting("0.5 + abs(s0)")
+                } else {
+                    apply
+                }
             }
         });
     prop_oneof![
         5 => apply,
         1 => effect().prop_map(|id| Action::Remove(id.into())),
-        1 => tag().prop_map(|tag| Action::Dispel(tag.into())),
-        2 => (effect(), adjust()).prop_map(|(id, how)| Action::Adjust(id.into(), how)),
-        3 => (select(&[Action::Gain, Action::Drain][..]), any_pool(), amount).prop_map(|(act, id, amount)| act(id, amount.into())),
+        1 => (select(&[Action::Dispel, Action::DispelOne][..]), tag()).prop_map(|(act, tag)| act(tag.into())),
+        1 => (effect(), amount.clone()).prop_map(|(id, stacks)| Action::Adjust(id.into(), Adjustment::RemoveStacks(stacks.into()))),
+        3 => (select(&HITS[..]), amount.clone(), option::of(tag())).prop_map(|(kind, amount, tag)| Action::hit(kind, format!("random(0, {amount})"), Tags::from_iter(tag))),
+        2 => (effect(), adjust()).prop_map(|(id, how)| Action::Adjust(id.into(), how.into())),
+        3 => (select(&[Action::Gain, Action::Drain, Action::Set][..]), any_pool(), amount).prop_map(|(act, id, amount)| act(id, amount.into())),
         2 => (select(&[Action::Start, Action::Reset][..]), cooldown()).prop_map(|(act, id)| act(id.into())),
         1 => (cooldown(), span()).prop_map(|(id, by)| Action::Shorten(id.into(), by)),
     ]
@@ -44,15 +53,25 @@ fn action(first: usize, amount: BoxedStrategy<String>) -> BoxedStrategy<Action> 
 }
 
 fn amount() -> BoxedStrategy<String> {
-    let of_cause =
-        select(&["this.stacks", "this.magnitude", "1 + signal.amount"][..]).prop_map(String::from);
+    let of_cause = select(
+        &[
+            "this.stacks",
+            "this.magnitude",
+            "1 + signal.amount",
+            "min(2, this.remaining)",
+            "other.s1",
+            "min(2, other.pool.p0)",
+            "other.stacks.e0",
+        ][..],
+    )
+    .prop_map(String::from);
     prop_oneof![of_cause, or_source(once())].boxed()
 }
 
 type Aim = fn(Action) -> Action;
 
-/// Those that need no `other`.
-const AIMS: [Aim; 5] = [
+const AIMS: [Aim; 6] = [
+    Action::to_other,
     Action::to_source,
     |it| it.to(LINKS[0]),
     |it| it.to(LINKS[1]),
@@ -91,36 +110,81 @@ pub fn rules(index: usize) -> BoxedStrategy<Vec<Rule>> {
     ];
     let signal = select(&SIGNALS[..]).prop_map(|id| When::Signal(id.into()));
     let any_action = || action(0, amount());
-    let to_either = prop_oneof![
-        perhaps_remote(any_action(), &[Action::to_other]),
-        perhaps_remote(any_action(), &AIMS)
+    let name = || select(vec![HITS[0], HITS[0], HITS[1], TAGS[0]]).prop_map(Into::into);
+    let heard =
+        (select(&[When::Dealt, When::Took][..]), name()).prop_map(|(when, name)| when(name));
+    let changes = [
+        Action::SetHit("hit.amount * s1".into()),
+        Action::TagHit(TAGS[0].into()),
+        Action::Absorb,
+        Action::AbsorbUpTo(0.25.into()),
     ];
+    let in_place = prop_oneof![
+        (
+            name().prop_map(When::Dealing),
+            select(changes[..2].to_vec())
+        ),
+        (name().prop_map(When::Taking), select(changes.to_vec())),
+        (
+            select(&TAGS[..]).prop_map(|tag| When::Receiving(tag.into())),
+            Just(Action::Refuse)
+        ),
+    ];
+    let in_place = (in_place, option::of(perhaps_remote(any_action(), &AIMS))).prop_map(
+        |((when, first), more)| {
+            (
+                when,
+                more.as_ref().map(|_| GATE),
+                [first]
+                    .into_iter()
+                    .chain(more.into_iter().flatten())
+                    .collect(),
+            )
+        },
+    );
     let core = prop_oneof![
         3 => (own, sometimes(Just(COOLDOWNS[2])), perhaps_remote(action(index + 1, amount()), &AIMS)),
         2 => (listening, Just(Some(GATE)), perhaps_remote(any_action(), &AIMS)),
-        1 => (signal, sometimes(select(&COOLDOWNS[..])), to_either),
+        1 => (signal, sometimes(select(&COOLDOWNS[..])), perhaps_remote(any_action(), &AIMS)),
+        2 => (heard, Just(Some(GATE)), perhaps_remote(any_action(), &AIMS)),
+        3 => in_place,
     ];
     let chance = prop_oneof![
         Just("0.5".to_owned()),
         amount().prop_map(|it| format!("({it}) / 2"))
     ];
     let cost = sometimes((any_pool(), select(&[0.3, 2.0][..])));
-    let rule = (core, sometimes(amount()), option::of(chance), cost).prop_map(
-        |((when, cooldown, actions), condition, chance, cost)| {
-            let rule = actions.into_iter().fold(Rule::new(when), Rule::with_action);
-            let rule = with(rule, cost, |rule, (pool, cost)| rule.with_cost(pool, cost));
-            let rule = with(
-                rule,
-                condition.map(|it| format!("{it} >= 0.9")),
-                Rule::with_condition,
-            );
-            with(
-                with(rule, cooldown, Rule::with_cooldown),
-                chance,
-                Rule::with_chance,
-            )
-        },
-    );
+    let rule = (
+        core,
+        sometimes(amount()),
+        option::of(chance),
+        cost,
+        -1..2,
+        sometimes(any_pool()),
+    )
+        .prop_map(
+            |((when, cooldown, actions), condition, chance, cost, order, otherwise)| {
+                let rule = actions
+                    .into_iter()
+                    .fold(Rule::new(when).with_order(order), Rule::with_action);
+                let rule = with(
+                    rule,
+                    otherwise.filter(|_| cooldown.is_none() && when == When::Ticked),
+                    |rule, pool| rule.with_otherwise(Action::Gain(pool, "tick.amount".into())),
+                );
+                let rule = with(rule, cost, |rule, (pool, cost)| rule.with_cost(pool, cost));
+                let rule = with(
+                    rule,
+                    condition.map(|it| format!("{it} >= 0.9")),
+                    Rule::with_condition,
+                );
+                with(
+                    with(rule, cooldown, Rule::with_cooldown),
+                    chance,
+                    Rule::with_chance,
+                )
+            },
+        );
     vec(rule.boxed(), 0..3).boxed()
 }
 
@@ -136,7 +200,10 @@ pub fn actions_of(cooldown: &str) -> BoxedStrategy<Vec<Action>> {
     }
     prop_oneof![
         Just(Vec::new()),
-        perhaps_remote(action(0, once().boxed()), &[Action::to_other])
+        perhaps_remote(
+            action(0, prop_oneof![once(), Just("paid.p0".to_owned())].boxed()),
+            &[Action::to_other]
+        )
     ]
     .boxed()
 }

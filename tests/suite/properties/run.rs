@@ -99,6 +99,10 @@ impl Run {
                 Act::Gain(id, amount) => _ = game.gain(name, id, amount),
                 Act::Drain(id, amount) => _ = game.drain(name, id, amount),
                 Act::Set(id, value) => _ = game.actor(name).set_pool(id, value).unwrap(),
+                Act::Hit(hit, dealer) => {
+                    let dealer = dealer.map(|dealer| game.id(dealer));
+                    _ = game.actor(name).hit(hit.dealer(dealer)).unwrap();
+                }
                 Act::Link(link, None) => game.actor(name).unlink(link).unwrap(),
                 // One that would close a circle is refused.
                 Act::Link(link, Some(end)) => {

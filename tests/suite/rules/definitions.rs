@@ -61,7 +61,7 @@ fn every_reference_and_every_impossible_value_is_a_mistake() {
         ),
         (
             r#"when: Applied, if: "this.stack""#,
-            "`stacks` and `magnitude`",
+            "`stacks`, `magnitude`",
         ),
         (
             r#"when: Applied, chance: "signal.size""#,

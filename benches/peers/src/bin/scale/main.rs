@@ -6,14 +6,16 @@ mod colony;
 mod fight;
 mod full_fight;
 mod growth;
+mod hits;
 mod pets;
 mod saves;
 
 use std::{env, process::ExitCode};
 
-const PARTS: [(&str, fn()); 6] = [
+const PARTS: [(&str, fn()); 7] = [
     ("fight", fight::run),
     ("full_fight", full_fight::run),
+    ("hits", hits::run),
     ("saves", saves::run),
     ("pets", pets::run),
     ("colony", colony::run),
