@@ -297,6 +297,7 @@ pub mod rules {}
 #[doc = include_str!("../docs/sandbox.md")]
 pub mod sandbox {}
 
+/// [hits#modifiers-with-tags]: crate::manual::hits#modifiers-with-tags
 /// [patches]: crate::manual::patches
 /// [tests/fixtures]: crate::manual#files-in-the-repository
 ///

@@ -1,7 +1,7 @@
 use std::{error::Error, path::Path, time::Duration};
 
 use bevy_buffs::{
-    definition::{CooldownId, KindId, Lifetime, LinkId, PoolId, StatId, Tag},
+    definition::{CooldownId, KindId, Lifetime, LinkId, PoolId, StatId, Tag, Tags},
     prelude::*,
     time::parse_duration,
 };
@@ -34,7 +34,7 @@ pub const COMMANDS: &str =
   save FILE
   load FILE
   show ACTOR                  print an actor's state
-  why ACTOR STAT              print how a stat comes to its value
+  why ACTOR STAT [tags=a,b]   print how a stat comes to its value, for a hit with these tags
   report                      print the totals of the run so far
   chart FILE.svg              draw the run so far
   help";
@@ -64,7 +64,7 @@ pub enum Command<'a> {
     Save(&'a Path),
     Load(&'a Path),
     Show(SaveKey),
-    Why(SaveKey, StatId),
+    Why(SaveKey, StatId, Tags),
     Report,
     Chart(&'a Path),
     Help,
@@ -159,7 +159,10 @@ impl<'a> Command<'a> {
             ["save", _, ..] => Self::Save(Path::new(rest)),
             ["load", _, ..] => Self::Load(Path::new(rest)),
             ["show", actor] => Self::Show(key(actor)),
-            ["why", actor, id] => Self::Why(key(actor), id.into()),
+            ["why", actor, id] => Self::Why(key(actor), id.into(), Tags::NONE),
+            ["why", actor, id, last] if let Some(list) = last.strip_prefix("tags=") => {
+                Self::Why(key(actor), id.into(), tags(list))
+            }
             ["report"] => Self::Report,
             ["chart", _, ..] => Self::Chart(Path::new(rest)),
             ["help"] => Self::Help,
@@ -227,14 +230,16 @@ fn hit<'a>(mut hit: Hit, words: &[&'a str]) -> Result<(Hit, Option<&'a str>)> {
     let mut dealer = None;
     for (at, &word) in words.iter().enumerate() {
         match word.split_once('=') {
-            Some(("tags", tags)) => {
-                hit.tags = tags.split(',').filter(|tag| !tag.is_empty()).collect()
-            }
+            Some(("tags", list)) => hit.tags = tags(list),
             None if at == 0 => dealer = Some(word),
             _ => return Err(format!("{word} is not tags=a,b").into()),
         }
     }
     Ok((hit, dealer))
+}
+
+fn tags(list: &str) -> Tags {
+    list.split(',').filter(|tag| !tag.is_empty()).collect()
 }
 
 /// Reads `[OTHER] [amount=N]`.

@@ -52,9 +52,9 @@ impl Meter {
             for (sum, more) in [
                 (&mut row.total, hit.moved),
                 (&mut row.absorbed, hit.absorbed),
-                (&mut row.excess, hit.amount - hit.moved),
+                (&mut row.excess, hit.excess()),
             ] {
-                *sum = (*sum + more.max(0.0)).min(f64::MAX);
+                *sum = (*sum + more).min(f64::MAX);
             }
         }
     }

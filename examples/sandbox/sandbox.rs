@@ -155,9 +155,14 @@ impl Sandbox {
                     key,
                 )));
             }
-            Command::Why(key, stat) => {
+            Command::Why(key, stat, tags) => {
                 let actor = self.actor(key).id();
-                answer = Some(Answer::Why(Why::new(self.game.app.world(), actor, stat)?));
+                answer = Some(Answer::Why(Why::new(
+                    self.game.app.world(),
+                    actor,
+                    stat,
+                    tags,
+                )?));
             }
             Command::Report => {
                 answer = Some(Answer::Report(Report::new(

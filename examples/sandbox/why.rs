@@ -3,7 +3,11 @@
 use std::fmt;
 
 use bevy::prelude::*;
-use bevy_buffs::{definition::StatId, prelude::*, stat::Origin};
+use bevy_buffs::{
+    definition::{StatId, Tags},
+    prelude::*,
+    stat::Origin,
+};
 use serde::Serialize;
 
 use crate::command::Result;
@@ -23,11 +27,11 @@ struct Part {
 }
 
 impl Why {
-    pub fn new(world: &World, actor: Entity, stat: StatId) -> Result<Self> {
+    pub fn new(world: &World, actor: Entity, stat: StatId, tags: Tags) -> Result<Self> {
         let breakdown = world
             .get::<Stats>(actor)
             .ok_or("it has no stats")?
-            .breakdown(stat)?;
+            .breakdown_for(stat, tags)?;
         let formula = world
             .resource::<Definitions>()
             .stat(stat)

@@ -13,6 +13,7 @@ use bevy::{
 
 use super::{
     bridge::{Runtime, with_engine},
+    clocks::Replica,
     host::Loans,
     kind::ActorKind,
     link::LinkedBy,
@@ -44,6 +45,7 @@ type Surroundings = (
 #[derive(SystemParam)]
 pub(super) struct DirectWalks<'w, 's> {
     actors: Actors<'w, 's>,
+    roles: Query<'w, 's, (Has<Held>, Has<Replica>), Allow<Disabled>>,
     queue: Option<ResMut<'w, ReactionQueue>>,
     definitions: Option<Res<'w, Definitions>>,
 }
@@ -70,21 +72,21 @@ impl DirectWalks<'_, '_> {
         else {
             return refused(Unavailable::NoPlugin);
         };
-        let Ok((_, marks)) = self.actors.parts.get(actor) else {
+        let Ok((is_held, is_replica)) = self.roles.get(actor) else {
             return refused(Unavailable::Despawned);
         };
         let is_runaway = !queue.allows_observers();
         let runtime = queue
             .runtime
             .as_deref_mut()
-            .filter(|_| marks.held.is_none() && definitions.is_loaded());
+            .filter(|_| !is_held && definitions.is_loaded());
         let Runtime {
             engine,
             loans,
             unwritten,
             ..
         } = match runtime {
-            _ if marks.is_replica => return refused(Unavailable::Remote),
+            _ if is_replica => return refused(Unavailable::Remote),
             _ if is_runaway => return refused(Unavailable::Runaway),
             None => return refused(Unavailable::NotReady),
             Some(runtime) => runtime,

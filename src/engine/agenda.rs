@@ -6,7 +6,7 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use super::{by_id::Slot, chain::Chain, members::Member};
+use super::{by_id::Slot, chain::Chain, members::Member, rule::Lineage};
 use crate::event::Age;
 use crate::time::StepTime;
 
@@ -60,13 +60,16 @@ impl Turn {
     }
 }
 
+/// What has led to a stop.
+type Origin = (Chain, Lineage);
+
 #[derive(Default)]
-pub(super) struct Agenda(BinaryHeap<Reverse<(StepTime, Turn, Chain)>>);
+pub(super) struct Agenda(BinaryHeap<Reverse<(StepTime, Turn, Origin)>>);
 
 impl Agenda {
     #[inline]
-    pub(super) fn push(&mut self, at: StepTime, turn: Turn, chain: Chain) {
-        self.0.push(Reverse((at, turn, chain)));
+    pub(super) fn push(&mut self, at: StepTime, turn: Turn, origin: Origin) {
+        self.0.push(Reverse((at, turn, origin)));
     }
 
     #[inline]
@@ -80,11 +83,11 @@ impl Agenda {
         &mut self,
         now: StepTime,
         wanted: impl Fn(Turn) -> bool,
-    ) -> Option<(Turn, Chain)> {
-        let &Reverse((at, turn, chain)) = self.0.peek()?;
+    ) -> Option<(Turn, Origin)> {
+        let &Reverse((at, turn, origin)) = self.0.peek()?;
         (at <= now && wanted(turn))
             .then(|| self.0.pop())
-            .map(|_| (turn, chain))
+            .map(|_| (turn, origin))
     }
 
     pub(super) fn len(&self) -> usize {

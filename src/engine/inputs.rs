@@ -120,7 +120,7 @@ impl<'a> Inputs<'a> {
         match *variable {
             Variable::Linked(link, ref stat) => {
                 let tagged = self
-                    .tagged(self.tags, MOST_HOPS)
+                    .seen_with(self.tags)
                     .and_then(|all| all.linked(link, stat));
                 tagged.unwrap_or(0.0)
             }
@@ -143,15 +143,20 @@ impl<'a> Inputs<'a> {
 
     #[inline]
     fn stat(&self, stat: &StatLink, tags: Tags) -> f64 {
-        match tags.is_empty() {
+        match tags.is_empty() || !self.stats.is_some_and(Stats::may_differ_for_hits) {
             true => stat_value(self.stats, stat),
             false => self
-                .tagged(tags, MOST_HOPS)
+                .seen_with(tags)
                 .map_or(stat.default_value, |all| all.value_of(stat)),
         }
     }
 
     /// The stats as a hit with these tags sees them, with those that they read through links.
+    #[inline]
+    pub(super) fn seen_with(&self, tags: Tags) -> Option<TaggedStats<'a>> {
+        self.tagged(tags, if tags.is_empty() { 0 } else { MOST_HOPS })
+    }
+
     fn tagged(&self, tags: Tags, hops: u8) -> Option<TaggedStats<'a>> {
         let (stats, mut copies) = (self.stats?, SmallVec::new());
         for (link, _) in self

@@ -175,8 +175,10 @@ impl Walk<'_> {
             } else if let Some(first) = queue.cut_short.pop_front() {
                 let first = self.take_up(first);
                 self.end_cut_short(first);
-            } else if let Some((turn, chain)) = engine.agenda.pop_if(engine.timeline.now, may_go) {
-                self.take_up((turn.member, chain, Lineage::default(), ()));
+            } else if let Some((turn, (chain, lineage))) =
+                engine.agenda.pop_if(engine.timeline.now, may_go)
+            {
+                self.take_up((turn.member, chain, lineage, ()));
                 self.resolve(turn);
             } else if let Some(consequence) = queue.consequences.pop_front() {
                 if is_outermost {

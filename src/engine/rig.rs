@@ -222,7 +222,10 @@ impl Rig {
     ) -> Result<Done, Refusal> {
         let captures = operation.captures(&self.definitions);
         let captured = captures.map(|(source, wanted)| {
-            CapturedStats::of(self.stage.find(source).map(|own| &own.stats), wanted)
+            CapturedStats::of(
+                super::Inputs::of_stats(self.stage.find(source).map(|own| &own.stats)),
+                wanted,
+            )
         });
         let author = Author {
             rule: None,

@@ -14,6 +14,7 @@ use super::{
     host::{Host, Share},
     members::Member,
     outbox::{Notice, with_event},
+    rule::Lineage,
     step::{Lists, Step},
     timeline::Engine,
 };
@@ -262,12 +263,12 @@ impl Walk<'_> {
         if self.actor.role != Role::Replica {
             let (turn, timeline) = (self.turn_of(stop, slot), &self.engine.timeline);
             // Only a new `max` is planned by its cause. All else comes due by itself.
-            let chain = if stop == Stop::Level {
-                timeline.chain
+            let origin = if stop == Stop::Level {
+                (timeline.chain, timeline.lineage)
             } else {
-                Chain::of(timeline.mode)
+                (Chain::of(timeline.mode), Lineage::default())
             };
-            self.engine.agenda.push(at, turn, chain);
+            self.engine.agenda.push(at, turn, origin);
         }
     }
 

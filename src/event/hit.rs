@@ -2,7 +2,7 @@ use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::PoolCause;
-use crate::definition::{HitId, Tags};
+use crate::definition::{HitId, Tags, round_significant};
 
 /// A hit has landed, even if nothing was left of it: for damage numbers, a combat log and a kill feed.
 ///
@@ -47,4 +47,14 @@ pub struct HitLanded {
     pub moved: f64,
     /// Whether it took the last of the last pool that it can spill to.
     pub emptied: bool,
+}
+
+impl HitLanded {
+    /// Its overkill, or its overhealing.
+    pub fn excess(&self) -> f64 {
+        // A pool counts in billionths, so each hit may have been rounded by less than one.
+        Some(self.amount - self.moved)
+            .filter(|&excess| excess >= 1e-9 * self.count as f64)
+            .map_or(0.0, round_significant)
+    }
 }

@@ -20,7 +20,7 @@ use super::{
     v3::{EffectRecord, Permanence},
 };
 use crate::{
-    definition::EffectId,
+    definition::{EffectId, Tags},
     time::{Offline, Span},
 };
 
@@ -49,6 +49,7 @@ enum Extension {
         defined_as: Option<Permanence>,
         scaled_duration: Option<Span>,
         target: Option<Entity>,
+        captured_for_heirs: Vec<(Tags, v1::Bases)>,
     },
 }
 
@@ -88,6 +89,7 @@ impl Serialize for Effect {
             defined_as,
             scaled_duration,
             target: target.flatten(),
+            captured_for_heirs: self.state.captured_for_heirs.clone(),
         });
         let state = v1::EffectRecord {
             id: if is_extended { EXTENDED } else { id },
@@ -133,7 +135,9 @@ impl<'de> Deserialize<'de> for Effect {
                 defined_as,
                 scaled_duration,
                 target,
+                captured_for_heirs,
             }) => {
+                state.captured_for_heirs = captured_for_heirs;
                 (state.id, state.offline, state.formulas) = (id, offline, formulas);
                 (state.defined_as, state.scaled_duration, state.target) =
                     (defined_as, scaled_duration, target.map(Some));

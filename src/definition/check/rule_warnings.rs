@@ -4,8 +4,8 @@ use bevy::platform::collections::{HashMap, HashSet};
 
 use super::{near::NearNames, validate::Check};
 use crate::definition::{
-    Action, Adjustment, CauseValue, Definitions, EffectDefinition, EffectId, HasFormulas, Lifetime,
-    Rule, RuleId, SignalId, Tag, Variable, When, schema::entry::Entry,
+    Action, Adjustment, CauseValue, Definitions, EffectDefinition, EffectId, Formula, HasFormulas,
+    HitDefinition, Lifetime, Rule, RuleId, SignalId, Tag, Variable, When, schema::entry::Entry,
 };
 use crate::time::Span;
 
@@ -169,6 +169,18 @@ impl Check<'_, EffectDefinition> {
     }
 }
 
+impl Check<'_, HitDefinition> {
+    pub(super) fn warn_of_hit(&mut self, all: &Definitions, usage: &Usage) {
+        self.warn_of_hit_tags_in_formulas(all, usage);
+        let reads_it = |amount: &Formula| {
+            amount
+                .variables()
+                .any(|it| *it == Variable::Cause(CauseValue::HitAmount))
+        };
+        self.require(self.entry.amount.as_ref().is_none_or(reads_it), "amount: it does not read `hit.amount`, so neither a hit's own amount nor a crit counts");
+    }
+}
+
 impl<E: Entry> Check<'_, E> {
     pub(super) fn warn_of_actions(&mut self, all: &Definitions, field: &str, actions: &[Action]) {
         for action in actions {
@@ -191,7 +203,7 @@ impl<E: Entry> Check<'_, E> {
         }
     }
 
-    pub(super) fn warn_of_hit_tags_in_formulas(&mut self, all: &Definitions, usage: &Usage) {
+    fn warn_of_hit_tags_in_formulas(&mut self, all: &Definitions, usage: &Usage) {
         for (field, _, formula) in self.entry.formulas() {
             for variable in formula.variables() {
                 if let Variable::Cause(CauseValue::HitTag(tag)) = *variable {
@@ -208,6 +220,8 @@ impl<E: Entry> Check<'_, E> {
         }
         if all.hit(tag.as_str()).is_some() {
             self.fail(format_args!("{field}: \"{tag}\" is a kind of hit, and a kind is no tag: let the kind's `amount` read a stat of its own"));
+        } else if all.pool(tag.as_str()).is_some() {
+            self.fail(format_args!("{field}: \"{tag}\" is a pool, and no hit in the definitions has that tag: name a kind of hit"));
         } else if let Some(near) = usage.hit_names.near(tag) {
             self.fail(format_args!(
                 "{field}: no hit in the definitions has \"{tag}\"; the nearest is \"{near}\""

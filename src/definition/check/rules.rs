@@ -9,6 +9,7 @@ use crate::definition::{
     TimeFormula, When,
     schema::{entry::Entry, lifetime::WrittenTime},
 };
+use crate::time::duration_from_seconds;
 
 impl Check<'_, EffectDefinition> {
     pub(super) fn rules(&mut self, all: &AllListed) {
@@ -95,6 +96,17 @@ impl<E: Entry> Check<'_, E> {
                 .filter(|text| text.starts_with(|first: char| first.is_ascii_digit()))
         {
             self.lifetime(field, &WrittenTime::of_text(text));
+        }
+        let number = time.formula().and_then(|formula| {
+            formula
+                .as_number()
+                .or_else(|| formula.as_text()?.trim().parse().ok())
+        });
+        if let Some(Err(fault)) = number
+            .filter(|number| number.is_finite())
+            .map(duration_from_seconds)
+        {
+            self.fail(format_args!("{field}: {fault}"));
         }
     }
 

@@ -318,7 +318,15 @@ impl<'a, E: Entry> Check<'a, E> {
                     | Variable::Source(it)
                     | Variable::Other(it)
                     | Variable::Linked(_, it) => {
-                        (all.stats.find(it.id, detailed).err()).map(|it| it.to_string())
+                        all.stats.find(it.id, detailed).err().map(|unknown| {
+                            let is_pool = all.pools.find(it.id.as_str().into(), false).is_ok();
+                            match variable.meant(is_pool, |name| scope.check(name).is_ok()) {
+                                Some(meant) => {
+                                    format!("there is no stat \"{}\": write `{meant}`", it.id)
+                                }
+                                None => unknown.to_string(),
+                            }
+                        })
                     }
                     Variable::State(_, State::Pool(id))
                     | Variable::OtherState(State::Pool(id))

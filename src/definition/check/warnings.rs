@@ -60,7 +60,7 @@ pub(crate) fn find_warnings(all: &Definitions, sets: &[(DefinitionSet, Counts)])
             Check::new(set, pool, &mut found).warn_of_pool(all);
         }
         for hit in hits.by_ref().take(counts.hits) {
-            Check::new(set, hit, &mut found).warn_of_hit_tags_in_formulas(all, &usage);
+            Check::new(set, hit, &mut found).warn_of_hit(all, &usage);
         }
     }
     found.truncate(MOST_WARNINGS);

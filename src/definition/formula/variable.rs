@@ -162,12 +162,35 @@ impl Variable {
         }
     }
 
+    /// For a stat that does not exist: the name that has only lost its prefix, if there is one that can be read here.
+    pub(crate) fn meant(&self, is_pool: bool, can_read: impl Fn(&Self) -> bool) -> Option<String> {
+        let (whose, id) = match self {
+            Self::Stat(stat) => (String::new(), stat.id.as_str()),
+            Self::Other(stat) => ("other.".to_owned(), stat.id.as_str()),
+            Self::Linked(link, stat) => (format!("{link}."), stat.id.as_str()),
+            _ => return None,
+        };
+        if is_pool && can_read(&Self::State(None, State::Pool(id.into()))) {
+            return Some(format!("{whose}pool.{id}"));
+        }
+        let names = CauseValue::NAMES.iter().filter(|&&(prefix, name, value)| {
+            whose.is_empty()
+                && (name == id || (prefix, name) == (id, "amount"))
+                && can_read(&Self::Cause(value))
+        });
+        // Any rule can read `signal.amount`, so the others come first.
+        names
+            .min_by_key(|(prefix, ..)| *prefix == "signal")
+            .map(|(prefix, name, _)| format!("{prefix}.{name}"))
+    }
+
     /// A name with two dots, such as `owner.pool.ore`.
     pub(super) fn with_prefixes(first: &str, second: &str, id: &str) -> Result<Self, String> {
         match (first, State::with_prefix(second, id)) {
             ("hit", Some(State::Tag(tag))) => Ok(Self::Cause(CauseValue::HitTag(tag))),
             ("other", Some(state)) => Ok(Self::OtherState(state)),
             ("target", _) => Self::with_prefix(first, &format!("{second}.{id}")),
+            ("hit", None) if second == "tags" => Err(format!("write `hit.tag.{id}`")),
             _ if Self::PREFIXES.contains(&first) && first != "other" => Err(format!(
                 "`{first}.{second}` takes no second dot; an id that has a dot goes in single quotes"
             )),

@@ -9,7 +9,7 @@ use std::{collections::VecDeque, mem, sync::Arc};
 use bevy::platform::collections::{HashMap, HashSet};
 
 use crate::definition::{
-    Action, Capture, EffectDefinition, EffectId, HasFormulas, Rule, StatLink, Variable, When,
+    Action, Capture, EffectDefinition, EffectId, HasFormulas, Rule, StatLink, Tags, Variable, When,
     check::graph::sort,
 };
 
@@ -22,6 +22,7 @@ type Captures = Arc<[StatLink]>;
 /// What an effect, or any heir of it, has to do with other actors.
 pub(super) struct Reaches {
     pub(super) captures: Captures,
+    pub(super) heirs_tags: Box<[Tags]>,
     /// It can act on its source or in its name, or follows its stats.
     pub(super) source: bool,
     pub(super) target: bool,
@@ -81,13 +82,39 @@ pub(super) fn find_reaches(effects: &[EffectDefinition]) -> Vec<Reaches> {
             .iter()
             .any(|rule| rule.when.is_own() && (rule.needs_other() || rule.cooldown.is_some()))
     });
-    let all = captures.into_iter().zip(sources).zip(targets);
-    all.map(|((captures, source), target)| Reaches {
+    let all = captures
+        .into_iter()
+        .zip(heirs_tags(effects, &earlier))
+        .zip(sources)
+        .zip(targets);
+    all.map(|(((captures, heirs_tags), source), target)| Reaches {
         captures,
+        heirs_tags: heirs_tags.into(),
         source,
         target,
     })
     .collect()
+}
+
+/// For each effect, the different tags of its heirs that read the source.
+fn heirs_tags(effects: &[EffectDefinition], earlier: &[Vec<usize>]) -> Vec<Vec<Tags>> {
+    let mut found = vec![Vec::new(); effects.len()];
+    for (at, reader) in effects
+        .iter()
+        .enumerate()
+        .filter(|(_, effect)| !read_by(effect).is_empty())
+    {
+        let (tags, mut waiting) = (Tags::from_iter(reader.tags.iter().copied()), vec![at]);
+        while let Some(heir) = waiting.pop() {
+            for &cause in &earlier[heir] {
+                if found[cause].len() < LONGEST && !found[cause].contains(&tags) {
+                    found[cause].push(tags);
+                    waiting.push(cause);
+                }
+            }
+        }
+    }
+    found
 }
 
 fn reaches_source(effect: &EffectDefinition) -> bool {

@@ -22,6 +22,8 @@ pub(crate) struct Derived {
     pub(crate) has_formulas: bool,
     /// The stats of its source that it, or whatever it can lead to, may read. Sorted by index.
     pub(crate) captures: Arc<[StatLink]>,
+    /// The tags with which the effects that get those stats from it read them.
+    pub(crate) heirs_tags: Box<[Tags]>,
     /// `None` if nothing has a say in whether it acts, and it has a say in nothing.
     pub(crate) place: Option<Place>,
     /// That of the pools which its ticks move.
@@ -92,6 +94,7 @@ pub(super) fn derive_all(
                 || read_once.iter().any(|formula| formula.is_some())
                 || !reaches.captures.is_empty(),
             captures: reaches.captures,
+            heirs_tags: reaches.heirs_tags,
             place: orders.suppression[at],
             basin: drains.or(fills).map(|address| basins[&address.pool]),
             drains,

@@ -147,9 +147,9 @@ impl<'de> Deserialize<'de> for TimeFormula {
         let written = Formula::deserialize(input)?;
         match written.as_text() {
             Some(text) => Ok(text.into()),
-            None => duration_from_seconds(written.default_value())
-                .map(Self::from)
-                .map_err(de::Error::custom),
+            // The checks report a bad number, together with every other mistake.
+            None => Ok(duration_from_seconds(written.default_value())
+                .map_or(Self::Seconds(written), Self::from)),
         }
     }
 }

@@ -57,6 +57,28 @@ const SLIPS: &[fn(&str) -> Option<(&'static str, String)>] = &[
             )
         })
     },
+    |value| {
+        (!value.contains('\n')).then(|| ("a list goes in square brackets", format!("[{value}]")))
+    },
+    |value| {
+        value
+            .chars()
+            .all(char::is_alphabetic)
+            .then(|| ("it needs a name in brackets", format!("{value}(\"name\")")))
+    },
+    |value| {
+        Some((
+            "`Absorb` takes all that it can",
+            format!("AbsorbUpTo({}", value.strip_prefix("Absorb(")?),
+        ))
+    },
+    |value| {
+        let (kind, amount) = value.strip_prefix("Hit(")?.split_once(',')?;
+        Some((
+            "a hit's parts are named",
+            format!("Hit(kind: {kind}, amount:{amount}"),
+        ))
+    },
 ];
 
 pub(crate) fn parse_sections(file: &str, text: &str) -> Result<Sections, Box<Mistake>> {

@@ -11,7 +11,7 @@ use crate::{
         walk, watch_source, with_engine,
     },
     engine::{
-        Author, Done, Operation, Refusal,
+        Actors, Author, Done, Inputs, Operation, Refusal,
         cooldown::{Holds, LeftToDo},
         pool::Pools,
         rule::Signal,
@@ -75,7 +75,7 @@ impl Gate<'_> {
                 .captures(bridge.definitions())
                 .filter(|_| author.captured.is_empty())
             {
-                author.captured = CapturedStats::of(bridge.world.get(source), wanted);
+                author.captured = CapturedStats::of(stats_and_links(bridge.world, source), wanted);
             }
             bridge.walk(actor, |walk| walk.perform(operation, &author))
         });
@@ -231,5 +231,20 @@ pub(super) fn queue_rest(
             log_refusal(world, actor, operation, refusal)
         }),
         Err(_) => {}
+    }
+}
+
+fn stats_and_links(world: &World, id: Entity) -> Inputs<'_> {
+    Inputs {
+        id,
+        links: world.get(id),
+        actors: Some(world),
+        ..Inputs::of_stats(world.get(id))
+    }
+}
+
+impl Actors for World {
+    fn inputs_of(&self, actor: Entity) -> Option<Inputs<'_>> {
+        Some(stats_and_links(self, actor))
     }
 }

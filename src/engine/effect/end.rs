@@ -66,7 +66,10 @@ impl Instance {
             .source(self.source)
             .target(self.target())
             .magnitude(magnitude);
-        Some(Consequence::FollowUp(apply, self.captured().clone()))
+        Some(Consequence::FollowUp(
+            apply,
+            self.captured().handed_to(definitions.effect(id)),
+        ))
     }
 }
 
@@ -217,11 +220,11 @@ impl Walk<'_> {
             .iter()
             .copied()
             .partition(|&slot| effects[slot].loses_one_stack());
-        for slot in slots {
+        for &slot in &slots {
             self.stop_sums_of(slot);
             self.catch_up(slot);
         }
-        ending.iter().for_each(|&slot| self.tick_partly(slot));
+        slots.iter().for_each(|&slot| self.tick_partly(slot));
         for &slot in &losing_stack {
             self.edit(slot, |instance| instance.stacks -= 1);
             self.propagate(slot);

@@ -5,7 +5,7 @@ use std::{num::NonZeroU32, ops::Range, sync::Arc};
 use bevy::ecs::entity::Entity;
 
 use crate::definition::{
-    Basin, Capture, EffectDefinition, EffectId, Tag, finite, round_significant,
+    Basin, Capture, EffectDefinition, EffectId, Stacking, Tag, finite, round_significant,
 };
 use crate::engine::stat::{CapturedStats, ModifierOwner, Origin};
 use crate::event::PoolCause;
@@ -257,16 +257,19 @@ impl Instance {
         ))
     }
 
-    /// The share of a period that a last tick is worth, now that its time has run out.
+    /// The share of a period that a last tick is worth, now that its time or that of a stack has run out.
     ///
     /// A `scale` and a `rate` are rounded apart, so a hasted channel's last tick misses its end by a few nanoseconds.
-    /// One that is so near, on either side, is the last.
+    /// One that is so near, on either side, is the last. Zero means that it has just come.
     pub(super) fn last_share(&self) -> Option<f64> {
         let (tick, cycle) = (self.acting()?.tick.as_ref()?, self.tick?);
-        let (period, slack) = (
-            tick.span()?,
-            Span::from(self.given_duration().unwrap_or_default().nanos() / 100_000_000),
-        );
+        let stacks = if self.acting()?.stacking() == Stacking::PerStack {
+            self.stacks
+        } else {
+            1
+        };
+        let given = self.given_duration().unwrap_or_default() * stacks;
+        let (period, slack) = (tick.span()?, Span::from(given.nanos() / 100_000_000));
         let is_near = |span: Span| {
             span.is_zero()
                 || Cycle::new(span, cycle.rate)
@@ -274,9 +277,10 @@ impl Instance {
                     .is_some_and(|time| time <= slack)
         };
         match period - cycle.left {
-            passed if is_near(passed) => None,
+            Span::ZERO => None,
+            passed if is_near(passed) => Some(0.0),
             _ if is_near(cycle.left) => Some(1.0),
-            passed => tick.partial.then(|| passed.share_of(period)),
+            passed => (tick.partial && !self.loses_one_stack()).then(|| passed.share_of(period)),
         }
     }
 

@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use bevy::ecs::entity::Entity;
 
 use super::instance::{Defined, FormulaState, Instance, LOST_SOURCE};
+use crate::engine::stat::CapturedStats;
 use crate::format::{v2, v3::EffectRecord};
 use crate::time::{Carry, Moment};
 
@@ -35,11 +36,12 @@ impl<S> EffectRecord<S> {
                 .formulas
                 .as_ref()
                 .and_then(|own| own.scaled_duration),
+            captured_for_heirs: instance.captured().saved_for_heirs(),
             offline: instance.offline,
             defined_as: instance.defined_as,
             formulas: formulas.map(|own| {
                 Box::new(v2::Formulas {
-                    captured: (&own.captured).into(),
+                    captured: own.captured.saved(),
                     carry: own.carry,
                 })
             }),
@@ -58,7 +60,7 @@ impl<S> EffectRecord<S> {
             tick: self.tick.map(Into::into),
             formulas: self.formulas.as_ref().map(|saved| {
                 Box::new(FormulaState {
-                    captured: (&saved.captured).into(),
+                    captured: CapturedStats::restored(&saved.captured, &self.captured_for_heirs),
                     carry: saved.carry,
                     ..FormulaState::default()
                 })

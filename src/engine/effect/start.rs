@@ -74,7 +74,7 @@ impl Instance {
         target: Option<&Stats>,
     ) -> Result<Self, EffectError> {
         let definition = apply.check(definitions)?;
-        let captured = &CapturedStats::of(source, definition);
+        let captured = &CapturedStats::of(Inputs::of_stats(source), definition);
         let inputs = Inputs::of_stats(target).with_source(captured);
         let apply = apply.magnitude(inputs.magnitude(definition, apply.magnitude));
         let mut instance = Self::new(&Accepted {

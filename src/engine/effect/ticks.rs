@@ -180,20 +180,23 @@ impl Walk<'_> {
 
     /// The last tick of an instance whose time has run out. It uses up the part of the period.
     pub(in crate::engine) fn tick_partly(&mut self, slot: Slot) {
-        if !self.has_run_out(slot) || self.actor.effects[slot].loses_one_stack() {
+        if !self.has_run_out(slot) {
             return;
         }
         self.stop_sums_of(slot);
         self.catch_up(slot);
         let instance = &mut self.actor.effects[slot];
-        if let Some(share) = instance.last_share()
+        let Some(share) = instance.last_share() else {
+            return;
+        };
+        instance.tick = instance
+            .tick
+            .zip(instance.period())
+            .map(|(tick, period)| Cycle::new(period, tick.rate));
+        if share > 0.0
             && self.step.mode.emits_ticks(instance.offline)
             && let Some(mut ticked) = instance.ticked(self.actor.id, 1)
         {
-            instance.tick = instance
-                .tick
-                .zip(instance.period())
-                .map(|(tick, period)| Cycle::new(period, tick.rate));
             ticked.amount = round_significant(ticked.amount * share);
             let at = self
                 .engine
@@ -348,6 +351,7 @@ impl Walk<'_> {
 #[cfg(test)]
 mod tests {
     use crate::engine::rig::{Rig, at_any_rate, time};
+    use crate::engine::{Operation, effect::Apply};
     use crate::event::{EndReason, PoolEmptied};
 
     const BASICS: &str = r#"(
@@ -470,6 +474,28 @@ mod tests {
                 ["ray", "beam"].map(|id| rig.ticks("hero", id)),
                 [(5, 5.0); 2],
                 "{percent}%"
+            );
+        }
+    }
+
+    #[test]
+    fn haste_changes_no_tick_of_an_effect_whose_stacks_give_it_time() {
+        const STACKS: &str = r#"(stats: {"haste": (base: 1)}, effects: {
+            "long": (duration: 1, scale: "1 / haste", max_stacks: 99, stacking: PerStack, tick: (every: 1, rate: "haste")),
+            "fading": (duration: 3, scale: "1 / haste", max_stacks: 99, expiry: OneStack, tick: (every: 1, rate: "haste", partial: true)),
+        })"#;
+        for percent in 0..100 {
+            let mut rig = Rig::new(STACKS);
+            rig.set_base("hero", "haste", 1.0 + f64::from(percent) / 100.0);
+            for id in ["long", "fading"] {
+                rig.perform("hero", Operation::Apply(Apply::new(id).stacks(40)))
+                    .unwrap();
+            }
+            rig.play("200");
+            assert_eq!(
+                ["long", "fading"].map(|id| rig.ticks("hero", id)),
+                [(40, 1600.0), (120, 2460.0)],
+                "{percent}"
             );
         }
     }

@@ -10,7 +10,7 @@ use bevy::platform::collections::HashSet;
 
 use crate::definition::{Capture, EffectDefinition, Key, LinkId};
 use crate::engine::{
-    Among, Presence, Role, Slot, Walk,
+    Among, Inputs, Presence, Role, Slot, Walk,
     effect::known,
     stat::{CapturedStats, value_at},
 };
@@ -234,7 +234,7 @@ impl Walk<'_> {
         })?;
         let member = self.join(source)?;
         Some(CapturedStats::of(
-            self.actor_at(member).stats.as_ref(),
+            Inputs::of_stats(self.actor_at(member).stats.as_ref()),
             definition,
         ))
     }

@@ -103,14 +103,14 @@ impl Walk<'_> {
             action,
             Action::ToOther(_) | Action::To(..) | Action::ToEach(..)
         );
-        let select = |id: EffectId| match turn
-            .filter(|turn| target == own && turn.owner.definition.id() == id)
-        {
-            Some(turn) => turn.owner.instance.into(),
-            None if is_aimed && definitions.effect(id).is_some_and(|it| it.per_source) => {
+        let select = |id: EffectId| match turn {
+            _ if is_aimed && definitions.effect(id).is_some_and(|it| it.per_source) => {
                 EffectSelector::from_source(id, actor)
             }
-            None => id.into(),
+            Some(turn) if target == own && turn.owner.definition.id() == id => {
+                turn.owner.instance.into()
+            }
+            _ => id.into(),
         };
         let apply = |id| {
             Apply::new(id)
@@ -189,25 +189,31 @@ impl Walk<'_> {
     /// The stats of an application's source. On another actor that is the actor, and not the
     /// source of its instance.
     pub(super) fn capture_for(
-        &self,
+        &mut self,
         action: &Action,
         operation: &Operation,
         turn: Option<&RuleTurn>,
     ) -> CapturedStats {
-        match turn.filter(|turn| turn.rule().when.is_own() && action.applied().is_some()) {
-            Some(turn) => turn.owner.captured.clone(),
-            None => (operation.captures(self.definitions))
-                .map(|(_, wanted)| CapturedStats::of(self.actor.stats.as_ref(), wanted))
-                .unwrap_or_default(),
+        let definitions = self.definitions;
+        if let Some((turn, heir)) = turn
+            .filter(|turn| turn.rule().when.is_own())
+            .zip(action.applied())
+        {
+            return turn.owner.captured.handed_to(definitions.effect(heir));
         }
+        let Some((_, wanted)) = operation.captures(definitions) else {
+            return CapturedStats::default();
+        };
+        self.prepare_for_tags(None);
+        CapturedStats::of(self.inputs(), wanted)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::engine::effect::Apply;
     use crate::engine::rig::Rig;
     use crate::engine::rule::Signal;
+    use crate::engine::{Operation, effect::Apply};
     use crate::event::EffectEnded;
 
     #[test]
@@ -260,5 +266,18 @@ mod tests {
             Vec::from_iter(rig.effects("hero").iter().map(|it| it.magnitude)),
             [1.0, 3.0]
         );
+    }
+
+    #[test]
+    fn an_aimed_action_picks_its_instance_in_the_same_way_on_the_actor_itself() {
+        let mut rig = Rig::new(
+            r#"(effects: {"mark": (duration: 9, per_source: true, on: [(when: Signal("shed"), do: [ToOther(Remove("mark"))])])})"#,
+        );
+        let (hero, foe) = (rig.id("hero"), rig.id("foe"));
+        rig.perform("hero", Operation::Apply(Apply::new("mark").source(foe)))
+            .unwrap();
+        rig.perform("hero", Operation::Signal(Signal::new("shed").other(hero)))
+            .unwrap();
+        assert_eq!(rig.effects("hero").len(), 1);
     }
 }

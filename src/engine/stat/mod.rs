@@ -3,6 +3,7 @@
 mod bind;
 mod breakdown;
 mod cache;
+mod captured;
 mod changed;
 mod evaluate;
 mod exact_sum;
@@ -18,10 +19,11 @@ mod state;
 mod tagged;
 
 pub use breakdown::{Breakdown, Contribution, StatInput};
+pub(crate) use captured::CapturedStats;
 pub(crate) use evaluate::ModifierOwner;
 pub use evaluate::Origin;
 pub use formula::CompiledFormula;
 pub(super) use linked::{linked_value, value_at};
-pub(crate) use read::{CapturedStats, factor, stat_value};
+pub(crate) use read::{factor, stat_value};
 pub use state::Stats;
 pub(crate) use tagged::TaggedStats;

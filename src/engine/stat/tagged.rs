@@ -136,6 +136,13 @@ impl Stats {
         Some(TaggedStats::new(self.cache.as_ref()?, tags, copies))
     }
 
+    #[inline]
+    pub(in crate::engine) fn may_differ_for_hits(&self) -> bool {
+        self.cache
+            .as_ref()
+            .is_some_and(|cache| !cache.tagged.is_empty() || cache.definitions.has_links())
+    }
+
     /// Each stat that formulas read through a link, with its copy.
     pub(in crate::engine) fn read_through(&self, link: LinkId) -> &[(StatIndex, StatIndex)] {
         let cache = self
@@ -150,7 +157,7 @@ impl Stats {
 
 #[cfg(test)]
 mod tests {
-    use crate::engine::{hit::Hit, rig::Rig};
+    use crate::engine::{Operation, hit::Hit, rig::Rig, rule::Signal};
 
     const MAGIC: &str = r#"(
         links: ["owner"],
@@ -224,6 +231,33 @@ mod tests {
         assert_eq!(
             ["burn", "glow"].map(|id| rig.ticks("rat", id).1),
             [60.0, 40.0]
+        );
+    }
+
+    #[test]
+    fn an_heir_reads_the_source_with_its_own_tags_also_after_a_save_and_through_a_link() {
+        const HEIRS: &str = r#"(
+            links: ["owner"],
+            stats: {"might": (base: 10), "power": (formula: "might + owner.might")},
+            effects: {
+                "pyro": (duration: 1, modifiers: [(stat: "might", op: Flat(5), tags: ["fire"])]),
+                "fuse": (duration: 2, then: "burn"),
+                "burn": (duration: 1, tags: ["fire"], tick: (every: 1, amount: "source.power"), on: [(when: Expired, do: [Apply("ash")])]),
+                "ash": (duration: 1, tick: (every: 1, amount: "source.power")),
+                "arsonist": (duration: 1, on: [(when: Signal("light"), do: [ToOther(Apply("fuse"))])]),
+            },
+        )"#;
+        let mut rig = Rig::new(HEIRS);
+        rig.apply("mage", "pyro");
+        rig.link("imp", "owner", "mage");
+        rig.apply("imp", "arsonist");
+        let signal = Signal::new("light").other(rig.id("ogre"));
+        rig.perform("imp", Operation::Signal(signal)).unwrap();
+        rig.reload(None);
+        rig.play("4");
+        assert_eq!(
+            ["burn", "ash"].map(|id| rig.ticks("ogre", id)),
+            [(1, 25.0), (1, 20.0)]
         );
     }
 }

@@ -3,7 +3,7 @@ use std::num::NonZeroU32;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{
-    definition::EffectId,
+    definition::{EffectId, Tags},
     format::{
         v1::{self, Cycle},
         v2::{self, Formulas},
@@ -31,6 +31,8 @@ pub(crate) struct EffectRecord<Source> {
     /// The time that its latest application gave for one stack, if that had a `scale`.
     pub(crate) scaled_duration: Option<Span>,
     pub(crate) target: Option<Source>,
+    /// By their tags, if those make a difference.
+    pub(crate) captured_for_heirs: Vec<(Tags, v1::Bases)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,6 +71,7 @@ impl<Source> From<v2::EffectRecord<Source>> for EffectRecord<Source> {
             defined_as: None,
             scaled_duration: None,
             target: None,
+            captured_for_heirs: Vec::new(),
         }
     }
 }

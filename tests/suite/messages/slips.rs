@@ -99,6 +99,26 @@ fn each_kind_of_slip_gets_its_fix_in_any_field() {
             r#"write `"Green Tea"`"#,
         ),
         ("duration: “10m”", "“10m”", r#"write `"10m"`"#),
+        (
+            r#"duration: 1, tags: "hot""#,
+            r#""hot""#,
+            r#"write `["hot"]`"#,
+        ),
+        (
+            "duration: 1, on: [(when: Taking)]",
+            "Taking",
+            r#"write `Taking("name")`"#,
+        ),
+        (
+            "duration: 1, on: [(when: Ended, do: [Absorb(4)])]",
+            "Absorb(4)",
+            "write `AbsorbUpTo(4)`",
+        ),
+        (
+            r#"duration: 1, on: [(when: Ended, do: [Hit("cut", 3)])]"#,
+            r#"Hit("cut", 3)"#,
+            r#"write `Hit(kind: "cut", amount: 3)`"#,
+        ),
     ] {
         let text = format!(
             "(\n  effects: {{\n    \"tea\": ({fields}),\n    \"cake\": (duration: 1),\n  }},\n)"

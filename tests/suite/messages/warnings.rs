@@ -184,3 +184,31 @@ fn a_formula_that_reads_the_target_is_told_how_to() {
         "{mistake}"
     );
 }
+
+#[test]
+fn a_name_that_has_lost_its_prefix_is_given_it() {
+    for (formula, meant) in [
+        ("amount * 2", "hit.amount"),
+        ("hit * 2", "hit.amount"),
+        ("stacks", "this.stacks"),
+        ("health", "pool.health"),
+        ("other.health", "other.pool.health"),
+    ] {
+        let text = format!(
+            r#"(pools: {{"health": ()}}, hits: {{"cut": (drains: "health")}}, effects: {{"ward": (duration: 1, on: [(when: Taking("cut"), do: [SetHit("{formula}")])])}})"#
+        );
+        let mistake = Definitions::from_ron(&text).unwrap_err().to_string();
+        assert!(mistake.contains(&format!("write `{meant}`")), "{mistake}");
+    }
+}
+
+#[test]
+fn a_rule_that_waits_for_a_pool_and_a_kind_that_drops_the_hit_are_pointed_out() {
+    let text = r#"(stats: {"might": ()}, pools: {"health": ()}, hits: {"cut": (drains: "health", amount: "other.might")},
+        effects: {"ward": (duration: 1, on: [(when: Taking("health"), do: [Absorb])])})"#;
+    let found = warnings(text);
+    assert!(
+        found.len() == 2 && found[0].contains("is a pool") && found[1].contains("`hit.amount`"),
+        "{found:?}"
+    );
+}
