@@ -1,77 +1,88 @@
-//! A mine runs through the night, and the coffee that doubles its work wears off partway.
-//!
-//! The snapshot is embedded in the game's own save. The gold and the state that paid it are then
-//! always saved together, so no payout is lost or paid twice.
+//! A camp buys mines in the evening, and they work through the night. The coffee that doubles their work wears off
+//! partway. The plugin keeps the save, with the game's own diary in it, and works out every price and rate.
 
 mod common;
 
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
 use bevy::prelude::*;
 use bevy_buffs::prelude::*;
 use serde::{Deserialize, Serialize};
 
-#[derive(Resource)]
-struct Gold(f64);
-
-#[derive(Serialize, Deserialize)]
-struct GameSave {
-    gold: f64,
-    buffs: Snapshot,
+#[derive(Resource, Clone, Default, Serialize, Deserialize)]
+struct Diary {
+    nights: u32,
 }
 
 fn main() -> Result {
+    let folder = tempfile::tempdir()?;
     let evening = WallTime::from_unix(Duration::from_secs(1_800_000_000));
-    let mut app = open_game(evening)?;
-    common::play(&mut app, Duration::from_mins(1), Duration::from_millis(100));
-    let gold = app.world().resource::<Gold>().0;
-    println!("Evening: a minute of mining, on an hour of coffee, has made {gold} gold.");
-    let buffs = Snapshot::capture(app.world())?;
-    let saved = serde_json::to_string(&GameSave { gold, buffs })?;
-    let closed = app.world().resource::<WallClock>().now().ok_or("no time")?;
-    drop(app);
-
-    let mut app = open_game(closed + Duration::from_hours(8))?;
-    let save: GameSave = serde_json::from_str(&saved)?;
-    save.buffs.restore(app.world_mut(), Restore::Aged)?;
-    app.insert_resource(Gold(save.gold))
-        .add_observer(|tick: On<EffectTicked>| {
-            println!(
-                "  the {} paid {} times, {} gold in all",
-                tick.id, tick.count, tick.amount
-            );
-        })
-        .add_observer(|end: On<EffectEnded>| {
-            if end.reason == EndReason::AgedOut {
-                println!("  the {} wore off", end.id);
-            }
-        })
-        .add_observer(|away: On<AwayReport>, gold: Res<Gold>| {
-            println!(
-                "After {} hours away you have {} gold.",
-                away.away.as_secs() / 3600,
-                gold.0
-            );
-        });
-    println!("Morning:");
+    println!("Evening:");
+    let mut app = open_game(folder.path(), evening)?;
+    app.world_mut()
+        .start_new_game("camp.ron")
+        .spawn((SaveKey::new("camp"), ActorKind::new("camp")));
     app.update();
-    Ok(())
+    go_shopping(app.world_mut())?;
+    common::play(&mut app, Duration::from_mins(1), Duration::from_millis(100));
+    app.world_mut().close_slot();
+
+    println!("Morning:");
+    let mut app = open_game(folder.path(), evening + Duration::from_mins(481))?;
+    let summary = app
+        .world()
+        .resource::<SaveSlots>()
+        .summary("camp.ron")
+        .ok_or("there is no save")?;
+    println!("  the menu says: played for {:?}", summary.played);
+    app.world_mut().open_slot("camp.ron").spawn_saved(());
+    app.update();
+    go_shopping(app.world_mut())
 }
 
-fn open_game(now: WallTime) -> Result<App> {
+fn open_game(folder: &Path, now: WallTime) -> Result<App> {
     common::start(BuffsPlugin::default().load("idle.buffs.ron"), |app| {
-        app.insert_resource(WallClock::manual(now))
-            .insert_resource(Gold(0.0))
-            .add_observer(|tick: On<EffectTicked>, mut gold: ResMut<Gold>| gold.0 += tick.amount)
-            .add_observer(|ready: On<ActorReady>, mut commands: Commands| {
-                if !ready.restored {
-                    commands
-                        .entity(ready.entity)
-                        .apply_effect("mine")
-                        .apply_effect("coffee");
-                }
+        app.add_plugins(SaveFilePlugin::in_folder(folder))
+            .insert_resource(WallClock::manual(now))
+            .init_resource::<Diary>()
+            .register_saved_resource::<Diary>("diary")
+            .add_observer(welcome_back)
+            .add_observer(|bought: On<Purchased>| {
+                println!(
+                    "  bought {} mines for {} nuggets",
+                    bought.count, bought.paid[0].1
+                )
             });
-        app.world_mut()
-            .spawn((SaveKey::new("camp"), Stats::default()));
     })
+}
+
+fn welcome_back(report: On<ReturnReport>, mut diary: ResMut<Diary>) {
+    diary.nights += 1;
+    println!(
+        "  night {}: {} hours have brought {} nuggets",
+        diary.nights,
+        report.away.as_secs() / 3600,
+        report.pools[0].gained
+    );
+}
+
+fn go_shopping(world: &mut World) -> Result {
+    let camp = world
+        .query_filtered::<Entity, With<SaveKey>>()
+        .single(world)?;
+    world.entity_mut(camp).buy("mine", Quantity::Most)?;
+    Ok(world.run_system_cached_with::<_, (), _, _>(advise, camp)?)
+}
+
+fn advise(In(camp): In<Entity>, economy: Economy) -> Result {
+    let (income, next) = (
+        economy.income(camp, "nuggets")?,
+        economy.price(camp, "mine")?,
+    );
+    let wait = next.wait().ok_or("it is out of reach")?.as_secs();
+    println!(
+        "  they make {} a second; the next costs {}, and is {wait}s away",
+        income.per_second, next.costs[0].amount
+    );
+    Ok(())
 }

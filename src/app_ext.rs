@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use crate::{
     definition::{DataName, Tag, edit_sources},
     ecs::effect::{DataComponents, Markers},
-    save::{ActionKinds, OnLoss, inherit, inherit_disabled},
+    save::{ActionKinds, OnLoss, SavedValue, ValueKinds, inherit, inherit_disabled},
     sealed::Sealed,
     timer::{DelayedAction, Payload},
 };
@@ -19,6 +19,21 @@ pub trait BuffsAppExt: Sealed {
     /// Lets [`DelayedAction<E>`] be saved, under a name that must stay the same in later versions
     /// of the game. If `E` is given several names, the first is written and all are read.
     fn register_delayed_action<E: Payload>(&mut self, name: &'static str) -> &mut Self;
+
+    /// Saves a resource in each [`Snapshot`](crate::save::Snapshot) of the world, and so in the save file, under a name
+    /// that must stay the same in later versions of the game. If `R` is given several names, the first is written and all
+    /// are read.
+    ///
+    /// A restore inserts it at once. A new game goes back to the value that it had after `Startup`.
+    /// See [the game's own data](crate::manual::saving#the-games-own-data).
+    fn register_saved_resource<R: Resource + SavedValue>(
+        &mut self,
+        name: &'static str,
+    ) -> &mut Self;
+
+    /// The same for a component of the entities that have a [`SaveKey`](crate::save::SaveKey). It is back before
+    /// [`ActorReady`](crate::offline::ActorReady).
+    fn register_saved_component<C: SavedValue>(&mut self, name: &'static str) -> &mut Self;
 
     /// Copies an actor's component `C` to the entities of its effects and delayed actions. Save
     /// and network crates pick entities by such a marker. Those entities are then also `Disabled`
@@ -53,6 +68,19 @@ impl BuffsAppExt for App {
     fn register_delayed_action<E: Payload>(&mut self, name: &'static str) -> &mut Self {
         (self.world_mut().get_resource_or_init::<ActionKinds>()).register::<E>(name);
         self.register_type::<DelayedAction<E>>()
+    }
+
+    fn register_saved_resource<R: Resource + SavedValue>(
+        &mut self,
+        name: &'static str,
+    ) -> &mut Self {
+        ValueKinds::add_resource::<R>(self, name);
+        self
+    }
+
+    fn register_saved_component<C: SavedValue>(&mut self, name: &'static str) -> &mut Self {
+        ValueKinds::add_component::<C>(self, name);
+        self
     }
 
     fn register_inherited<C: Component + Clone>(&mut self) -> &mut Self {

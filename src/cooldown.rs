@@ -25,7 +25,7 @@ pub use crate::{
         LatestReset, UsedResets,
         command::{CooldownsMut, CooldownsRef, cooldown_ready},
     },
-    engine::cooldown::{CooldownStatus, Cooldowns},
+    engine::cooldown::{CooldownStatus, Cooldowns, Quantity, Quote, QuotedCost},
     error::CooldownError,
-    event::{CooldownReady, HeldCooldownUsed},
+    event::{CooldownReady, HeldCooldownUsed, Purchased},
 };

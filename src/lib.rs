@@ -95,6 +95,7 @@ pub mod prelude {
         actor::{ActorCommandsExt, ActorKind, Combat, IsReady, OnWallClock, TimeScale},
         cooldown::{
             CooldownError, CooldownReady, Cooldowns, CooldownsMut, CooldownsRef, HeldCooldownUsed,
+            Purchased, Quantity,
         },
         definition::{
             Adjust, DefinitionSet, Definitions, DefinitionsChanged, DefinitionsExt,
@@ -107,7 +108,7 @@ pub mod prelude {
         hit::{Hit, HitLanded, Hits},
         link::{LinkedBy, Links},
         offline::{ActorReady, AwayReport, OfflineDecay, ReturnReport, WallClock, WallTime},
-        pool::{PoolChanged, PoolEmptied, PoolFilled, Pools, PoolsMut, Transfer},
+        pool::{Economy, PoolChanged, PoolEmptied, PoolFilled, Pools, PoolsMut, Transfer},
         rule::{Emitted, RandomSeed, RuleFired, Signal},
         save::{
             KeepOnDespawn, Restore, SaveFilePlugin, SaveFileReport, SaveKey, SaveRequest,

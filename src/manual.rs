@@ -30,6 +30,7 @@ pub mod architecture {}
 
 /// [architecture#limits-on-runaway-games]: crate::manual::architecture#limits-on-runaway-games
 /// [architecture#through-the-engine]: crate::manual::architecture#through-the-engine
+/// [economy]: crate::manual::economy
 /// [formulas]: crate::manual::formulas
 /// [hits]: crate::manual::hits
 /// [links]: crate::manual::links
@@ -56,6 +57,7 @@ pub mod architecture {}
 /// [saving]: crate::manual::saving
 /// [saving#despawning]: crate::manual::saving#despawning
 /// [saving#earlier-games]: crate::manual::saving#earlier-games
+/// [saving#the-games-own-data]: crate::manual::saving#the-games-own-data
 /// [structure]: crate::manual::structure
 /// [web]: crate::manual::web
 /// [widgets]: crate::manual::widgets
@@ -86,6 +88,8 @@ pub mod formulas {}
 /// [assets/caster.buffs.ron]: crate::manual::assets::caster
 /// [assets/idle.buffs.ron]: crate::manual::assets::idle
 /// [assets/pet.buffs.ron]: crate::manual::assets::pet
+/// [economy]: crate::manual::economy
+/// [examples/bakery]: crate::manual#files-in-the-repository
 /// [formulas]: crate::manual::formulas
 /// [formulas#tooltips]: crate::manual::formulas#tooltips
 /// [hits]: crate::manual::hits
@@ -134,8 +138,9 @@ pub mod formulas {}
 /// [sandbox]: crate::manual::sandbox
 /// [sandbox#reports]: crate::manual::sandbox#reports
 /// [saving]: crate::manual::saving
+/// [saving#continue]: crate::manual::saving#continue
 /// [saving#despawning]: crate::manual::saving#despawning
-/// [saving#snapshots]: crate::manual::saving#snapshots
+/// [saving#the-games-own-data]: crate::manual::saving#the-games-own-data
 /// [structure#visuals-that-follow-an-effect]: crate::manual::structure#visuals-that-follow-an-effect
 /// [tutorial]: crate::manual::tutorial
 /// [tutorial#stats]: crate::manual::tutorial#stats
@@ -203,6 +208,7 @@ pub mod pools {}
 /// [architecture]: crate::manual::architecture
 /// [changelog]: crate::manual::changelog
 /// [comparison]: crate::manual::comparison
+/// [economy]: crate::manual::economy
 /// [formulas]: crate::manual::formulas
 /// [genres]: crate::manual::genres
 /// [genres#action-rpg]: crate::manual::genres#action-rpg
@@ -348,8 +354,12 @@ pub mod web {}
 #[doc = include_str!("../docs/tutorial.md")]
 pub mod tutorial {}
 
+/// [economy]: crate::manual::economy
+/// [economy#income]: crate::manual::economy#income
 /// [examples/arena]: crate::manual#files-in-the-repository
+/// [examples/bakery]: crate::manual#files-in-the-repository
 /// [offline-time#a-long-absence]: crate::manual::offline_time#a-long-absence
+/// [recipes#a-crafting-queue]: crate::manual::recipes#a-crafting-queue
 ///
 #[doc = include_str!("../docs/widgets.md")]
 #[cfg(any(not(doctest), feature = "ui"))]

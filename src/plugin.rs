@@ -36,8 +36,9 @@ use crate::{
     prelude::*,
     rule::{EffectRepeated, Emitted, RandomStream, RuleFired, WorkLimitReached},
     save::{
-        ActionKinds, Departures, KeyIndex, Restoring, StandIns, Superseded, Unclaimed, claim_state,
-        finish_restoring, follow_keys, give_random_streams, keep_debt, preview_on_changes,
+        ActionKinds, Departures, GameMemory, KeyIndex, Restoring, StandIns, Superseded, Unclaimed,
+        ValueKinds, claim_state, finish_restoring, follow_keys, give_random_streams, keep_debt,
+        note_first_resources, preview_on_changes,
     },
     stat::{StatChanged, Stats},
     time::BuffSystems,
@@ -181,6 +182,10 @@ impl BuffsPlugin {
                 PreStartup,
                 build_gathered.in_set(Restore).before(BuffSystems::Inherit),
             )
+            .add_systems(
+                PostStartup,
+                note_first_resources.before(BuffSystems::OpenSlot),
+            )
             .add_systems(PreUpdate, tick_wall_clock.in_set(TickWallClock))
             .add_systems(self.schedule, tick.in_set(Tick))
             .add_systems(
@@ -234,6 +239,8 @@ impl Plugin for BuffsPlugin {
             .init_resource::<RecentAbsences>()
             .init_resource::<AlreadyAged>()
             .init_resource::<ActionKinds>()
+            .init_resource::<ValueKinds>()
+            .init_resource::<GameMemory>()
             .init_resource::<WallClock>()
             .init_resource::<Returns>()
             .init_resource::<WallSpans>()
@@ -289,6 +296,7 @@ fn add_events(app: &mut App) {
     add_event::<PoolChanged>(app);
     add_event::<PoolEmptied>(app);
     add_event::<PoolFilled>(app);
+    add_event::<Purchased>(app);
     add_event::<ReturnReport>(app);
     add_event::<RuleFired>(app);
     add_event::<WorkLimitReached>(app);

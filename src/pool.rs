@@ -22,8 +22,8 @@
 
 pub use crate::{
     definition::ShortNumber,
-    ecs::command::PoolsMut,
-    engine::pool::{PoolStatus, Pools, Transfer},
+    ecs::command::{Economy, PoolsMut},
+    engine::pool::{Income, IncomePart, IncomeSource, PoolStatus, Pools, Transfer},
     error::PoolError,
     event::{PoolCause, PoolChanged, PoolEmptied, PoolFilled},
 };

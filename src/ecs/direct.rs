@@ -4,7 +4,7 @@
 
 use bevy::{
     ecs::{
-        entity::{Entities, EntityAllocator, EntityHashSet},
+        entity::{EntityAllocator, EntityHashSet},
         entity_disabling::Disabled,
         system::SystemParam,
     },
@@ -15,32 +15,21 @@ use super::{
     bridge::{Runtime, with_engine},
     clocks::Replica,
     host::Loans,
-    kind::ActorKind,
-    link::LinkedBy,
     parts::{Marks, Parts, Stale},
     random::{RandomSeed, new_stream},
     reaction::{Gate, Held, ReactionQueue, defer, deliver},
-    source::{AffectedActors, Tied},
-    spawn_order::SpawnOrder,
+    surroundings::Surroundings,
 };
 use crate::{
     definition::{Definitions, LinkId},
     engine::{
         Actor, Among, Author, ChangedParts, Done, Host, Loan, Operation, Presence, Rebuild,
-        Refusal, effect::is_awaited, rule::RandomStream,
+        Refusal, rule::RandomStream,
     },
     error::Unavailable,
     event::Age,
     time::Binding,
 };
-
-type Surroundings = (
-    Option<&'static ActorKind>,
-    Option<&'static LinkedBy>,
-    Option<&'static AffectedActors>,
-    Option<&'static SpawnOrder>,
-    Has<Tied>,
-);
 
 #[derive(SystemParam)]
 pub(super) struct DirectWalks<'w, 's> {
@@ -53,8 +42,7 @@ pub(super) struct DirectWalks<'w, 's> {
 #[derive(SystemParam)]
 struct Actors<'w, 's> {
     parts: Query<'w, 's, (Parts, Marks), Allow<Disabled>>,
-    surroundings: Query<'w, 's, Surroundings, Allow<Disabled>>,
-    entities: &'w Entities,
+    surroundings: Surroundings<'w, 's>,
     allocator: &'w EntityAllocator,
     seed: Option<ResMut<'w, RandomSeed>>,
 }
@@ -155,14 +143,7 @@ impl Host for QueryHost<'_, '_, '_> {
             if has_loaded || marks.held.is_some() {
                 return None;
             }
-            let kind = self
-                .actors
-                .surroundings
-                .get(id)
-                .ok()?
-                .0
-                .and_then(|kind| self.definitions.shared_kind(kind.id()))
-                .cloned();
+            let kind = self.actors.surroundings.kind(id, self.definitions);
             rebuild = Some(Box::new(Rebuild {
                 binding: Binding::new(),
                 kind,
@@ -190,40 +171,15 @@ impl Host for QueryHost<'_, '_, '_> {
     }
 
     fn presence(&self, entity: Entity) -> Presence {
-        match self.actors.entities.contains_spawned(entity) {
-            true => Presence::Here,
-            false if is_awaited(entity) => Presence::Awaited,
-            false => Presence::Gone,
-        }
+        self.actors.surroundings.presence(entity)
     }
 
     fn followers(&self, end: Entity, link: LinkId) -> Vec<(Age, Entity)> {
-        let all = &self.actors.surroundings;
-        let followers = all
-            .get(end)
-            .ok()
-            .and_then(|own| own.1)
-            .into_iter()
-            .flat_map(|own| own.iter(link));
-        followers
-            .filter_map(|actor| Some((all.get(actor).ok()?.3?.age(), actor)))
-            .collect()
+        self.actors.surroundings.followers(end, link)
     }
 
     fn affected(&self, source: Entity, among: Among) -> Vec<Entity> {
-        let all = &self.actors.surroundings;
-        let mut actors = Vec::from_iter(
-            all.get(source)
-                .ok()
-                .and_then(|own| own.2)
-                .into_iter()
-                .flat_map(|own| own.actors.iter().copied()),
-        );
-        actors.retain(|&actor| all.get(actor).is_ok_and(|own| own.4 || among == Among::All));
-        actors.sort_by_cached_key(|&actor| {
-            (all.get(actor).ok().and_then(|own| own.3).copied(), actor)
-        });
-        actors
+        self.actors.surroundings.affected(source, among)
     }
 
     fn new_entity(&mut self) -> Entity {

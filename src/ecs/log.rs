@@ -120,6 +120,10 @@ pub(crate) fn report_missing(world: &mut World, missing: MissingDefinition) {
             "an actor lacks the pools and bases of its kind: {}",
             renamed(&definitions.unknown_kind(*id))
         ),
+        MissingDefinition::SavedValue(name) => format!(
+            "the value \"{name}\" needs a type that can read it, registered with `register_saved_resource` or \
+             `register_saved_component`. Give a new field `#[serde(default)]`"
+        ),
         MissingDefinition::DelayedAction(name) => {
             format!(
                 "the delayed action \"{name}\" needs a type that can read its event, registered \

@@ -17,6 +17,7 @@ mod inherit;
 mod kind;
 mod link;
 mod log;
+pub(crate) mod numbered;
 mod parts;
 mod random;
 pub(crate) mod reaction;
@@ -26,7 +27,9 @@ mod shares;
 mod source;
 mod spawn_order;
 mod stats;
+mod surroundings;
 pub(crate) mod timer;
+mod trial;
 mod write_back;
 
 pub use backlog::CatchUp;

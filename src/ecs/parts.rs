@@ -80,27 +80,33 @@ fn put<T>(part: &mut Option<Mut<T>>, lent: &mut Option<T>, is_changed: bool) {
     }
 }
 
-impl PartsItem<'_, '_> {
-    /// Fills in all but the parts that are moved or copied.
+impl MarksItem<'_, '_> {
     #[inline]
-    pub(super) fn describe(&self, marks: &MarksItem, id: Entity, actor: &mut Actor) {
+    pub(super) fn describe(&self, id: Entity, actor: &mut Actor) {
         (actor.id, actor.age) = (
             id,
-            marks.order.copied().unwrap_or(SpawnOrder::YOUNGEST).age(),
+            self.order.copied().unwrap_or(SpawnOrder::YOUNGEST).age(),
         );
-        actor.role = match (marks.is_replica, marks.held) {
+        actor.role = match (self.is_replica, self.held) {
             (true, _) => Role::Replica,
             (_, Some(_)) => Role::Held,
             _ => Role::Ready,
         };
         actor.links.ends.clear();
-        actor.links.is_new = marks.links.is_some_and(|links| links.is_new);
+        actor.links.is_new = self.links.is_some_and(|links| links.is_new);
         actor.links.ends.extend(
-            marks
-                .links
+            self.links
                 .iter()
                 .flat_map(|links| links.ends.iter().copied()),
         );
+    }
+}
+
+impl PartsItem<'_, '_> {
+    /// Fills in all but the parts that are moved or copied.
+    #[inline]
+    pub(super) fn describe(&self, marks: &MarksItem, id: Entity, actor: &mut Actor) {
+        marks.describe(id, actor);
         actor.spawner = self
             .spawner
             .as_deref()

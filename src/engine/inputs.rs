@@ -34,6 +34,7 @@ pub(crate) struct Inputs<'a> {
     /// Those of the hit for which stats are read.
     pub(crate) tags: Tags,
     pub(crate) context: Option<&'a Context<'a>>,
+    /// Without them, a roll gives its mean.
     pub(crate) dice: Option<&'a RefCell<RandomStream>>,
     /// An instance that is starting, and does not count yet.
     pub(crate) starting: Option<Slot>,
@@ -136,7 +137,7 @@ impl<'a> Inputs<'a> {
             }
             Variable::Cause(CauseValue::OtherIsSelf) => (self.other == Some(self.id)).into(),
             Variable::Cause(value) => self.context.map_or(0.0, |context| context.value(value)),
-            Variable::Roll => self.dice.map_or(0.0, |dice| dice.borrow_mut().roll()),
+            Variable::Roll => self.dice.map_or(0.5, |dice| dice.borrow_mut().roll()),
             Variable::Stat(_) | Variable::Source(_) | Variable::Argument(_) => 0.0,
         }
     }

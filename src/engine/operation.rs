@@ -12,7 +12,7 @@ use crate::definition::{
     RuleId, StatId, Tag,
 };
 use crate::engine::{
-    cooldown::{CooldownOperation, LeftToDo, Use},
+    cooldown::{CooldownOperation, LeftToDo, Quantity, Use},
     effect::{Apply, EffectSelector},
     hit::Hit,
     pool::{PoolOperation, Transfer},
@@ -23,7 +23,7 @@ use crate::error::{
     CooldownError, EffectError, HitError, LinkError, PoolError, SignalError, SkipError, StatError,
     Unavailable,
 };
-use crate::event::{Emitted, HitLanded, PoolCause, TimeSkipped};
+use crate::event::{Emitted, HitLanded, PoolCause, Purchased, TimeSkipped};
 use crate::time::TimeMode;
 
 /// It is plain data, so that a command which waits can be saved.
@@ -38,6 +38,7 @@ pub(crate) enum Operation {
     Pool(PoolId, PoolOperation, Transfer),
     Hit(Hit),
     Cooldown(CooldownId, CooldownOperation),
+    Buy(CooldownId, Quantity),
     Hold(Use),
     Release(CooldownId),
     Signal(Signal),
@@ -70,6 +71,7 @@ pub(crate) enum Done {
     /// How far pools have moved.
     Amount(f64),
     Hit(HitLanded),
+    Bought(Box<Purchased>),
     Skipped(Box<TimeSkipped>),
     /// Rules have yet to have their say. It never reaches the game.
     OnItsWay,
@@ -204,6 +206,9 @@ impl Walk<'_> {
                 }
             }
             Operation::Cooldown(id, how) => self.change_cooldown(id, how)?,
+            Operation::Buy(id, quantity) => {
+                return Ok(Done::Bought(self.buy_many(id, quantity)?.into()));
+            }
             Operation::Hold(held) => self.hold(held)?,
             Operation::Release(id) => self.release(id),
             Operation::Signal(signal) => self.signal(signal)?,

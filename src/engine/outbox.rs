@@ -13,7 +13,8 @@ use crate::engine::{
 use crate::event::{
     CooldownReady, CountdownFinished, EffectApplied, EffectEnded, EffectRefused, EffectRepeated,
     EffectTicked, Emitted, EventTime, HeldCooldownUsed, HitLanded, MissingDefinition, PoolChanged,
-    PoolEmptied, PoolFilled, RuleFired, SpawnDue, StatChanged, TimeSkipped, WorkLimitReached,
+    PoolEmptied, PoolFilled, Purchased, RuleFired, SpawnDue, StatChanged, TimeSkipped,
+    WorkLimitReached,
 };
 
 #[derive(Default)]
@@ -184,6 +185,7 @@ notices!(
     PoolChanged,
     PoolEmptied,
     PoolFilled,
+    Purchased,
     RuleFired,
     SpawnDue,
     StatChanged,

@@ -81,6 +81,9 @@ impl Walk<'_> {
     /// Whether an application gets events of its own.
     #[inline]
     pub(super) fn may_tell(&mut self) -> bool {
+        if let Some(earlier) = self.engine.timeline.earlier_uses {
+            return earlier == 0;
+        }
         self.engine.timeline.length.is_none() || {
             self.step.told = self.step.told.saturating_add(1);
             self.step.told <= Allowance::OWN_APPLICATIONS
@@ -108,7 +111,9 @@ impl Walk<'_> {
     /// Whether an `Emit` or a hit gets an event of its own.
     #[inline]
     pub(super) fn may_emit(&mut self) -> bool {
-        self.engine.timeline.length.is_none() || take_one(&mut self.engine.allowance.emits)
+        let timeline = &self.engine.timeline;
+        timeline.earlier_uses.is_none()
+            && (timeline.length.is_none() || take_one(&mut self.engine.allowance.emits))
     }
 
     pub(super) fn emit(&mut self, emitted: Emitted) {

@@ -66,6 +66,8 @@ pub(super) struct Timeline {
     pub(super) lineage: Lineage,
     /// Whether a level that only a new `max` has brought is left for later.
     pub(super) defers_levels: bool,
+    /// In a purchase, how many uses have come before this one. Their events are summed.
+    pub(super) earlier_uses: Option<u32>,
     pub(super) has_departures: bool,
     /// Whether a loop has been reported at this instant.
     pub(super) has_looped: bool,
@@ -92,6 +94,7 @@ impl Default for Timeline {
             chain: Chain::Runs,
             lineage: Lineage::default(),
             defers_levels: false,
+            earlier_uses: None,
             has_departures: false,
             has_looped: false,
             work: 0,

@@ -51,6 +51,9 @@ pub enum CooldownError {
     /// The `if` of this cooldown, or of this one that it shares, is false.
     #[error("the `if` of \"{0}\" is false")]
     ConditionFalse(CooldownId),
+    /// More were asked for than one purchase can have.
+    #[error("one purchase can have 100,000 uses at most")]
+    TooMany,
     /// No cooldown has this id.
     #[error(transparent)]
     Unknown(#[from] UnknownId<CooldownId>),

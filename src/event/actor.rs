@@ -52,6 +52,8 @@ pub enum MissingDefinition {
     Kind(KindId),
     /// An actor has a link of this name.
     Link(LinkId),
+    /// A resource or a component was saved under this name, and no registered type can read it.
+    SavedValue(String),
 }
 
 /// Observers of this crate's events kept setting each other off, and the loop was stopped at this

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use crate::definition::CooldownId;
+use crate::definition::{CooldownId, PoolId};
 
 /// A cooldown has regained charges. Those of one step come as one event.
 #[derive(
@@ -45,4 +45,23 @@ pub struct HeldCooldownUsed {
     pub target: Option<Entity>,
     /// How long ago that was, in the actor's time. A bullet has flown that long already.
     pub late: Duration,
+}
+
+/// A cooldown has been [bought](crate::actor::ActorCommandsExt::buy), once or more.
+#[derive(
+    Message, EntityEvent, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, MapEntities,
+)]
+#[reflect(Clone, Debug, Serialize, Deserialize)]
+#[type_path = "bevy_buffs"]
+#[non_exhaustive]
+pub struct Purchased {
+    /// The buyer.
+    #[entities]
+    pub entity: Entity,
+    /// The cooldown.
+    pub id: CooldownId,
+    /// How many times it was used.
+    pub count: u32,
+    /// What all of that cost, by pool as the definition names it.
+    pub paid: Vec<(PoolId, f64)>,
 }

@@ -11,7 +11,7 @@ mod rule;
 mod timer;
 
 pub use actor::{LoopStopped, MissingDefinition, StatChanged};
-pub use cooldown::{CooldownReady, HeldCooldownUsed};
+pub use cooldown::{CooldownReady, HeldCooldownUsed, Purchased};
 pub use effect::{EffectApplied, EffectEnded, EffectRefused, EffectTicked, EndReason};
 pub use hit::HitLanded;
 pub(crate) use order::{Age, EventTime, Phase};

@@ -9,6 +9,7 @@ use crate::{
     cooldown::CooldownReady,
     definition::describe_time,
     effect::{EffectApplied, EffectEnded, EffectRefused, EffectTicked},
+    event::Purchased,
     hit::HitLanded,
     offline::AwayReport,
     pool::{PoolChanged, PoolEmptied, PoolFilled},
@@ -39,6 +40,7 @@ pub(crate) fn keep_event_log(app: &mut App) {
         .add_observer(note::<PoolEmptied>)
         .add_observer(note::<PoolFilled>)
         .add_observer(note::<CooldownReady>)
+        .add_observer(note::<Purchased>)
         .add_observer(note::<HitLanded>)
         .add_observer(note::<RuleFired>)
         .add_observer(note::<Emitted>)

@@ -6,6 +6,7 @@ use crate::{
     cooldown::CooldownReady,
     definition::{FullNumber, for_display},
     effect::{EffectApplied, EffectEnded, EffectRefused, EffectTicked},
+    event::Purchased,
     hit::HitLanded,
     pool::{PoolChanged, PoolEmptied, PoolFilled},
     rule::{EffectRepeated, Emitted, RuleFired},
@@ -65,6 +66,12 @@ impl fmt::Display for PoolEmptied {
 impl fmt::Display for PoolFilled {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} is full", self.id)
+    }
+}
+
+impl fmt::Display for Purchased {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "bought {} x{}", self.id, self.count)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Sources, links and delayed actions that name a key which no entity has at the moment.
+//! Sources, links, delayed actions and the game's values that name a key which no entity has at the moment.
 //!
 //! Each such key gets a stand-in: an id that no entity has, and that is saved as the key. When an entity gets
 //! the key, it takes the stand-in's place.
@@ -8,8 +8,9 @@ use std::mem;
 use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};
 
 use super::{
-    Departures, KeyIndex, SaveKey,
+    Departures, KeyIndex, SaveKey, ValueKinds,
     action::{AwaitsKeys, follow_action_keys},
+    value::{self, Holder},
 };
 use crate::{
     ecs::{
@@ -118,11 +119,20 @@ pub(crate) fn follow_keys(
     world: &mut World,
     mut actions: QueryAll<Entity, With<DelayedActionOf>>,
     mut awaiting: QueryAll<Entity, With<AwaitsKeys>>,
+    mut awaiting_values: QueryAll<Entity, With<value::AwaitsKeys>>,
 ) {
     let has_new_keys = world.resource_mut::<KeyIndex>().take_has_new_keys();
     let has_departures = !world.resource::<Departures>().is_empty();
     if !has_new_keys && !has_departures && world.resource::<AwaitedSources>().new.is_empty() {
         return;
+    }
+    let mut holders = match has_departures && world.resource::<ValueKinds>().has_components() {
+        true => Vec::from_iter(world.resource::<KeyIndex>().entities()),
+        false => Vec::from_iter(awaiting_values.iter(world)),
+    };
+    sort_by_spawn_order(world, &mut holders, |&actor| actor);
+    for holder in holders.into_iter().map(Holder::Actor).chain([Holder::Game]) {
+        holder.follow_keys(world);
     }
     with_engine(world, |bridge| {
         let actions = match has_departures {

@@ -10,6 +10,7 @@ use super::{
     claim::StartOver,
     command::capture_commands,
     record::{ActorRecord, SavedEffect, SourceRecord},
+    value::Holder,
 };
 use crate::{
     actor::{ActorKind, KindEffects, TimeScale},
@@ -19,6 +20,7 @@ use crate::{
     engine::{link::Links, pool::gear_to_save},
     format::v3,
     offline::{CountedUntil, OfflineDecay, Stamp, WallTime},
+    pool::Pools,
     rule::RandomStream,
     stat::Stats,
     timer::{Countdown, PeriodicSpawner, SpawnerPaused},
@@ -28,10 +30,19 @@ use crate::{
 pub(super) struct Capture<'w> {
     pub(super) world: &'w World,
     unclaimed: &'w Unclaimed,
-    /// Keys that several entities have, and delayed actions that cannot be written.
+    /// Keys that several entities have, and delayed actions and values that cannot be written.
     pub(super) left_out: Vec<SaveError>,
-    /// Delayed actions that were written, but cannot be read back.
+    /// Delayed actions and values that were written, but cannot be read back.
     pub(super) unreadable: Vec<SaveError>,
+}
+
+/// What a capture makes of the entities that have never been ready.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Newcomers {
+    /// A building that has been paid for in this frame must be in this frame's save.
+    Count,
+    /// They may have been spawned for the slot that is about to be opened.
+    AreLeftOut,
 }
 
 impl<'w> Capture<'w> {
@@ -45,7 +56,7 @@ impl<'w> Capture<'w> {
     }
 
     /// Every key, waiting or live.
-    pub(super) fn all(&mut self) -> Vec<Arc<ActorRecord>> {
+    pub(super) fn all(&mut self, newcomers: Newcomers) -> Vec<Arc<ActorRecord>> {
         let index = self.world.resource::<KeyIndex>();
         let unspawned = self
             .unclaimed
@@ -53,7 +64,21 @@ impl<'w> Capture<'w> {
             .filter(|it| index.get_unshared(&it.key).is_none());
         let mut actors = Vec::from_iter(unspawned.cloned());
         for (key, actor) in keyed_entities(self.world).filter(|(key, _)| !index.is_shared(key)) {
-            actors.extend(self.actor(key, actor));
+            let entity = self.world.entity(actor);
+            let is_newcomer = newcomers == Newcomers::Count
+                && is_new(entity)
+                && !entity.contains::<StartOver>()
+                && !self.unclaimed.has(key);
+            actors.extend(match is_newcomer {
+                true => {
+                    let record = ActorRecord {
+                        is_new: true,
+                        ..self.spawned_with(key, actor)
+                    };
+                    self.with_commands(Some(Arc::new(record)), key, actor)
+                }
+                false => self.actor(key, actor),
+            });
         }
         (self.left_out).extend(index.shared().into_iter().map(SaveError::DuplicateKey));
         actors
@@ -93,6 +118,22 @@ impl<'w> Capture<'w> {
                 .push(command);
         }
         state
+    }
+
+    /// An entity that got its key in play has the rest from the slot that is open.
+    pub(super) fn spawned_with(&mut self, key: &SaveKey, actor: Entity) -> ActorRecord {
+        let all = self.components(key, actor);
+        ActorRecord {
+            effects: Vec::new(),
+            cooldowns: all.cooldowns.as_ref().map(|_| default()),
+            pools: default(),
+            latest_reset: None,
+            used_resets: default(),
+            age: None,
+            kind_effects: v3::KindEffects::NONE,
+            gear: Some(0),
+            ..all
+        }
     }
 
     /// What is on the entity, whatever is waiting for it.
@@ -135,6 +176,8 @@ impl<'w> Capture<'w> {
             effects,
             cooldowns: entity.get::<Cooldowns>().cloned().map(Into::into),
             pools: capture_pools(entity),
+            own_pools: entity.get().into_iter().flat_map(Pools::own).collect(),
+            components: self.values(Holder::Actor(actor)),
             latest_reset: entity.get::<LatestReset>().copied().map(Into::into),
             counted_until: entity.get::<CountedUntil>().copied().map(Into::into),
             random: entity.get::<RandomStream>().cloned().map(Into::into),

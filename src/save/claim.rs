@@ -11,7 +11,7 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 use super::{
     KeyIndex, SaveError, SaveKey, Superseded, Unclaimed, capture::is_new, company::Patience,
-    record::ActorRecord,
+    record::ActorRecord, respawn::FromSave, value::Holder,
 };
 use crate::{
     actor::ActorKind,
@@ -147,6 +147,9 @@ impl Restorer<'_> {
             .contains::<StartOver>()
             .then(|| entity.take())
             .flatten();
+        if is_new(entity.as_readonly()) && start_over.is_none() && !entity.contains::<FromSave>() {
+            Holder::Actor(actor).note_first_values(self.world);
+        }
         let record = waiting_record(self.world, actor).cloned();
         if let Some(key) = unshared_key(self.world, actor).cloned() {
             self.world.resource_mut::<Unclaimed>().remove(&key);
@@ -178,6 +181,9 @@ impl Restorer<'_> {
             end_preview(entity);
         }
         if let Some(record) = record {
+            if !record.is_new || !record.components.is_empty() {
+                Holder::Actor(actor).restore(self.world, &record.components);
+            }
             self.restore_commands(&record.commands);
         }
         if let Some(key) = self.world.get::<SaveKey>(actor)

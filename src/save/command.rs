@@ -14,11 +14,11 @@ use crate::{
     effect::{Apply, Effect, EffectSelector, Effects},
     engine::{
         Author, Operation,
-        cooldown::CooldownOperation,
+        cooldown::{CooldownOperation, Quantity},
         effect::{LOST_SOURCE, known},
         pool::PoolOperation,
     },
-    format::v3::{Command, Selector},
+    format::v3::{self, Command, Selector},
     hit::Hit,
     pool::Transfer,
     rule::Signal,
@@ -129,6 +129,12 @@ fn to_saved(world: &World, operation: Operation) -> Option<(Command<SaveKey>, Op
             CooldownOperation::Reset => (Command::Reset(id), None),
             CooldownOperation::Shorten(by) => (Command::Shorten(id, by.into()), None),
         },
+        Operation::Buy(id, Quantity::Exactly(count)) => {
+            (Command::Buy(id, v3::Quantity::Exactly(count)), None)
+        }
+        Operation::Buy(id, quantity) => {
+            (Command::Buy(id, v3::Quantity::UpTo(quantity.most())), None)
+        }
         // A hold is input.
         Operation::Hold(_) | Operation::Release(_) => return None,
         Operation::Emit(id, source, other) => {
@@ -198,6 +204,10 @@ fn to_live(world: &mut World, actor: Entity, saved: &CommandRecord) -> Option<Op
         Command::Set(id, amount) => pool(id, PoolOperation::Set, amount),
         Command::Spend(id, amount) => pool(id, PoolOperation::Spend, amount),
         Command::Use(id) => Operation::Cooldown(id, CooldownOperation::Use(other)),
+        Command::Buy(id, v3::Quantity::Exactly(count)) => {
+            Operation::Buy(id, Quantity::Exactly(count))
+        }
+        Command::Buy(id, v3::Quantity::UpTo(count)) => Operation::Buy(id, Quantity::UpTo(count)),
         Command::Start(id) => Operation::Cooldown(id, CooldownOperation::Start),
         Command::Reset(id) => Operation::Cooldown(id, CooldownOperation::Reset),
         Command::Shorten(id, by) => Operation::Cooldown(id, CooldownOperation::Shorten(by.into())),

@@ -39,6 +39,16 @@ pub enum SaveError {
         /// The cause.
         why: String,
     },
+    /// A [registered](crate::BuffsAppExt::register_saved_component) resource or component cannot be written, or does not
+    /// fit its type.
+    #[error("the value \"{name}\" cannot be saved or read: {why}")]
+    #[non_exhaustive]
+    Value {
+        /// The name that its type is registered under.
+        name: String,
+        /// The cause.
+        why: String,
+    },
     /// The entity to capture is gone, or has no key.
     #[error("the entity cannot be captured: give it a `SaveKey`")]
     NoKey,

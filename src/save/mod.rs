@@ -39,9 +39,11 @@ mod keep;
 mod key;
 mod random;
 mod record;
+mod respawn;
 mod restore;
 mod snapshot;
 mod unclaimed;
+mod value;
 mod version;
 
 pub(crate) use action::ActionKinds;
@@ -56,6 +58,7 @@ pub use file::{
     plugin::{SaveFilePlugin, SaveSchedule},
     report::SaveFileReport,
     slots::{EarlierGame, SaveSlot, SaveSlots},
+    summary::{SlotSummary, TimePlayed},
     writer::WriteMode,
 };
 pub(crate) use index::KeyIndex;
@@ -66,3 +69,5 @@ pub use key::SaveKey;
 pub(crate) use random::give_random_streams;
 pub use snapshot::{Restore, Snapshot};
 pub use unclaimed::Unclaimed;
+pub use value::SavedValue;
+pub(crate) use value::{GameMemory, ValueKinds, note_first_resources};

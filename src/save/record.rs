@@ -15,6 +15,7 @@ pub(super) type SavedEffect = v3::EffectRecord<SourceRecord>;
 pub(super) type SourceRecord = v1::SourceRecord<SaveKey>;
 pub(super) type ActionRecord = v1::ActionRecord<SaveKey>;
 pub(super) type CommandRecord = v3::CommandRecord<SaveKey>;
+pub(super) type ValueRecord = v3::ValueRecord<SaveKey>;
 pub(super) type PayloadRecord = v1::PayloadRecord<SaveKey>;
 
 impl ActorRecord {
@@ -27,6 +28,8 @@ impl ActorRecord {
             gear: Some(0),
             used_resets: v3::UsedResets::default(),
             commands: Vec::new(),
+            own_pools: Vec::new(),
+            components: Vec::new(),
             stamp: None,
             time_carry: Carry::default(),
             bases: None,

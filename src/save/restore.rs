@@ -79,7 +79,7 @@ impl Restorer<'_> {
     }
 
     /// A link that it was spawned with stays, if the save does not know that link or its end.
-    fn restore_links(&mut self, record: &ActorRecord) {
+    pub(super) fn restore_links(&mut self, record: &ActorRecord) {
         let current = self.world.get::<Links>(self.actor).cloned();
         if current.is_none() && record.links.is_empty() {
             return;
@@ -93,6 +93,7 @@ impl Restorer<'_> {
         } else {
             Links::default()
         };
+        links.is_new = record.is_new;
         for (&link, saved) in &record.links {
             links.set(
                 link,

@@ -1,16 +1,17 @@
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use bevy::prelude::*;
 use ron::ser::PrettyConfig;
 use serde::Deserialize;
 
 use super::{
-    KeyIndex, SaveError, SaveKey, Unclaimed,
-    capture::{Capture, is_new},
+    KeyIndex, SaveError, SaveKey, TimePlayed, Unclaimed,
+    capture::{Capture, Newcomers, is_new},
     claim::{offer_state, preview_state},
     keep::supersede_live_state,
-    record::{ActorRecord, Scope},
+    record::{ActorRecord, Scope, ValueRecord},
     unclaimed::Origin,
+    value::Holder,
     version::Version,
 };
 use crate::{
@@ -23,7 +24,7 @@ use crate::{
 pub(super) const MAX_SAVE_SIZE: usize = 256 << 20;
 
 /// The timed state of keyed entities: stamps, base stats, effects, cooldowns, pools, countdowns,
-/// spawners and delayed actions. It is plain serde, so a game can embed it in its own save, in any format.
+/// spawners and delayed actions, with the game's registered components and resources. It is plain serde, so a game can embed it in its own save, in any format.
 ///
 /// ```
 /// # use {bevy::prelude::*, bevy_buffs::prelude::*};
@@ -38,6 +39,8 @@ pub(super) const MAX_SAVE_SIZE: usize = 256 << 20;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
     pub(super) scope: Scope,
+    pub(super) played: Duration,
+    pub(super) resources: Vec<ValueRecord>,
     pub(super) actors: Vec<Arc<ActorRecord>>,
 }
 
@@ -59,30 +62,58 @@ impl Snapshot {
     ///
     /// # Errors
     ///
-    /// If two entities have one key, or the event of a delayed action cannot be written.
+    /// If two entities have one key, or a registered value or the event of a delayed action cannot be written.
     pub fn capture(world: &World) -> Result<Self, SaveError> {
         let mut capture = Capture::new(world)?;
-        let actors = capture.all();
-        capture.require_whole()?;
-        Self::new(Scope::World, actors)
+        let snapshot = Self::of_world(&mut capture, Newcomers::Count);
+        capture.require_whole().and(snapshot)
+    }
+
+    pub(super) fn of_world(capture: &mut Capture, newcomers: Newcomers) -> Result<Self, SaveError> {
+        Self {
+            scope: Scope::World,
+            played: capture
+                .world
+                .get_resource()
+                .map_or(Duration::ZERO, TimePlayed::get),
+            resources: capture.values(Holder::Game),
+            actors: capture.all(newcomers),
+        }
+        .sorted()
     }
 
     /// Captures one actor.
     ///
     /// # Errors
     ///
-    /// If it has no [`SaveKey`], or the event of a delayed action cannot be written.
+    /// If it has no [`SaveKey`], or a registered value or the event of a delayed action cannot be written.
     pub fn capture_actor(world: &World, actor: Entity) -> Result<Self, SaveError> {
         let key = world.get(actor).ok_or(SaveError::NoKey)?;
         let mut capture = Capture::new(world)?;
         let record = capture.actor(key, actor);
         capture.require_whole()?;
-        Self::new(Scope::Actor, Vec::from_iter(record))
+        Ok(Self {
+            actors: Vec::from_iter(record),
+            ..Self::empty(Scope::Actor)
+        })
     }
 
-    pub(super) fn new(scope: Scope, mut actors: Vec<Arc<ActorRecord>>) -> Result<Self, SaveError> {
-        sort_distinct(&mut actors, |actor| &actor.key)?;
-        Ok(Self { scope, actors })
+    pub(super) fn empty(scope: Scope) -> Self {
+        Self {
+            scope,
+            played: Duration::ZERO,
+            resources: Vec::new(),
+            actors: Vec::new(),
+        }
+    }
+
+    pub(super) fn sorted(mut self) -> Result<Self, SaveError> {
+        sort_distinct(&mut self.actors, |actor| &actor.key).map(|()| self)
+    }
+
+    /// Whether some key has been played.
+    pub(super) fn has_actors(&self) -> bool {
+        self.actors.iter().any(|actor| !actor.is_new)
     }
 
     /// The keys that it has state for.
@@ -93,8 +124,8 @@ impl Snapshot {
     /// Checks the snapshot, and then hands its state to the entities with those keys.
     ///
     /// They are held from now, and have their state in the next [`PreUpdate`] in which the
-    /// definitions are loaded. A key that has no entity waits in [`Unclaimed`]; no entity is
-    /// spawned for it. An entity whose key is not in the snapshot stays as it is.
+    /// definitions are loaded. A key that has no entity waits in [`Unclaimed`]; [`spawn_saved`](crate::save::SaveSlotsExt::spawn_saved)
+    /// spawns those. Registered resources are restored at once. An entity whose key is not in the snapshot stays as it is.
     ///
     /// # Errors
     ///
@@ -117,6 +148,7 @@ impl Snapshot {
             // All that the snapshot lacks is from another game, or from later in this one.
             dropped = world.resource_mut::<Unclaimed>().take_all();
             supersede_live_state(world);
+            world.insert_resource(TimePlayed(self.played));
         }
         for mut record in self.actors.iter().cloned() {
             let holder = world.resource::<KeyIndex>().get(&record.key);
@@ -141,6 +173,9 @@ impl Snapshot {
             }
         }
         self.keys().for_each(|key| offer_state(world, key));
+        if self.scope == Scope::World {
+            Holder::Game.restore(world, &self.resources);
+        }
     }
 
     /// Looks for faults of the snapshot itself.
@@ -184,7 +219,7 @@ impl Snapshot {
         }
         let text = text.trim_start_matches('\u{FEFF}');
         match ron_options().from_str::<Self>(text) {
-            Ok(read) => Self::new(read.scope, read.actors),
+            Ok(read) => read.sorted(),
             Err(error) => Err(newer_format(text).unwrap_or_else(|| {
                 let (at, why) = (error.span.start, explain_ron_error(&error.code));
                 SaveError::Malformed(format!("line {}, column {}: {why}", at.line, at.col))

@@ -1,4 +1,3 @@
-use crate::offline::Provenance;
 use std::{
     collections::{BTreeMap, BTreeSet},
     mem,
@@ -11,7 +10,10 @@ use super::{
     SaveError, SaveKey,
     record::{ActorRecord, CommandRecord},
 };
-use crate::offline::OfflineDecay;
+use crate::{
+    definition::KindId,
+    offline::{OfflineDecay, Provenance},
+};
 
 /// State whose key no entity has taken up: it was restored, or kept at a despawn. It goes into every
 /// later [`Snapshot`], with the stamp that it came with, until it is claimed or forgotten.
@@ -35,6 +37,11 @@ impl Unclaimed {
     /// The keys that are waiting.
     pub fn keys(&self) -> impl ExactSizeIterator<Item = &SaveKey> {
         self.records.keys()
+    }
+
+    /// The kind of the actor that was saved under a key that is waiting.
+    pub fn kind(&self, key: &SaveKey) -> Option<KindId> {
+        self.get(key)?.kind
     }
 
     /// Drops the state that waits for a key, and returns whether there was any.

@@ -1,7 +1,7 @@
 //! Writing a snapshot in the current format, and reading any released one.
 //!
-//! A snapshot is always a struct of three fields: the version, the scope and the actors. In a
-//! positional format the version comes first, and chooses the type of the actors. In a format with
+//! A snapshot is a struct that starts with the version and the scope, and ends with the actors. In a
+//! positional format the version chooses what follows. In a format with
 //! names the fields may come in any order, as from a sorted JSON object. So each format has its own
 //! name for the actors, and the version is checked against that.
 
@@ -16,7 +16,7 @@ use serde::{
 use super::{SaveError, SaveKey, Snapshot, record::ActorRecord};
 use crate::format::{v1, v2};
 
-const FIELDS: &[&str] = &["version", "scope", "actors_v3"];
+const FIELDS: &[&str] = &["version", "scope", "played", "resources", "actors_v3"];
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(try_from = "u32")]
@@ -74,6 +74,9 @@ impl Serialize for Snapshot {
         let mut fields = serializer.serialize_struct("Snapshot", FIELDS.len())?;
         fields.serialize_field("version", &(Version::CURRENT as u32))?;
         fields.serialize_field("scope", &self.scope)?;
+        // Before the actors, so that a menu need not read those.
+        fields.serialize_field("played", &self.played)?;
+        fields.serialize_field("resources", &self.resources)?;
         fields.serialize_field("actors_v3", &self.actors)?;
         fields.end()
     }
@@ -90,6 +93,8 @@ impl<'de> Deserialize<'de> for Snapshot {
 enum Field {
     Version,
     Scope,
+    Played,
+    Resources,
     Actors,
     ActorsV2,
     ActorsV3,
@@ -107,22 +112,29 @@ impl<'de> de::Visitor<'de> for SnapshotVisitor {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<Snapshot, A::Error> {
         let version = required(fields.next_element()?, "version")?;
-        let scope = required(fields.next_element()?, "scope")?;
+        let mut snapshot = Snapshot::empty(required(fields.next_element()?, "scope")?);
+        if version == Version::V3 {
+            snapshot.played = required(fields.next_element()?, "played")?;
+            snapshot.resources = required(fields.next_element()?, "resources")?;
+        }
         let actors = match version {
             Version::V1 => fields.next_element()?.map(Actors::V1),
             Version::V2 => fields.next_element()?.map(Actors::V2),
             Version::V3 => fields.next_element()?.map(Actors::V3),
         };
         let actors = required(actors, "actors")?.into_current();
-        Ok(Snapshot { scope, actors })
+        Ok(Snapshot { actors, ..snapshot })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Snapshot, A::Error> {
         let (mut version, mut scope, mut actors, mut unknown) = (None, None, None, None);
+        let (mut played, mut resources) = (None, None);
         while let Some(field) = fields.next_key()? {
             match field {
                 Field::Version => set_once(&mut version, fields.next_value()?, "version")?,
                 Field::Scope => set_once(&mut scope, fields.next_value()?, "scope")?,
+                Field::Played => set_once(&mut played, fields.next_value()?, "played")?,
+                Field::Resources => set_once(&mut resources, fields.next_value()?, "resources")?,
                 Field::Actors => set_once(&mut actors, Actors::V1(fields.next_value()?), "actors")?,
                 Field::ActorsV2 => {
                     set_once(&mut actors, Actors::V2(fields.next_value()?), "actors")?
@@ -144,6 +156,8 @@ impl<'de> de::Visitor<'de> for SnapshotVisitor {
         let actors = actors.filter(|actors| actors.version() == version);
         Ok(Snapshot {
             scope: required(scope, "scope")?,
+            played: played.unwrap_or_default(),
+            resources: resources.unwrap_or_default(),
             actors: required(actors, "actors")?.into_current(),
         })
     }

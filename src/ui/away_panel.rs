@@ -4,8 +4,8 @@ use bevy::{prelude::*, ui::FocusPolicy};
 
 use super::{Entry, Phrase, WidgetStyle, adopt, label::shown_amount, words::Words};
 use crate::{
-    event::{Outcome, TimeChange, Timed},
-    offline::AwayReport,
+    event::{Outcome, Payout, PoolReport, TimeChange, Timed},
+    offline::{AwayReport, ReturnReport},
 };
 
 /// A shorter cooldown, such as a global one, is no news.
@@ -27,14 +27,7 @@ const SHORTEST_COOLDOWN: Duration = Duration::from_secs(2);
 /// ```
 #[derive(Component, Clone, Debug, PartialEq)]
 #[require(
-    Node = Node {
-        margin: UiRect::all(Val::Auto),
-        flex_direction: FlexDirection::Column,
-        row_gap: px(16),
-        padding: px(24).all(),
-        border: px(2).all(),
-        ..default()
-    },
+    Node = panel(),
     WidgetStyle,
     FocusPolicy::Block,
 )]
@@ -49,6 +42,88 @@ impl AwayPanel {
     /// A panel for one absence of one actor.
     pub fn new(report: AwayReport) -> Self {
         Self { report }
+    }
+}
+
+/// The same for all actors that have returned together: a colony's "welcome back". It lists their pools, summed, and what
+/// was paid by the effects that fill none.
+///
+/// ```
+/// # use {bevy::prelude::*, bevy_buffs::{prelude::*, ui::*}};
+/// fn welcome_back(report: On<ReturnReport>, mut commands: Commands) {
+///     if report.away.as_secs() > 60 {
+///         commands.spawn(ReturnPanel::new(report.clone()));
+///     }
+/// }
+/// ```
+#[derive(Component, Clone, Debug, PartialEq)]
+#[require(Node = panel(), WidgetStyle, FocusPolicy::Block)]
+#[component(on_add = super::expect_plugin)]
+#[non_exhaustive]
+pub struct ReturnPanel {
+    /// What it shows.
+    pub report: ReturnReport,
+}
+
+impl ReturnPanel {
+    /// A panel for one return.
+    pub fn new(report: ReturnReport) -> Self {
+        Self { report }
+    }
+}
+
+fn panel() -> Node {
+    Node {
+        margin: UiRect::all(Val::Auto),
+        flex_direction: FlexDirection::Column,
+        row_gap: px(16),
+        padding: px(24).all(),
+        border: px(2).all(),
+        ..default()
+    }
+}
+
+/// What either panel has to tell.
+pub(super) struct News {
+    away: Duration,
+    /// Present if a cap cut the absence short.
+    counted: Option<Duration>,
+    clock_went_back: bool,
+    rows: Vec<(Entry, String)>,
+}
+
+pub(super) trait Panel: Component {
+    fn news(&self, words: &Words) -> News;
+}
+
+impl Panel for AwayPanel {
+    fn news(&self, words: &Words) -> News {
+        let report = &self.report;
+        News {
+            away: report.away,
+            counted: report.capped.then_some(report.applied),
+            clock_went_back: report.clock_went_back,
+            rows: rows(&report.pools, &report.payouts, &report.changes, words),
+        }
+    }
+}
+
+impl Panel for ReturnPanel {
+    fn news(&self, words: &Words) -> News {
+        let (report, mut payouts) = (&self.report, self.report.payouts.clone());
+        // The pools have told of the others.
+        payouts.retain(|payout| {
+            words
+                .definitions
+                .effect(payout.id)
+                .is_some_and(|own| !own.derived.walks_ticks())
+        });
+        News {
+            away: report.away,
+            counted: report.capped.then_some(report.applied),
+            clock_went_back: false,
+            rows: rows(&report.pools, &payouts, &[], words),
+        }
     }
 }
 
@@ -69,14 +144,8 @@ pub(super) fn close_panels(buttons: Query<(&Closes, &Interaction)>, mut commands
     }
 }
 
-pub(super) fn build_panels(
-    panels: Query<(
-        Entity,
-        Ref<AwayPanel>,
-        Ref<WidgetStyle>,
-        &mut Node,
-        Option<&Parts>,
-    )>,
+pub(super) fn build_panels<P: Panel>(
+    panels: Query<(Entity, Ref<P>, Ref<WidgetStyle>, &mut Node, Option<&Parts>)>,
     words: Words,
     mut had_translation: Local<bool>,
     mut commands: Commands,
@@ -90,18 +159,23 @@ pub(super) fn build_panels(
             commands.entity(part).try_despawn();
         }
         node.border_radius = BorderRadius::all(px(style.radius));
-        let (report, rows) = (&panel.report, rows(&panel.report, &words));
+        let News {
+            away,
+            counted,
+            clock_went_back,
+            rows,
+        } = panel.news(&words);
         let text = |text: String, share| (Text(text), style.text_of_height(share));
-        let title = words.say(Phrase::Away(&whole_time(report.away, &words)));
+        let title = words.say(Phrase::Away(&whole_time(away, &words)));
         let mut parts = vec![commands.spawn(text(title, 0.45)).id()];
-        if report.clock_went_back {
+        if clock_went_back {
             parts.push(
                 commands
                     .spawn(text(words.say(Phrase::ClockWentBack), 0.33))
                     .id(),
             );
-        } else if report.capped {
-            let note = words.say(Phrase::OnlyCounted(&whole_time(report.applied, &words)));
+        } else if let Some(counted) = counted {
+            let note = words.say(Phrase::OnlyCounted(&whole_time(counted, &words)));
             parts.push(commands.spawn(text(note, 0.33)).id());
         } else if rows.is_empty() {
             parts.push(
@@ -149,8 +223,13 @@ fn whole_time(time: Duration, words: &Words) -> String {
     )))
 }
 
-fn rows(report: &AwayReport, words: &Words) -> Vec<(Entry, String)> {
-    let pools = report.pools.iter().flat_map(|pool| {
+fn rows(
+    pools: &[PoolReport],
+    payouts: &[Payout],
+    changes: &[TimeChange],
+    words: &Words,
+) -> Vec<(Entry, String)> {
+    let pools = pools.iter().flat_map(|pool| {
         let [before, after, gained, lost] =
             [pool.before, pool.after, pool.gained, pool.lost].map(shown_amount);
         let net = (before != after).then_some(Phrase::WentFromTo(before, after));
@@ -159,12 +238,9 @@ fn rows(report: &AwayReport, words: &Words) -> Vec<(Entry, String)> {
             .chain(both)
             .map(|phrase| (Entry::Pool(pool.id), words.say(phrase)))
     });
-    let payouts = report.payouts.iter().filter(|payout| payout.amount != 0.0);
+    let payouts = payouts.iter().filter(|payout| payout.amount != 0.0);
     let payouts = payouts.map(|it| (Entry::Effect(it.id), words.say(Phrase::Gave(it.amount))));
-    let changes = report
-        .changes
-        .iter()
-        .filter_map(|change| row(change, words));
+    let changes = changes.iter().filter_map(|change| row(change, words));
     let is_news = |(entry, _): &(Entry, String)| match *entry {
         Entry::Effect(id) => words.definitions.effect(id).is_some_and(|it| !it.hidden()),
         Entry::Cooldown(id) => (words.definitions.cooldown(id))

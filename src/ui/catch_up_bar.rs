@@ -1,6 +1,10 @@
 use bevy::prelude::*;
 
-use super::{Phrase, WidgetStyle, tile::filled_to, words::Words};
+use super::{
+    Phrase,
+    gauge::{Gauge, strip},
+    words::Words,
+};
 use crate::offline::CatchUp;
 
 /// The progress of a long absence or skip, which is [spread over frames](CatchUp). It is hidden while there is
@@ -14,18 +18,8 @@ use crate::offline::CatchUp;
 /// ```
 #[derive(Component, Clone, Debug, PartialEq)]
 #[require(
-    Node = Node {
-        display: Display::None,
-        width: px(280),
-        margin: UiRect::all(Val::Auto),
-        padding: UiRect::axes(px(8), px(6)),
-        border: px(2).all(),
-        ..default()
-    },
-    Text,
-    TextLayout = TextLayout::justify(Justify::Center),
-    WidgetStyle,
-    BackgroundGradient,
+    Node = Node { display: Display::None, margin: UiRect::all(Val::Auto), ..strip() },
+    Gauge,
 )]
 #[component(on_add = super::expect_plugin)]
 #[non_exhaustive]
@@ -56,36 +50,26 @@ impl CatchUpBar {
     }
 }
 
-pub(super) fn draw_bars(
-    bars: Query<(
-        Entity,
-        &CatchUpBar,
-        Ref<WidgetStyle>,
-        &mut Node,
-        &mut Text,
-        &mut BackgroundGradient,
-    )>,
+pub(super) fn read_progress(
+    bars: Query<(&CatchUpBar, &mut Node, &mut Gauge)>,
     catch_up: Res<CatchUp>,
     words: Words,
-    mut commands: Commands,
 ) {
-    for (entity, bar, style, mut node, mut text, mut gradient) in bars {
-        if style.is_changed() {
-            node.border_radius = BorderRadius::all(px(style.radius));
-            let frame = (
-                BackgroundColor(style.background),
-                BorderColor::all(style.border),
-            );
-            commands
-                .entity(entity)
-                .try_insert((frame, style.text_of_height(0.3)));
-        }
+    for (bar, node, mut gauge) in bars {
         let display = catch_up.progress().map_or(Display::None, |_| Display::Flex);
         node.map_unchanged(|node| &mut node.display)
             .set_if_neq(display);
-        if let Some(done) = catch_up.progress() {
-            text.set_if_neq(Text(words.say(Phrase::CatchingUp((done * 100.0) as u8))));
-            gradient.0 = vec![LinearGradient::to_right(filled_to(done, bar.fill)).into()];
+        if let Some(fraction) = catch_up.progress() {
+            let lines = [
+                words.say(Phrase::CatchingUp((fraction * 100.0) as u8)),
+                String::new(),
+            ];
+            gauge.set_if_neq(Gauge {
+                lines,
+                fraction,
+                fill: bar.fill,
+                is_dimmed: false,
+            });
         }
     }
 }

@@ -15,17 +15,21 @@
 
 mod away_panel;
 mod bar;
+mod buy_button;
+mod cast_bar;
 mod catch_up_bar;
+mod gauge;
 mod inspector;
 mod label;
 mod pool_bar;
+mod queue_bar;
 mod slot;
 mod style;
 mod tile;
 mod tooltip;
 mod words;
 
-pub use away_panel::AwayPanel;
+pub use away_panel::{AwayPanel, ReturnPanel};
 pub use bar::{BuffBar, BuffTile};
 
 use bevy::{
@@ -39,9 +43,12 @@ use crate::{
     time::BuffSystems,
 };
 
+pub use buy_button::BuyButton;
+pub use cast_bar::CastBar;
 pub use catch_up_bar::CatchUpBar;
 pub use inspector::{Inspector, InspectorPlugin};
 pub use pool_bar::PoolBar;
+pub use queue_bar::QueueBar;
 pub use slot::CooldownSlot;
 pub use style::WidgetStyle;
 pub use tooltip::{BuffTooltip, Subject};
@@ -64,19 +71,28 @@ impl BuffsUiPlugin {
 impl Plugin for BuffsUiPlugin {
     fn build(&self, app: &mut App) {
         let systems = (
+            buy_button::press_buttons,
             bar::arrange_tiles,
-            bar::read_effects,
-            slot::read_cooldowns,
-            away_panel::close_panels,
+            (
+                bar::read_effects,
+                slot::read_cooldowns,
+                pool_bar::read_pools,
+                cast_bar::read_casts,
+                queue_bar::read_queues,
+                buy_button::read_prices,
+                catch_up_bar::read_progress,
+                away_panel::close_panels,
+            )
+                .chain_ignore_deferred(),
             (
                 tile::build_tiles,
-                pool_bar::build_bars,
-                away_panel::build_panels,
+                gauge::build_gauges,
+                away_panel::build_panels::<AwayPanel>,
+                away_panel::build_panels::<ReturnPanel>,
             )
                 .chain_ignore_deferred(),
             tile::draw_tiles,
-            pool_bar::draw_bars,
-            catch_up_bar::draw_bars,
+            gauge::draw_gauges,
             tooltip::write_tooltips,
         );
         let systems = systems

@@ -6,6 +6,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::label::TimeLabel;
 use crate::{
+    cooldown::Quantity,
     definition::{
         Action, Definitions, Entry, Modifier, Op, PoolAddress, PoolId, Resets, ShortNumber, Writer,
         describe_linked_pool, describe_time,
@@ -112,6 +113,16 @@ pub enum Phrase<'a> {
     ReadyAgain,
     /// "ready in 8s".
     ReadyIn(&'a str),
+    /// A pool's net rate: "+12.5/s", or for a slow one "+3/min" or "-45/h".
+    PerSecond(f64),
+    /// The name of a cooldown, and how many a button buys: "Mine x10".
+    Buy(&'a str, Quantity),
+    /// An amount and the name of a pool: "20 Gold".
+    Price(&'a str, &'a str),
+    /// "in 8s".
+    In(&'a str),
+    /// The orders that a queue has no room to show: "3 more".
+    More(usize),
     /// "Continue".
     Continue,
 }
@@ -240,6 +251,20 @@ impl Words<'_> {
             Phrase::Began => "began".into(),
             Phrase::ReadyAgain => "ready again".into(),
             Phrase::ReadyIn(time) => format!("ready in {time}"),
+            Phrase::PerSecond(rate) => {
+                let units = [(1.0, "s"), (60.0, "min")]
+                    .into_iter()
+                    .find(|(seconds, _)| rate.abs() * seconds >= 0.1);
+                let (seconds, unit) = units.unwrap_or((3600.0, "h"));
+                format!("{:+}/{unit}", ShortNumber(rate * seconds))
+            }
+            Phrase::Buy(name, Quantity::Exactly(1)) => name.into(),
+            Phrase::Buy(name, Quantity::Exactly(count)) => format!("{name} x{count}"),
+            Phrase::Buy(name, Quantity::UpTo(count)) => format!("{name}, up to {count}"),
+            Phrase::Buy(name, Quantity::Most) => format!("{name}, max"),
+            Phrase::Price(amount, pool) => format!("{amount} {pool}"),
+            Phrase::In(time) => format!("in {time}"),
+            Phrase::More(count) => format!("{count} more"),
             Phrase::Continue => "Continue".into(),
         })
     }

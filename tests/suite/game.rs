@@ -498,6 +498,7 @@ fn launch(build: &Build, listen: Listen, now: WallTime) -> App {
     watch::<PoolChanged>(&mut app, listen);
     watch::<PoolEmptied>(&mut app, listen);
     watch::<PoolFilled>(&mut app, listen);
+    watch::<Purchased>(&mut app, listen);
     watch::<ReturnReport>(&mut app, listen);
     watch::<RuleFired>(&mut app, listen);
     watch::<WorkLimitReached>(&mut app, listen);

@@ -9,6 +9,7 @@ mod cooldowns;
 mod crowds;
 mod definitions;
 mod docs;
+mod economy;
 mod ecs;
 mod effects;
 mod events;

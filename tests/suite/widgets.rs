@@ -445,9 +445,14 @@ fn a_bar_shows_while_an_absence_is_computed_and_the_panel_has_both_sides_of_a_co
     game.apply("hero", "churn");
     let bar = game.world().spawn(CatchUpBar::new()).id();
     let shown = |game: &mut Game| {
-        let bar = game.world().entity(bar);
-        (bar.get::<Node>().unwrap().display != Display::None)
-            .then(|| bar.get::<Text>().unwrap().0.clone())
+        let (world, bar) = (game.app.world(), game.app.world().entity(bar));
+        (bar.get::<Node>().unwrap().display != Display::None).then(|| {
+            world
+                .get::<Text>(bar.get::<Children>().unwrap()[0])
+                .unwrap()
+                .0
+                .clone()
+        })
     };
     game.update();
     assert_eq!(shown(&mut game), None);
@@ -468,5 +473,111 @@ fn a_bar_shows_while_an_absence_is_computed_and_the_panel_has_both_sides_of_a_co
     assert_eq!(
         all_text(&mut game, panel).join("|"),
         "While you were away (8h)|Ore|gained 57.6K, lost 57.6K|Continue"
+    );
+}
+
+const SHOP: &str = r#"(
+    pools: {"gold": (name: "Gold", max: 100, start: 25)},
+    effects: {
+        "mine": (duration: "permanent", max_stacks: 9, offline: Run, tick: (every: 2, amount: 5, fills: "gold")),
+        "sword": (name: "Sword", duration: 20, stacking: Separate, exclusive: (group: "anvil", queue: true)),
+        "repair": (name: "Repair", duration: 5, exclusive: (group: "anvil", rank: 1, queue: true)),
+        "bolt": (name: "Bolt", duration: 4, tags: ["cast"]),
+    },
+    cooldowns: {"mine": (name: "Mine", cost: {"gold": "20 * 2 ^ stacks.mine"}, do: [Apply("mine")])},
+)"#;
+
+fn shop() -> (Game, Entity) {
+    let mut game = Game::custom(|app| _ = app.add_plugins((plugin(SHOP), BuffsUiPlugin::new())))
+        .with_all_pools();
+    let hero = game.id("hero");
+    (game, hero)
+}
+
+#[test]
+fn a_button_shows_the_price_buys_once_for_a_press_and_then_shows_the_wait() {
+    let (mut game, hero) = shop();
+    let button = game.world().spawn(BuyButton::new(hero, "mine")).id();
+    let pair = game
+        .world()
+        .spawn(BuyButton::new(hero, "mine").with_quantity(2))
+        .id();
+    let bar = game
+        .world()
+        .spawn(PoolBar::new(hero, "gold").with_income())
+        .id();
+    assert_eq!(
+        [button, pair, bar].map(|it| reads(&mut game, it)),
+        ["Mine|20 Gold", "Mine x2|60 Gold", "Gold 25/100|"]
+    );
+    game.world().entity_mut(button).insert(Interaction::Pressed);
+    assert_eq!(
+        [button, pair, bar].map(|it| reads(&mut game, it)),
+        [
+            "Mine|40 Gold, in 14s",
+            "Mine x2|120 Gold",
+            "Gold 5/100|+2.5/s, full in 38s"
+        ]
+    );
+    assert_ne!(part::<TextColor>(&mut game, button)[0], TextColor::WHITE);
+    game.play("14");
+    assert_eq!(
+        (
+            part::<TextColor>(&mut game, button)[0],
+            game.take::<Purchased>().len()
+        ),
+        (TextColor::WHITE, 1)
+    );
+}
+
+#[test]
+fn a_queue_lists_its_orders_as_they_will_be_done() {
+    let (mut game, hero) = shop();
+    let queue = game
+        .world()
+        .spawn(QueueBar::new(hero, "anvil").with_rows(3))
+        .id();
+    game.apply_all("hero", &["sword", "sword", "sword", "repair"]);
+    assert_eq!(
+        bar_reads(&mut game, queue),
+        [
+            "Repair|ready in 5s",
+            "Sword|ready in 25s",
+            "2 more|ready in 2m"
+        ]
+    );
+    game.play("30");
+    assert_eq!(
+        bar_reads(&mut game, queue),
+        ["Sword|ready in 15s", "Sword|ready in 35s"]
+    );
+}
+
+#[test]
+fn a_cast_bar_is_there_while_the_cast_is() {
+    let (mut game, hero) = shop();
+    let bar = game.world().spawn(CastBar::new(hero, "cast")).id();
+    game.apply("hero", "bolt");
+    game.play("1.5");
+    assert_eq!(
+        (reads(&mut game, bar), game.world().get(bar)),
+        ("Bolt|2.5".into(), Some(&Visibility::Inherited))
+    );
+    game.play("2.5");
+    assert_eq!(game.world().get(bar), Some(&Visibility::Hidden));
+}
+
+#[test]
+fn a_return_panel_sums_the_actors() {
+    let (mut game, _) = shop();
+    ["hero", "pal"]
+        .into_iter()
+        .for_each(|name| _ = game.apply(name, "mine"));
+    game.suspend("1h");
+    let report = game.take::<ReturnReport>().remove(0);
+    let panel = game.world().spawn(ReturnPanel::new(report)).id();
+    assert_eq!(
+        all_text(&mut game, panel).join("|"),
+        "While you were away (1h)|Gold|from 50 to 200|Continue"
     );
 }

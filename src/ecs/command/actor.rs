@@ -10,12 +10,12 @@ use crate::{
     definition::{CooldownId, LinkId, Modifier, PoolId, StatId},
     engine::{
         Operation,
-        cooldown::{CooldownOperation, Use},
+        cooldown::{CooldownOperation, Quantity, Use},
         pool::{PoolOperation, Transfer},
         rule::Signal,
     },
     error::{CooldownError, LinkError, PoolError, SignalError, SkipError, StatError},
-    event::TimeSkipped,
+    event::{Purchased, TimeSkipped},
     hit::{Hit, HitError, HitLanded},
     time::TimeMode,
 };
@@ -151,6 +151,24 @@ pub trait ActorCommandsExt: Receiver {
             id.into(),
             CooldownOperation::Use(Some(target)),
         )))
+    }
+
+    /// Uses a cooldown several times, each at the price that those before it have left. It sends one
+    /// [`Purchased`], and sums the other events: after the first use, applications are told in an
+    /// [`EffectRepeated`](crate::rule::EffectRepeated). It is refused if none can be had, or an exact quantity cannot.
+    ///
+    /// ```
+    /// # use {bevy::prelude::*, bevy_buffs::prelude::*};
+    /// fn expand(mut commands: Commands, account: Entity) {
+    ///     commands.entity(account).buy("mine", 10).buy("farm", Quantity::Most);
+    /// }
+    /// ```
+    fn buy(
+        &mut self,
+        id: impl Into<CooldownId>,
+        quantity: impl Into<Quantity>,
+    ) -> Self::Outcome<'_, Purchased, CooldownError> {
+        self.perform(Request(Operation::Buy(id.into(), quantity.into())))
     }
 
     /// Does [`CooldownsMut::start`](crate::cooldown::CooldownsMut::start).

@@ -3,6 +3,7 @@
 mod actor;
 mod combat;
 mod cooldowns;
+mod economy;
 mod effects;
 mod hits;
 mod perform;
@@ -13,6 +14,7 @@ mod skip;
 pub use actor::ActorCommandsExt;
 pub use combat::Combat;
 pub use cooldowns::{CooldownsMut, CooldownsRef, cooldown_ready};
+pub use economy::Economy;
 pub use effects::EffectCommandsExt;
 pub use hits::Hits;
 pub(crate) use perform::log_refusal;

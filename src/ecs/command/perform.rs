@@ -1,8 +1,8 @@
 //! Doing one of the game's operations to an actor that is available.
 
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemState, prelude::*};
 
-use super::skip::skip;
+use super::{Economy, skip::skip};
 use crate::{
     definition::{Definitions, Modifier, PoolId},
     ecs::{
@@ -12,7 +12,7 @@ use crate::{
     },
     engine::{
         Actors, Author, Done, Inputs, Operation, Refusal,
-        cooldown::{Holds, LeftToDo},
+        cooldown::{Holds, LeftToDo, Quantity},
         pool::Pools,
         rule::Signal,
         stat::{CapturedStats, Stats},
@@ -47,6 +47,14 @@ impl Gate<'_> {
         let actor = self.actor;
         let done = with_engine(self.world, |bridge| {
             match operation {
+                Operation::Buy(id, Quantity::Exactly(count @ 2..)) => {
+                    bridge.walk(actor, |_| ());
+                    let mut economy = SystemState::<Economy>::new(bridge.world);
+                    let quote = economy.get(bridge.world).ok()?.price_of(actor, id, count);
+                    if let Some(refusal) = quote.map_or_else(Some, |quote| quote.refusal) {
+                        return Some(Err(refusal.into()));
+                    }
+                }
                 Operation::Hold(_) => {
                     _ = bridge
                         .world

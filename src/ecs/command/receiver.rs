@@ -10,7 +10,7 @@ use crate::{
         CooldownError, EffectError, HitError, LinkError, PoolError, SignalError, SkipError,
         StatError,
     },
-    event::{HitLanded, TimeSkipped},
+    event::{HitLanded, Purchased, TimeSkipped},
 };
 
 /// Hides the operation from the public signature.
@@ -47,7 +47,7 @@ answers! {
     Effect(EffectError) { Entity: Done::Instance(instance) => instance, usize: Done::Count(count) => count }
     Pool(PoolError) { f64: Done::Amount(amount) => amount, (): Done::Amount(_) => () }
     Hit(HitError) { HitLanded: Done::Hit(landed) => landed }
-    Cooldown(CooldownError) { (): Done::Nothing => () }
+    Cooldown(CooldownError) { (): Done::Nothing => (), Purchased: Done::Bought(bought) => *bought }
     Stat(StatError) { (): Done::Nothing => () }
     Link(LinkError) { (): Done::Nothing => () }
     Signal(SignalError) { (): Done::Nothing => () }

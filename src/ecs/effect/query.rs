@@ -1,3 +1,5 @@
+use std::{cmp::Reverse, time::Duration};
+
 use bevy::{
     ecs::{entity_disabling::Disabled, system::SystemParam},
     prelude::*,
@@ -29,6 +31,32 @@ pub struct EffectsRef<'w, 's> {
 }
 
 impl EffectsRef<'_, '_> {
+    /// The members of an `exclusive` group with `queue`, in the order in which they will be done. Each has the time until
+    /// then at today's rates, or `None` if it or one before it never ends.
+    pub fn queue(&self, actor: Entity, group: impl Into<Tag>) -> Vec<(&Effect, Option<Duration>)> {
+        let group = Some(group.into());
+        let members = self.iter(actor).filter(|(_, effect)| {
+            effect
+                .definition()
+                .is_some_and(|own| own.exclusive_group() == group)
+        });
+        let mut members = Vec::from_iter(members.map(|(_, effect)| effect));
+        members.sort_by_key(|effect| {
+            Reverse((
+                effect.is_acting(),
+                effect.definition().and_then(|own| own.exclusive_rank()),
+            ))
+        });
+        let mut total = Some(Duration::ZERO);
+        let timed = members.into_iter().map(|effect| {
+            total = total
+                .zip(effect.0.time_needed(effect.0.now()))
+                .map(|(before, own)| before.saturating_add(own.into()));
+            (effect, total)
+        });
+        timed.collect()
+    }
+
     /// The actor's effects with their entities, oldest first, suppressed ones included.
     pub fn iter(&self, actor: Entity) -> impl DoubleEndedIterator<Item = (Entity, &Effect)> {
         let instances = self.actors.get(actor).into_iter().flatten();

@@ -44,6 +44,18 @@ impl Cooldowns {
         spent: &[&CooldownDefinition],
         inputs: Inputs,
     ) -> Result<Price, CooldownError> {
+        self.check_readiness(spent, inputs)?;
+        let price = self.price_of(spent, inputs)?;
+        price.check().map(|()| price)
+    }
+
+    /// All but the costs.
+    #[inline]
+    pub(super) fn check_readiness(
+        &self,
+        spent: &[&CooldownDefinition],
+        inputs: Inputs,
+    ) -> Result<(), CooldownError> {
         let all = || spent.iter().copied();
         refuse_longest(all().filter_map(|own| self.cooling(own, inputs)))?;
         refuse_longest(
@@ -58,8 +70,17 @@ impl Cooldowns {
         }) {
             return Err(CooldownError::ConditionFalse(own.id()));
         }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn price_of(
+        &self,
+        spent: &[&CooldownDefinition],
+        inputs: Inputs,
+    ) -> Result<Price, CooldownError> {
         let mut price = Price::default();
-        for own in all().filter(|own| !own.cost.0.is_empty()) {
+        for own in spent.iter().filter(|own| !own.cost.0.is_empty()) {
             let definitions = self.0.definitions.as_ref().ok_or(Unavailable::NotReady)?;
             price.add(
                 &own.cost.0,
@@ -68,7 +89,7 @@ impl Cooldowns {
                 definitions,
             );
         }
-        price.check().map(|()| price)
+        Ok(price)
     }
 
     #[inline]

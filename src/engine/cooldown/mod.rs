@@ -1,9 +1,11 @@
 //! Cooldowns: charges, costs, resets, and buttons that are held down.
 
 mod bind;
+mod bulk;
 mod check;
 mod hold;
 mod price;
+mod quote;
 mod recharge;
 mod resets;
 mod set;
@@ -11,7 +13,11 @@ mod spend;
 mod status;
 mod time;
 
+pub(crate) use bulk::OnRefusal;
+pub use bulk::Quantity;
 pub(crate) use hold::Holds;
+pub(crate) use quote::Bill;
+pub use quote::{Quote, QuotedCost};
 pub(crate) use resets::SavedResets;
 pub use set::Cooldowns;
 pub(crate) use spend::{CooldownOperation, LeftToDo, Purchase, Use};

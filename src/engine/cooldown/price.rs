@@ -13,8 +13,10 @@ use crate::time::Span;
 pub(crate) struct Cost {
     /// `None` for the actor itself.
     pub(crate) payer: Option<Entity>,
-    pool: PoolId,
-    amount: Amount,
+    /// As the definition names it.
+    pub(super) id: PoolId,
+    pub(super) pool: PoolId,
+    pub(super) amount: Amount,
     cause: PoolCause,
 }
 
@@ -33,7 +35,7 @@ impl Cost {
 
 #[derive(Default)]
 pub(super) struct Price {
-    costs: SmallVec<[Cost; 2]>,
+    pub(super) costs: SmallVec<[Cost; 2]>,
     /// The one that will last longest.
     refusal: Option<CooldownError>,
     /// A pool that lacks only dust, and when regeneration will have brought that.
@@ -82,6 +84,7 @@ impl Price {
                 Some(other) => other.amount += &amount,
                 None => self.costs.push(Cost {
                     payer,
+                    id: *id,
                     pool,
                     amount,
                     cause,

@@ -15,6 +15,7 @@ use crate::definition::{
 };
 use crate::engine::{
     Consequence, Inputs, Walk,
+    pool::Pools,
     rule::{Context, Paid, RuleTurn},
 };
 use crate::error::CooldownError;
@@ -136,15 +137,26 @@ impl Cooldowns {
         inputs: Inputs,
     ) -> Result<Purchase, CooldownError> {
         let spent = self.spent_by(ids)?;
-        Ok(Purchase {
-            price: self.check_all(&spent, inputs)?,
+        Ok(self.purchase_at(self.check_all(&spent, inputs)?, &spent, used, inputs))
+    }
+
+    #[inline]
+    pub(super) fn purchase_at(
+        &self,
+        price: Price,
+        spent: &[&CooldownDefinition],
+        used: Option<Use>,
+        inputs: Inputs,
+    ) -> Purchase {
+        Purchase {
+            price,
             used: used.filter(|_| spent.first().is_some_and(|own| own.has_consequences)),
             charges: spent
-                .into_iter()
+                .iter()
                 .map(|own| self.charge_of(own, inputs))
                 .collect(),
             shortening: None,
-        })
+        }
     }
 
     /// Returns the costs, which the caller must pay.
@@ -215,7 +227,7 @@ impl Cooldowns {
 impl Walk<'_> {
     /// Makes all exact that pricing these reads.
     #[inline]
-    fn prepare_to_price(&mut self, ids: &[CooldownId], target: Option<Entity>) {
+    pub(super) fn prepare_to_price(&mut self, ids: &[CooldownId], target: Option<Entity>) {
         let definitions = self.definitions;
         if target.is_some() || self.engine.sums.is_summing() || definitions.has_links() {
             for own in ids.iter().filter_map(|&id| definitions.cooldown(id)) {
@@ -229,7 +241,7 @@ impl Walk<'_> {
     }
 
     #[inline]
-    fn cooldowns(&self) -> Result<&Cooldowns, CooldownError> {
+    pub(super) fn cooldowns(&self) -> Result<&Cooldowns, CooldownError> {
         self.actor
             .cooldowns
             .as_ref()
@@ -315,6 +327,9 @@ impl Walk<'_> {
     fn pay(&mut self, cost: Cost) {
         if let Some(payer) = self.member_of(cost.payer.unwrap_or(self.actor.id)) {
             self.on(payer, |walk| {
+                if walk.engine.timeline.earlier_uses.is_some() {
+                    walk.actor.pools.iter_mut().for_each(Pools::sum_costs);
+                }
                 walk.move_pool(cost.movement(walk.engine.timeline.event_time))
             });
         }

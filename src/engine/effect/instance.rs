@@ -342,11 +342,18 @@ impl Instance {
     /// The time until its end at its rate. `None` if it is permanent or queued, or its rate is zero.
     #[inline]
     pub(crate) fn until_end(&self, now: Moment) -> Option<Span> {
+        self.time_needed(now)
+            .filter(|left| left.is_zero() || !self.is_queued())
+    }
+
+    /// The same, from when it has its turn in a queue.
+    #[inline]
+    pub(crate) fn time_needed(&self, now: Moment) -> Option<Span> {
         let left = match &self.formulas {
             None => self.remaining?,
             Some(formulas) => formulas.rate.time_for(self.remaining?, formulas.carry)?,
         };
-        (left.is_zero() || !self.is_queued()).then(|| left - self.pending(now))
+        Some(left - self.pending(now))
     }
 
     /// No tick may have come since `as_of`.

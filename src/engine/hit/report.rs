@@ -14,8 +14,9 @@ impl Walk<'_> {
     #[inline]
     pub(super) fn tell_hit(&mut self, hit: HitLanded) {
         self.step.paid_out = true;
-        let is_tick = matches!(hit.cause, PoolCause::Tick { .. });
-        if self.engine.timeline.length.is_none() || !is_tick && self.may_emit() {
+        let is_summed =
+            self.engine.timeline.length.is_some() && matches!(hit.cause, PoolCause::Tick { .. });
+        if !is_summed && self.may_emit() {
             return self.tell(hit);
         }
         let events = &mut self.engine.outbox.events;

@@ -16,6 +16,7 @@ pub(super) struct PoolLog {
     entries: SmallVec<[LogEntry; 1]>,
     /// The places of the entries that sum repeats, once there are many entries.
     sums: Option<Box<HashMap<SumKey, usize>>>,
+    is_in_purchase: bool,
 }
 
 /// What the repeats that one entry sums have in common.
@@ -28,6 +29,7 @@ struct LogEntry {
     source: Option<Entity>,
     /// `None` for reaching an end.
     cause: Option<PoolCause>,
+    is_summed: bool,
     count: u64,
     moved: Amount,
     excess: Amount,
@@ -89,6 +91,12 @@ impl PoolLog {
             direction,
             source,
             cause,
+            is_summed: match cause {
+                Some(PoolCause::Game) => false,
+                // The game's own uses are told one by one.
+                Some(PoolCause::Cost(_)) => at != EventTime::NOW || self.is_in_purchase,
+                _ => true,
+            },
             count: 0,
             moved,
             excess,
@@ -121,6 +129,7 @@ impl PoolLog {
 
     #[inline]
     pub(super) fn report(&mut self, actor: Entity, outbox: &mut Outbox) {
+        self.is_in_purchase = false;
         if !self.entries.is_empty() {
             outbox.events.extend(
                 self.entries
@@ -136,14 +145,11 @@ impl PoolLog {
 impl LogEntry {
     #[inline]
     fn sum_key(&self) -> Option<SumKey> {
-        let source = match self.cause {
-            Some(PoolCause::Game) => return None,
-            // The game's own uses are told one by one.
-            Some(PoolCause::Cost(_)) if self.at == EventTime::NOW => return None,
-            None | Some(PoolCause::Cost(_) | PoolCause::Tick { .. }) => None,
-            Some(PoolCause::Rule(_)) => self.source,
-        };
-        Some((self.pool, self.direction, self.cause, source))
+        let source = self
+            .source
+            .filter(|_| matches!(self.cause, Some(PoolCause::Rule(_))));
+        self.is_summed
+            .then_some((self.pool, self.direction, self.cause, source))
     }
 
     #[inline]
@@ -195,6 +201,11 @@ impl LogEntry {
 }
 
 impl Pools {
+    /// Sums the costs from now until the game is told.
+    pub(in crate::engine) fn sum_costs(&mut self) {
+        self.0.log.is_in_purchase = true;
+    }
+
     /// Whether the log has more than that a pool has filled by ageing, as most do in any absence.
     pub(super) fn has_payout(&self) -> bool {
         let policy = |id| Some(self.0.states.find(id)?.definition.as_ref()?.offline);

@@ -3,6 +3,7 @@
 mod bind;
 mod crossing;
 mod estimate;
+mod income;
 mod late_gear;
 mod levels;
 mod line;
@@ -17,6 +18,8 @@ mod time;
 mod transfer;
 
 pub(super) use crossing::LevelCheck;
+pub use income::{Income, IncomePart, IncomeSource};
+pub(crate) use income::{Ledger, Neighbours};
 pub(crate) use late_gear::gear_to_save;
 pub use set::Pools;
 pub(crate) use state::Ageing;

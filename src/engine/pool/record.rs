@@ -32,7 +32,7 @@ impl Pools {
         self.0.saved_gear = SavedGear::new(gear);
     }
 
-    fn own(&self) -> impl Iterator<Item = PoolId> {
+    pub(crate) fn own(&self) -> impl Iterator<Item = PoolId> {
         self.0
             .states
             .iter()

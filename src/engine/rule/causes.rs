@@ -8,15 +8,18 @@ use smallvec::SmallVec;
 use super::context::{Cause, Paid};
 use crate::definition::{EffectDefinition, Key, Rule, RuleId, When};
 use crate::engine::{
-    Chain, Consequence, Slot, Walk, cooldown::Use, effect::Status, stat::CapturedStats,
+    Chain, Consequence, Slot, Walk,
+    cooldown::Use,
+    effect::{Instance, Status},
+    stat::CapturedStats,
 };
 use crate::event::{EndReason, WorkCause};
-use crate::time::Span;
+use crate::time::{Moment, Span};
 
 #[derive(Clone, Debug)]
 pub(crate) struct RuleTurn {
     pub(in crate::engine) owner: RuleOwner,
-    pub(super) index: usize,
+    pub(in crate::engine) index: usize,
 }
 
 /// An instance as it was at the cause of one of its rules. It may have ended since.
@@ -31,6 +34,26 @@ pub(crate) struct RuleOwner {
     /// Zero if it is permanent.
     pub(crate) remaining: Span,
     pub(crate) captured: CapturedStats,
+}
+
+impl RuleOwner {
+    /// `None` unless the instance is defined, and takes part in the game.
+    #[inline]
+    pub(in crate::engine) fn of(instance: &Instance, now: Moment) -> Option<Self> {
+        Some(Self {
+            definition: instance
+                .definition()
+                .filter(|_| instance.takes_part())?
+                .clone(),
+            instance: instance.entity,
+            source: instance.source,
+            target: instance.target(),
+            stacks: instance.stacks,
+            magnitude: instance.magnitude,
+            remaining: instance.remaining_at(now).unwrap_or_default(),
+            captured: instance.captured().clone(),
+        })
+    }
 }
 
 impl RuleTurn {
@@ -49,25 +72,9 @@ impl RuleTurn {
 }
 
 impl Walk<'_> {
-    /// `None` unless the instance is defined, and takes part in the game.
     #[inline]
     pub(in crate::engine) fn rule_owner(&self, slot: Slot) -> Option<RuleOwner> {
-        let instance = &self.actor.effects[slot];
-        Some(RuleOwner {
-            definition: instance
-                .definition()
-                .filter(|_| instance.takes_part())?
-                .clone(),
-            instance: instance.entity,
-            source: instance.source,
-            target: instance.target(),
-            stacks: instance.stacks,
-            magnitude: instance.magnitude,
-            remaining: instance
-                .remaining_at(self.actor.effects.now())
-                .unwrap_or_default(),
-            captured: instance.captured().clone(),
-        })
+        RuleOwner::of(&self.actor.effects[slot], self.actor.effects.now())
     }
 
     pub(in crate::engine) fn queue_applied(&mut self, slot: Slot) {

@@ -47,6 +47,7 @@ pub(crate) enum Command<Key> {
     Set(PoolId, f64),
     Spend(PoolId, f64),
     Use(CooldownId),
+    Buy(CooldownId, Quantity),
     Start(CooldownId),
     Reset(CooldownId),
     Shorten(CooldownId, Span),
@@ -77,4 +78,10 @@ pub(crate) enum Adjustment {
     AddStacks(u32),
     RemoveStacks(u32),
     SetStacks(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Quantity {
+    Exactly(u32),
+    UpTo(u32),
 }

@@ -3,21 +3,23 @@
 mod command;
 mod effect;
 mod pool;
+mod value;
 
 use std::{collections::BTreeMap, time::Duration};
 
 use bevy::ecs::entity::Entity;
-pub(crate) use command::{Adjustment, Command, CommandRecord, Rule, Selector};
+pub(crate) use command::{Adjustment, Command, CommandRecord, Quantity, Rule, Selector};
 pub(crate) use effect::{EffectRecord, Permanence};
 pub(crate) use pool::{Level, PoolRecord, PoolRecords};
 use serde::{Deserialize, Serialize};
+pub(crate) use value::{ValueRecord, ValueState};
 
 use super::{
     v1::{ActionRecord, Bases, Countdown, PeriodicSpawner, Recharges, SourceRecord},
     v2::{self, CountedUntil, LatestReset, RandomStream},
 };
 use crate::{
-    definition::{CooldownId, EffectId, KindId, LinkId},
+    definition::{CooldownId, EffectId, KindId, LinkId, PoolId},
     time::Carry,
 };
 
@@ -26,7 +28,7 @@ use crate::{
 #[serde(deny_unknown_fields)]
 pub(crate) struct ActorRecord<Key> {
     pub(crate) key: Key,
-    /// It has never been ready, so only its `commands` count.
+    /// It has never been ready, so this is what it was spawned with, and its `commands`.
     pub(crate) is_new: bool,
     /// Since the Unix epoch.
     pub(crate) stamp: Option<Duration>,
@@ -43,6 +45,8 @@ pub(crate) struct ActorRecord<Key> {
     pub(crate) effects: Vec<EffectRecord<SourceRecord<Key>>>,
     pub(crate) cooldowns: Option<Recharges>,
     pub(crate) pools: PoolRecords,
+    /// Those that it has apart from its kind.
+    pub(crate) own_pools: Vec<PoolId>,
     pub(crate) random: Option<RandomStream>,
     pub(crate) latest_reset: Option<LatestReset>,
     pub(crate) used_resets: UsedResets,
@@ -52,6 +56,7 @@ pub(crate) struct ActorRecord<Key> {
     pub(crate) spawner_paused: bool,
     pub(crate) actions: Vec<ActionRecord<Key>>,
     pub(crate) commands: Vec<CommandRecord<Key>>,
+    pub(crate) components: Vec<ValueRecord<Key>>,
 }
 
 impl<Key> From<v2::ActorRecord<Key>> for ActorRecord<Key> {
@@ -79,6 +84,8 @@ impl<Key> From<v2::ActorRecord<Key>> for ActorRecord<Key> {
             gear: None,
             used_resets: UsedResets::default(),
             commands: Vec::new(),
+            own_pools: Vec::new(),
+            components: Vec::new(),
         }
     }
 }

@@ -10,8 +10,8 @@ use crate::{
     ecs::log_warning_once,
     offline::AwayReport,
     save::{
-        KeyIndex, SaveError, SaveFileReport, SaveSlots, Snapshot, Unclaimed, capture::Capture,
-        record::Scope,
+        KeyIndex, SaveError, SaveFileReport, SaveSlots, Snapshot, Unclaimed,
+        capture::{Capture, Newcomers},
     },
 };
 
@@ -145,14 +145,18 @@ fn save_and_wait(world: &mut World) -> Vec<SaveFileReport> {
 }
 
 /// Saves the open slot and takes it out. Returns whether there was one.
-pub(super) fn save_and_close(world: &mut World, reports: &mut Vec<SaveFileReport>) -> bool {
+pub(super) fn save_and_close(
+    world: &mut World,
+    newcomers: Newcomers,
+    reports: &mut Vec<SaveFileReport>,
+) -> bool {
     let Some(mut open) = world.resource_mut::<SaveSlots>().open.take() else {
         return false;
     };
     // This save answers any request.
     let cause = with_autosave(world, Autosave::take_cause);
     world.resource_mut::<Progress>().is_unsaved |= cause == Cause::Request;
-    if let Some(job) = capture(world, reports) {
+    if let Some(job) = capture(world, newcomers, reports) {
         open.writer.write(job.clone());
         reports.extend(open.writer.wait());
         if open.file.was_readable() && has_failed(reports) {
@@ -202,7 +206,7 @@ fn save(world: &mut World, cause: Cause) -> Vec<SaveFileReport> {
             let warning = format_args!("the game is not being saved: {}", SaveError::NoSlot);
             log_warning_once(world, warning);
         }
-    } else if let Some(job) = capture(world, &mut reports) {
+    } else if let Some(job) = capture(world, Newcomers::Count, &mut reports) {
         let size: usize = job
             .snapshot
             .actors
@@ -217,11 +221,15 @@ fn save(world: &mut World, cause: Cause) -> Vec<SaveFileReport> {
     reports
 }
 
-pub(super) fn capture(world: &World, reports: &mut Vec<SaveFileReport>) -> Option<SaveJob> {
+pub(super) fn capture(
+    world: &World,
+    newcomers: Newcomers,
+    reports: &mut Vec<SaveFileReport>,
+) -> Option<SaveJob> {
     let job = Capture::new(world).and_then(|mut capture| {
         let mut shared_keys = world.resource::<KeyIndex>().shared();
         shared_keys.retain(|key| !world.resource::<Unclaimed>().has(key));
-        let snapshot = Snapshot::new(Scope::World, capture.all())?;
+        let snapshot = Snapshot::of_world(&mut capture, newcomers)?;
         reports.extend((capture.log_faults().into_iter()).map(SaveFileReport::Incomplete));
         Ok(SaveJob {
             snapshot,

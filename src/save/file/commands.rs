@@ -19,7 +19,7 @@ use crate::{
     },
     save::{
         EarlierGame, KeyIndex, Restore, SaveError, SaveFileReport, SaveKey, SaveSlot, SaveSlots,
-        Snapshot, keep::forget_key, record::Scope,
+        Snapshot, capture::Newcomers, keep::forget_key, record::Scope, respawn::spawn_saved,
     },
     sealed::Sealed,
 };
@@ -28,7 +28,8 @@ use crate::{
 /// [`SaveFilePlugin`](crate::save::SaveFilePlugin), and a [`SaveFileReport`] tells each outcome.
 ///
 /// No state passes from one slot to the next. When a slot is closed or opened, all that waits in
-/// [`Unclaimed`](crate::save::Unclaimed) is dropped. A keyed entity that is still there goes back to how
+/// [`Unclaimed`](crate::save::Unclaimed) is dropped, and registered resources go back to how `Startup` left
+/// them. A keyed entity that is still there goes back to how
 /// it was spawned. It is held until the next frame's state transitions are over, and if it is still
 /// there, gets another [`ActorReady`](crate::offline::ActorReady): `restored` if the next slot has state for
 /// it, and new if not.
@@ -56,6 +57,19 @@ pub trait SaveSlotsExt: Sealed {
     /// Forgets a key for good, so that the next entity to have it is new. State that was kept for it is
     /// dropped. An entity that has it loses it, and plays on unsaved. This needs no `SaveFilePlugin`.
     fn forget_key(&mut self, key: impl Into<SaveKey>) -> &mut Self;
+
+    /// Spawns an entity for each key that has state and no entity, oldest first: with this bundle, its kind, its own
+    /// pools, its links and its [registered components](crate::BuffsAppExt::register_saved_component). The rest of
+    /// its state follows as for any keyed entity. When the slot is closed, those that are still there are despawned.
+    /// This needs no `SaveFilePlugin`.
+    ///
+    /// ```
+    /// # use {bevy::prelude::*, bevy_buffs::prelude::*};
+    /// fn resume(mut commands: Commands) {
+    ///     commands.open_slot("slot-1.ron").spawn_saved(Name::new("colonist"));
+    /// }
+    /// ```
+    fn spawn_saved(&mut self, bundle: impl Bundle + Clone) -> &mut Self;
 }
 
 impl SaveSlotsExt for World {
@@ -71,12 +85,7 @@ impl SaveSlotsExt for World {
         let slot = slot.into();
         operate(self, |world, reports| {
             leave_slot(world, reports);
-            replace_game(
-                world,
-                slot,
-                Snapshot::new(Scope::World, Vec::new())?,
-                reports,
-            )
+            replace_game(world, slot, Snapshot::empty(Scope::World), reports)
         })
     }
 
@@ -101,7 +110,7 @@ impl SaveSlotsExt for World {
 
     fn close_slot(&mut self) -> &mut Self {
         operate(self, |world, reports| {
-            if save_and_close(world, reports) {
+            if save_and_close(world, Newcomers::Count, reports) {
                 reset_keyed_state(world);
             }
             Ok(())
@@ -127,6 +136,15 @@ impl SaveSlotsExt for World {
     fn forget_key(&mut self, key: impl Into<SaveKey>) -> &mut Self {
         match self.contains_resource::<KeyIndex>() {
             true => forget_key(self, &key.into()),
+            false => log_error_once(self, SaveError::NoPlugin),
+        }
+        self
+    }
+
+    fn spawn_saved(&mut self, bundle: impl Bundle + Clone) -> &mut Self {
+        match self.contains_resource::<KeyIndex>() {
+            // In order with a change of slot.
+            true => after_reactions(self, move |world| spawn_saved(world, bundle)),
             false => log_error_once(self, SaveError::NoPlugin),
         }
         self
@@ -168,6 +186,11 @@ impl SaveSlotsExt for Commands<'_, '_> {
         defer(self, move |world| _ = world.forget_key(key));
         self
     }
+
+    fn spawn_saved(&mut self, bundle: impl Bundle + Clone) -> &mut Self {
+        defer(self, move |world| _ = world.spawn_saved(bundle));
+        self
+    }
 }
 
 /// Fixes the folder's place, and opens the slot that the plugin was given. Nothing is reset, since
@@ -205,7 +228,7 @@ where
 
 fn leave_slot(world: &mut World, reports: &mut Vec<SaveFileReport>) {
     world.resource_mut::<SaveSlots>().first = None;
-    save_and_close(world, reports);
+    save_and_close(world, Newcomers::AreLeftOut, reports);
     reset_keyed_state(world);
 }
 

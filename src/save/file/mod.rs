@@ -11,11 +11,12 @@ mod local_storage;
 #[cfg(target_family = "wasm")]
 mod page_hide;
 pub(super) mod plugin;
-mod progress;
+pub(super) mod progress;
 pub(super) mod report;
 pub(super) mod reset;
 mod slot_file;
 pub(super) mod slots;
+pub(super) mod summary;
 pub(super) mod writer;
 
 #[cfg(not(target_family = "wasm"))]

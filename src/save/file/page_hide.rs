@@ -18,7 +18,7 @@ use super::{
     slot_file::{SaveJob, SlotFile},
 };
 use crate::{
-    save::{SaveFileReport, SaveSchedule, SaveSlots},
+    save::{SaveFileReport, SaveSchedule, SaveSlots, capture::Newcomers},
     time::BuffSystems,
 };
 
@@ -75,6 +75,11 @@ fn keep_capture_ready(world: &mut World, mut next: Local<Option<Instant>>) {
         return;
     }
     let open = slots.open.as_ref().filter(|open| open.file.was_readable());
-    save.ready = open.and_then(|open| Some((open.file.clone(), capture(world, &mut Vec::new())?)));
+    save.ready = open.and_then(|open| {
+        Some((
+            open.file.clone(),
+            capture(world, Newcomers::Count, &mut Vec::new())?,
+        ))
+    });
     *next = Some(start + start.elapsed() * WAIT_PER_COST);
 }

@@ -10,6 +10,7 @@ use super::{
     commands::open_first_slot,
     reset::note_spawned_state,
     storage,
+    summary::{TimePlayed, count_time_played},
 };
 use crate::{
     definition::load_definitions,
@@ -142,7 +143,13 @@ impl Plugin for SaveFilePlugin {
                     .after(load_definitions)
                     .before(claim_state),
             )
-            .add_systems(SaveSchedule, save_if_due.in_set(BuffSystems::Save));
+            .init_resource::<TimePlayed>()
+            .add_systems(
+                SaveSchedule,
+                (count_time_played, save_if_due)
+                    .chain()
+                    .in_set(BuffSystems::Save),
+            );
         super::progress::register(app);
         #[cfg(target_family = "wasm")]
         super::page_hide::register(app);

@@ -4,7 +4,10 @@
 //! come back, so changes that were made while time passed are left out. Ageing repeats those after a
 //! crash. What a tick does to a pool counts, since ageing drops ticks.
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{
+    ecs::system::{SystemChangeTick, SystemParam},
+    prelude::*,
+};
 
 use super::autosave::save_if_due;
 use crate::{
@@ -16,7 +19,7 @@ use crate::{
     link::Links,
     offline::{ActorReady, AwayReport},
     pool::{PoolChanged, Pools},
-    save::{SaveKey, SaveSchedule, Unclaimed},
+    save::{GameMemory, SaveKey, SaveSchedule, Unclaimed},
     stat::Stats,
     time::BuffSystems,
     timer::{Countdown, DelayedActions, PeriodicSpawner, SpawnerPaused},
@@ -58,10 +61,49 @@ pub(super) fn register(app: &mut App) {
     );
     let notice = (notice.chain().in_set(BuffSystems::Save).before(save_if_due))
         .run_if(resource_exists::<Unclaimed>);
+    let values = Noticing
+        .in_set(BuffSystems::Save)
+        .before(note_edits::<Stats>)
+        .ambiguous_with(Noticing);
     app.init_resource::<Progress>()
         .init_resource::<TimePassed>()
+        .configure_sets(SaveSchedule, values.run_if(resource_exists::<Unclaimed>))
         .add_systems(SaveSchedule, notice);
 }
+
+/// The game's own values count whenever they change: an observer may be paying a tick into one.
+pub(in crate::save) fn watch_component<C: Component>(app: &mut App) {
+    let note = |mut watch: Watch,
+                changed: Query<Entity, (Changed<C>, With<SaveKey>)>,
+                mut removed: RemovedComponents<C>| {
+        watch.progress.is_unsaved |= changed
+            .iter()
+            .chain(removed.read())
+            .filter(|&actor| watch.is_played(actor))
+            .count()
+            > 0;
+    };
+    app.add_systems(SaveSchedule, note.in_set(Noticing));
+}
+
+pub(in crate::save) fn watch_resource<R: Resource>(app: &mut App) {
+    let note = |value: Option<Res<R>>,
+                memory: Res<GameMemory>,
+                ticks: SystemChangeTick,
+                mut progress: ResMut<Progress>| {
+        progress.is_unsaved |= value.is_some_and(|value| {
+            value.is_changed()
+                && value
+                    .last_changed()
+                    .is_newer_than(memory.restored_at, ticks.this_run())
+        });
+    };
+    app.add_systems(SaveSchedule, note.in_set(Noticing));
+}
+
+/// The systems for the game's values.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+struct Noticing;
 
 #[derive(SystemParam)]
 struct Watch<'w, 's> {

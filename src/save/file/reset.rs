@@ -10,13 +10,14 @@ use crate::{
         reaction::{Held, ReactionQueue},
         restart_kind, sort_by_spawn_order,
     },
-    format::v3,
     offline::{AwayReport, OfflineDecay, Stamp},
     save::{
-        KeyIndex, Restoring, SaveKey, Unclaimed,
+        KeyIndex, Restoring, SaveKey, TimePlayed, Unclaimed,
         capture::{Capture, has_state, is_new},
         claim::{StartOver, preview_state},
         record::ActorRecord,
+        respawn::FromSave,
+        value::Holder,
     },
 };
 
@@ -39,17 +40,11 @@ pub(super) fn note_spawned_state(
     for (actor, key) in arriving.iter(world) {
         if is_new(world.entity(actor)) {
             let record = ActorRecord {
-                // An entity that got its key in play has these from the slot that is open.
-                effects: Vec::new(),
                 cooldowns: None,
-                pools: default(),
-                latest_reset: None,
-                used_resets: default(),
-                age: None,
                 kind: None,
-                kind_effects: v3::KindEffects::NONE,
-                gear: Some(0),
-                ..capture.components(key, actor)
+                own_pools: Vec::new(),
+                components: Vec::new(),
+                ..capture.spawned_with(key, actor)
             };
             if !record.is_blank() {
                 noted.push((actor, SpawnedWith(Arc::new(record))));
@@ -59,9 +54,17 @@ pub(super) fn note_spawned_state(
     world.insert_batch(noted);
 }
 
-/// Drops all waiting state, and makes each keyed entity start over as it was when it got its key.
+/// Drops all waiting state, and makes each keyed entity start over as it was when it got its key. Those that
+/// were spawned for their saved state are despawned.
 pub(super) fn reset_keyed_state(world: &mut World) {
+    for actor in Vec::from_iter(world.resource::<KeyIndex>().entities()) {
+        if world.get::<FromSave>(actor).is_some() {
+            world.despawn(actor);
+        }
+    }
     world.resource_mut::<Unclaimed>().take_all();
+    world.insert_resource(TimePlayed::default());
+    Holder::Game.restore(world, &[]);
     world.resource_mut::<Restoring>().0.clear();
     let mut outlived = EntityHashSet::new();
     for actor in Vec::from_iter(world.resource::<KeyIndex>().entities()) {
@@ -90,7 +93,11 @@ pub(super) fn reset_keyed_state(world: &mut World) {
         .cancel_waiting(&outlived);
     let mut outlived = Vec::from_iter(outlived);
     sort_by_spawn_order(world, &mut outlived, |&actor| actor);
-    outlived
-        .into_iter()
-        .for_each(|actor| restart_kind(world.entity_mut(actor)));
+    for actor in outlived {
+        Holder::Actor(actor).restore(world, &[]);
+        world
+            .get_entity_mut(actor)
+            .into_iter()
+            .for_each(restart_kind);
+    }
 }

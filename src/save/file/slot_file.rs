@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     engine::Limits,
-    save::{SaveError, SaveFileReport, SaveKey, Snapshot, record::Scope},
+    save::{SaveError, SaveFileReport, SaveKey, Snapshot},
 };
 
 /// Its clones share what it knows of the file.
@@ -190,7 +190,11 @@ impl SlotFile {
             _ => None,
         };
         // A save with no key continues nothing, and may come of a scene that was cleared for a menu.
-        if !next.actors.is_empty() && seen.is_some_and(|seen| seen.is_at(path)) {
+        let had_actors = || {
+            self.read(path)
+                .map(|found| found.good().is_none_or(|last| last.has_actors()))
+        };
+        if seen.is_some_and(|seen| seen.is_at(path)) && (next.has_actors() || !had_actors()?) {
             lock.copy(path, backup)?;
             return Ok(lock);
         }
@@ -234,7 +238,9 @@ impl SlotFile {
     ) -> io::Result<WriteLock> {
         match found {
             Found::Nothing => Ok(lock),
-            Found::Good(snapshot, _) if snapshot.actors.is_empty() => Ok(lock),
+            Found::Good(snapshot, _) if !snapshot.has_actors() && snapshot.resources.is_empty() => {
+                Ok(lock)
+            }
             Found::Good(..) | Found::Newer(_) => sort.keep(&lock, &self.path, file).map(|_| lock),
             Found::Refused(error) => refuse(Ok(lock), file, error, reports),
         }
@@ -255,7 +261,11 @@ impl SlotFile {
         };
         let mut previous = found.good().map(|save| save.actors).unwrap_or_default();
         previous.retain(|actor| job.shared_keys.binary_search(&actor.key).is_ok());
-        Snapshot::new(Scope::World, [job.snapshot.actors, previous].concat())
+        Snapshot {
+            actors: [job.snapshot.actors, previous].concat(),
+            ..job.snapshot
+        }
+        .sorted()
     }
 
     /// Deletes the save and all that is beside it.

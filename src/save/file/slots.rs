@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     offline::WallTime,
-    save::{SaveError, WriteMode, snapshot::starts_as_snapshot},
+    save::{SaveError, SlotSummary, WriteMode, snapshot::starts_as_snapshot},
 };
 
 /// Names a save file: by its name in the folder of [`SaveFilePlugin`](crate::save::SaveFilePlugin), such
@@ -67,6 +67,13 @@ pub struct EarlierGame {
     pub written_at: Option<WallTime>,
 }
 
+impl EarlierGame {
+    /// As [`SaveSlots::summary`].
+    pub fn summary(&self) -> Option<SlotSummary> {
+        SlotSummary::read(&self.path)
+    }
+}
+
 /// Answers a menu's questions about save files, without restoring any.
 /// [`SaveSlotsExt`](crate::save::SaveSlotsExt) opens, closes and deletes them.
 #[derive(Resource)]
@@ -102,6 +109,24 @@ impl SaveSlots {
     /// When a slot's save was last written, by the file system's clock. `None` if there is none.
     pub fn written_at(&self, slot: impl Into<SaveSlot>) -> Option<WallTime> {
         storage::written_at(&self.path(slot).ok()?)
+    }
+
+    /// When a slot was saved, how long it was played, and its registered resources. `None` if it has no save that can be
+    /// read. It reads the start of the file, so call it when a menu opens.
+    pub fn summary(&self, slot: impl Into<SaveSlot>) -> Option<SlotSummary> {
+        let path = self.path(slot).ok()?;
+        let unwritten = self
+            .unwritten
+            .get(&path)
+            .map(|(_, job)| SlotSummary::of(&job.snapshot));
+        let backup = || {
+            storage::exists(&path)
+                .ok()?
+                .then(|| SlotSummary::read(&backup_of(&path)))?
+        };
+        unwritten
+            .or_else(|| SlotSummary::read(&path))
+            .or_else(backup)
     }
 
     /// The slots in the plugin's folder that have a save, by name. Other files there are left out. It

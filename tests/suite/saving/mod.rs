@@ -12,9 +12,11 @@ mod keep;
 mod keys;
 mod menus;
 mod progress;
+mod respawning;
 mod restores;
 mod slots;
 mod snapshots;
+mod values;
 mod waiting;
 mod world_saves;
 

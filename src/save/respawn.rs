@@ -1,0 +1,48 @@
+//! Spawning the keys that have state and no entity.
+
+use bevy::prelude::*;
+
+use super::{KeyIndex, Unclaimed, claim::StartOver, restore::Restorer, value::Holder};
+use crate::{actor::ActorKind, pool::Pools};
+
+/// On an entity that was spawned for its saved state, and so goes with its slot.
+#[derive(Component)]
+#[component(clone_behavior = Ignore)]
+pub(super) struct FromSave;
+
+/// The game's observers run at each insertion, and may despawn any of them.
+pub(super) fn spawn_saved(world: &mut World, bundle: impl Bundle + Clone) {
+    let absent = world
+        .resource::<Unclaimed>()
+        .records()
+        .filter(|record| world.resource::<KeyIndex>().get(&record.key).is_none());
+    let mut records = Vec::from_iter(absent.cloned());
+    records.sort_by_key(|record| record.age.unwrap_or(u64::MAX));
+    // All get their keys first, so that links and components find them.
+    let actors = Vec::from_iter(records.iter().map(|record| {
+        world
+            .spawn((record.key.clone(), FromSave, bundle.clone()))
+            .id()
+    }));
+    for (actor, record) in actors.into_iter().zip(records) {
+        let mut restorer = Restorer { world, actor };
+        if !record.own_pools.is_empty() {
+            restorer.edit(|entity| _ = entity.insert(Pools::new(record.own_pools.iter().copied())));
+        }
+        if let Some(kind) = record.kind {
+            restorer.edit(|entity| {
+                _ = entity.insert(if record.is_new {
+                    ActorKind::new(kind)
+                } else {
+                    ActorKind::restored(kind)
+                })
+            });
+        }
+        restorer.restore_links(&record);
+        if record.is_new {
+            restorer.edit(|entity| _ = entity.insert(StartOver(record.clone())));
+        }
+        Holder::Actor(actor).note_first_values(world);
+        Holder::Actor(actor).restore(world, &record.components);
+    }
+}
