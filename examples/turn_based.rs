@@ -11,7 +11,7 @@ const ROUNDS: [[&[&str]; 2]; 4] = [
     [&["bash", "venom", "strike"], &["croak", "strike"]],
     [&["strike", "strike", "defend"], &["strike"]],
     [&["bash", "strike"], &["defend"]],
-    [&["strike", "strike"], &["strike"]],
+    [&["strike"], &["strike"]],
 ];
 
 fn main() -> Result {

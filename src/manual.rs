@@ -72,6 +72,13 @@ pub mod changelog {}
 #[doc = include_str!("../docs/comparison.md")]
 pub mod comparison {}
 
+/// [examples/bakery]: crate::manual#files-in-the-repository
+/// [links]: crate::manual::links
+/// [widgets]: crate::manual::widgets
+///
+#[doc = include_str!("../docs/economy.md")]
+pub mod economy {}
+
 /// [hits#its-way]: crate::manual::hits#its-way
 /// [links]: crate::manual::links
 /// [pools#levels]: crate::manual::pools#levels
