@@ -59,6 +59,10 @@ fn spawn(
         ))
         .id();
 
+    let tall = |height| Node {
+        height: px(height),
+        ..default()
+    };
     let street = commands.spawn(row(30)).id();
     for (building, kind, _) in buildings.iter().sort::<&Plot>() {
         let Some(kind) = definitions.kind(kind.id()) else {
@@ -66,7 +70,7 @@ fn spawn(
         };
         let card = Node {
             width: px(320),
-            height: px(220),
+            height: px(260),
             padding: px(20).all(),
             justify_content: JustifyContent::SpaceBetween,
             border_radius: BorderRadius::all(px(10)),
@@ -74,7 +78,10 @@ fn spawn(
         };
         let parts = children![
             label(kind.name(), 22.0, GOLD),
-            label(kind.description().unwrap_or_default(), 14.0, GREY),
+            (
+                label(kind.description().unwrap_or_default(), 14.0, GREY),
+                tall(36)
+            ),
             (
                 BuffBar::new(building),
                 WidgetStyle::default().with_size(52.0)

@@ -181,7 +181,12 @@ impl Restorer<'_> {
             end_preview(entity);
         }
         if let Some(record) = record {
-            if !record.is_new || !record.components.is_empty() {
+            let given = self
+                .world
+                .get_mut::<FromSave>(actor)
+                .and_then(|mut own| own.record.take());
+            let has_them = given.is_some_and(|given| given.components == record.components);
+            if !has_them && (!record.is_new || !record.components.is_empty()) {
                 Holder::Actor(actor).restore(self.world, &record.components);
             }
             self.restore_commands(&record.commands);

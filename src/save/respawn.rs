@@ -1,14 +1,21 @@
 //! Spawning the keys that have state and no entity.
 
+use std::sync::Arc;
+
 use bevy::prelude::*;
 
-use super::{KeyIndex, Unclaimed, claim::StartOver, restore::Restorer, value::Holder};
+use super::{
+    KeyIndex, Unclaimed, claim::StartOver, record::ActorRecord, restore::Restorer, value::Holder,
+};
 use crate::{actor::ActorKind, pool::Pools};
 
 /// On an entity that was spawned for its saved state, and so goes with its slot.
 #[derive(Component)]
 #[component(clone_behavior = Ignore)]
-pub(super) struct FromSave;
+pub(super) struct FromSave {
+    /// What it has been given already, until it is claimed.
+    pub(super) record: Option<Arc<ActorRecord>>,
+}
 
 /// The game's observers run at each insertion, and may despawn any of them.
 pub(super) fn spawn_saved(world: &mut World, bundle: impl Bundle + Clone) {
@@ -21,9 +28,16 @@ pub(super) fn spawn_saved(world: &mut World, bundle: impl Bundle + Clone) {
     // All get their keys first, so that links and components find them.
     let actors = Vec::from_iter(records.iter().map(|record| {
         world
-            .spawn((record.key.clone(), FromSave, bundle.clone()))
+            .spawn((
+                record.key.clone(),
+                FromSave {
+                    record: Some(record.clone()),
+                },
+                bundle.clone(),
+            ))
             .id()
     }));
+    Holder::Game.follow_keys(world);
     for (actor, record) in actors.into_iter().zip(records) {
         let mut restorer = Restorer { world, actor };
         if !record.own_pools.is_empty() {

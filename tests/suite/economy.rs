@@ -12,13 +12,14 @@ use crate::game::{Game, time};
 const TOWN: &str = r#"(
     links: ["owner"],
     stats: {"boost": (base: 1), "armor": (base: 1)},
-    pools: {"gold": (start: 100, regen: 0.5), "ore": (max: 50, start: 0), "gems": (max: 5, start: 0, regen: 1), "health": (max: 100)},
+    pools: {"gold": (start: 100, regen: 0.5), "ore": (max: 50, start: 0), "gems": (max: 5, start: 0, regen: 1), "health": (max: 100), "coal": ()},
     hits: {"damage": (drains: "health", amount: "hit.amount / (1 + armor)")},
     effects: {
         "mine": (duration: "permanent", max_stacks: 99, tick: (every: 2, amount: 3, rate: "owner.boost", fills: "owner.gold")),
         "rent": (duration: "permanent", tick: (every: 10, amount: 5, drains: "gold")),
         "dig": (duration: "permanent", tick: (every: 4, fills: "owner.ore")),
-        "smelt": (duration: "permanent", tick: (every: 2), on: [(when: Ticked, cost: {"owner.ore": 2}, do: [To("owner", Gain("gold", 8))])]),
+        "smelt": (duration: "permanent", tick: (every: 2), on: [(when: Ticked, cost: {"owner.ore": 2}, do: [To("owner", Gain("gold", "4 * paid.ore"))])]),
+        "forge": (duration: "permanent", tick: (every: 1), on: [(when: Ticked, cost: {"owner.ore": 9, "coal": 1})]),
         "luck": (duration: "permanent", tick: (every: 1), on: [(when: Ticked, chance: 0.25, do: [Gain("gold", "random(2, 6)")])]),
         "burn": (duration: 9, tick: (every: 1, amount: 4, hit: "damage")),
         "strike": (duration: 9, suppresses: ["work"]),
@@ -26,7 +27,7 @@ const TOWN: &str = r#"(
     },
     cooldowns: {
         "mine": (if: "stacks.mine < 8", cost: {"owner.gold": "10 * 2 ^ stacks.mine"}, do: [Apply("mine")]),
-        "crown": (duration: 30, cost: {"gold": 50, "gems": 3}),
+        "crown": (duration: 30, cost: {"gold": 50, "gems": 2}),
         "throne": (cost: {"gems": 6}),
     },
 )"#;
@@ -73,12 +74,13 @@ fn a_quote_has_each_cost_what_is_missing_and_the_wait() {
     assert_eq!(
         (costs, crown.can_buy(), crown.wait()),
         (
-            vec![("gold", 50.0, 0.0), ("gems", 3.0, 3.0)],
+            vec![("gold", 50.0, 0.0), ("gems", 2.0, 2.0)],
             false,
-            Some(time("3"))
+            Some(time("2"))
         )
     );
     game.play("3");
+    assert_eq!(price(&mut game, "account", "crown", 2).wait(), None);
     game.try_use("account", "crown").unwrap();
     assert_eq!(
         price(&mut game, "account", "crown", 1).wait(),
@@ -212,7 +214,7 @@ fn a_converter_that_has_run_out_goes_as_fast_as_its_input_comes() {
     let rates = |game: &mut Game| ["gold", "ore"].map(|id| income(game, id).per_second);
     game.apply("shaft", "smelt");
     assert_eq!(rates(&mut game), [0.5, 0.0]);
-    game.apply("shaft", "dig");
+    game.apply_all("shaft", &["dig", "forge"]);
     assert_eq!(rates(&mut game), [1.5, 0.0]);
     game.play("80");
     assert_eq!(game.pool("account", "gold"), 100.0 + 80.0 * 1.5);

@@ -81,12 +81,22 @@ impl Walk<'_> {
             let (cooldowns, inputs) = (self.cooldowns()?, self.inputs());
             let spent = cooldowns.spent_by(&[id])?;
             let price = cooldowns.price_of(&spent, inputs)?;
-            bill.note_refusal(
-                cooldowns
-                    .check_readiness(&spent, inputs)
-                    .and(price.check())
-                    .err(),
-            );
+            let mut refusal = cooldowns
+                .check_readiness(&spent, inputs)
+                .and(price.check())
+                .err();
+            // No wait helps against what the purchase itself brings about.
+            match &mut refusal {
+                Some(CooldownError::Blocked { wait, .. }) if bill.count > 0 => *wait = None,
+                Some(CooldownError::Cooling { id, wait })
+                    if on_refusal == OnRefusal::GoOn
+                        && most > cooldowns.status(*id, inputs.stats)?.max_charges() =>
+                {
+                    *wait = None
+                }
+                _ => {}
+            }
+            bill.note_refusal(refusal);
             if bill.refusal.is_some() && on_refusal == OnRefusal::Stop {
                 break;
             }

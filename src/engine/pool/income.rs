@@ -109,7 +109,7 @@ impl<'a> Ledger<'a> {
     pub(crate) fn income(&mut self, place: Place) -> Income {
         let mut parts = Vec::<IncomePart>::new();
         for flow in self.flows(place) {
-            let per_second = flow.per_second * self.share(&flow);
+            let per_second = flow.per_second * self.share(&flow, None);
             match parts.last_mut().filter(|last| last.source == flow.source) {
                 Some(last) => last.per_second += per_second,
                 None => parts.push(IncomePart {
@@ -162,9 +162,10 @@ impl<'a> Ledger<'a> {
     }
 
     /// The share of its ticks for which a flow has what it needs.
-    fn share(&mut self, flow: &Flow) -> f64 {
+    fn share(&mut self, flow: &Flow, but_for: Option<Place>) -> f64 {
         flow.needs
             .iter()
+            .filter(|&&(place, _)| Some(place) != but_for)
             .map(|&(place, each)| self.supply(place, each))
             .fold(1.0, f64::min)
     }
@@ -186,12 +187,16 @@ impl<'a> Ledger<'a> {
         self.depth += 1;
         for flow in self.flows(place) {
             match flow.per_second {
-                rate @ 0.0.. => supply += rate * self.share(&flow),
-                rate => demand -= rate,
+                rate @ 0.0.. => supply += rate * self.share(&flow, None),
+                rate => demand -= rate * self.share(&flow, Some(place)),
             }
         }
         self.depth -= 1;
-        let share = (supply / demand).min(1.0);
+        let share = if supply > 0.0 {
+            f64::min(supply / demand, 1.0)
+        } else {
+            0.0
+        };
         self.supplies.insert(place, share);
         share
     }
@@ -315,6 +320,15 @@ impl Ticks<'_> {
             needs
                 .iter()
                 .for_each(|&(from, each)| add(-chance * each * self.counts(Some(from)), &needs));
+            let paid = cause
+                .paid
+                .and(needs.iter().map(|&((_, pool), each)| (pool, each)));
+            let cause = Cause {
+                paid,
+                ..cause.clone()
+            };
+            let context = Context::new(Some(&turn), &cause);
+            let read = |formula| self.inputs.within(&context).value(formula);
             for action in &rule.actions {
                 match action.innermost() {
                     Action::Gain(id, amount) if self.reaches(action, *id) => {

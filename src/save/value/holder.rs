@@ -3,18 +3,18 @@
 use std::sync::Arc;
 
 use bevy::{
-    ecs::{change_detection::Tick, entity::EntityHashMap},
+    ecs::{change_detection::Tick, entity::EntityHashMap, world::DeferredWorld},
     prelude::*,
 };
 
 use super::kind::{Put, ValueKind, ValueKinds};
 use crate::{
     actor::MissingDefinition,
-    ecs::{is_alive, log_error_once, report_missing},
+    ecs::{is_alive, log_error_once, reaction::defer, report_missing},
     engine::effect::is_awaited,
     format::v3::ValueState,
     save::{
-        SaveError,
+        KeyIndex, SaveError, SaveKey,
         awaited::find_key,
         capture::{Capture, key_of},
         record::ValueRecord,
@@ -36,6 +36,8 @@ struct Memory {
     first: Vec<(&'static str, Put)>,
     /// What could not be restored, with the text of the value that it had instead.
     carried: Vec<(ValueRecord, Option<String>)>,
+    /// Relationships whose target has yet to be spawned.
+    withheld: Vec<ValueRecord>,
 }
 
 #[derive(Resource, Default)]
@@ -85,7 +87,8 @@ impl Holder {
             });
         };
         if let Ok(mut actor) = world.get_entity_mut(actor)
-            && (actor.contains::<Memory>() || memory.first.len() + memory.carried.len() > 0)
+            && (actor.contains::<Memory>()
+                || memory.first.len() + memory.carried.len() + memory.withheld.len() > 0)
         {
             actor.insert(memory);
         }
@@ -99,13 +102,7 @@ impl Holder {
             ))
         };
         let first = self.kinds(world).iter().filter_map(copy).collect();
-        self.remember(
-            world,
-            Memory {
-                first,
-                carried: Vec::new(),
-            },
-        );
+        self.remember(world, Memory { first, ..default() });
     }
 
     /// A type of which nothing is saved goes back to its first value, or to none.
@@ -117,19 +114,38 @@ impl Holder {
             self.kinds(world),
             self.memory(world).cloned().unwrap_or_default(),
         );
-        let (mut rest, mut unread) = (Vec::from_iter(kinds.iter()), Vec::new());
+        let first = |world: &mut World, kind: &ValueKind| match memory
+            .first
+            .iter()
+            .find(|(name, _)| kind.is_named(name))
+        {
+            Some((_, put)) => put(world, self),
+            None => (kind.remove)(world, self),
+        };
+        let is_for = |kind: &ValueKind, record: &ValueRecord| {
+            kind.is_named(&record.name) && record.state != ValueState::Replaced
+        };
+        // These first, since the game may add one when it sees a saved one arrive.
+        kinds
+            .iter()
+            .filter(|kind| !saved.iter().any(|record| is_for(kind, record)))
+            .for_each(|kind| first(world, kind));
+        let (mut unread, mut withheld) = (Vec::new(), Vec::new());
         for record in saved {
-            match rest.iter().position(|kind| kind.is_named(&record.name)) {
-                Some(at) if self.put(world, rest[at], record) => _ = rest.remove(at),
-                _ => unread.push(record),
+            match kinds.iter().find(|kind| is_for(kind, record)) {
+                Some(kind) if kind.is_relationship && !is_here(world, record) => {
+                    (kind.remove)(world, self);
+                    self.await_keys(world, true);
+                    withheld.push(record.clone());
+                }
+                Some(kind) if self.put(world, kind, record) => {}
+                kind => {
+                    kind.into_iter().for_each(|kind| first(world, kind));
+                    unread.push(record);
+                }
             }
         }
-        for kind in rest {
-            match memory.first.iter().find(|(name, _)| kind.is_named(name)) {
-                Some((_, put)) => put(world, self),
-                None => (kind.remove)(world, self),
-            }
-        }
+        memory.withheld = withheld;
         memory.carried.clear();
         for record in unread {
             if record.state == ValueState::Current {
@@ -151,6 +167,8 @@ impl Holder {
         match record.state {
             ValueState::Replaced => return false,
             ValueState::Removed => (kind.remove)(world, self),
+            // Its target had no key, so it stays as the game has made it.
+            ValueState::Current if kind.is_relationship && record.entities.is_empty() => {}
             ValueState::Current => {
                 let entities =
                     Vec::from_iter(record.entities.iter().map(|key| find_key(world, key)));
@@ -210,7 +228,45 @@ impl Holder {
                 put(world, self);
             }
         }
+        if let Some(mut memory) = self
+            .memory(world)
+            .filter(|memory| !memory.withheld.is_empty())
+            .cloned()
+        {
+            let kinds = self.kinds(world);
+            memory.withheld.retain(|record| {
+                match kinds.iter().find(|kind| kind.is_named(&record.name)) {
+                    // The game has given it another meanwhile.
+                    Some(kind) if self.record(world, kind).is_some() => false,
+                    Some(kind) if is_here(world, record) => !self.put(world, kind, record),
+                    _ => true,
+                }
+            });
+            awaits |= !memory.withheld.is_empty();
+            self.remember(world, memory);
+        }
         self.await_keys(world, awaits);
+    }
+
+    /// Bevy takes a relationship off when its target is despawned, also if that is kept and will be back.
+    pub(super) fn withhold_from_kept(mut world: DeferredWorld, actor: Entity, name: &str) {
+        if world.get::<SaveKey>(actor).is_none() {
+            return;
+        }
+        let holder = Self::Actor(actor);
+        let record = holder
+            .kinds(&world)
+            .iter()
+            .find(|kind| kind.is_named(name))
+            .and_then(|kind| holder.record(&world, kind)?.ok());
+        if let Some(record) = record.filter(|record| !is_here(&world, record)) {
+            defer(&mut world.commands(), move |world| {
+                let mut memory = holder.memory(world).cloned().unwrap_or_default();
+                memory.withheld.push(record);
+                holder.remember(world, memory);
+                holder.await_keys(world, true);
+            });
+        }
     }
 
     fn record(self, world: &World, kind: &ValueKind) -> Option<Result<ValueRecord, String>> {
@@ -230,6 +286,14 @@ impl Holder {
     }
 }
 
+/// Whether each key that a value names has an entity.
+fn is_here(world: &World, record: &ValueRecord) -> bool {
+    record
+        .entities
+        .iter()
+        .all(|key| world.resource::<KeyIndex>().get(key).is_some())
+}
+
 impl Capture<'_> {
     pub(in crate::save) fn values(&mut self, holder: Holder) -> Vec<ValueRecord> {
         let (world, none) = (self.world, Memory::default());
@@ -238,7 +302,13 @@ impl Capture<'_> {
         for kind in world.resource::<ValueKinds>().of(holder).iter() {
             let name = || kind.names[0].to_owned();
             let current = match holder.record(world, kind).transpose() {
-                Ok(current) => current,
+                Ok(current) => current.or_else(|| {
+                    memory
+                        .withheld
+                        .iter()
+                        .find(|record| kind.is_named(&record.name))
+                        .cloned()
+                }),
                 Err(why) => {
                     self.left_out.push(SaveError::Value { name: name(), why });
                     continue;

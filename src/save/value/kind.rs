@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use bevy::prelude::*;
+use bevy::{ecs::world::DeferredWorld, prelude::*};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::Holder;
@@ -31,6 +31,8 @@ pub(super) struct ValueKind {
     /// The first is written, and all are read.
     pub(super) names: Vec<&'static str>,
     type_id: TypeId,
+    /// It can be on an entity only while its target is there.
+    pub(super) is_relationship: bool,
     pub(super) write:
         fn(&World, Holder, &dyn Fn(Entity) -> bool) -> Option<Result<NumberedText, String>>,
     pub(super) read: fn(&str, &[Entity]) -> Result<Put, String>,
@@ -91,6 +93,7 @@ impl ValueKind {
         Self {
             names: Vec::new(),
             type_id: TypeId::of::<T>(),
+            is_relationship: is_relationship::<T>(),
             write: |world, holder, listed| {
                 Some(write_numbered(H::get(world, holder)?.clone(), map, listed))
             },
@@ -132,6 +135,11 @@ impl ValueKinds {
             name,
         ) {
             watch_component::<C>(app);
+            if is_relationship::<C>() {
+                app.add_observer(move |gone: On<Remove, C>, world: DeferredWorld| {
+                    Holder::withhold_from_kept(world, gone.entity, name)
+                });
+            }
         }
     }
 
@@ -145,6 +153,10 @@ impl ValueKinds {
             Holder::Actor(_) => &self.components,
         }
     }
+}
+
+fn is_relationship<C: Component>() -> bool {
+    C::relationship_accessor().is_some()
 }
 
 /// Returns whether the type is new.

@@ -334,3 +334,54 @@ fn a_snapshot_has_them_in_any_format() {
         snapshot
     );
 }
+
+#[test]
+fn a_relationship_waits_for_its_target_and_outlasts_its_being_kept() {
+    #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[relationship(relationship_target = Tenants)]
+    struct LivesIn(Entity);
+    #[derive(Component)]
+    #[relationship_target(relationship = LivesIn)]
+    struct Tenants(Vec<Entity>);
+    let mut game = Game::custom(|app| {
+        _ = app
+            .add_plugins(plugin(POTIONS))
+            .register_saved_component::<LivesIn>("home")
+    });
+    let (house, tent) = (game.id("house"), game.world().spawn_empty().id());
+    game.actor("house").insert(KeepOnDespawn);
+    game.actor("hero").insert(LivesIn(house));
+    game.actor("nomad").insert(LivesIn(tent));
+    game.despawn("house");
+    for _ in 0..2 {
+        game.away("1");
+        assert!(
+            !game.actor("hero").contains::<LivesIn>() && !game.actor("nomad").contains::<LivesIn>()
+        );
+    }
+    let house = game.id("house");
+    assert_eq!(game.get::<LivesIn>("hero"), LivesIn(house));
+}
+
+#[test]
+fn what_is_spawned_from_a_save_gets_each_value_once_and_keeps_what_the_game_adds() {
+    let (_folder, path) = folder();
+    let mut game = open(&path);
+    let hero = game.actor("hero").insert(Rank(3)).id();
+    game.world().insert_resource(Leader(hero));
+    save(&mut game);
+    let mut game = open(&path);
+    game.app.add_observer(
+        |new: On<Insert, Rank>, mut purse: ResMut<Purse>, mut commands: Commands| {
+            purse.gold += 1;
+            commands.entity(new.entity).insert(Friends(vec![]));
+        },
+    );
+    let Leader(hero) = *game.world().spawn_saved(()).resource();
+    assert_eq!(game.world().get(hero), Some(&Rank(3)));
+    game.update();
+    assert_eq!(
+        (gold(&mut game), game.world().get(hero)),
+        (6, Some(&Friends(vec![])))
+    );
+}
