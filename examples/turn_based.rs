@@ -1,5 +1,5 @@
 //! A card fight whose cards and statuses are all in `assets/cards.buffs.ron`. The game only sends the
-//! phases of each turn as signals, and names the target of each card.
+//! phases of each turn as signals, and names the target of each card. A trial previews a card, and a checkpoint undoes one.
 
 #[expect(dead_code, reason = "no time passes here")]
 mod common;
@@ -7,10 +7,11 @@ mod common;
 use bevy::prelude::*;
 use bevy_buffs::prelude::*;
 
+const UNDO: &str = "undo";
 const ROUNDS: [[&[&str]; 2]; 4] = [
     [&["bash", "venom", "strike"], &["croak", "strike"]],
     [&["strike", "strike", "defend"], &["strike"]],
-    [&["bash", "strike"], &["defend"]],
+    [&["venom", UNDO, "bash", "strike"], &["defend"]],
     [&["strike"], &["strike"]],
 ];
 
@@ -28,7 +29,7 @@ fn main() -> Result {
     Ok(())
 }
 
-fn take_turn(mut fighter: EntityWorldMut, cards: &[&str], foe: Entity) -> Result {
+fn take_turn(mut fighter: EntityWorldMut, cards: &[&'static str], foe: Entity) -> Result {
     if fighter
         .get::<Pools>()
         .ok_or("no pools")?
@@ -39,14 +40,42 @@ fn take_turn(mut fighter: EntityWorldMut, cards: &[&str], foe: Entity) -> Result
     }
     println!("The {}'s turn", fighter.get::<Name>().ok_or("no name")?);
     fighter.signal("turn_start")?;
+    let (own, mut history) = (fighter.id(), Vec::new());
     for &card in cards {
-        println!("  {card}");
+        if card == UNDO {
+            let before: Checkpoint = history.pop().ok_or("no card has been played")?;
+            fighter.world_scope(|world| before.load(world));
+            println!("  undo: the card and its energy are back");
+            continue;
+        }
+        let damage: f64 = fighter.world_scope(|world| {
+            history.push(Checkpoint::capture(world));
+            world.run_system_cached_with(preview, (own, card, foe))
+        })?;
+        println!(
+            "  {card}{}",
+            if damage > 0.0 {
+                format!(", which would deal {damage}")
+            } else {
+                String::new()
+            }
+        );
         if let Err(why) = fighter.use_cooldown_on(card, foe) {
             println!("    cannot be played: {why}");
         }
     }
     println!("  end of turn");
     Ok(fighter.signal("turn_end")?)
+}
+
+fn preview(In((fighter, card, foe)): In<(Entity, &'static str, Entity)>, trials: Trials) -> f64 {
+    let mut trial = trials.begin();
+    _ = trial.actor(fighter).use_cooldown_on(card, foe);
+    trial
+        .events::<HitLanded>()
+        .filter(|hit| hit.entity == foe)
+        .map(|hit| hit.moved)
+        .sum()
 }
 
 fn narrate(app: &mut App) {

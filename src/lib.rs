@@ -41,6 +41,7 @@ extern crate self as bevy_buffs;
 
 pub mod actor;
 mod app_ext;
+pub mod checkpoint;
 pub mod cooldown;
 pub mod definition;
 mod ecs;
@@ -49,6 +50,8 @@ mod engine;
 mod error;
 mod event;
 mod format;
+#[cfg(feature = "ggrs")]
+pub mod ggrs;
 pub mod hit;
 pub mod inspect;
 pub mod link;
@@ -93,6 +96,7 @@ pub mod prelude {
     pub use crate::{
         BuffsAppExt, BuffsPlugin,
         actor::{ActorCommandsExt, ActorKind, Combat, IsReady, OnWallClock, TimeScale},
+        checkpoint::{Checkpoint, Trials},
         cooldown::{
             CooldownError, CooldownReady, Cooldowns, CooldownsMut, CooldownsRef, HeldCooldownUsed,
             Purchased, Quantity,

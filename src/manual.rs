@@ -8,7 +8,7 @@
 //!
 //! Some pages link to examples, tests and licences. Those files are not part of this documentation.
 //! You find them in the crate's source, in `examples/`, `tests/`, `LICENSE-MIT` and `LICENSE-APACHE`.
-//! The two pictures of the README are in the repository's `docs/` folder.
+//! The pictures of the README are in the repository's `docs/` folder.
 
 // A page links to a file through a reference definition at its end, which works in the repository.
 // Markdown uses the first definition of a label, so the ones here replace those for rustdoc.
@@ -30,6 +30,7 @@ pub mod architecture {}
 
 /// [architecture#limits-on-runaway-games]: crate::manual::architecture#limits-on-runaway-games
 /// [architecture#through-the-engine]: crate::manual::architecture#through-the-engine
+/// [checkpoints]: crate::manual::checkpoints
 /// [economy]: crate::manual::economy
 /// [formulas]: crate::manual::formulas
 /// [hits]: crate::manual::hits
@@ -64,6 +65,14 @@ pub mod architecture {}
 ///
 #[doc = include_str!("../CHANGELOG.md")]
 pub mod changelog {}
+
+/// [architecture#limits-on-runaway-games]: crate::manual::architecture#limits-on-runaway-games
+/// [pools#levels]: crate::manual::pools#levels
+/// [saving#snapshots]: crate::manual::saving#snapshots
+///
+#[doc = include_str!("../docs/checkpoints.md")]
+#[cfg(any(not(doctest), feature = "ggrs"))]
+pub mod checkpoints {}
 
 /// [hits#modifiers-with-tags]: crate::manual::hits#modifiers-with-tags
 /// [links]: crate::manual::links
@@ -214,6 +223,7 @@ pub mod pools {}
 /// [LICENSE-MIT]: crate::manual#files-in-the-repository
 /// [architecture]: crate::manual::architecture
 /// [changelog]: crate::manual::changelog
+/// [checkpoints]: crate::manual::checkpoints
 /// [comparison]: crate::manual::comparison
 /// [economy]: crate::manual::economy
 /// [formulas]: crate::manual::formulas

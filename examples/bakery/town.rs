@@ -84,6 +84,7 @@ fn spawn(
             ),
             (
                 BuffBar::new(building),
+                tall(52),
                 WidgetStyle::default().with_size(52.0)
             ),
             (BuyButton::new(building, kind.id().as_str()), large.clone()),

@@ -34,6 +34,7 @@ pub const COMMANDS: &str =
   save FILE
   load FILE
   show ACTOR                  print an actor's state
+  forecast ACTOR TIME         print what show would after away TIME, and change nothing
   why ACTOR STAT [tags=a,b]   print how a stat comes to its value, for a hit with these tags
   report                      print the totals of the run so far
   chart FILE.svg              draw the run so far
@@ -63,7 +64,8 @@ pub enum Command<'a> {
     Suspend(Shift),
     Save(&'a Path),
     Load(&'a Path),
-    Show(SaveKey),
+    /// With an absence, it is a forecast.
+    Show(SaveKey, Option<Duration>),
     Why(SaveKey, StatId, Tags),
     Report,
     Chart(&'a Path),
@@ -158,7 +160,10 @@ impl<'a> Command<'a> {
             ["suspend", _, ..] => Self::Suspend(Shift::parse(rest)?),
             ["save", _, ..] => Self::Save(Path::new(rest)),
             ["load", _, ..] => Self::Load(Path::new(rest)),
-            ["show", actor] => Self::Show(key(actor)),
+            ["show", actor] => Self::Show(key(actor), None),
+            ["forecast", actor, ref time @ ..] if !time.is_empty() => {
+                Self::Show(key(actor), Some(Shift::parse(&time.join(" "))?.forward()))
+            }
             ["why", actor, id] => Self::Why(key(actor), id.into(), Tags::NONE),
             ["why", actor, id, last] if let Some(list) = last.strip_prefix("tags=") => {
                 Self::Why(key(actor), id.into(), tags(list))

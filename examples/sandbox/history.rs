@@ -84,6 +84,13 @@ pub struct Tally {
     pub total: f64,
 }
 
+impl Tally {
+    pub fn add(&mut self, ticked: &EffectTicked) {
+        self.count = self.count.saturating_add(ticked.count);
+        self.total = (self.total + ticked.amount).clamp(f64::MIN, f64::MAX);
+    }
+}
+
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct PoolTotals {
     pub gained: f64,
@@ -248,8 +255,7 @@ impl Life {
             }
             Happening::Ticked(ticked) => {
                 let effect = self.effects.entry(ticked.id).or_default();
-                effect.ticks.count = effect.ticks.count.saturating_add(ticked.count);
-                effect.ticks.total = (effect.ticks.total + ticked.amount).clamp(f64::MIN, f64::MAX);
+                effect.ticks.add(&ticked);
                 effect.ticked_at.extend(mark);
             }
             Happening::Moved(moved) => {

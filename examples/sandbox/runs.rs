@@ -44,7 +44,7 @@ pub fn repeat(options: &Options, count: NonZeroU64, script: &str) -> Result<Spre
     let is_question = |line| {
         matches!(
             Command::parse(line),
-            Ok(Some(Command::Show(_) | Command::Why(..) | Command::Report))
+            Ok(Some(Command::Show(..) | Command::Why(..) | Command::Report))
         )
     };
     let lines = Vec::from_iter(

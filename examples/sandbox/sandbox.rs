@@ -146,14 +146,15 @@ impl Sandbox {
                     .filter_map(|key| Some((key.clone(), self.despawned.get(key)?.clone())));
                 self.game.restore(&save, &outfits.collect())?;
             }
-            Command::Show(key) => {
+            Command::Show(key, away) => {
                 let actor = self.actor(key.clone()).id();
                 answer = Some(Answer::Shown(Shown::new(
-                    self.game.app.world(),
+                    self.game.app.world_mut(),
                     actor,
                     &self.history.actors[&key],
                     key,
-                )));
+                    away,
+                )?));
             }
             Command::Why(key, stat, tags) => {
                 let actor = self.actor(key).id();

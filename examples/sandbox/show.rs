@@ -1,8 +1,8 @@
-//! The answer to `show`.
+//! The answer to `show` and `forecast`.
 
-use std::{collections::BTreeMap, fmt};
+use std::{collections::BTreeMap, fmt, time::Duration};
 
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemState, prelude::*};
 use bevy_buffs::{
     definition::{CooldownId, PoolId, StatId},
     prelude::*,
@@ -10,7 +10,7 @@ use bevy_buffs::{
 use serde::Serialize;
 
 use crate::{
-    game::effects_of,
+    command::Result,
     history::{Life, Tally},
 };
 
@@ -42,8 +42,19 @@ struct ShownCooldown {
 }
 
 impl Shown {
-    pub fn new(world: &World, actor: Entity, life: &Life, key: SaveKey) -> Self {
-        let effects = effects_of(world, actor).map(|effect| ShownEffect {
+    /// As it is, or as it would be after an absence.
+    pub fn new(
+        world: &mut World,
+        actor: Entity,
+        life: &Life,
+        key: SaveKey,
+        away: Option<Duration>,
+    ) -> Result<Self> {
+        let mut state = SystemState::<Trials>::new(world);
+        let trials = state.get(world)?;
+        let mut trial = trials.begin();
+        away.map(|time| trial.away(actor, time)).transpose()?;
+        let effects = trial.effects(actor).map(|effect| ShownEffect {
             id: effect.id(),
             remaining: effect.remaining().map(|left| left.as_secs_f64()),
             stacks: effect.stacks(),
@@ -53,24 +64,34 @@ impl Shown {
                 .source()
                 .and_then(|source| world.get(source).cloned()),
         });
-        let cooldowns = world
-            .get(actor)
+        let cooldowns = trial
+            .cooldowns(actor)
             .into_iter()
-            .flat_map(|all| Cooldowns::iter(all, world.get(actor)))
+            .flat_map(|all| all.iter(trial.stats(actor)))
             .map(|(id, status)| {
                 let (remaining, charges) = (status.remaining().as_secs_f64(), status.charges());
                 (id, ShownCooldown { remaining, charges })
             });
-        let pools = world.get(actor).into_iter().flat_map(Pools::iter);
-        let ticks = life.effects.iter().map(|(&id, effect)| (id, effect.ticks));
-        Self {
+        let pools = trial.pools(actor).into_iter().flat_map(Pools::iter);
+        let mut ticks =
+            BTreeMap::from_iter(life.effects.iter().map(|(&id, effect)| (id, effect.ticks)));
+        trial
+            .events::<EffectTicked>()
+            .filter(|ticked| ticked.entity == actor)
+            .for_each(|ticked| ticks.entry(ticked.id).or_default().add(ticked));
+        ticks.retain(|_, ticks| ticks.count > 0);
+        Ok(Self {
             key,
             effects: effects.collect(),
-            stats: world.get(actor).into_iter().flat_map(Stats::iter).collect(),
+            stats: trial
+                .stats(actor)
+                .into_iter()
+                .flat_map(Stats::iter)
+                .collect(),
             cooldowns: cooldowns.collect(),
             pools: pools.map(|(id, pool)| (id, pool.value())).collect(),
-            ticks: ticks.filter(|(_, ticks)| ticks.count > 0).collect(),
-        }
+            ticks,
+        })
     }
 }
 

@@ -179,3 +179,14 @@ fn a_load_brings_a_despawned_actor_back_with_its_kind() {
     );
     assert_eq!(shown["stats"]["power"], 3.0);
 }
+
+#[test]
+fn a_forecast_prints_what_the_absence_would_and_changes_nothing() {
+    let answer = |script: &str| {
+        let (_folder, options) = options();
+        run(options, &format!("apply h glow\nplay 1\n{script}"))
+    };
+    assert_eq!(answer("forecast h 1h 2s"), answer("away 1h 2s\nshow h"));
+    assert_ne!(answer("forecast h 1h"), answer("show h"));
+    assert_eq!(answer("forecast h 1h\nshow h"), answer("show h"));
+}

@@ -179,6 +179,10 @@ impl Sub for &Amount {
 }
 
 impl PoolAmount {
+    pub(crate) fn to_bits(self) -> u128 {
+        self.0
+    }
+
     /// The billionths are in the low bits. The bits above say how many digits were cut off them.
     const DIGIT_BITS: u32 = 112;
     const DIGITS: usize = 33;

@@ -93,3 +93,9 @@ pub(crate) struct Replica;
 pub(crate) fn is_replica(world: &World, entity: Entity) -> bool {
     cfg!(feature = "replicon") && world.get::<Replica>(entity).is_some()
 }
+
+/// On an entity whose time passes only in the frames of a match, which may be played again. Nothing that depends on the
+/// wall clock, the machine or the order of tables may reach it.
+#[derive(Component, Default)]
+#[require(super::source::Tied)]
+pub(crate) struct InMatch;

@@ -124,11 +124,7 @@ struct QueryHost<'a, 'w, 's> {
 impl Host for QueryHost<'_, '_, '_> {
     fn lend(&mut self, id: Entity, actor: &mut Actor) -> Option<Loan> {
         let (mut parts, marks) = self.actors.parts.get_mut(id).ok()?;
-        let own = &parts
-            .simulated
-            .as_ref()
-            .filter(|_| marks.held != Some(&Held::Busy))?
-            .0;
+        let own = &parts.simulated.as_ref().filter(|_| marks.can_be_lent())?.0;
         let mut rebuild = None;
         if (Stale {
             gear: false,

@@ -114,6 +114,13 @@ pub(crate) fn tick_wall_clock(world: &mut World, mut pass: Local<WithDisabled<Fr
     }
 }
 
+/// The system of `BuffSystems::Tick` in a match. All other actors stand still.
+#[cfg(feature = "ggrs")]
+pub(crate) fn tick_match(world: &mut World, mut pass: Local<WithDisabled<FramePass>>) {
+    let length = world.resource::<Time>().delta();
+    pass.run(world, Clock::Match(length.into()));
+}
+
 impl FramePass {
     fn run(&mut self, world: &mut World, clock: Clock) {
         work_in_time_order(world, |world| {

@@ -11,12 +11,12 @@ use super::{
     random::{RandomSeed, new_stream},
     rebuild::Rebuilt,
     shares::Shares,
-    source::{LeavingSources, Tied, affected_actors},
+    source::{LeavingSources, Tied, affected_actors, is_alive},
     spawn_order::SpawnOrder,
 };
 use crate::{
     definition::{Definitions, LinkId},
-    ecs::{reaction::Held, timer::own_countdowns},
+    ecs::timer::own_countdowns,
     engine::{
         Actor, Among, ChangedParts, Host, Loan, Presence, Rebuild, Share,
         effect::{Instance, is_awaited},
@@ -98,7 +98,7 @@ pub(super) struct WorldHost<'a, 'b> {
 impl Host for WorldHost<'_, '_> {
     fn lend(&mut self, id: Entity, actor: &mut Actor) -> Option<Loan> {
         let (mut parts, mut marks) = self.loans.actors.get_mut(self.world, id).ok()?;
-        if marks.held == Some(&Held::Busy) {
+        if !marks.can_be_lent() {
             return None;
         }
         let order = marks.order.copied().unwrap_or(SpawnOrder::YOUNGEST);
@@ -157,7 +157,7 @@ impl Host for WorldHost<'_, '_> {
 
     #[inline]
     fn presence(&self, entity: Entity) -> Presence {
-        if self.world.entities().contains_spawned(entity) {
+        if is_alive(self.world, entity) {
             Presence::Here
         } else if is_awaited(entity) || self.world.resource::<LeavingSources>().0.contains(&entity)
         {

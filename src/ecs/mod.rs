@@ -5,6 +5,7 @@
 mod backlog;
 mod bind;
 mod bridge;
+pub(crate) mod checkpoint;
 mod clocks;
 pub(crate) mod command;
 mod components;
@@ -29,7 +30,7 @@ mod spawn_order;
 mod stats;
 mod surroundings;
 pub(crate) mod timer;
-mod trial;
+pub(crate) mod trial;
 mod write_back;
 
 pub use backlog::CatchUp;
@@ -39,9 +40,11 @@ pub(crate) use bind::bind_cooldowns;
 pub(crate) use bind::{bind_pools, capture_pools, restore_pools};
 use bridge::Runtime;
 pub(crate) use bridge::{Bridge, EngineLimits, Simulated, walk, with_engine};
+pub(crate) use clocks::{InMatch, Replica, is_replica};
 pub use clocks::{OnWallClock, TimeScale};
-pub(crate) use clocks::{Replica, is_replica};
 pub(crate) use disabled::{QueryAll, WithDisabled, is_disabled};
+#[cfg(feature = "ggrs")]
+pub(crate) use frame::tick_match;
 pub(crate) use frame::{tick, tick_wall_clock};
 pub(crate) use inherit::{Inheritance, inherit_from};
 pub(crate) use kind::restart_kind;
@@ -58,7 +61,7 @@ pub use resets::{LatestReset, UsedResets};
 use shares::Shares;
 pub(crate) use shares::{AlreadyAged, WallSpans};
 pub(crate) use source::{
-    Absent, AwaitedSources, LeavingSources, Tied, affected_actors, is_alive, watch_source,
+    Absent, AwaitedSources, Gone, LeavingSources, Tied, affected_actors, is_alive, watch_source,
 };
 pub use spawn_order::SpawnOrder;
 pub(crate) use spawn_order::{SpawnCount, sort_by_spawn_order};

@@ -7,12 +7,12 @@ use bevy::{
     prelude::*,
 };
 
-use super::{bridge::Simulated, clocks::Replica, spawn_order::SpawnOrder};
+use super::{bridge::Simulated, clocks::Replica, source::Gone, spawn_order::SpawnOrder};
 use crate::{
     definition::Definitions,
     ecs::{effect::Effects, reaction::Held, timer::SpawnerPaused},
     engine::{
-        Actor, ChangedParts, Role,
+        Actor, ActorState, ChangedParts, ExactCopy, Role,
         cooldown::{Cooldowns, Holds},
         effect::Instances,
         link::Links,
@@ -45,6 +45,7 @@ pub(super) struct Marks {
     pub(super) held: Option<&'static Held>,
     pub(super) is_spawner_paused: Has<SpawnerPaused>,
     pub(super) is_replica: Has<Replica>,
+    is_gone: Has<Gone>,
 }
 
 /// What must be done to an actor before it is lent.
@@ -82,6 +83,11 @@ fn put<T>(part: &mut Option<Mut<T>>, lent: &mut Option<T>, is_changed: bool) {
 
 impl MarksItem<'_, '_> {
     #[inline]
+    pub(super) fn can_be_lent(&self) -> bool {
+        self.held != Some(&Held::Busy) && !self.is_gone
+    }
+
+    #[inline]
     pub(super) fn describe(&self, id: Entity, actor: &mut Actor) {
         (actor.id, actor.age) = (
             id,
@@ -99,6 +105,23 @@ impl MarksItem<'_, '_> {
                 .iter()
                 .flat_map(|links| links.ends.iter().copied()),
         );
+    }
+}
+
+impl PartsReadOnlyItem<'_, '_> {
+    pub(super) fn copy(&self, marks: &MarksItem) -> ActorState {
+        ActorState {
+            effects: self.simulated.map(|own| own.0.exact_copy()),
+            stats: self.stats.map(Stats::exact_copy),
+            pools: self.pools.map(Pools::exact_copy),
+            cooldowns: self.cooldowns.map(Cooldowns::exact_copy),
+            holds: self.holds.cloned(),
+            links: marks.links.cloned(),
+            spawner: self
+                .spawner
+                .map(|spawner| (spawner.clone(), marks.is_spawner_paused)),
+            random: self.random.cloned(),
+        }
     }
 }
 

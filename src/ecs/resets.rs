@@ -5,7 +5,11 @@ use std::time::Duration;
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::{bridge::Bridge, clocks::Replica, spawn_order::SpawnOrder};
+use super::{
+    bridge::Bridge,
+    clocks::{InMatch, Replica},
+    spawn_order::SpawnOrder,
+};
 use crate::{
     ecs::reaction::Held,
     engine::{
@@ -58,7 +62,7 @@ type Resetting = (
 /// One frame of all resets.
 #[derive(FromWorld)]
 pub(crate) struct ResetPass {
-    actors: QueryState<Resetting, Without<Held>>,
+    actors: QueryState<Resetting, (Without<Held>, Without<InMatch>)>,
     previous: Option<Duration>,
 }
 

@@ -5,7 +5,7 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use super::{
     backlog::Backlog,
     bridge::Simulated,
-    clocks::{OnWallClock, TimeScale},
+    clocks::{InMatch, OnWallClock, TimeScale},
     disabled::{disables, is_disabled},
 };
 use crate::{
@@ -80,6 +80,24 @@ type IsTimed = Or<(
 pub(super) enum Clock {
     Game(Span),
     Wall,
+    #[cfg(feature = "ggrs")]
+    Match(Span),
+}
+
+impl Clock {
+    /// What passes for all that are on it. On the wall clock, each has its own.
+    fn length(self) -> Option<Span> {
+        match self {
+            Self::Game(length) => Some(length),
+            Self::Wall => None,
+            #[cfg(feature = "ggrs")]
+            Self::Match(length) => Some(length),
+        }
+    }
+
+    fn is_match(self) -> bool {
+        !matches!(self, Self::Game(_) | Self::Wall)
+    }
 }
 
 #[derive(FromWorld)]
@@ -92,8 +110,10 @@ impl SharePass {
     pub(super) fn run(&mut self, world: &mut World, clock: Clock, shares: &mut Shares) {
         shares.exceptions.clear();
         (shares.length, shares.usual) = (Span::ZERO, Share::Outside);
-        if let Clock::Game(length) = clock {
+        if let Some(length) = clock.length() {
             (shares.length, shares.usual) = (length, Share::Runs(Tempo::plain(length)));
+        }
+        if let Clock::Game(length) = clock {
             world
                 .resource_mut::<AlreadyAged>()
                 .0
@@ -102,14 +122,14 @@ impl SharePass {
                     *aged = *aged - length;
                     !aged.is_zero()
                 });
-        } else {
+        } else if clock == Clock::Wall {
             world
                 .resource_mut::<WallSpans>()
                 .0
                 .drain(..)
                 .for_each(|(actor, span)| shares.give(actor, span));
         }
-        if !world.resource::<Backlog>().missed.is_empty() {
+        if !clock.is_match() && !world.resource::<Backlog>().missed.is_empty() {
             make_up_for_missed(world, clock, shares);
         }
         self.stop(world, clock, shares);
@@ -131,7 +151,10 @@ impl SharePass {
 
     fn stop(&mut self, world: &World, clock: Clock, shares: &mut Shares) {
         self.timed.update_archetypes(world);
-        let held = world.component_id::<Held>();
+        let (held, in_match) = (
+            world.component_id::<Held>(),
+            world.component_id::<InMatch>(),
+        );
         let (on_wall_clock, owned) = (
             world.component_id::<OnWallClock>(),
             world.component_id::<DelayedActionOf>(),
@@ -142,7 +165,13 @@ impl SharePass {
             .map(|id| &world.archetypes()[id])
         {
             let has = |component: Option<_>| component.is_some_and(|id| archetype.contains(id));
-            let is_on_other_clock = clock != Clock::Wall && has(on_wall_clock) && !has(owned);
+            let is_on_other_clock = !has(owned)
+                && match clock {
+                    Clock::Game(_) => has(on_wall_clock) || has(in_match),
+                    Clock::Wall => false,
+                    #[cfg(feature = "ggrs")]
+                    Clock::Match(_) => !has(in_match),
+                };
             if has(held) || is_on_other_clock || disables(world, archetype) {
                 shares.exceptions.extend(
                     archetype

@@ -25,7 +25,7 @@ use crate::{
 /// For each actor, the sources that it has yet to hear of. Those of one step come together, so that
 /// their effects end in order of age.
 #[derive(Resource, Default)]
-struct GoneSources(EntityHashMap<SmallVec<[Entity; 2]>>);
+pub(super) struct GoneSources(EntityHashMap<SmallVec<[Entity; 2]>>);
 
 /// On a source: the actors to notify when it is despawned.
 #[derive(Component, Default)]
@@ -73,8 +73,18 @@ pub(crate) fn affected_actors(world: &World, source: Entity) -> Vec<Entity> {
     actors
 }
 
+/// On an entity that counts as despawned, and is there only so that a rollback can bring it back.
+#[derive(Component)]
+pub(crate) struct Gone;
+
+#[inline]
 pub(crate) fn is_alive(world: &World, entity: Entity) -> bool {
-    world.get_entity(entity).is_ok()
+    match cfg!(feature = "ggrs") {
+        true => world
+            .get_entity(entity)
+            .is_ok_and(|entity| !entity.contains::<Gone>()),
+        false => world.entities().contains_spawned(entity),
+    }
 }
 
 /// Arranges for `actor` to hear when `source` is despawned.
@@ -88,7 +98,7 @@ pub(crate) fn watch_source(world: &mut World, source: Entity, actor: Entity) {
     let Some(mut entity) = world
         .get_entity_mut(source)
         .ok()
-        .filter(|_| source != actor)
+        .filter(|entity| source != actor && !(cfg!(feature = "ggrs") && entity.contains::<Gone>()))
     else {
         return;
     };

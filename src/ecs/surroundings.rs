@@ -3,14 +3,17 @@
 use std::sync::Arc;
 
 use bevy::{
-    ecs::{entity::Entities, entity_disabling::Disabled, system::SystemParam},
+    ecs::{
+        archetype::Archetypes, component::Components, entity::Entities, entity_disabling::Disabled,
+        system::SystemParam,
+    },
     prelude::*,
 };
 
 use super::{
     kind::ActorKind,
     link::LinkedBy,
-    source::{AffectedActors, Tied},
+    source::{AffectedActors, Gone, Tied},
     spawn_order::SpawnOrder,
 };
 use crate::{
@@ -25,6 +28,9 @@ pub(super) struct Surroundings<'w, 's> {
     linked: Query<'w, 's, &'static LinkedBy, Allow<Disabled>>,
     affected: Query<'w, 's, &'static AffectedActors, Allow<Disabled>>,
     ages: Query<'w, 's, (Option<&'static SpawnOrder>, Has<Tied>), Allow<Disabled>>,
+    /// For `Gone`, since no query here can see an entity that has it.
+    archetypes: &'w Archetypes,
+    components: &'w Components,
     entities: &'w Entities,
 }
 
@@ -40,14 +46,21 @@ impl Surroundings<'_, '_> {
     }
 
     pub(super) fn presence(&self, entity: Entity) -> Presence {
-        match self.entities.contains_spawned(entity) {
+        let gone = self
+            .components
+            .component_id::<Gone>()
+            .filter(|_| cfg!(feature = "ggrs"));
+        let place = self.entities.get_spawned(entity);
+        match place.is_ok_and(|place| {
+            gone.is_none_or(|gone| !self.archetypes[place.archetype_id].contains(gone))
+        }) {
             true => Presence::Here,
             false if is_awaited(entity) => Presence::Awaited,
             false => Presence::Gone,
         }
     }
 
-    fn age(&self, actor: Entity) -> Option<Age> {
+    pub(super) fn age(&self, actor: Entity) -> Option<Age> {
         Some(self.ages.get(actor).ok()?.0?.age())
     }
 

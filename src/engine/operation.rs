@@ -137,6 +137,19 @@ impl Walk<'_> {
         done
     }
 
+    /// The stats that an application gets from its source. It borrows that.
+    pub(crate) fn capture_of(&mut self, operation: &Operation) -> CapturedStats {
+        let found = operation
+            .captures(self.definitions)
+            .and_then(|(source, wanted)| Some((self.join(source)?, wanted)));
+        found.map_or_else(CapturedStats::default, |(source, wanted)| {
+            self.on(source, |walk| {
+                walk.prepare_for_tags(None);
+                CapturedStats::of(walk.inputs(), wanted)
+            })
+        })
+    }
+
     /// Does a rule's operation to any actor. One that is not there to take it is owed it.
     #[inline]
     pub(super) fn perform_on(&mut self, target: Reach, operation: Operation, author: &Author) {

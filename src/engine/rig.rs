@@ -14,7 +14,6 @@ use super::{
     pool::{Ageing, PoolOperation, PoolStatus, Transfer},
     rule::Signal,
     stage::{OwnedActor, Stage},
-    stat::CapturedStats,
 };
 use crate::definition::{Adjust, CheckedDefinitions, Definitions, EffectId};
 use crate::error::{CooldownError, EffectError};
@@ -220,18 +219,16 @@ impl Rig {
         name: &'static str,
         operation: Operation,
     ) -> Result<Done, Refusal> {
-        let captures = operation.captures(&self.definitions);
-        let captured = captures.map(|(source, wanted)| {
-            CapturedStats::of(
-                super::Inputs::of_stats(self.stage.find(source).map(|own| &own.stats)),
-                wanted,
+        self.walk(name, |walk| {
+            let captured = walk.capture_of(&operation);
+            walk.perform(
+                operation,
+                &Author {
+                    rule: None,
+                    captured,
+                },
             )
-        });
-        let author = Author {
-            rule: None,
-            captured: captured.unwrap_or_default(),
-        };
-        self.walk(name, |walk| walk.perform(operation, &author))
+        })
     }
 
     pub(super) fn try_apply(

@@ -142,6 +142,14 @@ impl Engine {
             .share_of(self.timeline.length.unwrap_or_default())
     }
 
+    /// For copies of another engine's actors. What it starts is newer than all that they have.
+    pub(crate) fn for_copies(limits: Limits) -> Self {
+        Self {
+            newest_serial: 1 << 61,
+            ..Self::new(limits)
+        }
+    }
+
     /// Ignores the absurd serials of an edited save, which would use up the count for everyone.
     pub(super) fn note_serial(&mut self, serial: u64) {
         if (self.newest_serial..1 << 62).contains(&serial) {

@@ -38,6 +38,10 @@ pub(crate) struct EventTime {
 }
 
 impl EventTime {
+    pub(crate) fn before_end(self) -> Span {
+        self.before_end.0
+    }
+
     /// The end of the step.
     pub(crate) const NOW: Self = Self::new(Span::ZERO, Phase::Consequences);
 

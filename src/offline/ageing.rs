@@ -19,7 +19,7 @@ use super::{
 use crate::{
     definition::all_definitions_arrived,
     ecs::{
-        Backlog, QueryAll, Replica, ResetPass, Simulated, WithDisabled,
+        Backlog, InMatch, QueryAll, Replica, ResetPass, Simulated, WithDisabled,
         reaction::{Held, work_in_time_order},
         sort_by_spawn_order,
         timer::cancel_unlisted_actions,
@@ -32,7 +32,12 @@ use crate::{
 /// For how many frames a restored actor waits for what its absence needs, and the game has yet to add.
 pub(crate) const MOST_FRAMES_WAITED: u8 = 30;
 
-type Stamped = (Entity, &'static mut OfflineDecay, Option<&'static Held>);
+type Stamped = (
+    Entity,
+    &'static mut OfflineDecay,
+    Option<&'static Held>,
+    Has<InMatch>,
+);
 
 /// The system of `BuffSystems::Age`.
 pub(crate) fn age_actors(
@@ -59,20 +64,23 @@ pub(crate) fn age_actors(
     }
     let loaded = all_definitions_arrived(world);
     let (mut arrivals, mut overwritten) = (Vec::new(), EntityHashSet::new());
-    actors.iter_mut(world).for_each(|(actor, mut decay, held)| {
-        if held.is_some_and(|held| !loaded || *held != Held::Ageing) {
-            return;
-        }
-        let decay = decay.bypass_change_detection();
-        let arrival = arrival_of(decay, held.is_some(), &reading);
-        if held.is_none() && matches!(arrival, Some(Arrival::Restored | Arrival::Later)) {
-            overwritten.insert(actor);
-        }
-        match arrival {
-            Some(arrival) => arrivals.push((actor, arrival)),
-            None => decay.stamp = reading.new_stamp,
-        }
-    });
+    actors
+        .iter_mut(world)
+        .for_each(|(actor, mut decay, held, is_in_match)| {
+            if held.is_some_and(|held| !loaded || *held != Held::Ageing) {
+                return;
+            }
+            let decay = decay.bypass_change_detection();
+            let arrival = arrival_of(decay, held.is_some(), &reading)
+                .filter(|_| held.is_some() || !is_in_match);
+            if held.is_none() && matches!(arrival, Some(Arrival::Restored | Arrival::Later)) {
+                overwritten.insert(actor);
+            }
+            match arrival {
+                Some(arrival) => arrivals.push((actor, arrival)),
+                None => decay.stamp = reading.new_stamp,
+            }
+        });
     if !arrivals.is_empty() || has_backlog {
         work_in_time_order(world, |world| {
             sort_by_spawn_order(world, &mut arrivals, |&(actor, _)| actor);

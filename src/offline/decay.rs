@@ -12,8 +12,10 @@ use serde::{Deserialize, Serialize};
 
 use super::WallTime;
 use crate::{
-    ecs::{SpawnOrder, is_replica, reaction::Held},
+    ecs::{InMatch, SpawnOrder, TimeScale, is_replica, reaction::Held},
+    engine::Share,
     format::v1::{self, Mode},
+    time::Tempo,
 };
 
 /// Ages an entity by the time that it was not running: after a load by any save system, or after
@@ -64,6 +66,21 @@ impl Default for OfflineDecay {
 }
 
 impl OfflineDecay {
+    /// Its part in an absence of this length.
+    pub(crate) fn share_of(&self, away: Duration, scale: Option<&TimeScale>) -> Share {
+        let is_in_stasis = scale.is_some_and(|scale| scale.factor() == 0.0);
+        let applied = if is_in_stasis {
+            Duration::ZERO
+        } else {
+            away.min(self.cap().unwrap_or(away))
+        };
+        if self.mode == Mode::Off {
+            Share::Still
+        } else {
+            Share::Runs(Tempo::plain(applied.into()))
+        }
+    }
+
     /// One absence ages it by at most `cap`.
     pub fn capped(cap: Duration) -> Self {
         Self::new(Mode::Capped(cap))
@@ -165,8 +182,8 @@ fn clone_decay(source: &SourceComponent, context: &mut ComponentCloneCtx) {
 /// A hook cannot tell a new entity from one that is partly loaded, so both wait for
 /// `BuffSystems::Age`.
 fn hold(mut world: DeferredWorld, context: HookContext) {
-    // A client ages nothing.
-    if !is_replica(&world, context.entity) {
+    // A client ages nothing, and nor does a match.
+    if !is_replica(&world, context.entity) && world.get::<InMatch>(context.entity).is_none() {
         (world.commands().entity(context.entity)).try_insert_if_new(Held::Ageing);
     }
 }

@@ -158,14 +158,11 @@ impl Return<'_> {
         let new =
             CountedUntil::limit(world, entity, reading.known, away + played).saturating_sub(played);
         let is_still = decay.mode == Mode::Off || is_disabled(world, entity);
-        let is_in_stasis = world
-            .get::<TimeScale>(entity)
-            .is_some_and(|scale| scale.factor() == 0.0);
-        let applied = if is_still || is_in_stasis {
-            Duration::ZERO
-        } else {
-            new.min(decay.cap().unwrap_or(new))
-        };
+        let counted = decay
+            .share_of(new, world.get::<TimeScale>(entity))
+            .tempo()
+            .filter(|_| !is_still);
+        let applied = counted.map_or(Duration::ZERO, |tempo| tempo.length.into());
         if let Some((now, last_seen)) = reading.known.zip(decay.last_seen()) {
             rewind_resets(
                 world.entity_mut(entity),

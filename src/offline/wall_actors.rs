@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::{CountedUntil, OfflineDecay, reading::ClockReading};
 use crate::{
     actor::OnWallClock,
-    ecs::{Replica, WallSpans, reaction::Held},
+    ecs::{InMatch, Replica, WallSpans, reaction::Held},
 };
 
 type Actor = (
@@ -16,7 +16,7 @@ type Actor = (
 );
 
 #[derive(FromWorld)]
-pub(crate) struct WallActors(QueryState<Actor, With<OnWallClock>>);
+pub(crate) struct WallActors(QueryState<Actor, (With<OnWallClock>, Without<InMatch>)>);
 
 impl WallActors {
     /// It must run before the actors get this frame's stamp. One that is about to be aged plays nothing,

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{KeyIndex, awaited::return_source, claim::offer_state, keep::keep_or_drop};
 use crate::{
     ecs::{
+        InMatch,
         reaction::{Held, after_work, defer},
         with_engine,
     },
@@ -68,7 +69,9 @@ impl fmt::Display for SaveKey {
 }
 
 fn hold(mut world: DeferredWorld, context: HookContext) {
-    (world.commands().entity(context.entity)).try_insert(Held::State);
+    if world.get::<InMatch>(context.entity).is_none() {
+        (world.commands().entity(context.entity)).try_insert(Held::State);
+    }
 }
 
 fn index(world: DeferredWorld, context: HookContext) {

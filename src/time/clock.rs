@@ -220,6 +220,26 @@ impl<T> Clocked<T> {
     }
 }
 
+impl<T: Clone> Clocked<T> {
+    /// Unlike a clone, it is bound and due as this one is.
+    pub(crate) fn exact_copy(&self) -> Self {
+        let Rest {
+            alarm,
+            binding,
+            state,
+        } = &*self.rest;
+        let rest = Rest {
+            alarm: *alarm,
+            binding: binding.share(),
+            state: state.clone(),
+        };
+        Self {
+            left: self.left,
+            rest: Lendable(Some(Box::new(rest))),
+        }
+    }
+}
+
 impl<T: Clone> Clone for Clocked<T> {
     fn clone(&self) -> Self {
         Self::new(self.rest.state.clone(), self.now())

@@ -3,7 +3,11 @@
 use std::{collections::BTreeMap, sync::Arc, thread, time::Duration};
 
 use bevy::{
-    ecs::{entity::MapEntities, schedule::SingleThreadedExecutor, system::RunSystemOnce},
+    ecs::{
+        entity::MapEntities,
+        schedule::SingleThreadedExecutor,
+        system::{RunSystemOnce, SystemState},
+    },
     prelude::*,
     time::TimeUpdateStrategy,
 };
@@ -405,6 +409,12 @@ impl Game {
         self.world().run_system_once::<_, T, _>(system).unwrap()
     }
 
+    pub fn with_trials<T>(&mut self, ask: impl FnOnce(&Trials) -> T) -> T {
+        ask(&SystemState::<Trials>::new(self.world())
+            .get(self.world())
+            .unwrap())
+    }
+
     pub fn try_use(&mut self, name: &str, id: &str) -> Result<(), CooldownError> {
         let id = CooldownId::from(id);
         self.cooldowns(name, move |cooldowns, actor| cooldowns.try_use(actor, id))
@@ -446,6 +456,11 @@ impl Game {
         self.bank_ticks();
         let tally = self.ticks.get(&(name.to_owned(), id.into()));
         tally.copied().unwrap_or_default()
+    }
+
+    pub fn forget_ticks(&mut self) {
+        self.bank_ticks();
+        self.ticks.clear();
     }
 
     fn bank_ticks(&mut self) {

@@ -2,6 +2,7 @@
 
 mod allocations;
 mod away;
+mod checkpoints;
 mod clock;
 mod colony;
 mod commands;

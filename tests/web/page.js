@@ -1,5 +1,5 @@
 // Plays the game over three loads of the page, and tells run.js of each check.
-import init, { Game } from "./bevy_buffs_web.js";
+import init, { Game, brawl_agrees } from "./bevy_buffs_web.js";
 
 const SAVE = "game/save.ron";
 const tell = (path, body) => fetch(path, { method: "POST", body });
@@ -11,6 +11,7 @@ async function expect(what, got, wanted) {
 }
 
 async function firstVisit() {
+  await expect("a fight has its native checksum", brawl_agrees(), true);
   const game = new Game();
   await expect("a new game has no save", game.frame() + localStorage.length, "0");
   game.apply("potion");

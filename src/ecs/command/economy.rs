@@ -29,8 +29,6 @@ use crate::{
 #[derive(SystemParam)]
 pub struct Economy<'w, 's> {
     trials: Trials<'w, 's>,
-    /// It leaves out those that are disabled.
-    speeds: Query<'w, 's, Option<&'static TimeScale>>,
 }
 
 impl Economy<'_, '_> {
@@ -151,6 +149,7 @@ impl Economy<'_, '_> {
     ) -> Result<Bill, CooldownError> {
         self.bill(actor, id)?;
         self.trials
+            .begin()
             .walk(actor, |walk| walk.use_many(id, most, on_refusal))
             .ok_or(Unavailable::NotReady)?
     }
@@ -183,8 +182,9 @@ impl Neighbours for Economy<'_, '_> {
     }
 
     fn speed(&self, actor: Entity) -> f64 {
-        self.speeds
+        self.trials
+            .timers
             .get(actor)
-            .map_or(0.0, |scale| scale.map_or(1.0, TimeScale::factor))
+            .map_or(0.0, |(_, scale, _)| scale.map_or(1.0, TimeScale::factor))
     }
 }

@@ -10,6 +10,7 @@ mod perform;
 mod pools;
 mod receiver;
 mod skip;
+mod trial;
 
 pub use actor::ActorCommandsExt;
 pub use combat::Combat;

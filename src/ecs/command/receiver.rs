@@ -20,7 +20,7 @@ pub struct Request(pub(super) Operation);
 pub struct Outfit(pub(super) Equip);
 
 /// What an operation has come to, before it has its method's types.
-pub struct Reply(Result<Done, Refusal>);
+pub struct Reply(pub(super) Result<Done, Refusal>);
 
 /// The `Result` of a method.
 pub trait Answer {

@@ -8,7 +8,7 @@ use crate::{
     definition::{EffectDefinition, EffectId, StatId, Tag},
     engine::effect::{Instance, Status, known},
     format::{v3::EffectRecord, world_effect},
-    time::{Binding, Clocked},
+    time::{Binding, Clocked, Moment},
 };
 
 /// One instance of an effect, on an entity of its own that [`EffectOf`](crate::effect::EffectOf) relates
@@ -122,6 +122,14 @@ impl Effect {
     pub(super) fn new(instance: Instance) -> Self {
         let now = instance.as_of;
         Self(Clocked::new(instance, now))
+    }
+
+    /// That of an instance whose actor's time is `now`.
+    pub(in crate::ecs) fn of(instance: &Instance, now: Moment, binding: &Binding) -> Self {
+        let mut copy = Clocked::new(instance.clone(), now);
+        copy.bind(binding);
+        copy.start(now, None);
+        Self(copy)
     }
 
     /// Marks it as the plugin's own, and starts its count from its instance.

@@ -18,8 +18,8 @@ use crate::{
 
 /// The copy of an instance that has no entity yet.
 pub(crate) struct Started {
-    actor: Entity,
-    copy: Effect,
+    pub(in crate::ecs) actor: Entity,
+    pub(in crate::ecs) copy: Effect,
 }
 
 /// Writes the copies that there are, and adds the new ones to `started`. It runs no hook.

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     definition::{Definitions, build_gathered},
-    ecs::{Bridge, Patience, Replica, command::log_refusal, log_error_once, with_engine},
+    ecs::{Bridge, Gone, Patience, Replica, command::log_refusal, log_error_once, with_engine},
     engine::{Author, Operation},
     error::Unavailable,
     event::{EventTime, LoopStopped},
@@ -144,6 +144,9 @@ impl Gate<'_> {
             .world
             .get_entity(self.actor)
             .or(Err(Unavailable::Despawned))?;
+        if cfg!(feature = "ggrs") && entity.contains::<Gone>() {
+            return Err(Unavailable::Despawned);
+        }
         if cfg!(feature = "replicon") && entity.contains::<Replica>() {
             return Err(Unavailable::Remote);
         }

@@ -122,6 +122,14 @@ impl ReactionQueue {
         });
     }
 
+    /// Ends a spell of work as if nothing had happened in it.
+    pub(in crate::ecs) fn forget_work(&mut self) {
+        self.jobs.clear();
+        self.first_jobs.clear();
+        self.noticed.clear();
+        self.is_working = false;
+    }
+
     /// Whether the game has yet to hear of all that has happened.
     pub(crate) fn is_busy(&self) -> bool {
         self.is_working || self.guard.is_some() || self.lengths() != [0, 0]

@@ -1,6 +1,6 @@
 //! Firing, saving and loading a delayed action where the type of its event is not known.
 
-use std::{cell::Cell, time::Duration};
+use std::{cell::Cell, sync::Arc, time::Duration};
 
 use bevy::prelude::*;
 
@@ -29,7 +29,26 @@ pub(crate) struct ActionKind {
     pub(crate) write:
         fn(EntityRef, &dyn Fn(Entity) -> bool) -> Option<Result<NumberedText, String>>,
     pub(crate) read: fn(&str, &[Entity]) -> Result<InsertAction, String>,
+    pub(crate) copy: fn(EntityRef) -> Option<Arc<dyn CopiedAction>>,
     pub(crate) map_entities: fn(&mut EntityWorldMut, &mut dyn FnMut(Entity) -> Entity),
+}
+
+/// A [`DelayedAction`] in a checkpoint.
+pub(crate) trait CopiedAction: Send + Sync {
+    fn insert(&self, action: &mut EntityWorldMut, moved: &mut dyn EntityMapper);
+    fn text(&self) -> Option<NumberedText>;
+}
+
+impl<E: Payload> CopiedAction for DelayedAction<E> {
+    fn insert(&self, action: &mut EntityWorldMut, mut moved: &mut dyn EntityMapper) {
+        let mut copy = self.clone();
+        copy.event.map_entities(&mut moved);
+        action.insert(copy);
+    }
+
+    fn text(&self) -> Option<NumberedText> {
+        write(self.event(), &|_| true).ok()
+    }
 }
 
 impl ActionKind {
@@ -39,6 +58,7 @@ impl ActionKind {
             fire: fire::<E>,
             write: |action, listed| Some(write(action.get::<DelayedAction<E>>()?.event(), listed)),
             read: read::<E>,
+            copy: |action| Some(Arc::new(action.get::<DelayedAction<E>>()?.clone())),
             map_entities: |action, map| {
                 if let Some(mut action) = action.get_mut::<DelayedAction<E>>() {
                     (action.bypass_change_detection().event).map_entities(&mut Renumber(map));

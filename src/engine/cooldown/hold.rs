@@ -5,7 +5,7 @@
 
 use std::mem;
 
-use bevy::ecs::entity::Entity;
+use bevy::ecs::entity::{Entity, EntityMapper};
 use smallvec::SmallVec;
 
 use super::spend::Use;
@@ -22,6 +22,17 @@ pub(crate) struct Holds(SmallVec<[Use; 1]>);
 impl Holds {
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Use> {
+        self.0.iter().copied()
+    }
+
+    pub(in crate::engine) fn map_entities(&mut self, mapper: &mut impl EntityMapper) {
+        self.0
+            .iter_mut()
+            .flat_map(|held| &mut held.target)
+            .for_each(|target| *target = mapper.get_mapped(*target));
     }
 
     pub(crate) fn targets(&self) -> impl Iterator<Item = Entity> {

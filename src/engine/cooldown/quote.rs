@@ -59,7 +59,7 @@ pub(crate) struct Bill {
     pub(crate) count: u32,
     items: Vec<Item>,
     /// The first, unless that was for a cost and a later one is not: then no amount would do.
-    pub(super) refusal: Option<CooldownError>,
+    pub(crate) refusal: Option<CooldownError>,
 }
 
 struct Item {

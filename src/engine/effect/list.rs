@@ -10,6 +10,7 @@ use std::{
     ops::{Deref, DerefMut},
 };
 
+use bevy::ecs::entity::EntityMapper;
 use bevy::platform::hash::FixedHasher;
 use smallvec::SmallVec;
 
@@ -163,6 +164,15 @@ impl InstanceList {
     /// Drops the instances that have ended. The others get new slots.
     pub(super) fn compact(&mut self) {
         self.slots.retain(|instance| !instance.is_ended());
+        self.build_index();
+    }
+
+    pub(in crate::engine) fn map_entities(&mut self, mapper: &mut impl EntityMapper) {
+        for instance in &mut self.slots {
+            instance.entity = mapper.get_mapped(instance.entity);
+            instance.source = instance.source.map(|source| mapper.get_mapped(source));
+            instance.set_target(instance.target().map(|target| mapper.get_mapped(target)));
+        }
         self.build_index();
     }
 

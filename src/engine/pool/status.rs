@@ -100,6 +100,11 @@ impl PoolStatus {
         self.time_to_move(Direction::Down, self.value.into())
     }
 
+    /// All that is no consequence of the definitions and the stats.
+    pub(crate) fn state(&self) -> (u128, i64, Span) {
+        (self.value.to_bits(), self.carry, self.delay)
+    }
+
     fn regen(&self) -> Regen {
         let (amount, direction, per) = self.regen;
         Regen {

@@ -201,11 +201,7 @@ impl Walk<'_> {
         {
             return turn.owner.captured.handed_to(definitions.effect(heir));
         }
-        let Some((_, wanted)) = operation.captures(definitions) else {
-            return CapturedStats::default();
-        };
-        self.prepare_for_tags(None);
-        CapturedStats::of(self.inputs(), wanted)
+        self.capture_of(operation)
     }
 }
 

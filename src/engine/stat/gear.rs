@@ -113,6 +113,10 @@ impl Stats {
         removed
     }
 
+    pub(crate) fn saved_gear(&self) -> impl Iterator<Item = v1::Gear> {
+        self.gear.to_vec().into_iter().map(Into::into)
+    }
+
     pub(crate) fn gear_count(&self) -> GearCount {
         self.gear.count
     }

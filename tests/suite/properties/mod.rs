@@ -9,6 +9,7 @@ mod run;
 use std::time::Duration;
 
 use bevy_buffs::{
+    checkpoint::Trial,
     offline::{Outcome, Timed},
     prelude::*,
 };
@@ -104,6 +105,51 @@ proptest! {
         whole.play(time("6"));
         cut.play(time("6"));
         prop_assert_eq!(whole.outcome(), cut.outcome());
+    }
+
+    #[test]
+    fn a_forecast_equals_the_absence_itself(set in definitions(ALL_POLICIES), script in script(ALL_POLICIES), gap in span()) {
+        let (mut run, gap) = (Run::of(&set, &script), gap * 3);
+        run.game.update();
+        let hero = run.game.id("hero");
+        let state = |trial: &Trial, hero| {
+            let effects = Vec::from_iter(trial.effects(hero).map(|it| (it.id(), it.remaining(), it.stacks(), it.magnitude(), it.is_acting())));
+            let (stats, pools) = (trial.stats(hero).unwrap(), Vec::from_iter(trial.pools(hero).unwrap().iter()));
+            (effects, Vec::from_iter(stats.iter()), pools, Vec::from_iter(trial.cooldowns(hero).unwrap().iter(Some(stats))))
+        };
+        let (foreseen, forecast, ends) = run.game.with_trials(|trials| {
+            let mut trial = trials.begin();
+            trial.away(hero, gap).unwrap();
+            let ends = trial.events::<EffectEnded>().filter(|end| end.entity == hero).map(|end| (end.id, end.reason, end.late));
+            (state(&trial, hero), trials.forecast(hero, gap).unwrap(), Vec::from_iter(ends))
+        });
+        let speed = run.game.actor("hero").get::<TimeScale>().map_or(1.0, TimeScale::factor);
+        run.away(gap);
+        let hero = run.game.id("hero");
+        let real_ends = run.game.take::<EffectEnded>().into_iter().filter(|end| end.entity == hero).map(|end| (end.id, end.reason, end.late));
+        prop_assert_eq!(&ends, &Vec::from_iter(real_ends));
+        prop_assert_eq!(foreseen, run.game.with_trials(|trials| state(&trials.begin(), hero)));
+        for id in EFFECTS.into_iter().filter(|_| speed > 0.0) {
+            prop_assert_eq!(forecast.until_ended(id), ends.iter().find(|end| end.0 == id).map(|end| gap - end.2));
+        }
+    }
+
+    #[test]
+    fn after_a_load_all_goes_as_if_nothing_had_come_between(
+        set in definitions(ALL_POLICIES), before in script(ALL_POLICIES), between in script(ALL_POLICIES), after in script(ALL_POLICIES),
+    ) {
+        let [mut plain, mut undone] = [(); 2].map(|()| Run::of(&set, &before));
+        let checkpoint = Checkpoint::capture(undone.game.world());
+        undone.follow(&between);
+        checkpoint.load(undone.game.world());
+        prop_assert_eq!(Checkpoint::capture(undone.game.world()).checksum(), checkpoint.checksum());
+        let [plain, undone] = [&mut plain, &mut undone].map(|run| {
+            run.forget_history();
+            run.follow(&after);
+            run.play(time("3"));
+            (run.outcome(), Checkpoint::capture(run.game.world()).checksum())
+        });
+        prop_assert_eq!(plain, undone);
     }
 
     #[test]

@@ -159,6 +159,13 @@ impl Run {
         self.game.update();
     }
 
+    pub fn forget_history(&mut self) {
+        self.gather();
+        self.ends.clear();
+        self.sums.clear();
+        self.game.forget_ticks();
+    }
+
     fn gather(&mut self) {
         let game = &mut self.game;
         let names = BTreeMap::from(ACTORS.map(|name| (game.id(name), name)));

@@ -1,5 +1,8 @@
 //! A game with a save file, on the real wall clock. `page.js` plays it.
 
+#[path = "../../suite/checkpoints/brawl.rs"]
+mod brawl;
+
 use std::{io::ErrorKind, time::Duration};
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
@@ -107,4 +110,10 @@ impl Game {
         let times = effects.iter(world).filter_map(Effect::remaining);
         times.map(|time| time.as_secs_f64()).collect()
     }
+}
+
+/// Whether a fight ends with the checksum that it has natively.
+#[wasm_bindgen]
+pub fn brawl_agrees() -> bool {
+    brawl::play(0, Duration::from_millis(50)).is_ok_and(|checksum| checksum == brawl::CHECKSUM)
 }

@@ -2,6 +2,7 @@
 //!
 //! Arguments: the names of the parts to run, by default all.
 
+mod checkpoints;
 mod colony;
 mod fight;
 mod full_fight;
@@ -12,13 +13,14 @@ mod saves;
 
 use std::{env, process::ExitCode};
 
-const PARTS: [(&str, fn()); 7] = [
+const PARTS: [(&str, fn()); 8] = [
     ("fight", fight::run),
     ("full_fight", full_fight::run),
     ("hits", hits::run),
     ("saves", saves::run),
     ("pets", pets::run),
     ("colony", colony::run),
+    ("checkpoints", checkpoints::run),
     ("growth", growth::run),
 ];
 
