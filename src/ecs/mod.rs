@@ -60,6 +60,8 @@ pub(crate) use resets::ResetPass;
 pub use resets::{LatestReset, UsedResets};
 use shares::Shares;
 pub(crate) use shares::{AlreadyAged, WallSpans};
+#[cfg(feature = "ggrs")]
+pub(crate) use source::AffectedActors;
 pub(crate) use source::{
     Absent, AwaitedSources, Gone, LeavingSources, Tied, affected_actors, is_alive, watch_source,
 };

@@ -30,7 +30,7 @@ pub(super) struct GoneSources(EntityHashMap<SmallVec<[Entity; 2]>>);
 /// On a source: the actors to notify when it is despawned.
 #[derive(Component, Default)]
 #[component(on_remove = notify_actors, clone_behavior = Ignore)]
-pub(super) struct AffectedActors {
+pub(crate) struct AffectedActors {
     pub(super) actors: EntityHashSet,
     /// Despawned actors are removed when the set reaches this size, which bounds its growth.
     sweep_at: usize,

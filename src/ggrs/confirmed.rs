@@ -55,15 +55,19 @@ impl<E: Confirmable> Waiting for E {
     }
 }
 
-/// In order, each with its frame.
 #[derive(Resource, Default)]
-pub(super) struct Unconfirmed(VecDeque<(i32, Box<dyn Waiting>)>);
+pub(super) struct Unconfirmed {
+    /// In order, each with its frame.
+    events: VecDeque<(i32, Box<dyn Waiting>)>,
+    /// A session that saves sparsely plays even confirmed frames again.
+    last_sent: i32,
+}
 
 impl Unconfirmed {
     pub(super) fn roll_back(&mut self, frame: i32, moved: &mut EntityHashMap<Entity>) {
-        self.0.retain(|&(own, _)| own <= frame);
+        self.events.retain(|&(own, _)| own <= frame);
         if !moved.is_empty() {
-            self.0
+            self.events
                 .iter_mut()
                 .for_each(|(_, event)| event.follow_moved(moved));
         }
@@ -75,8 +79,9 @@ pub(super) fn register<E: Confirmable>(app: &mut App) {
                 playing: Option<Res<Playing>>,
                 frame: Res<RollbackFrameCount>,
                 mut all: ResMut<Unconfirmed>| {
-        if playing.is_some() {
-            all.0.push_back((frame.0, Box::new(event.event().clone())));
+        if playing.is_some() && frame.0 > all.last_sent {
+            all.events
+                .push_back((frame.0, Box::new(event.event().clone())));
         }
     };
     if !app.world().contains_resource::<Messages<Confirmed<E>>>() {
@@ -113,12 +118,12 @@ pub(super) fn send(world: &mut World) {
         world.resource::<RollbackFrameCount>().0,
         world.resource::<ConfirmedFrameCount>().0,
     );
-    world
-        .resource_mut::<Unconfirmed>()
-        .roll_back(current, &mut EntityHashMap::new());
+    let mut all = world.resource_mut::<Unconfirmed>();
+    all.roll_back(current, &mut EntityHashMap::new());
+    all.last_sent = confirmed.min(current);
     while let Some((frame, event)) = world
         .resource_mut::<Unconfirmed>()
-        .0
+        .events
         .pop_front_if(|&mut (frame, _)| frame <= confirmed)
     {
         event.send(world, frame);

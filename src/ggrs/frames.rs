@@ -10,13 +10,10 @@ use bevy_ggrs::{
     RollbackFrameCount, RollbackId, SaveWorld,
 };
 
-use super::confirmed::Unconfirmed;
+use super::{confirmed::Unconfirmed, entities::clear_actor};
 use crate::{
     checkpoint::Checkpoint,
-    ecs::{
-        Gone, QueryAll, SpawnOrder,
-        checkpoint::{Silence, clear_actor},
-    },
+    ecs::{Gone, QueryAll, SpawnOrder, checkpoint::Silence},
 };
 
 type Checkpoints = GgrsSnapshots<Checkpoint>;
@@ -90,10 +87,7 @@ pub(super) fn load(
             .iter(world)
             .filter(|actor| !were_actors.contains(actor)),
     ) {
-        world
-            .get_entity_mut(newer)
-            .into_iter()
-            .for_each(clear_actor);
+        clear_actor(world, newer);
     }
     checkpoint.load_silently(world, &mut moved, silence);
     world

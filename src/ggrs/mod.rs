@@ -1,6 +1,7 @@
 //! Rollback with [`bevy_ggrs`], behind the feature `ggrs`. [The manual](crate::manual::checkpoints#rollback) sets a match up.
 
 mod confirmed;
+mod entities;
 mod frames;
 
 use std::{fmt, mem};
@@ -8,21 +9,16 @@ use std::{fmt, mem};
 use bevy::prelude::*;
 use bevy_ggrs::{
     AdvanceWorld, AdvanceWorldSystems, GgrsSchedule, LoadWorld, LoadWorldSystems, Rollback,
-    RollbackDespawned, RollbackId, RollbackOrdered, RunGgrsSystems, SaveWorld, SaveWorldSystems,
+    RunGgrsSystems, SaveWorld, SaveWorldSystems,
 };
 pub use confirmed::{Confirmable, Confirmed};
 
 use crate::{
     ecs::{
-        Budget, Gone, InMatch, Simulated, announce_stats,
-        checkpoint::clear_actor,
-        log_error_once,
-        reaction::{defer, deliver},
-        rebuild_stale_actors, tick_match,
+        Budget, InMatch, announce_stats, log_error_once, reaction::deliver, rebuild_stale_actors,
+        tick_match,
     },
-    engine::rule::scramble,
     prelude::*,
-    rule::RandomStream,
 };
 
 /// Plays each entity that has [`Rollback`] in [`GgrsSchedule`], and saves and loads it by
@@ -96,18 +92,8 @@ impl Plugin for BuffsGgrsPlugin {
                 frames::load.after(LoadWorldSystems::Mapping),
             ),
         )
-        .add_systems(PreUpdate, confirmed::send.after(RunGgrsSystems))
-        .add_observer(
-            |new: On<Add, (RollbackId, Simulated)>, commands: Commands| {
-                give_stream(new.entity, commands)
-            },
-        )
-        .add_observer(count_as_despawned)
-        .add_observer(
-            |back: On<Remove, RollbackDespawned>, mut commands: Commands| {
-                _ = commands.entity(back.entity).try_remove::<Gone>()
-            },
-        );
+        .add_systems(PreUpdate, confirmed::send.after(RunGgrsSystems));
+        entities::register(app);
         frames::register(app);
         confirmed::register_own(app);
         self.confirmed.iter().for_each(|register| register(app));
@@ -129,33 +115,4 @@ fn end_frame(world: &mut World) {
     if let Some(Playing(budget)) = world.remove_resource() {
         world.insert_resource(budget);
     }
-}
-
-/// It depends only on what all peers agree on: the seed, if there is one, and the entity's place in the match.
-fn give_stream(actor: Entity, mut commands: Commands) {
-    defer(&mut commands, move |world| {
-        if let Some((&id, _)) = world
-            .get::<RollbackId>(actor)
-            .zip(world.get::<Simulated>(actor))
-        {
-            let (seed, place) = (
-                world.get_resource().map_or(0, RandomSeed::get),
-                world.resource::<RollbackOrdered>().order(id),
-            );
-            world
-                .entity_mut(actor)
-                .insert_if_new(RandomStream::new(scramble(seed).wrapping_add(place)));
-        }
-    });
-}
-
-/// `despawn_rollback` only disables an entity, and the real despawn comes in another frame on each peer.
-fn count_as_despawned(gone: On<Add, RollbackDespawned>, mut commands: Commands) {
-    let entity = gone.entity;
-    defer(&mut commands, move |world| {
-        if let Ok(mut entity) = world.get_entity_mut(entity) {
-            entity.insert(Gone);
-            clear_actor(entity);
-        }
-    });
 }

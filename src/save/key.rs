@@ -74,10 +74,13 @@ fn hold(mut world: DeferredWorld, context: HookContext) {
     }
 }
 
+/// The peers of a match must start alike, so nothing is restored to its actors, and nothing is saved of them.
 fn index(world: DeferredWorld, context: HookContext) {
-    update_index(world, context.entity, |index, key| {
-        index.insert(key.clone(), context.entity);
-    });
+    if world.get::<InMatch>(context.entity).is_none() {
+        update_index(world, context.entity, |index, key| {
+            index.insert(key.clone(), context.entity);
+        });
+    }
 }
 
 fn unindex(world: DeferredWorld, context: HookContext) {

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use crate::{
+    definition::Definitions,
     ecs::{
-        ActorKind, KindEffects, LatestReset, SpawnOrder, TimeScale, UsedResets, WithDisabled,
+        ActorKind, KindEffects, LatestReset, Replica, SpawnOrder, TimeScale, UsedResets,
+        WithDisabled, log_warning_once,
         parts::{Marks, PartsReadOnly},
         source::Tied,
         timer::{ActionKind, CopiedAction, DelayedActionOf, DelayedActions, Spawns},
@@ -46,18 +48,24 @@ struct Copied {
         Option<&'static ActionKind>,
         Option<&'static DelayedActionOf>,
     ),
-    actions: Option<&'static DelayedActions>,
 }
 
+type Listed = (Entity, &'static SpawnOrder, Option<&'static DelayedActions>);
+
 #[derive(Resource, FromWorld)]
-pub(super) struct Copier(WithDisabled<QueryState<Copied>>);
+pub(super) struct Copier {
+    listed: WithDisabled<QueryState<Listed, Without<Replica>>>,
+    copied: WithDisabled<QueryState<Copied>>,
+}
 
 impl Copier {
     pub(super) fn all(&mut self, world: &World) -> Vec<EntityCopy> {
-        self.0
+        let all = self
+            .listed
             .iter(world)
-            .filter_map(|item| item.copy(world))
-            .collect()
+            .map(|(entity, &order, _)| (order, entity))
+            .collect();
+        self.copy(world, all)
     }
 
     pub(super) fn some(
@@ -65,26 +73,46 @@ impl Copier {
         world: &World,
         actors: impl IntoIterator<Item = Entity>,
     ) -> Vec<EntityCopy> {
-        let (mut copies, mut actions) = (Vec::new(), Vec::new());
-        for item in self.0.iter_many(world, actors) {
-            if let Some(copy) = item.copy(world) {
-                copies.push(copy);
-                actions.extend(item.actions.into_iter().flat_map(DelayedActions::iter));
+        let (mut all, mut actions) = (Vec::new(), Vec::new());
+        for (actor, &order, own) in self.listed.iter_many(world, actors) {
+            all.push((order, actor));
+            actions.extend(own.into_iter().flat_map(DelayedActions::iter));
+        }
+        all.extend(
+            self.listed
+                .iter_many(world, actions)
+                .map(|(action, &order, _)| (order, action)),
+        );
+        self.copy(world, all)
+    }
+
+    /// A copy is large, so the ids are what is sorted.
+    fn copy(&mut self, world: &World, mut all: Vec<(SpawnOrder, Entity)>) -> Vec<EntityCopy> {
+        all.sort();
+        all.dedup();
+        let is_loaded = world.get_resource().is_some_and(Definitions::is_loaded);
+        let mut copies = Vec::with_capacity(all.len());
+        for item in self
+            .copied
+            .iter_many(world, all.iter().map(|(_, entity)| entity))
+        {
+            if item.marks.held.is_none() && (is_loaded || item.parts.simulated.is_none()) {
+                copies.push(item.copy(world));
+            } else {
+                log_warning_once(
+                    world,
+                    "a checkpoint has left out an actor that is not ready: capture it after `ActorReady`",
+                );
             }
         }
-        copies.extend(
-            self.0
-                .iter_many(world, actions)
-                .filter_map(|item| item.copy(world)),
-        );
         copies
     }
 }
 
 impl CopiedItem<'_, '_> {
-    fn copy(&self, world: &World) -> Option<EntityCopy> {
+    fn copy(&self, world: &World) -> EntityCopy {
         let (kind, owner) = self.action;
-        (self.marks.held.is_none() && !self.marks.is_replica).then(|| EntityCopy {
+        EntityCopy {
             entity: self.entity,
             order: *self.order,
             state: self.parts.copy(&self.marks),
@@ -102,6 +130,6 @@ impl CopiedItem<'_, '_> {
                     owner.map(DelayedActionOf::owner),
                 ))
             }),
-        })
+        }
     }
 }

@@ -17,22 +17,22 @@ use super::{Checkpoint, Scope, copy::EntityCopy};
 use crate::{
     definition::Definitions,
     ecs::{
-        ActorKind, Backlog, KindEffects, Simulated, SpawnOrder, WithDisabled,
+        ActorKind, Backlog, Simulated, WithDisabled,
         effect::{Effect, Effects, Markers, Started, instances, spawn_instance, sync_markers},
         interrupt,
-        reaction::{ReactionQueue, deliver},
-        source::{AffectedActors, GoneSources, Tied, is_alive, watch_source},
+        reaction::{Held, ReactionQueue, deliver},
+        source::{GoneSources, Tied, is_alive, watch_source},
         timer::{ActionKind, DelayedActionOf, DelayedActions, SpawnerPaused},
     },
     engine::{
         ActorState, ExactCopy,
-        cooldown::{Cooldowns, Holds},
+        cooldown::Cooldowns,
         effect::{Instances, Status},
         link::Links,
         pool::Pools,
         stat::Stats,
-        timer::{Countdown, PeriodicSpawner},
     },
+    save::{SaveKey, Unclaimed},
     time::Binding,
 };
 
@@ -55,29 +55,6 @@ impl Silence {
         queue.forget_work();
         queue.cancel_waiting(loaded);
     }
-}
-
-/// Takes all state off an entity, as its despawn would.
-pub(crate) fn clear_actor(mut entity: EntityWorldMut) {
-    let listed = entity.get::<Effects>().map(|list| list.to_vec());
-    entity.despawn_related::<DelayedActions>();
-    entity.remove::<(
-        (Effects, Simulated, Stats, Pools, Cooldowns, Holds, Links),
-        (
-            ActorKind,
-            KindEffects,
-            Countdown,
-            PeriodicSpawner,
-            SpawnOrder,
-            AffectedActors,
-        ),
-    )>();
-    // The reaper has had them, unless this is part of a load.
-    let world = entity.into_world_mut();
-    listed
-        .into_iter()
-        .flatten()
-        .for_each(|instance| _ = world.try_despawn(instance));
 }
 
 impl Checkpoint {
@@ -118,10 +95,13 @@ impl Checkpoint {
     fn cancel_newer_actions(&self, world: &mut World, loaded: &EntityHashSet) {
         let mut actions = match self.scope {
             Scope::World => {
-                let mut unowned = WithDisabled::<
-                    QueryState<Entity, (With<ActionKind>, Without<DelayedActionOf>)>,
+                let mut all = WithDisabled::<
+                    QueryState<(Entity, Option<&DelayedActionOf>), With<ActionKind>>,
                 >::from_world(world);
-                unowned.iter(world).collect()
+                // An actor that it does not have keeps its actions, like the rest of its state.
+                let is_actor = |of: &DelayedActionOf| world.get::<Simulated>(of.owner()).is_some();
+                let all = all.iter(world).filter(|(_, of)| !of.is_some_and(is_actor));
+                all.map(|(action, _)| action).collect()
             }
             Scope::Some => Vec::new(),
         };
@@ -154,10 +134,23 @@ impl Loader<'_> {
                 .missed
                 .remove(&self.entity);
         }
+        // An entity that has been spawned again is about to get the state that was kept at the despawn.
+        if let Some(key) = self
+            .world
+            .get::<SaveKey>(self.entity)
+            .filter(|_| self.world.get::<Held>(self.entity).is_some())
+            .cloned()
+        {
+            self.world.resource_mut::<Unclaimed>().forget(&key);
+        }
         let (mut state, unspawned) = (
             copy.state.exact_copy(),
             self.match_instances(copy.state.effects.as_ref()),
         );
+        state
+            .stats
+            .iter_mut()
+            .for_each(|stats| stats.take_changes(self.entity).for_each(drop));
         if !self.moved.is_empty() {
             state.follow_moved(self.moved);
         }

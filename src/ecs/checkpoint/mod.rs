@@ -10,17 +10,18 @@ use std::{fmt, sync::Arc};
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 use self::copy::{Copier, EntityCopy};
-pub(crate) use self::load::{Silence, clear_actor};
+pub(crate) use self::load::Silence;
 use crate::{
     definition::{CheckedDefinitions, Definitions},
     ecs::reaction::after_reactions,
+    save::give_random_streams,
 };
 
 /// An exact copy of some or all actors: their effects, stats, gear, pools, cooldowns, holds, links, timers, delayed
 /// actions and random streams. It is for an undo or a rollback in this run of the game. For a save, use a
 /// [`Snapshot`](crate::save::Snapshot). A clone shares its memory.
 ///
-/// Actors that are not ready are left out, and so are the game's own components.
+/// Actors that are not ready are left out, with a warning, and so are the game's own components.
 ///
 /// ```
 /// # use {bevy::prelude::*, bevy_buffs::prelude::*};
@@ -41,7 +42,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Checkpoint {
     /// Oldest first.
-    copies: Arc<[EntityCopy]>,
+    copies: Arc<Vec<EntityCopy>>,
     definitions: CheckedDefinitions,
     scope: Scope,
 }
@@ -71,11 +72,13 @@ impl Checkpoint {
         copy: impl FnOnce(&mut Copier, &World) -> Vec<EntityCopy>,
     ) -> Self {
         world.flush();
+        // Or each undo would roll anew.
+        if world.contains_resource::<Definitions>() {
+            _ = world.run_system_cached(give_random_streams);
+        }
         world.init_resource::<Copier>();
-        let mut copies =
+        let copies =
             world.resource_scope(|world, mut copier: Mut<Copier>| copy(&mut copier, world));
-        copies.sort_by_cached_key(|copy| (copy.order, copy.entity));
-        copies.dedup_by_key(|copy| copy.entity);
         let definitions = world
             .get_resource()
             .map_or_else(|| Definitions::pending().share(), Definitions::share);

@@ -39,6 +39,19 @@ impl Markers {
     }
 }
 
+#[cfg(feature = "ggrs")]
+pub(crate) fn remove_markers(actor: &mut EntityWorldMut) {
+    let all = actor
+        .get_resource::<Markers>()
+        .into_iter()
+        .flat_map(|all| &all.0);
+    for remove in Vec::from_iter(all.map(|marker| marker.remove)) {
+        if actor.is_spawned() {
+            remove(actor);
+        }
+    }
+}
+
 /// Gives the actor each marker exactly while an acting effect has one of its tags.
 pub(crate) fn sync_markers(mut actor: EntityWorldMut) {
     let mut index = 0;

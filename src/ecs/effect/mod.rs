@@ -15,6 +15,8 @@ pub use component::Effect;
 #[cfg(feature = "replicon")]
 pub(crate) use data::insert_received_data;
 pub(crate) use data::{DataComponents, reflect_effect_with_data, refresh_data, remove_saved_data};
+#[cfg(feature = "ggrs")]
+pub(crate) use marker::remove_markers;
 pub(crate) use marker::{Markers, sync_markers};
 pub use query::{EffectsRef, any_with_effect, any_with_tag};
 pub(crate) use relationship::instances;

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::action_kind::ActionKind;
 use crate::{
-    ecs::{WithDisabled, inherit_from, reaction::on_entity},
+    ecs::{SpawnOrder, WithDisabled, inherit_from, reaction::on_entity},
     engine::timer::Countdown,
     format::v1,
     time::Offline,
@@ -155,6 +155,7 @@ impl DelayedActionOf {
 /// They are listed oldest first. Only while some of more than 256 are firing, the order may differ.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
 #[relationship_target(relationship = DelayedActionOf, linked_spawn)]
+#[require(SpawnOrder)]
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
 pub struct DelayedActions(Vec<Entity>);

@@ -160,3 +160,50 @@ fn a_checksum_depends_on_no_id_and_no_frame_rate() {
         assert_eq!(brawl::play(litter, time(frame)).unwrap(), brawl::CHECKSUM);
     }
 }
+
+#[test]
+fn a_checkpoint_from_the_frame_of_a_spawn_has_its_rolls_and_repeats_no_event() {
+    let mut game = fight();
+    let foe = game.id("foe");
+    let outfit = (Stats::default(), Cooldowns::default());
+    let hero = game.world().spawn(outfit).id();
+    game.adopt("new", hero);
+    game.actor("new").apply_effect("rage").unwrap();
+    let checkpoint = Checkpoint::capture_actors(game.world(), [hero, foe]);
+    game.update();
+    game.take::<StatChanged>();
+    for _ in 0..5 {
+        checkpoint.load(game.world());
+        game.update();
+        game.use_on("new", "bash", "foe").unwrap();
+    }
+    let hits = game.take::<HitLanded>();
+    assert!(hits.len() == 5 && hits.iter().all(|hit| hit.moved == hits[0].moved));
+    assert_eq!(game.take::<StatChanged>(), []);
+}
+
+#[test]
+fn a_load_wins_over_the_state_that_was_kept_at_a_despawn() {
+    let mut game = fight();
+    let (hero, checkpoint) = (game.id("hero"), Checkpoint::capture(game.world()));
+    game.drain("hero", "health", 70.0);
+    game.actor("hero").insert(KeepOnDespawn);
+    game.despawn("hero");
+    let new = game.world().spawn(SaveKey::new("hero")).id();
+    game.adopt("hero", new);
+    checkpoint.load_mapped(game.world(), EntityHashMap::from_iter([(hero, new)]));
+    game.play("1");
+    assert_eq!(game.pool("hero", "health"), 100.0);
+}
+
+#[test]
+fn a_load_cancels_the_newer_action_of_an_owner_that_is_no_actor() {
+    let mut game = fight();
+    let bomb = game.world().spawn_empty().id();
+    game.adopt("bomb", bomb);
+    let checkpoint = Checkpoint::capture(game.world());
+    game.delay("bomb", "1", "hero", 7);
+    checkpoint.load(game.world());
+    game.play("2");
+    assert_eq!(game.take::<Heal>().len(), 0);
+}

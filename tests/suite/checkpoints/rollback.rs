@@ -32,6 +32,7 @@ const MATCH: &str = r#"(
         "bleed": (duration: 0.12, max_stacks: 3, tick: (every: 0.04, amount: "source.might", hit: "damage")),
         "aura": (duration: "permanent", ends_with_source: true, capture: Live, modifiers: [(stat: "haste", op: Flat(0.5))], tick: (every: 0.1, amount: "source.might")),
         "curse": (duration: 0.3, per_source: true, modifiers: [(stat: "might", op: Flat(-1))], then: "stun"),
+        "rust": (duration: 0.1, tags: ["stun"], on: [(when: Applied, chance: 0.5, do: [Apply("curse")])]),
         "stun": (duration: 0.06, tags: ["stun"]),
         "hurt": (duration: "permanent", modifiers: [(stat: "haste", op: Flat(1))]),
     },
@@ -95,6 +96,7 @@ fn act(
         let (pet, sword) = (find(Role::Pet(handle)), find(Role::Sword(handle)));
         match (input, pet, sword) {
             _ if roles.get(own).unwrap().2 => {}
+            (12, _, Some(sword)) if roles.get(sword).unwrap().2 => {}
             (0 | 1, ..) => {
                 _ = commands.entity(own).hold_cooldown(
                     "punch",
@@ -149,6 +151,17 @@ fn act(
             (9, _, Some(sword)) => commands.entity(sword).despawn(),
             (10, _, Some(sword)) => commands.entity(sword).despawn_rollback(),
             (11, _, Some(sword)) => _ = commands.entity(sword).apply_effect("curse"),
+            (17, _, Some(sword)) => _ = commands.entity(sword).apply_effect("rust"),
+            (18, _, Some(sword)) => {
+                let heal = Heal {
+                    entity: own,
+                    amount: 2,
+                };
+                commands.spawn((
+                    DelayedAction::new(time("70ms"), heal),
+                    DelayedActionOf(sword),
+                ));
+            }
             (12 | 13, ..) => {
                 _ = commands.spawn((
                     DelayedAction::new(
@@ -238,7 +251,13 @@ fn peer(session: Session<Config>, litter: usize) -> App {
     log(&mut app, |due: &SpawnDue| format!("spawned {}", due.count));
     log(&mut app, |_: &Heal| "healed".into());
     (0..litter).for_each(|_| _ = app.world_mut().spawn(ActorKind::new("pet")));
+    // A game that was played alone has left state for the key.
+    let alone = (SaveKey::new("hero"), KeepOnDespawn, ActorKind::new("pet"));
+    let alone = (litter > 0).then(|| app.world_mut().spawn(alone).id());
     app.update();
+    alone
+        .into_iter()
+        .for_each(|hero| _ = app.world_mut().despawn(hero));
     // The first has a key and is on the wall clock, neither of which may count.
     app.world_mut().spawn((
         Rollback,
@@ -396,10 +415,21 @@ impl NonBlockingSocket<usize> for Socket {
 
 #[test]
 fn two_peers_agree_over_a_link_with_delay_and_loss() {
+    play_as_peers(DesyncDetection::On { interval: 1 });
+}
+
+#[test]
+fn a_session_that_saves_sparsely_confirms_each_event_once() {
+    play_as_peers(DesyncDetection::Off);
+}
+
+/// Without detection, they save sparsely.
+fn play_as_peers(detection: DesyncDetection) {
     let wire = Arc::new(Mutex::new(Wire::default()));
     let mut peers = [0, 1].map(|own| {
         let builder = SessionBuilder::<Config>::new()
-            .with_desync_detection_mode(DesyncDetection::On { interval: 1 })
+            .with_desync_detection_mode(detection)
+            .with_sparse_saving_mode(detection == DesyncDetection::Off)
             .with_disconnect_timeout(time("10m"));
         let builder = builder
             .add_player(PlayerType::Local, own)
