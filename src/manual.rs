@@ -36,6 +36,8 @@ pub mod architecture {}
 /// [hits]: crate::manual::hits
 /// [links]: crate::manual::links
 /// [multiplayer]: crate::manual::multiplayer
+/// [multiplayer#prediction]: crate::manual::multiplayer#prediction
+/// [multiplayer#who-sees-what]: crate::manual::multiplayer#who-sees-what
 /// [offline-time#a-long-absence]: crate::manual::offline_time#a-long-absence
 /// [offline-time#several-actors]: crate::manual::offline_time#several-actors
 /// [patches]: crate::manual::patches
@@ -184,6 +186,8 @@ pub mod hits {}
 #[doc = include_str!("../docs/links.md")]
 pub mod links {}
 
+/// [structure]: crate::manual::structure
+///
 #[doc = include_str!("../docs/multiplayer.md")]
 #[cfg(any(not(doctest), feature = "replicon"))]
 pub mod multiplayer {}

@@ -44,7 +44,7 @@ impl Name {
 }
 
 /// FNV-1a, which can run in a `const`.
-pub(super) const fn hash_of(text: &str) -> u64 {
+pub(crate) const fn hash_of(text: &str) -> u64 {
     let (mut hash, mut bytes) = (0xcbf2_9ce4_8422_2325_u64, text.as_bytes());
     while let [byte, rest @ ..] = bytes {
         (hash, bytes) = ((hash ^ *byte as u64).wrapping_mul(0x0100_0000_01b3), rest);

@@ -37,6 +37,8 @@ pub(crate) use describe::describe_linked_pool;
 pub(crate) use describe::{Writer, describe_time};
 pub(crate) use formula::variable::{CauseValue, Part, Scope, StatLink, State, Variable};
 pub use formula::{error::FormulaError, written::Formula};
+#[cfg(feature = "replicon")]
+pub(crate) use id::hash_of;
 pub use id::{
     CooldownId, DataName, EffectId, EmittedId, HitId, KindId, LinkId, PoolId, SignalId, StatId, Tag,
 };

@@ -53,7 +53,7 @@ fn bind_part<C: Component<Mutability = Mutable>>(
     }
 }
 
-pub(crate) fn bind_cooldowns(actor: &mut EntityWorldMut) {
+pub(super) fn bind_cooldowns(actor: &mut EntityWorldMut) {
     bind_part(
         actor,
         |cooldowns: &mut Cooldowns, definitions, stats, binding, missing| {

@@ -88,6 +88,13 @@ pub struct OnWallClock;
 #[derive(Component, Default)]
 pub(crate) struct Replica;
 
+/// On a client: an actor that the server has marked as `PredictedBy` this client. The plugin inserts and removes it.
+#[derive(Component, Debug)]
+#[component(clone_behavior = Ignore)]
+#[require(super::source::Tied)]
+#[non_exhaustive]
+pub struct Predicted;
+
 /// With no look-up in a build that has no replication.
 #[inline]
 pub(crate) fn is_replica(world: &World, entity: Entity) -> bool {

@@ -35,11 +35,11 @@ mod write_back;
 
 pub use backlog::CatchUp;
 pub(crate) use backlog::{Backlog, Budget, Job, Patience, interrupt, release};
-#[cfg(feature = "replicon")]
-pub(crate) use bind::bind_cooldowns;
 pub(crate) use bind::{bind_pools, capture_pools, restore_pools};
 use bridge::Runtime;
 pub(crate) use bridge::{Bridge, EngineLimits, Simulated, walk, with_engine};
+#[cfg(feature = "replicon")]
+pub use clocks::Predicted;
 pub(crate) use clocks::{InMatch, Replica, is_replica};
 pub use clocks::{OnWallClock, TimeScale};
 pub(crate) use disabled::{QueryAll, WithDisabled, is_disabled};

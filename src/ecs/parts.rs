@@ -7,7 +7,12 @@ use bevy::{
     prelude::*,
 };
 
-use super::{bridge::Simulated, clocks::Replica, source::Gone, spawn_order::SpawnOrder};
+use super::{
+    bridge::Simulated,
+    clocks::{Predicted, Replica},
+    source::Gone,
+    spawn_order::SpawnOrder,
+};
 use crate::{
     definition::Definitions,
     ecs::{effect::Effects, reaction::Held, timer::SpawnerPaused},
@@ -45,6 +50,7 @@ pub(super) struct Marks {
     pub(super) held: Option<&'static Held>,
     pub(super) is_spawner_paused: Has<SpawnerPaused>,
     pub(super) is_replica: Has<Replica>,
+    is_predicted: Has<Predicted>,
     is_gone: Has<Gone>,
 }
 
@@ -94,6 +100,7 @@ impl MarksItem<'_, '_> {
             self.order.copied().unwrap_or(SpawnOrder::YOUNGEST).age(),
         );
         actor.role = match (self.is_replica, self.held) {
+            (true, _) if self.is_predicted => Role::Predicted,
             (true, _) => Role::Replica,
             (_, Some(_)) => Role::Held,
             _ => Role::Ready,

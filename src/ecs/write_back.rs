@@ -78,6 +78,10 @@ impl Bridge<'_> {
         for started in self.runtime.started.drain(..) {
             spawn_instance(world, started);
         }
+        outbox
+            .discarded
+            .drain(..)
+            .for_each(|instance| _ = world.try_despawn(instance));
         for own in outbox.countdowns.drain(..).filter(|own| !own.is_disabled) {
             if let Ok(entity) = world.get_entity_mut(own.entity) {
                 write_countdown(entity, own);

@@ -58,6 +58,16 @@ pub(crate) enum Role {
     Held,
     /// A client's copy. It counts down, and leaves all else to the server.
     Replica,
+    /// A client's own actor. It plays ahead of the server, as far as `prediction.rs` lets it.
+    Predicted,
+}
+
+impl Role {
+    /// Whether the server has the last word on it, and sends its events.
+    #[inline]
+    pub(super) fn is_remote(self) -> bool {
+        matches!(self, Self::Replica | Self::Predicted)
+    }
 }
 
 /// The parts of an actor that a walk has changed by more than counting down.

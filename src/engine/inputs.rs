@@ -325,9 +325,9 @@ impl Walk<'_> {
 
 impl Actors for Walk<'_> {
     fn inputs_of(&self, actor: Entity) -> Option<Inputs<'_>> {
-        let member = self
-            .member_of(actor)
-            .filter(|&member| self.is_available(member) && !self.step_at(member).is_gone)?;
+        let member = self.member_of(actor).filter(|&member| {
+            (self.is_available(member) || self.is_predicted()) && !self.step_at(member).is_gone
+        })?;
         Some(self.inputs_at(member))
     }
 }

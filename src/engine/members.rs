@@ -261,6 +261,7 @@ impl<'a> Walk<'a> {
     pub(super) fn reach(&mut self, entity: Entity) -> Reach {
         match self.join(entity) {
             Some(member) if member == self.member => Reach::Here(member),
+            _ if self.is_predicted() => Reach::Nowhere,
             Some(member) if self.step_at(member).is_gone => Reach::Nowhere,
             Some(member) if self.is_available(member) => Reach::Here(member),
             None if self.host.presence(entity) == Presence::Gone => Reach::Nowhere,
@@ -275,6 +276,7 @@ impl<'a> Walk<'a> {
             Role::Ready => true,
             Role::Held => self.step_at(member).is_in_step,
             Role::Replica => false,
+            Role::Predicted => member == self.member,
         }
     }
 

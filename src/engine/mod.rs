@@ -26,6 +26,7 @@ mod members;
 mod operation;
 mod outbox;
 pub(crate) mod pool;
+mod prediction;
 mod rebuild;
 mod repeats;
 #[cfg(test)]

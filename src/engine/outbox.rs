@@ -41,6 +41,8 @@ pub(crate) struct Outbox {
     pub(crate) sources: Vec<(Entity, Entity)>,
     /// Actors that must share a timeline from now on.
     pub(crate) tied: Vec<Entity>,
+    /// Instances that have ended on a client. They have no event, so the reaper does not get them.
+    pub(crate) discarded: Vec<Entity>,
     /// Ids that the host has given, and that no instance has kept.
     pub(crate) unused: Vec<Entity>,
     /// The actors that have been rebuilt, and have yet to follow a patch.

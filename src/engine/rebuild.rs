@@ -60,7 +60,7 @@ impl Walk<'_> {
             Role::Ready => self.lose_sources(&rebuild.gone),
             // A source that a restore cannot find was lost while the player was away.
             Role::Held => self.in_chain(Chain::NeverRuns, |walk| walk.lose_sources(&rebuild.gone)),
-            Role::Replica => return,
+            Role::Replica | Role::Predicted => return,
         }
         if self.is_behind_patch() {
             self.engine.outbox.behind_patch.push(self.actor.id);

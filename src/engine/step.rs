@@ -35,6 +35,8 @@ pub(super) struct Step {
     pub(super) has_touched_pools: bool,
     /// Whether the game has been sent something that it must not be sent twice.
     pub(super) paid_out: bool,
+    /// Whether a prediction has read something that only the server knows.
+    pub(super) has_guessed: bool,
     pub(super) is_retagged: bool,
     pub(super) spawns_due: u64,
     /// How many applications have had an event of their own.

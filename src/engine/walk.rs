@@ -13,13 +13,13 @@ use super::{
     chain::Chain,
     host::{Host, Share},
     members::Member,
-    outbox::{Notice, with_event},
+    outbox::{Notice, Noticed, with_event},
     rule::Lineage,
     step::{Lists, Step},
     timeline::Engine,
 };
 use crate::definition::{Definitions, Key};
-use crate::event::{EventTime, Phase};
+use crate::event::{EffectEnded, EventTime, Phase};
 use crate::time::{Span, StepTime, Tempo, TimeMode};
 
 pub(crate) struct Walk<'a> {
@@ -325,7 +325,7 @@ impl Walk<'_> {
         self.each_member(|walk| {
             walk.report();
             replicas.extend(
-                (walk.actor.role == Role::Replica
+                (walk.actor.role.is_remote()
                     && walk.engine.outbox.events.len() > walk.engine.timeline.first_event)
                     .then_some(walk.actor.id),
             );
@@ -340,10 +340,12 @@ impl Walk<'_> {
             let is_of_replica = |(_, notice): &mut (_, Notice)| {
                 replicas.contains(&with_event!(notice, |event| event.entity))
             };
-            outbox
+            let untold = outbox
                 .events
-                .extract_if(timeline.first_event.., is_of_replica)
-                .for_each(drop);
+                .extract_if(timeline.first_event.., is_of_replica);
+            outbox
+                .discarded
+                .extend(untold.filter_map(|(_, notice)| Some(EffectEnded::of(&notice)?.instance)));
         }
         ties.clear();
         if timeline.mode.is_jump() {

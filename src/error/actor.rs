@@ -33,6 +33,9 @@ pub enum Unavailable {
          and that `WallClock` knows the time"
     )]
     TooManyWaiting,
+    /// A client has predicted 32 uses that the server has yet to answer.
+    #[error("the server has yet to answer the last 32 uses")]
+    Unanswered,
 }
 
 /// Why a stat cannot be read or changed.

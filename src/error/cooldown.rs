@@ -1,12 +1,13 @@
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
 use super::{actor::Unavailable, pool::waiting};
 use crate::definition::{CooldownId, EffectId, LinkId, PoolAmount, PoolId, Tag, UnknownId};
 
 /// Why a cooldown cannot be used, read or changed. Nothing was spent.
-#[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Error, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum CooldownError {
     /// It has no charge, or one that it shares has none.

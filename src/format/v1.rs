@@ -171,14 +171,14 @@ pub(crate) struct PeriodicSpawner {
 
 // The rest is only in serialized worlds. `world_effect.rs` reads the `Effect` of every format.
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Stats {
     pub(crate) bases: Bases,
     pub(crate) gear: Vec<Gear>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Gear {
     pub(crate) source: Entity,
@@ -186,7 +186,7 @@ pub(crate) struct Gear {
     pub(crate) serial: u64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Modifier {
     pub(crate) stat: StatId,

@@ -1,7 +1,7 @@
 //! Sending events to the clients that see their actor.
 //!
-//! Replicon does not say whether a mask hides a whole entity or only some components. So each actor's
-//! events travel on an entity of their own, which has the actor's mask and lives for one tick.
+//! Each actor's events travel on an entity of their own, which has the actor's mask and lives for one tick. Clients that
+//! may not know of the same entities get one each.
 
 use std::mem;
 
@@ -12,22 +12,21 @@ use bevy::{
     },
     prelude::*,
 };
-use bevy_replicon::{
-    prelude::*, server::visibility::client_visibility::ClientVisibility,
-    shared::server_entity_map::ServerEntityMap,
-};
+use bevy_replicon::{prelude::*, shared::server_entity_map::ServerEntityMap};
 use serde::{Deserialize, Serialize};
 
-use super::visibility::hide_like;
+use super::{predict::Prediction, sight::Sight};
 use crate::{
     ecs::reaction::{Announced, announce, defer},
     effect::{EffectApplied, EffectEnded, EffectTicked},
+    hit::HitLanded,
+    pool::PoolCause,
     rule::Emitted,
 };
 
 /// An event that [`BuffsRepliconPlugin::forward`](crate::replicon::BuffsRepliconPlugin::forward) can send to clients.
 ///
-/// Its entities are the client's own. A `source`, `other` or `ended_by` that the client does not have is
+/// Its entities are the client's own. A `source`, `other`, `dealer` or `ended_by` that the client does not have is
 /// `None`. An `instance` that it never had, such as an instant effect's, is `Entity::PLACEHOLDER`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -40,19 +39,63 @@ pub enum Forward {
     Ended,
     /// [`Emitted`].
     Emitted,
+    /// [`HitLanded`], to those who see the victim. With a dealer that they do not see, its `cause` is `Game`.
+    Hit,
 }
 
 /// Its entities are the server's.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 enum Forwarded {
     Applied(EffectApplied),
     Ticked(EffectTicked),
     Ended(EffectEnded),
     Emitted(Emitted),
+    Hit(HitLanded),
+}
+
+impl Forwarded {
+    /// The entities that it names, beside its actor and its instance.
+    fn others(&mut self) -> Vec<&mut Option<Entity>> {
+        match self {
+            Self::Applied(EffectApplied { source, .. })
+            | Self::Ticked(EffectTicked { source, .. }) => vec![source],
+            Self::Ended(event) => vec![&mut event.source, &mut event.ended_by],
+            Self::Emitted(event) => vec![&mut event.source, &mut event.other],
+            Self::Hit(event) => vec![&mut event.dealer],
+        }
+    }
+
+    /// As one client may know of it.
+    fn seen_by(mut self, client: Entity, sight: &mut Sight) -> Option<Self> {
+        if let Self::Applied(EffectApplied { instance, .. })
+        | Self::Ticked(EffectTicked { instance, .. })
+        | Self::Ended(EffectEnded { instance, .. })
+        | Self::Hit(HitLanded {
+            cause: PoolCause::Tick { instance, .. },
+            ..
+        }) = self
+            && sight.is_hidden(client, instance)
+        {
+            return None;
+        }
+        let mut has_hidden = false;
+        for other in self.others() {
+            has_hidden |= other.take_if(|other| !sight.sees(client, *other)).is_some();
+        }
+        if let Self::Hit(HitLanded {
+            cause: cause @ PoolCause::Rule(_),
+            ..
+        }) = &mut self
+            && has_hidden
+        {
+            *cause = PoolCause::Game;
+        }
+        Some(self)
+    }
 }
 
 /// Each event has its place among those of all actors.
-#[derive(Component, Clone, Default, Serialize, Deserialize)]
+#[derive(Component, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Batch(Vec<(u64, Forwarded)>);
 
 #[derive(Resource, Default)]
@@ -81,6 +124,9 @@ pub(super) fn register(app: &mut App, events: &[Forward]) {
     if events.contains(&Forward::Emitted) {
         collect(app, Forwarded::Emitted);
     }
+    if events.contains(&Forward::Hit) {
+        collect(app, Forwarded::Hit);
+    }
 }
 
 fn collect<E: EntityEvent + Clone>(app: &mut App, wrap: fn(E) -> Forwarded) {
@@ -102,18 +148,39 @@ fn collect<E: EntityEvent + Clone>(app: &mut App, wrap: fn(E) -> Forwarded) {
 pub(super) fn send_events(
     mut outbox: ResMut<Outbox>,
     sent: Query<Entity, With<Batch>>,
-    mut clients: Query<&mut ClientVisibility>,
+    mut sight: Sight,
     mut commands: Commands,
 ) {
     for batch in sent {
         commands.entity(batch).despawn();
     }
-    for (actor, batch) in outbox.by_actor.drain() {
-        let batch = commands.spawn((batch, Replicated)).id();
-        for mut client in &mut clients {
-            hide_like(&mut client, actor, batch);
+    let (clients, withheld) = (sight.clients(), sight.bits.withheld);
+    for (actor, Batch(events)) in outbox.by_actor.drain() {
+        let mut spawned: Vec<(Batch, Entity)> = Vec::new();
+        for &client in &clients {
+            let seen = events.iter().filter_map(|(place, event)| {
+                Some((*place, event.clone().seen_by(client, &mut sight)?))
+            });
+            let batch = Batch(seen.collect());
+            if batch.0.is_empty() || sight.is_hidden(client, actor) {
+                continue;
+            }
+            let known = spawned
+                .iter()
+                .find(|(other, _)| *other == batch)
+                .map(|&(_, entity)| entity);
+            let entity = known.unwrap_or_else(|| {
+                let entity = commands.spawn((batch.clone(), Replicated)).id();
+                clients
+                    .iter()
+                    .for_each(|&client| sight.show(client, entity, withheld, false));
+                spawned.push_mut((batch, entity)).1
+            });
+            sight.show(client, entity, withheld, true);
+            sight.hide_like(client, entity, actor);
         }
     }
+    sight.masks.of_despawned.clear();
 }
 
 /// Not a system, since a batch may come and go within one frame of the client.
@@ -133,6 +200,7 @@ pub(super) fn deliver_events(
     map: If<Res<ServerEntityMap>>,
     arrived: Query<Entity, Added<Remote>>,
     mut left: RemovedComponents<Remote>,
+    predictions: Query<&Prediction>,
     mut on_server: Local<EntityHashMap<Entity>>,
     mut commands: Commands,
 ) {
@@ -146,21 +214,26 @@ pub(super) fn deliver_events(
         .filter_map(|own| Some((on_server.remove(&own)?, own)));
     let mut entities = OwnEntities {
         present: map.to_client(),
-        gone: gone.collect(),
+        others: gone.collect(),
     };
+    if !inbox.0.0.is_empty() {
+        entities
+            .others
+            .extend(predictions.iter().flat_map(Prediction::instances));
+    }
     let Batch(mut events) = mem::take(&mut inbox.0);
     events.sort_by_key(|&(place, _)| place);
-    for (_, event) in events {
-        let commands = &mut commands;
+    for (_, mut event) in events {
+        // One may have left the client's sight since.
+        for other in event.others() {
+            other.take_if(|other| !entities.present.contains_key(other));
+        }
         match event {
-            Forwarded::Applied(it) => entities.deliver(it, |it| [&mut it.source], commands),
-            Forwarded::Ticked(it) => entities.deliver(it, |it| [&mut it.source], commands),
-            Forwarded::Ended(it) => {
-                entities.deliver(it, |it| [&mut it.source, &mut it.ended_by], commands);
-            }
-            Forwarded::Emitted(it) => {
-                entities.deliver(it, |it| [&mut it.source, &mut it.other], commands);
-            }
+            Forwarded::Applied(event) => entities.deliver(event, &mut commands),
+            Forwarded::Ticked(event) => entities.deliver(event, &mut commands),
+            Forwarded::Ended(event) => entities.deliver(event, &mut commands),
+            Forwarded::Emitted(event) => entities.deliver(event, &mut commands),
+            Forwarded::Hit(event) => entities.deliver(event, &mut commands),
         }
     }
 }
@@ -168,37 +241,30 @@ pub(super) fn deliver_events(
 /// The client's entities, by the server's.
 struct OwnEntities<'a> {
     present: &'a EntityHashMap<Entity>,
-    gone: EntityHashMap<Entity>,
+    /// Those that it has just despawned, and the instances of its predicted actors.
+    others: EntityHashMap<Entity>,
 }
 
 impl OwnEntities<'_> {
-    fn deliver<E: Announced + EntityEvent + MapEntities, const N: usize>(
+    fn deliver<E: Announced + EntityEvent + MapEntities>(
         &mut self,
         mut event: E,
-        optional: fn(&mut E) -> [&mut Option<Entity>; N],
         commands: &mut Commands,
     ) {
         event.map_entities(self);
-
         if event.event_target() != Entity::PLACEHOLDER {
-            defer(commands, move |world| {
-                // Replicon maps an entity that it has not sent to an empty one.
-                for entity in optional(&mut event) {
-                    entity.take_if(|entity| world.get::<Remote>(*entity).is_none());
-                }
-                announce(world, event);
-            });
+            defer(commands, move |world| announce(world, event));
         }
     }
 }
 
 impl EntityMapper for OwnEntities<'_> {
     fn get_mapped(&mut self, on_server: Entity) -> Entity {
-        let own = self.present.get(&on_server).or(self.gone.get(&on_server));
+        let own = self.present.get(&on_server).or(self.others.get(&on_server));
         own.copied().unwrap_or(Entity::PLACEHOLDER)
     }
 
     fn set_mapped(&mut self, on_server: Entity, own: Entity) {
-        self.gone.insert(on_server, own);
+        self.others.insert(on_server, own);
     }
 }

@@ -11,35 +11,43 @@
 
 mod drift;
 mod forward;
+mod pace;
+mod predict;
 mod receive;
+mod sight;
+mod ties;
+mod unconfirmed;
 mod visibility;
+mod wire;
 
 use bevy::prelude::*;
 use bevy_replicon::{
-    prelude::*, server::server_tick::ServerTick,
-    shared::replication::registry::receive_fns::default_remove,
+    prelude::*,
+    server::{server_tick::ServerTick, visibility::registry::FilterRegistry},
 };
 
 use crate::{
     actor::{ActorKind, OnWallClock, TimeScale},
     cooldown::{Cooldowns, LatestReset, UsedResets},
     ecs::Replica,
-    effect::{Effect, EffectOf},
-    link::Links,
+    effect::EffectOf,
     pool::Pools,
     save::{OnLoss, inherit},
-    stat::Stats,
     time::BuffSystems,
 };
 
+pub use crate::ecs::Predicted;
 pub use forward::Forward;
+pub use predict::{
+    PredictCommandsExt, PredictedBy, Rejection, UseAccepted, UseRejected, UseRequested,
+};
 
 /// Replicates the effects, stats, cooldowns, pools, links, kind, [`TimeScale`] and [`OnWallClock`] of each
 /// actor that has `Replicated`. A client sees an actor's effects exactly while it sees the actor.
 ///
 /// Add it on the server and on every client, after `RepliconPlugins`, and give them the same
-/// definitions. A client counts down by itself, so data is sent only when something changes. It
-/// never ticks, ends or ages what it receives, fires no rules, and refuses to change it.
+/// definitions. A client counts down by itself, so data is sent only when something changes. Unless
+/// an actor is [`PredictedBy`] it, it ticks and ends nothing, fires no rules, and refuses each change.
 #[derive(Clone, Debug, Default)]
 pub struct BuffsRepliconPlugin {
     forwarded: Vec<Forward>,
@@ -65,53 +73,109 @@ impl Plugin for BuffsRepliconPlugin {
     fn build(&self, app: &mut App) {
         // Without `Replicated`, the end of an effect would never be sent. It is hidden instead.
         inherit::<Replicated>(app, OnLoss::Keep);
+        wire::register(app);
         app.register_required_components::<Remote, Replica>()
-            .replicate::<Effect>()
-            .set_receive_fns::<Effect>(receive::write_effect, default_remove::<Effect>)
             .replicate::<EffectOf>()
-            .replicate::<Cooldowns>()
-            .replicate::<Pools>()
-            .replicate::<Links>()
+            .replicate_with(unconfirmed::noted::<Cooldowns>())
+            .replicate_with(unconfirmed::noted::<Pools>())
             .replicate::<ActorKind>()
-            .replicate::<TimeScale>()
+            .replicate_with(unconfirmed::noted::<TimeScale>())
             .replicate::<OnWallClock>()
             .replicate::<LatestReset>()
             .replicate::<UsedResets>()
-            .replicate_with(RuleFns::<Stats>::default().with_in_place(receive::update_stats));
-        drift::register(app);
+            .replicate::<ties::Tie>()
+            .replicate::<ties::TieOf>()
+            .add_client_message::<drift::TimesRequest>(Channel::Unordered);
+        pace::register(app);
         forward::register(app, &self.forwarded);
-        visibility::register(app);
+        predict::register(app);
+        add_client_systems(app);
+        // An app that can only be a client has no filters.
+        if app.world().contains_resource::<FilterRegistry>() {
+            add_server_systems(app);
+        }
+    }
 
-        let on_client = (
-            receive::note_updates,
-            receive::take_authority,
-            drift::ask_for_times.run_if(in_state(ClientState::Connected)),
-        );
-        let each_tick = (
-            drift::resend_new,
-            visibility::follow_actors,
-            forward::send_events,
-        )
+    fn finish(&self, app: &mut App) {
+        ties::make_table(app.world_mut());
+    }
+}
+
+fn add_client_systems(app: &mut App) {
+    use BuffSystems::{Age, Receive, Restore, Tick, TickWallClock};
+    let connected = in_state(ClientState::Connected);
+    let receive = (
+        receive::take_authority,
+        ties::follow_ties,
+        receive::note_effects,
+        (pace::receive_speed, drift::ask_for_times)
             .chain()
-            .run_if(resource_exists_and_changed::<ServerTick>);
-        let on_server = (drift::resend_all, drift::resend_rescaled, each_tick);
-        app.add_systems(
-            PreUpdate,
-            (
-                (on_client.chain().in_set(BuffSystems::Receive))
-                    .after(ClientSystems::Receive)
-                    .before(BuffSystems::Restore),
-                // By then what has arrived is bound to its definitions, so observers can read it.
-                (forward::deliver_events.after(BuffSystems::Age)).before(BuffSystems::Tick),
-            ),
-        )
+            .run_if(connected.clone()),
+    );
+    let bind = (predict::follow_reports, receive::bind_actors).chain();
+    app.add_systems(
+        PreUpdate,
+        (
+            receive
+                .chain()
+                .in_set(Receive)
+                .after(ClientSystems::Receive)
+                .before(Restore),
+            bind.after(Restore).before(Age),
+            pace::follow_pace
+                .run_if(connected.clone())
+                .after(Age)
+                .before(TickWallClock),
+            // By then what has arrived is bound to its definitions, so observers can read it.
+            (forward::deliver_events, predict::read_answers)
+                .chain()
+                .after(TickWallClock)
+                .before(BuffSystems::Ready)
+                .before(Tick),
+        ),
+    )
+    .add_systems(
+        PostUpdate,
+        predict::send_requests
+            .run_if(connected)
+            .before(ClientSystems::Send),
+    );
+}
+
+fn add_server_systems(app: &mut App) {
+    let running = in_state(ServerState::Running);
+    let each_tick = (
+        unconfirmed::resend_unconfirmed,
+        ties::spawn_ties,
+        visibility::follow_actors,
+        ties::hide_ties,
+        predict::send_reports,
+        forward::send_events,
+    );
+    let send = (
+        pace::send_speed,
+        pace::mark_stopped,
+        drift::resend_all,
+        drift::resend_rescaled,
+        each_tick
+            .chain()
+            .run_if(resource_exists_and_changed::<ServerTick>),
+    );
+    app.init_resource::<sight::Bits>()
+        .init_resource::<sight::Masks>()
+        .add_observer(visibility::reveal_end)
         .add_systems(
             PostUpdate,
-            (on_server.chain().in_set(BuffSystems::Send))
-                .run_if(in_state(ServerState::Running))
-                .after(BuffSystems::Inherit)
-                .after(ServerSystems::IncrementTick)
-                .before(ServerSystems::Send),
+            (
+                predict::serve_requests
+                    .after(BuffSystems::Reap)
+                    .before(BuffSystems::AnnounceStats),
+                send.chain()
+                    .in_set(BuffSystems::Send)
+                    .after(BuffSystems::Inherit)
+                    .after(ServerSystems::IncrementTick)
+                    .before(ServerSystems::Send),
+            )
+                .run_if(running),
         );
-    }
 }

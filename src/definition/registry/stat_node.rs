@@ -79,6 +79,11 @@ impl StatNode {
         Self::new(&StatDefinition::new(id, 0.0), Vec::new())
     }
 
+    /// Whether a stat, a pool or a rate is kept in line with it. If not, it is read only as something happens.
+    pub(crate) fn is_followed(&self) -> bool {
+        !self.dependents.is_empty() || !self.readers.is_empty()
+    }
+
     /// The stats of its `from` and of its formula.
     pub(crate) fn all_inputs(&self) -> impl Iterator<Item = StatIndex> {
         let read = self.formula.iter().flat_map(Formula::followed);

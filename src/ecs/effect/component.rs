@@ -119,7 +119,7 @@ impl Effect {
 
     /// An unbound copy.
     #[inline]
-    pub(super) fn new(instance: Instance) -> Self {
+    pub(crate) fn new(instance: Instance) -> Self {
         let now = instance.as_of;
         Self(Clocked::new(instance, now))
     }

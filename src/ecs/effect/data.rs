@@ -126,3 +126,15 @@ pub(crate) fn insert_received_data(instance: &mut DeferredEntity, received: &Eff
         instance.insert(DataFrom(definition));
     }
 }
+
+/// Spawns an unbound instance for a client's actor, its data first.
+#[cfg(feature = "replicon")]
+pub(crate) fn spawn_received(world: &mut World, actor: Entity, received: Effect) -> Entity {
+    let definition = definition_of(world, &received);
+    let mut instance = world.spawn(crate::ecs::Replica);
+    insert_data(&mut instance, definition);
+    if instance.is_spawned() {
+        crate::ecs::inherit_from(instance.insert((received, super::EffectOf(actor))), actor);
+    }
+    instance.id()
+}

@@ -12,9 +12,9 @@ mod unbound;
 mod write;
 
 pub use component::Effect;
-#[cfg(feature = "replicon")]
-pub(crate) use data::insert_received_data;
 pub(crate) use data::{DataComponents, reflect_effect_with_data, refresh_data, remove_saved_data};
+#[cfg(feature = "replicon")]
+pub(crate) use data::{insert_received_data, spawn_received};
 #[cfg(feature = "ggrs")]
 pub(crate) use marker::remove_markers;
 pub(crate) use marker::{Markers, sync_markers};

@@ -71,7 +71,7 @@ impl<'a> Copies<'a> {
         }
     }
 
-    fn copy(&self, id: Entity, actor: &mut Actor) -> Option<()> {
+    pub(super) fn copy(&self, id: Entity, actor: &mut Actor) -> Option<()> {
         let (parts, marks) = self
             .world
             .parts
@@ -93,7 +93,7 @@ impl<'a> Copies<'a> {
             (effects.unwrap_or_default(), stats, pools, cooldowns);
         (actor.holds, actor.spawner, actor.random) = (holds, spawner, random);
         // A client may ask too.
-        if actor.role == Role::Replica {
+        if matches!(actor.role, Role::Replica | Role::Predicted) {
             actor.role = Role::Ready;
         }
         // What the game has yet to hear of is no part of the trial.

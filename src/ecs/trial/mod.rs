@@ -2,6 +2,8 @@
 
 mod forecast;
 mod host;
+#[cfg(feature = "replicon")]
+mod prediction;
 mod time;
 
 use std::{any::Any, fmt, mem};

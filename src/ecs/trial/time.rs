@@ -115,7 +115,7 @@ impl Trial<'_> {
         Ok(self.events().skip(earlier).cloned().collect())
     }
 
-    fn pass(
+    pub(super) fn pass(
         &mut self,
         mode: TimeMode,
         mut shares: Vec<(Entity, Share)>,

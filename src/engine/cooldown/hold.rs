@@ -17,7 +17,14 @@ use crate::time::Span;
 
 /// In the order in which they were pressed. Like any input, it is not saved.
 #[derive(Clone, Default)]
-pub(crate) struct Holds(SmallVec<[Use; 1]>);
+pub(crate) struct Holds(SmallVec<[Use; 1]>, pub(crate) Option<SingleUse>);
+
+/// A hold that ends with its first use, and has no event: a client's request that has come a little early.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum SingleUse {
+    Awaited(CooldownId),
+    Made,
+}
 
 impl Holds {
     pub(crate) fn is_empty(&self) -> bool {
@@ -44,8 +51,9 @@ impl Walk<'_> {
     /// Holding one again changes only its target.
     pub(in crate::engine) fn hold(&mut self, held: Use) -> Result<(), CooldownError> {
         let both = self.actor.cooldowns.as_ref().zip(self.actor.holds.as_mut());
-        let (cooldowns, Holds(holds)) = both.ok_or(CooldownError::NoCooldowns)?;
+        let (cooldowns, Holds(holds, single)) = both.ok_or(CooldownError::NoCooldowns)?;
         cooldowns.look_up(held.id)?;
+        single.take_if(|single| *single == SingleUse::Awaited(held.id));
         match holds.iter_mut().find(|known| known.id == held.id) {
             Some(known) => *known = held,
             None => holds.push(held),
@@ -101,13 +109,7 @@ impl Walk<'_> {
                 Ok(purchase) => {
                     let paid = purchase.paid(|_| true, &Default::default(), self.definitions);
                     self.buy(purchase);
-                    let late = self.step.before_end.into();
-                    self.tell(HeldCooldownUsed {
-                        entity: self.actor.id,
-                        id,
-                        target,
-                        late,
-                    });
+                    self.tell_held_use(held);
                     self.queue(Consequence::Used(held, paid));
                     return self.wake_holds();
                 }
@@ -120,6 +122,21 @@ impl Walk<'_> {
                 }
                 Err(_) => {}
             }
+        }
+    }
+
+    fn tell_held_use(&mut self, Use { id, target }: Use) {
+        match &mut self.actor.holds {
+            Some(Holds(_, Some(single))) if *single == SingleUse::Awaited(id) => {
+                *single = SingleUse::Made;
+                self.release(id);
+            }
+            _ => self.tell(HeldCooldownUsed {
+                entity: self.actor.id,
+                id,
+                target,
+                late: self.step.before_end.into(),
+            }),
         }
     }
 

@@ -16,6 +16,8 @@ mod time;
 pub(crate) use bulk::OnRefusal;
 pub use bulk::Quantity;
 pub(crate) use hold::Holds;
+#[cfg(feature = "replicon")]
+pub(crate) use hold::SingleUse;
 pub(crate) use quote::Bill;
 pub use quote::{Quote, QuotedCost};
 pub(crate) use resets::SavedResets;

@@ -325,7 +325,9 @@ impl Walk<'_> {
     }
 
     fn pay(&mut self, cost: Cost) {
-        if let Some(payer) = self.member_of(cost.payer.unwrap_or(self.actor.id)) {
+        if let Some(payer) = self.member_of(cost.payer.unwrap_or(self.actor.id))
+            && (payer == self.member || !self.is_predicted())
+        {
             self.on(payer, |walk| {
                 if walk.engine.timeline.earlier_uses.is_some() {
                     walk.actor.pools.iter_mut().for_each(Pools::sum_costs);

@@ -4,7 +4,7 @@ use std::mem;
 
 use super::instance::{Instance, LOST_SOURCE, News};
 use crate::definition::round_significant;
-use crate::engine::{InstanceNews, Role, Slot, Walk};
+use crate::engine::{InstanceNews, Slot, Walk};
 use crate::time::Span;
 
 impl Walk<'_> {
@@ -107,7 +107,7 @@ impl Walk<'_> {
                 continue;
             }
             // On a client, only the server knows whether a source is gone.
-            if news >= News::Sourced && !instance.is_ended() && self.actor.role != Role::Replica {
+            if news >= News::Sourced && !instance.is_ended() && !self.actor.role.is_remote() {
                 let others = [
                     (instance.source, instance.is_tied_to_source()),
                     (instance.target(), instance.tied_target().is_some()),

@@ -1,5 +1,7 @@
 //! An effect's formulas: some are read once as it is applied, and some follow the actor's stats.
 
+use serde::{Deserialize, Serialize};
+
 use super::{instance::Instance, list::Slots};
 use crate::definition::{EffectDefinition, finite, round_finely};
 use crate::engine::{
@@ -9,7 +11,7 @@ use crate::engine::{
 use crate::time::{Rate, Span};
 
 /// The values of an instance's live formulas.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct LiveValues {
     rate: Rate,
     tick_rate: Rate,
@@ -44,7 +46,7 @@ impl Inputs<'_> {
 }
 
 impl Instance {
-    fn live_values(&self) -> LiveValues {
+    pub(crate) fn live_values(&self) -> LiveValues {
         let formulas = self.formulas.as_ref();
         LiveValues {
             rate: formulas.map_or(Rate::ONE, |own| own.rate),
@@ -54,7 +56,7 @@ impl Instance {
     }
 
     #[inline]
-    pub(super) fn set_live_values(&mut self, values: LiveValues) {
+    pub(crate) fn set_live_values(&mut self, values: LiveValues) {
         self.tick
             .iter_mut()
             .for_each(|it| it.rate = values.tick_rate);
@@ -67,7 +69,7 @@ impl Instance {
     }
 
     #[inline(always)]
-    pub(super) fn set_captured(&mut self, captured: &CapturedStats) {
+    pub(crate) fn set_captured(&mut self, captured: &CapturedStats) {
         if self.formulas.is_some() || !captured.is_empty() {
             self.formulas.get_or_insert_default().captured = captured.clone();
         }
@@ -75,6 +77,9 @@ impl Instance {
 
     /// Those that its formulas give with these stats. Without a definition it runs at full speed.
     pub(super) fn read_live_values(&self, stats: Option<&Stats>) -> LiveValues {
+        if self.captured().is_withheld() {
+            return self.live_values();
+        }
         let undefined = LiveValues {
             rate: Rate::ONE,
             tick_rate: Rate::ONE,

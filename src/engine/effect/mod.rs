@@ -21,6 +21,8 @@ mod tick_pools;
 mod ticks;
 
 pub(super) use apply::Checks;
+#[cfg(feature = "replicon")]
+pub(crate) use formulas::LiveValues;
 pub(crate) use instance::{Instance, LOST_SOURCE, Status, is_awaited, known, stand_in};
 pub(crate) use list::{InstanceList, Instances};
 pub(super) use reception::Reception;

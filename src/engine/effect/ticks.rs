@@ -16,7 +16,7 @@ use super::{
     tick_pools::Worth,
 };
 use crate::definition::{finite, round_significant};
-use crate::engine::{Notice, Outbox, Role, Slot, Stop, Walk};
+use crate::engine::{Notice, Outbox, Slot, Stop, Walk};
 use crate::event::{EffectTicked, EventTime, Phase, WorkCause};
 use crate::time::{Cycle, Moment, Span};
 
@@ -108,8 +108,7 @@ impl Walk<'_> {
     fn deliver_ticks(&mut self, slot: Slot, count: u64, ago: Span) {
         let (instance, step, timeline) =
             (&self.actor.effects[slot], &self.step, &self.engine.timeline);
-        let is_emitted =
-            step.mode.emits_ticks(instance.offline) && self.actor.role != Role::Replica;
+        let is_emitted = step.mode.emits_ticks(instance.offline) && !self.actor.role.is_remote();
         let Some(ticked) = instance.ticked(self.actor.id, count).filter(|_| is_emitted) else {
             return;
         };

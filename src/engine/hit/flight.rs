@@ -170,6 +170,11 @@ impl Walk<'_> {
             return true;
         };
         flight.next = match flight.next {
+            // Its dealer's rules are not known.
+            Leg::Leave if self.is_predicted() && flight.hit.dealer != Some(flight.victim) => {
+                self.engine.passages.drop_innermost();
+                Leg::Arrive
+            }
             Leg::Leave => {
                 if let Some(dealer) = self.hearing_dealer(&flight.hit) {
                     self.on(dealer, |walk| walk.call_rules(Stage::Dealing));
@@ -184,6 +189,9 @@ impl Walk<'_> {
                 {
                     let cause = flight.cause(flight.hit.dealer);
                     flight.hit.amount = self.read_in(amount, &Context::new(None, &cause)).max(0.0);
+                    if self.take_has_guessed() {
+                        self.engine.passages.drop_innermost();
+                    }
                 }
                 self.call_rules(Stage::Taking);
                 Leg::Land

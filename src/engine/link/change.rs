@@ -6,7 +6,7 @@ use bevy::ecs::entity::{Entity, EntityHashSet};
 
 use crate::definition::{LinkId, When};
 use crate::engine::{
-    Among, Presence, Reach, Role, Walk,
+    Among, Presence, Reach, Walk,
     effect::{is_awaited, known},
 };
 use crate::error::LinkError;
@@ -102,7 +102,7 @@ impl Walk<'_> {
     pub(in crate::engine) fn bind_links(&mut self, gone: &[Entity]) {
         let (actor, outbox) = (self.actor.id, &mut self.engine.outbox);
         for (link, end) in &mut self.actor.links.ends {
-            if self.actor.role != Role::Replica {
+            if !self.actor.role.is_remote() {
                 self.step.changed.links |= end
                     .take_if(|end| gone.contains(end) && !is_awaited(*end))
                     .is_some();

@@ -10,7 +10,7 @@ use bevy::platform::collections::HashSet;
 
 use crate::definition::{Capture, EffectDefinition, Key, LinkId};
 use crate::engine::{
-    Among, Inputs, Presence, Role, Slot, Walk,
+    Among, Inputs, Presence, Slot, Walk,
     effect::known,
     stat::{CapturedStats, value_at},
 };
@@ -108,7 +108,7 @@ impl Walk<'_> {
                 self.engine.ties.outdate(follower, Outdated::Links);
             }
         }
-        if is_captured && self.actor.role != Role::Replica {
+        if is_captured && !self.actor.role.is_remote() {
             let source = self.actor.id;
             for holder in self.affected(Among::Tied).into_iter().chain([source]) {
                 self.engine.ties.outdate(holder, Outdated::Captures(source));
@@ -208,7 +208,12 @@ impl Walk<'_> {
             let Some(member) = end.map_or(Some(None), |end| self.join(end).map(Some)) else {
                 continue;
             };
-            for &(stat, copy) in read {
+            // A client gets these from the server, which sees every end.
+            let is_remote = self.actor.role.is_remote();
+            for &(stat, copy) in read
+                .iter()
+                .filter(|&&(_, copy)| !is_remote || !definitions.node(copy).is_followed())
+            {
                 let value = member.map_or(0.0, |member| {
                     value_at(self.actor_at(member).stats.as_ref(), stat, definitions)
                 });
@@ -241,8 +246,7 @@ impl Walk<'_> {
 
     fn recapture(&mut self, slot: Slot) {
         let instance = &self.actor.effects[slot];
-        let is_live =
-            instance.is_live() && !instance.is_ended() && self.actor.role != Role::Replica;
+        let is_live = instance.is_live() && !instance.is_ended() && !self.actor.role.is_remote();
         if let Some(definition) = instance.definition().filter(|_| is_live).cloned()
             && let Some(captured) = self.live_capture(&definition, instance.source)
         {

@@ -35,6 +35,10 @@ impl Walk<'_> {
     }
 
     fn compute_in(&mut self, formula: &Formula, context: &Context) -> f64 {
+        if self.is_predicted() && !self.can_predict(formula, context) {
+            self.step.has_guessed = true;
+            return 0.0;
+        }
         self.prepare_to_read([formula], context.cause.other);
         if !context.tags.is_empty() {
             self.prepare_for_tags(context.cause.other);

@@ -26,6 +26,8 @@ struct Passage {
     answerer: Member,
     /// Where those start among the candidates.
     first: usize,
+    /// Whether a prediction cannot know what comes of it.
+    is_dropped: bool,
 }
 
 #[derive(Default)]
@@ -42,6 +44,13 @@ impl Passages {
     #[inline]
     pub(in crate::engine) fn innermost(&mut self) -> Option<&mut Passing> {
         self.open.last_mut().map(|passage| &mut passage.what)
+    }
+
+    pub(in crate::engine) fn drop_innermost(&mut self) {
+        self.open
+            .last_mut()
+            .into_iter()
+            .for_each(|passage| passage.is_dropped = true);
     }
 }
 
@@ -64,6 +73,7 @@ impl Walk<'_> {
             asker,
             answerer: self.member,
             first: passages.candidates.len(),
+            is_dropped: false,
         });
         self.go_on_passing();
     }
@@ -100,6 +110,11 @@ impl Walk<'_> {
             let Some(passage) = open.last_mut() else {
                 return;
             };
+            if passage.is_dropped {
+                candidates.truncate(passage.first);
+                open.pop();
+                return;
+            }
             if candidates.len() > passage.first
                 && let Some((_, slot, index)) = candidates.pop()
             {

@@ -40,6 +40,10 @@ impl Walk<'_> {
         if chance <= 0.0 || chance >= 1.0 {
             return chance >= 1.0;
         }
+        if self.is_predicted() {
+            self.step.has_guessed = true;
+            return false;
+        }
         self.stream().roll() < chance
     }
 

@@ -82,6 +82,7 @@ impl Walk<'_> {
             );
         }
         match self.check_turn(&turn, &cause) {
+            _ if self.take_has_guessed() => return self.leave_to_server(when),
             Ok(None) => {}
             Ok(Some(purchase)) => {
                 let of_use = purchase.paid(
@@ -192,11 +193,19 @@ impl Walk<'_> {
             };
             firing.next_action += 1;
             let context = Context::new(turn, &firing.cause);
-            if let Some(absorbed) = self.act_in_place(action, &context) {
-                firing.cause.absorbed += absorbed;
+            let read = match self.act_in_place(action, &context) {
+                Some(absorbed) => {
+                    firing.cause.absorbed += absorbed;
+                    None
+                }
+                None => self.read_action(action, &context),
+            };
+            if self.take_has_guessed() {
+                turn.into_iter()
+                    .for_each(|turn| self.leave_to_server(turn.rule().when));
                 continue;
             }
-            let Some((whom, operation)) = self.read_action(action, &context) else {
+            let Some((whom, operation)) = read else {
                 continue;
             };
             let author = Author {

@@ -99,6 +99,10 @@ impl Stats {
             cache.add(&gear.modifier, gear.owner());
             self.newest = self.newest.max(gear.owner().serial);
         });
+        #[cfg(feature = "replicon")]
+        self.received
+            .iter()
+            .for_each(|one| _ = one.write_to(&mut cache));
         cache.recompute();
         if self.cache.is_none() {
             // An actor's first values are not announced.

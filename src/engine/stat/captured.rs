@@ -36,6 +36,19 @@ impl CapturedStats {
         Self((!own.is_empty()).then(|| Arc::new(Views { own, heirs })))
     }
 
+    /// On a client that does not see the source. The values of the instance's live formulas are then the server's.
+    #[cfg(feature = "replicon")]
+    pub(crate) fn withheld() -> Self {
+        Self(Some(Arc::new(Views {
+            own: View::new(),
+            heirs: Vec::new(),
+        })))
+    }
+
+    pub(crate) fn is_withheld(&self) -> bool {
+        cfg!(feature = "replicon") && self.0.as_ref().is_some_and(|views| views.own.is_empty())
+    }
+
     /// Those of a source that an effect reads, as a hit with its tags would see them.
     pub(crate) fn of(source: Inputs, effect: &EffectDefinition) -> Self {
         let seen_with = |tags| {

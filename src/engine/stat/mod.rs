@@ -15,6 +15,8 @@ mod modifiers;
 mod read;
 #[cfg(test)]
 mod sample;
+#[cfg(feature = "replicon")]
+mod sent;
 mod state;
 mod tagged;
 
@@ -25,5 +27,7 @@ pub use evaluate::Origin;
 pub use formula::CompiledFormula;
 pub(super) use linked::{linked_value, value_at};
 pub(crate) use read::{factor, stat_value};
+#[cfg(feature = "replicon")]
+pub(crate) use sent::SentStats;
 pub use state::Stats;
 pub(crate) use tagged::TaggedStats;

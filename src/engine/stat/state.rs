@@ -31,6 +31,9 @@ pub struct Stats {
     pub(crate) restored: bool,
     /// Whether the values show the bases of a snapshot, which are about to replace these.
     pub(super) previews_bases: bool,
+    /// On a client: what the server's actor reads through its links.
+    #[cfg(feature = "replicon")]
+    pub(super) received: Box<[super::sent::LinkedValue]>,
 }
 
 impl Stats {
@@ -138,13 +141,6 @@ impl Stats {
     pub(crate) fn replace_bases(&mut self, bases: Bases) {
         self.bases = bases;
         self.binding = Binding::default();
-    }
-
-    /// Takes another's saved state, and keeps the announced values.
-    #[cfg(feature = "replicon")]
-    pub(crate) fn take_over(&mut self, other: Self) {
-        self.gear = other.gear;
-        self.replace_bases(other.bases);
     }
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::definition::{Definitions, StatId};
 use crate::engine::{
-    Role, TimerState, Walk,
+    TimerState, Walk,
     stat::{Stats, factor},
 };
 use crate::event::{EventTime, Phase, SpawnDue, Timed};
@@ -158,7 +158,7 @@ impl Walk<'_> {
     #[inline]
     pub(in crate::engine) fn pass_spawner(&mut self, span: Span) {
         if let Some((spawner, false)) = &mut self.actor.spawner
-            && self.actor.role != Role::Replica
+            && !self.actor.role.is_remote()
         {
             let due = spawner.pass(
                 span,

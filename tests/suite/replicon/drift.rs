@@ -34,17 +34,82 @@ fn after_a_hidden_tab() {
 }
 
 #[test]
-fn during_and_after_a_pause_of_the_server() {
+fn a_client_keeps_the_servers_pace_whatever_its_own_is() {
+    for (server, client) in [(0.0, 1.0), (0.25, 1.0), (1.0, 0.0), (3.0, 2.0)] {
+        let mut network = fighting();
+        for (game, speed) in [
+            (&mut network.server, server),
+            (&mut network.clients[0], client),
+        ] {
+            game_time(game).set_relative_speed(speed);
+        }
+        network.run(time("1"), Link::Good);
+        for _ in 0..25 {
+            network.frame(time("0.125"), Link::Good);
+            assert_eq!(
+                network.clients[0].remaining("hero", "jog"),
+                network.server.remaining("hero", "jog")
+            );
+        }
+        game_time(&mut network.server).set_relative_speed(client);
+        network.run(time("1"), Link::Good);
+        network.assert_in_step();
+    }
+}
+
+#[test]
+fn a_client_stands_still_in_a_pause_in_which_the_server_sends_no_ticks() {
     let mut network = fighting();
     game_time(&mut network.server).pause();
-    for _ in 0..10 {
-        network.run(time("1"), Link::Good);
-        let on_client = network.clients[0].remaining("hero", "jog");
-        assert!(time("59") - on_client < time("1"), "{on_client:?}");
-    }
-    game_time(&mut network.server).unpause();
+    let ticks = ServerSystems::IncrementTick.run_if(|time: Res<Time<Virtual>>| !time.is_paused());
+    network.server.app.configure_sets(PostUpdate, ticks);
+    network.run(time("25"), Link::Good);
+    assert_eq!(network.clients[0].remaining("hero", "jog"), time("59"));
+}
+
+#[test]
+fn after_one_of_many_packets_with_a_new_time_scale_is_lost() {
+    let mut network = Network::new(1);
+    let crowd = Vec::from_iter((0..100).map(|_| {
+        let mut actor =
+            network
+                .server
+                .world()
+                .spawn((Replicated, Stats::default(), TimeScale::new(1.0)));
+        actor.apply_effect("jog").unwrap();
+        actor.id()
+    }));
     network.run(time("1"), Link::Good);
-    network.assert_in_step();
+    for actor in crowd {
+        network
+            .server
+            .world()
+            .entity_mut(actor)
+            .insert(TimeScale::new(3.0));
+    }
+    network.server.update();
+    // The first packet of each tick is lost, for a second.
+    for _ in 0..10 {
+        let mut count = 0;
+        network
+            .server
+            .world()
+            .resource_mut::<ServerMessages>()
+            .retain_sent(|&(_, channel, _)| {
+                count += usize::from(channel == ServerChannel::Mutations as usize);
+                count != 1
+            });
+        network.frame(time("0.1"), Link::Good);
+    }
+    network.run(time("1"), Link::Good);
+    let client = network.clients[0].world();
+    let times = Vec::from_iter(
+        client
+            .query::<&Effect>()
+            .iter(client)
+            .map(Effect::remaining),
+    );
+    assert_eq!(times, [Some(time("53")); 100]);
 }
 
 #[test]

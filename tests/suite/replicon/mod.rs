@@ -4,7 +4,10 @@ mod convergence;
 mod drift;
 mod forwarding;
 mod links;
+mod prediction;
+mod secrets;
 mod visibility;
+mod wire;
 
 use std::time::Duration;
 
@@ -35,9 +38,11 @@ const SHARED: &str = r#"(
         "charm": (duration: "1h", tick: (every: 0.5), stacking: Separate),
         "zap": (duration: 0, tick: (amount: 1, drains: "mana")),
         "stun": (duration: 1.5, tags: ["stun"], ends_with_source: true),
+        "tower": (duration: 60, modifiers: [(stat: "speed", op: Flat(900))], on: [(when: Applied, do: [Gain("mana", 800)])]),
         "thorns": (duration: 30, on: [(when: Signal("hit"), chance: 0.5, do: [ToOther(Apply("poison")), Emit("prick")])]),
     },
     pools: {"mana": (max: "speed", start: 0, regen: "haste", levels: [(at_least: 0.5, effect: "charm")])},
+    hits: {"burn": (drains: "mana")},
     kinds: {"sloth": (bases: {"speed": 10}, pools: ["mana"])},
     cooldowns: {
         "dash": (duration: 10, rate: "haste"),
@@ -65,6 +70,8 @@ struct Network {
     clients: Vec<Game>,
     /// What the server has sent since it was last reset.
     bytes: usize,
+    /// All that it has sent to the first client.
+    transcript: Vec<u8>,
 }
 
 /// An entity is seen by the clients in its zone.
@@ -95,6 +102,21 @@ impl VisibilityFilter for Secretive {
     }
 }
 
+/// A client has its entity from the start, but gets its updates only in the same region.
+#[derive(Component, Clone, Copy, PartialEq)]
+#[component(immutable)]
+struct Region(u8);
+
+impl VisibilityFilter for Region {
+    type ClientComponent = Zone;
+    type Scope = Entity;
+    const LIFETIME: ScopeLifetime = ScopeLifetime::AlwaysPresent;
+
+    fn is_visible(&self, _: Entity, client: Option<&Zone>) -> bool {
+        client == Some(&Zone(self.0))
+    }
+}
+
 fn peer() -> Game {
     peer_with(BuffsRepliconPlugin::new())
 }
@@ -110,6 +132,7 @@ fn networked(buffs_replicon: BuffsRepliconPlugin) -> impl Plugin {
         app.add_plugins((StatesPlugin, replicon, buffs, buffs_replicon.clone()))
             .register_data_component::<Aura>("aura")
             .add_visibility_filter::<Zone>()
+            .add_visibility_filter::<Region>()
             .add_visibility_filter::<Secretive>();
     }
 }
@@ -125,6 +148,7 @@ impl Network {
             server,
             clients: Vec::new(),
             bytes: 0,
+            transcript: Vec::new(),
         };
         network.server.actor("hero").insert(Replicated);
         network.server.actor("spider").insert(Replicated);
@@ -174,7 +198,17 @@ impl Network {
 
     /// What the server sends in one frame reaches the clients in their next.
     fn frame(&mut self, length: Duration, link: Link) {
+        let first = self
+            .clients
+            .first()
+            .and_then(|first| first.app.world().get_resource())
+            .map(|own: &TestClientEntity| **own);
         let mut sent = self.server.world().resource_mut::<ServerMessages>();
+        self.transcript.extend(
+            sent.iter_sent()
+                .filter(|&(to, ..)| Some(to) == first)
+                .flat_map(|(.., bytes)| bytes),
+        );
         sent.retain_sent(|&(_, channel, _)| {
             link != Link::Lossy || channel != ServerChannel::Mutations as usize
         });
@@ -353,12 +387,13 @@ fn a_client_may_not_change_the_servers_actors_but_may_have_its_own() {
 }
 
 #[test]
-fn a_client_catches_up_with_an_actor_that_was_disabled() {
+fn a_client_stands_still_with_an_actor_that_is_disabled() {
     let mut network = Network::new(1);
     fight(&mut network.server);
     network.run(time("1"), Link::Good);
     network.server.actor("hero").insert(Disabled);
     network.run(time("5"), Link::Good);
+    network.assert_in_step();
     network.server.actor("hero").remove::<Disabled>();
     network.run(time("0.5"), Link::Good);
     network.assert_in_step();
@@ -489,4 +524,14 @@ fn a_replicated_component_may_require_offline_decay() {
     network.run(time("3"), Link::Good);
     assert!(network.clients[0].actor("hero").contains::<OfflineDecay>());
     network.assert_in_step();
+}
+
+#[test]
+fn a_pool_that_arrives_with_the_effect_that_raises_its_max_is_not_cut() {
+    let mut network = Network::new(1);
+    network.server.actor("hero").insert(ActorKind::new("sloth"));
+    network.run(time("1"), Link::Good);
+    network.server.apply("hero", "tower");
+    network.run(time("1"), Link::Good);
+    assert_eq!(network.clients[0].pool("hero", "mana"), 802.0);
 }
