@@ -12,10 +12,14 @@ use bevy::{
 use bevy_replicon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::pace::{ServerSpeed, Stopped};
+use super::{
+    pace::{ServerSpeed, Stopped},
+    predict::Report,
+};
 use crate::{
     actor::TimeScale,
     cooldown::Cooldowns,
+    definition::DefinitionsChanged,
     effect::{Effect, Effects},
     offline::{WallClock, WallTime},
     pool::Pools,
@@ -60,8 +64,14 @@ impl Drift<'_, '_> {
     }
 }
 
-pub(super) fn ask_for_times(mut drift: Drift, mut requests: MessageWriter<TimesRequest>) {
-    if drift.take_is_too_large() {
+/// A report may have waited long for the definitions.
+pub(super) fn ask_for_times(
+    mut drift: Drift,
+    mut loads: MessageReader<DefinitionsChanged>,
+    reports: Query<(), With<Report>>,
+    mut requests: MessageWriter<TimesRequest>,
+) {
+    if drift.take_is_too_large() | (loads.read().count() > 0 && !reports.is_empty()) {
         requests.write(TimesRequest);
     }
 }

@@ -10,6 +10,7 @@ use bevy::{
         entity::{EntityHashMap, MapEntities},
         entity_disabling::Disabled,
     },
+    platform::collections::HashMap,
     prelude::*,
 };
 use bevy_replicon::{prelude::*, shared::server_entity_map::ServerEntityMap};
@@ -17,8 +18,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{predict::Prediction, sight::Sight};
 use crate::{
+    definition::{EffectId, RuleId},
     ecs::reaction::{Announced, announce, defer},
-    effect::{EffectApplied, EffectEnded, EffectTicked},
+    effect::{Effect, EffectApplied, EffectEnded, EffectTicked, Effects},
     hit::HitLanded,
     pool::PoolCause,
     rule::Emitted,
@@ -27,7 +29,8 @@ use crate::{
 /// An event that [`BuffsRepliconPlugin::forward`](crate::replicon::BuffsRepliconPlugin::forward) can send to clients.
 ///
 /// Its entities are the client's own. A `source`, `other`, `dealer` or `ended_by` that the client does not have is
-/// `None`. An `instance` that it never had, such as an instant effect's, is `Entity::PLACEHOLDER`.
+/// `None`. An `instance` that it never had, such as an instant effect's, is `Entity::PLACEHOLDER`. A rule of
+/// something that it does not see is that of a cooldown with an empty id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Forward {
@@ -39,7 +42,7 @@ pub enum Forward {
     Ended,
     /// [`Emitted`].
     Emitted,
-    /// [`HitLanded`], to those who see the victim. With a dealer that they do not see, its `cause` is `Game`.
+    /// [`HitLanded`], to those who see the victim.
     Hit,
 }
 
@@ -66,7 +69,12 @@ impl Forwarded {
     }
 
     /// As one client may know of it.
-    fn seen_by(mut self, client: Entity, sight: &mut Sight) -> Option<Self> {
+    fn seen_by(
+        mut self,
+        client: Entity,
+        sight: &mut Sight,
+        instances: impl Fn(Entity, EffectId) -> Vec<Entity>,
+    ) -> Option<Self> {
         if let Self::Applied(EffectApplied { instance, .. })
         | Self::Ticked(EffectTicked { instance, .. })
         | Self::Ended(EffectEnded { instance, .. })
@@ -78,17 +86,39 @@ impl Forwarded {
         {
             return None;
         }
-        let mut has_hidden = false;
-        for other in self.others() {
-            has_hidden |= other.take_if(|other| !sight.sees(client, *other)).is_some();
-        }
-        if let Self::Hit(HitLanded {
-            cause: cause @ PoolCause::Rule(_),
+        if let Self::Emitted(Emitted {
+            entity,
+            source,
+            rule,
+            ..
+        })
+        | Self::Hit(HitLanded {
+            entity,
+            dealer: source,
+            cause: PoolCause::Rule(rule),
             ..
         }) = &mut self
-            && has_hidden
         {
-            *cause = PoolCause::Game;
+            // `None` if the rule is not of one of that actor's effects.
+            let mut sees_rule_on = |actor| match *rule {
+                RuleId::Effect { id, .. } => instances(actor, id)
+                    .into_iter()
+                    .map(|own| !sight.is_hidden(client, own))
+                    .max(),
+                RuleId::Cooldown(_) => None,
+            };
+            let (own, of_source) = (sees_rule_on(*entity), source.and_then(sees_rule_on));
+            if !own.unwrap_or_else(|| {
+                of_source != Some(false) && source.is_none_or(|source| sight.sees(client, source))
+            }) {
+                *rule = RuleId::Cooldown("".into());
+                if own.is_some() && matches!(self, Self::Emitted(_)) {
+                    return None;
+                }
+            }
+        }
+        for other in self.others() {
+            other.take_if(|other| !sight.sees(client, *other));
         }
         Some(self)
     }
@@ -102,6 +132,8 @@ pub(super) struct Batch(Vec<(u64, Forwarded)>);
 pub(super) struct Outbox {
     by_actor: EntityHashMap<Batch>,
     count: u64,
+    /// By actor and effect. Their rules may have fired as they ended.
+    ended: HashMap<(Entity, EffectId), Vec<Entity>>,
 }
 
 #[derive(Resource, Default)]
@@ -123,6 +155,19 @@ pub(super) fn register(app: &mut App, events: &[Forward]) {
     }
     if events.contains(&Forward::Emitted) {
         collect(app, Forwarded::Emitted);
+    }
+    if events.contains(&Forward::Emitted) || events.contains(&Forward::Hit) {
+        app.add_observer(
+            |end: On<EffectEnded>, state: Res<State<ServerState>>, mut outbox: ResMut<Outbox>| {
+                if *state == ServerState::Running {
+                    outbox
+                        .ended
+                        .entry((end.entity, end.id))
+                        .or_default()
+                        .push(end.instance);
+                }
+            },
+        );
     }
     if events.contains(&Forward::Hit) {
         collect(app, Forwarded::Hit);
@@ -148,6 +193,10 @@ fn collect<E: EntityEvent + Clone>(app: &mut App, wrap: fn(E) -> Forwarded) {
 pub(super) fn send_events(
     mut outbox: ResMut<Outbox>,
     sent: Query<Entity, With<Batch>>,
+    (lists, effects): (
+        Query<&Effects, Allow<Disabled>>,
+        Query<&Effect, Allow<Disabled>>,
+    ),
     mut sight: Sight,
     mut commands: Commands,
 ) {
@@ -155,11 +204,26 @@ pub(super) fn send_events(
         commands.entity(batch).despawn();
     }
     let (clients, withheld) = (sight.clients(), sight.bits.withheld);
+    let ended = mem::take(&mut outbox.ended);
+    let instances = |actor, id| {
+        let living = lists
+            .get(actor)
+            .into_iter()
+            .flatten()
+            .filter(|&&own| effects.get(own).is_ok_and(|own| own.id() == id));
+        living
+            .chain(ended.get(&(actor, id)).into_iter().flatten())
+            .copied()
+            .collect()
+    };
     for (actor, Batch(events)) in outbox.by_actor.drain() {
         let mut spawned: Vec<(Batch, Entity)> = Vec::new();
         for &client in &clients {
             let seen = events.iter().filter_map(|(place, event)| {
-                Some((*place, event.clone().seen_by(client, &mut sight)?))
+                Some((
+                    *place,
+                    event.clone().seen_by(client, &mut sight, instances)?,
+                ))
             });
             let batch = Batch(seen.collect());
             if batch.0.is_empty() || sight.is_hidden(client, actor) {

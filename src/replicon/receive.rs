@@ -3,7 +3,10 @@
 use bevy::prelude::*;
 use bevy_replicon::prelude::*;
 
-use super::{predict::Prediction, ties::Ties};
+use super::{
+    predict::{Prediction, Report},
+    ties::Ties,
+};
 use crate::{
     cooldown::Cooldowns,
     ecs::{Predicted, Replica, effect::Unbound, reaction::defer, rebuild_actor},
@@ -61,7 +64,7 @@ pub(super) fn take_authority(
         commands
             .entity(entity)
             .queue_silenced(|mut entity: EntityWorldMut| {
-                entity.remove::<(Replica, Predicted, Prediction)>();
+                entity.remove::<(Replica, Predicted, Prediction, Report)>();
                 entity
                     .get_mut::<Stats>()
                     .into_iter()

@@ -99,8 +99,11 @@ fn follow(
 ) -> Option<()> {
     let time = world.resource::<Time<Real>>();
     // This frame's time has yet to be played.
-    let now = time.elapsed() - time.delta();
-    let start = world.resource_mut::<Requests>().align(actor, &report, now);
+    let (now, end) = (time.elapsed() - time.delta(), time.elapsed());
+    let start = world
+        .resource_mut::<Requests>()
+        .align(actor, &report, end)
+        .min(nanos(now));
     let ties = ties_of(world, actor);
     world
         .get_entity_mut(actor)
@@ -160,7 +163,7 @@ fn follow(
 
     put::<Pools>(world, actor, pools);
     put::<Cooldowns>(world, actor, cooldowns);
-    put_effects(world, actor, effects);
+    put_effects(world, actor, effects, &report);
     rebuild_actor(world, actor, Vec::new());
     Some(())
 }
@@ -277,6 +280,7 @@ fn put_effects(
     world: &mut World,
     actor: Entity,
     effects: Vec<(Option<Entity>, Effect)>,
+    report: &Report,
 ) -> Option<()> {
     let known = mem::take(&mut world.get_mut::<Prediction>(actor)?.0[0]);
     let mut left = EntityIndexSet::from_iter(instances(world, actor).iter().copied());
@@ -297,7 +301,13 @@ fn put_effects(
             .or_default()
             .push_back(own);
     }
-    let mut named = EntityHashMap::new();
+    // One that has ended here may have yet to end on the server.
+    let mut named = EntityHashMap::from_iter(
+        report
+            .effects
+            .iter()
+            .filter_map(|(id, ..)| Some((*id, *known.get(id)?))),
+    );
     for ((on_server, effect), own) in effects.into_iter().zip(kept) {
         let own = own.or_else(|| spare.get_mut(&effect.id())?.pop_front());
         let effect = Effect::new(effect.to_instance(own.unwrap_or(Entity::PLACEHOLDER)));

@@ -5,7 +5,10 @@
 
 use std::{collections::VecDeque, time::Duration};
 
-use bevy::{ecs::system::SystemState, prelude::*};
+use bevy::{
+    ecs::{lifecycle::HookContext, system::SystemState, world::DeferredWorld},
+    prelude::*,
+};
 use bevy_replicon::prelude::*;
 
 use super::{
@@ -20,7 +23,7 @@ use crate::{
     definition::{Definitions, hash_of},
     ecs::{
         effect::instances,
-        reaction::{announce, deliver},
+        reaction::{announce, defer, deliver},
     },
     effect::Effect,
     engine::cooldown::{Holds, SingleUse},
@@ -30,6 +33,7 @@ use crate::{
 
 /// On a client's entity.
 #[derive(Component, Default)]
+#[component(on_remove = drop_waiting)]
 pub(in crate::replicon) struct Inbox {
     /// The highest number that has been taken in.
     received: u32,
@@ -69,6 +73,25 @@ impl Inbox {
         } else {
             Duration::ZERO
         }
+    }
+}
+
+fn drop_waiting(mut world: DeferredWorld, client: HookContext) {
+    if let Some((used, _)) = world
+        .get(client.entity)
+        .and_then(|inbox: &Inbox| inbox.waiting)
+    {
+        defer(&mut world.commands(), move |world| release(world, used));
+    }
+}
+
+fn release(world: &mut World, UseAccepted { entity, id, .. }: UseAccepted) {
+    if world
+        .get_mut::<Holds>(entity)
+        .and_then(|mut holds| holds.1.take())
+        == Some(SingleUse::Awaited(id))
+    {
+        _ = world.entity_mut(entity).release_cooldown(id);
     }
 }
 
@@ -123,7 +146,7 @@ impl Judge<'_> {
         let inbox = self.world.get::<Inbox>(self.client)?;
         let (&(request, arrived), grace) = (inbox.queue.front()?, GRACE + inbox.lateness(self.now));
         let verdict = match inbox.waiting {
-            Some((used, deadline)) => self.stop_waiting(used, deadline)?,
+            Some((used, deadline)) => self.stop_waiting(request, used, deadline)?,
             None => match self.admit(request).map(|used| (used, self.make(used))) {
                 Ok((used, Err(error)))
                     if error.wait().is_some_and(|wait| wait <= grace) && self.hold(used) =>
@@ -230,48 +253,64 @@ impl Judge<'_> {
             .is_some()
     }
 
-    /// `None` while it goes on.
+    /// `None` while it goes on. The checks must hold until then, or a client could ask early from a better place.
     fn stop_waiting(
         &mut self,
+        request: Request,
         used: UseAccepted,
         deadline: Duration,
     ) -> Option<Result<UseAccepted, Rejection>> {
-        let is_over = |single: &mut SingleUse| *single == SingleUse::Made || self.now >= deadline;
-        match self
+        let single = self
             .world
-            .get_mut::<Holds>(used.entity)
-            .map(|mut holds| (holds.1.take_if(is_over), holds.1))
-        {
-            Some((_, Some(_))) => return None,
-            Some((Some(SingleUse::Made), _)) => return Some(Ok(used)),
-            Some((Some(_), _)) => _ = self.world.entity_mut(used.entity).release_cooldown(used.id),
-            _ => {}
+            .get(used.entity)
+            .and_then(|holds: &Holds| holds.1);
+        let is_made = single == Some(SingleUse::Made);
+        let verdict = if is_made {
+            Ok(used)
+        } else {
+            self.admit(request)
+        };
+        if !is_made && single.is_some() && verdict.is_ok() && self.now < deadline {
+            return None;
         }
-        Some(
-            self.make(used)
-                .map(|()| used)
-                .map_err(|error| self.explain(used.entity, error)),
-        )
+        release(self.world, used);
+        Some(verdict.and_then(|used| {
+            match is_made {
+                true => Ok(used),
+                false => self
+                    .make(used)
+                    .map(|()| used)
+                    .map_err(|error| self.explain(used.entity, error)),
+            }
+        }))
     }
 
-    /// A refusal must not tell of an effect or an actor that the client does not see.
+    /// A refusal must not tell of an effect or a pool that the client may not see.
     fn explain(&mut self, actor: Entity, error: CooldownError) -> Rejection {
-        let world = &*self.world;
-        let told_of = match error {
+        let (world, client) = (&*self.world, self.client);
+        let is_seen = match error {
             CooldownError::Blocked { by, .. } => {
                 let all = instances(world, actor).iter().copied();
-                all.filter(|&instance| world.get(instance).map(Effect::id) == Some(by))
-                    .collect()
+                let blocking = Vec::from_iter(
+                    all.filter(|&instance| world.get(instance).map(Effect::id) == Some(by)),
+                );
+                blocking.into_iter().all(|instance| self.sees(instance))
             }
             CooldownError::Insufficient { pool, .. } => {
                 let link = world.resource::<Definitions>().address(pool).link;
-                Vec::from_iter(link.and_then(|link| world.get::<Links>(actor)?.get(link)))
+                let payer = link.and_then(|link| world.get::<Links>(actor)?.get(link));
+                payer.is_none_or(|payer| {
+                    self.sight
+                        .get_mut(self.world)
+                        .is_ok_and(|sight| sight.sees_all_of(client, payer))
+                })
             }
-            _ => Vec::new(),
+            _ => true,
         };
-        match told_of.into_iter().all(|entity| self.sees(entity)) {
-            true => error.into(),
-            false => Rejection::Unseen,
+        if is_seen {
+            error.into()
+        } else {
+            Rejection::Unseen
         }
     }
 }

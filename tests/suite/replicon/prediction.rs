@@ -63,31 +63,32 @@ struct Match {
 }
 
 fn side() -> Game {
-    Game::custom(|app| {
-        let replicon = RepliconPlugins.set(ServerPlugin::new(PostUpdate));
-        let forward = BuffsRepliconPlugin::new().forward([
-            Forward::Applied,
-            Forward::Ended,
-            Forward::Emitted,
-            Forward::Hit,
-        ]);
-        app.add_plugins((
-            StatesPlugin,
-            replicon,
-            plugin(DUEL).marker::<Moving>("moving"),
-            forward,
-        ))
-        .register_data_component::<Aura>("aura")
-        .add_visibility_filter::<Zone>()
-        .init_resource::<Seen>()
-        .add_observer(|event: On<UseRejected>, mut seen: ResMut<Seen>| {
-            seen.rejections.push(event.reason.clone())
-        })
-        .add_observer(|_: On<UseAccepted>, mut seen: ResMut<Seen>| seen.accepted += 1)
-        .add_observer(|_: On<Add, Effect>, mut seen: ResMut<Seen>| seen.instances += 1)
-        .add_observer(|_: On<Add, Moving>, mut seen: ResMut<Seen>| seen.markers += 1)
-        .finish()
+    Game::custom(|app| add_plugins(app).finish())
+}
+
+fn add_plugins(app: &mut App) -> &mut App {
+    let replicon = RepliconPlugins.set(ServerPlugin::new(PostUpdate));
+    let forward = BuffsRepliconPlugin::new().forward([
+        Forward::Applied,
+        Forward::Ended,
+        Forward::Emitted,
+        Forward::Hit,
+    ]);
+    app.add_plugins((
+        StatesPlugin,
+        replicon,
+        plugin(DUEL).marker::<Moving>("moving"),
+        forward,
+    ))
+    .register_data_component::<Aura>("aura")
+    .add_visibility_filter::<Zone>()
+    .init_resource::<Seen>()
+    .add_observer(|event: On<UseRejected>, mut seen: ResMut<Seen>| {
+        seen.rejections.push(event.reason.clone())
     })
+    .add_observer(|_: On<UseAccepted>, mut seen: ResMut<Seen>| seen.accepted += 1)
+    .add_observer(|_: On<Add, Effect>, mut seen: ResMut<Seen>| seen.instances += 1)
+    .add_observer(|_: On<Add, Moving>, mut seen: ResMut<Seen>| seen.markers += 1)
 }
 
 #[derive(Resource, Default)]
@@ -617,4 +618,115 @@ fn an_idle_actor_sends_nothing_and_a_busy_one_little() {
         "bytes a second: {up} from the owner, {to_owner} to the owner, {to_other} to another client"
     );
     assert!(up < 600 && to_owner < 1000 && to_other < 1500);
+}
+
+#[test]
+fn an_end_names_its_instance_however_many_reports_come_between() {
+    let mut all = Match::new(link(800, 0, 0), 0);
+    all.client().actor("hero").predict_use("chant").unwrap();
+    let chant = all.client().get::<Effects>("hero")[0];
+    all.run_with("3", |all| _ = all.server.drain("hero", "health", 1.0));
+    assert_eq!(all.client().take::<EffectEnded>()[0].instance, chant);
+}
+
+#[test]
+fn a_long_frame_or_late_definitions_leave_the_times_right() {
+    let stalls: [fn(&mut Match); 2] = [
+        |all| {
+            let Player { game, .. } = &mut all.players[0];
+            for _ in 0..20 {
+                all.server.drain("hero", "health", 1.0);
+                all.server.step(time("0.1"));
+                all.server.app.exchange_with_client(&mut game.app);
+            }
+            game.step(time("2"));
+        },
+        |all| {
+            let mut late = Game::custom(|app| {
+                add_plugins(app);
+                app.add_definitions(
+                    DefinitionSet::from_ron("late", r#"(stats: {"": ()})"#).unwrap(),
+                )
+                .finish();
+            });
+            late.update();
+            all.server.update();
+            all.server.app.connect_client(&mut late.app);
+            let connection = **late.world().resource::<TestClientEntity>();
+            all.server.actor("hero").insert(PredictedBy(connection));
+            all.players[0] = Player {
+                game: late,
+                connection,
+                up: Wire::new(CLEAN, 0),
+                down: Wire::new(CLEAN, 0),
+            };
+            all.run("5");
+            all.client().app.remove_definitions("late");
+            all.run("0.1");
+            let hero = all.players[0]
+                .game
+                .world()
+                .resource::<ServerEntityMap>()
+                .to_client()[&all.server.id("hero")];
+            all.client().adopt("hero", hero);
+        },
+    ];
+    for stall in stalls {
+        let mut all = Match::new(CLEAN, 0);
+        all.server.apply("hero", "ward");
+        all.run("1");
+        stall(&mut all);
+        all.run("1");
+        all.server.drain("hero", "health", 1.0);
+        all.run("1");
+        let (own, servers) = (
+            all.client().remaining("hero", "ward"),
+            all.server.remaining("hero", "ward"),
+        );
+        assert!(
+            own.abs_diff(servers) < time("0.2"),
+            "{own:?} against {servers:?}"
+        );
+    }
+}
+
+#[test]
+fn a_request_that_waits_is_dropped_if_its_check_fails_or_its_client_leaves() {
+    let changes: [fn(&mut Match); 2] = [
+        |all| {
+            _ = all
+                .server
+                .app
+                .add_observer(|mut request: On<UseRequested>| request.refuse("too far"))
+        },
+        |all| {
+            let connection = all.players.remove(0).connection;
+            all.server.world().despawn(connection);
+        },
+    ];
+    for change in changes {
+        let mut all = Match::new(CLEAN, 0);
+        all.server.try_use("hero", "dash").unwrap();
+        all.run("0.6");
+        let request = all.request(1, "hero", "dash", 400);
+        all.forge(0, request);
+        all.run("0.1");
+        change(&mut all);
+        all.run("1");
+        assert_eq!(all.server.emitted(), ["whoosh"]);
+    }
+}
+
+#[test]
+fn a_new_host_does_not_pass_its_own_report_on() {
+    let mut all = Match::new(CLEAN, 0);
+    let Player { game: mut host, .. } = all.players.remove(0);
+    all.server.app.disconnect_client(&mut host.app);
+    for name in ["hero", "spider"] {
+        host.actor(name).remove::<Remote>().insert(Replicated);
+    }
+    all.server = host;
+    all.join(CLEAN, 0, "spider");
+    all.run("1");
+    assert_eq!(all.client().count::<Predicted>(), 1);
 }

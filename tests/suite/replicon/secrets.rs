@@ -11,6 +11,7 @@ fn with_hidden_spider() -> Network {
         Forward::Ticked,
         Forward::Ended,
         Forward::Hit,
+        Forward::Emitted,
     ];
     let mut network = Network::around(peer_with(BuffsRepliconPlugin::new().forward(all)), 2);
     network.server.actor("hero").insert(ActorKind::new("sloth"));
@@ -212,4 +213,19 @@ fn a_hidden_effect_and_a_hidden_actor_that_is_despawned_send_no_events() {
     network.run(time("9"), Link::Good);
     assert!(!was_sent(&network, b"poison") && was_sent(&network, b"weak"));
     assert_eq!(network.clients[1].ticks("hero", "poison").0, 8);
+}
+
+#[test]
+fn no_event_names_the_rule_of_a_hidden_effect_or_actor() {
+    let mut network = with_hidden_spider();
+    let omen = network.server.apply("hero", "omen");
+    network.server.world().entity_mut(omen).insert(Zone(1));
+    network.server.use_on("spider", "ambush", "hero").unwrap();
+    network.run(time("2"), Link::Good);
+    assert!(!was_sent(&network, b"omen") && !was_sent(&network, b"ambush"));
+    let heard = |client: &mut Game| (client.emitted(), client.take::<HitLanded>().len());
+    assert_eq!(
+        [0, 1].map(|number| heard(&mut network.clients[number])),
+        [(vec![], 2), (vec!["chill"], 2)]
+    );
 }
