@@ -32,25 +32,40 @@ impl Crowd {
 fn by_param(mut crowd: ResMut<Crowd>, mut hits: Hits) {
     for (victim, hit) in crowd.hits() {
         let landed = hits.deal(victim, hit).unwrap();
-        assert_eq!((landed.moved, landed.absorbed), if landed.tags.len() == 2 { (8.0, 8.0) } else { (4.0, 4.0) });
+        assert_eq!(
+            (landed.moved, landed.absorbed),
+            if landed.tags.len() == 2 {
+                (8.0, 8.0)
+            } else {
+                (4.0, 4.0)
+            }
+        );
     }
 }
 
 fn by_commands(mut crowd: ResMut<Crowd>, mut commands: Commands) {
-    crowd.hits().for_each(|(victim, hit)| _ = commands.entity(victim).hit(hit));
+    crowd
+        .hits()
+        .for_each(|(victim, hit)| _ = commands.entity(victim).hit(hit));
 }
 
 pub fn run() {
     println!("{HITS} hits a frame among {ACTORS} actors, each through a crit, armor and a shield");
     measure("by `Hits`", |app| _ = app.add_systems(Update, by_param));
-    measure("by commands", |app| _ = app.add_systems(Update, by_commands));
+    measure("by commands", |app| {
+        _ = app.add_systems(Update, by_commands)
+    });
 }
 
 fn measure(name: &str, add_system: fn(&mut App)) {
     let mut app = app(buffs(FIGHT));
     let spawn = |_| {
-        let mut actor = app.world_mut().spawn((Stats::default(), Pools::new(["health"])));
-        ["keen", "ward"].into_iter().for_each(|id| _ = actor.apply_effect(id).unwrap());
+        let mut actor = app
+            .world_mut()
+            .spawn((Stats::default(), Pools::new(["health"])));
+        ["keen", "ward"]
+            .into_iter()
+            .for_each(|id| _ = actor.apply_effect(id).unwrap());
         actor.id()
     };
     let crowd = Crowd((0..ACTORS).map(spawn).collect(), Random::default());
@@ -60,5 +75,9 @@ fn measure(name: &str, add_system: fn(&mut App)) {
     let frame = frame_nanos(&mut app);
     let allocations = allocation_counter::measure(|| app.update()).count_total;
     assert!(app.world().resource::<Messages<HitLanded>>().len() >= HITS);
-    println!("  {name}: {:.2} ms a frame, {:.0} ns a hit, {allocations} allocations in the frame", frame / 1e6, (frame - quiet) / HITS as f64);
+    println!(
+        "  {name}: {:.2} ms a frame, {:.0} ns a hit, {allocations} allocations in the frame",
+        frame / 1e6,
+        (frame - quiet) / HITS as f64
+    );
 }
