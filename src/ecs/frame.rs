@@ -20,6 +20,7 @@ use super::{
     source::{Tied, affected_actors},
     spawn_order::SpawnOrder,
     stats::ChangedStats,
+    unwalked::UnwalkedPass,
 };
 use crate::{
     ecs::{
@@ -82,6 +83,7 @@ pub(crate) struct FramePass {
     due: Due,
     /// The actors of one walk.
     walked: Vec<Entity>,
+    unwalked: UnwalkedPass,
     changed_stats: ChangedStats,
     instances: Clocks<Simulated, With<Effects>>,
     pools: Clocks<Pools>,
@@ -130,7 +132,8 @@ impl FramePass {
 
     fn play(&mut self, bridge: &mut Bridge, clock: Clock) -> Option<()> {
         // The copies that this writes are from before the frame, and must be charged with the rest.
-        self.changed_stats.settle(bridge);
+        let few = (clock == Clock::Wall).then(|| bridge.world.resource::<WallSpans>().actors());
+        self.changed_stats.settle(bridge, few);
         bridge.write_back();
         bridge.start_step();
         self.share_pass.run(bridge.world, clock, &mut self.shares);
@@ -179,7 +182,7 @@ impl FramePass {
     fn walk_due(&mut self, bridge: &mut Bridge) -> Vec<Job> {
         let (Due { alone, tied, .. }, shares, mut unfinished) =
             (&mut self.due, &self.shares, Vec::new());
-        let mut walk = |bridge: &mut Bridge, actors: &[(SpawnOrder, Entity)], walked| {
+        let mut walk = |bridge: &mut Bridge, actors: &[_], walked: &[_]| {
             self.walked.clear();
             self.walked.extend(
                 actors
@@ -197,9 +200,11 @@ impl FramePass {
             })
         };
         for batch in alone.chunks(BATCH) {
-            batch
-                .chunks(1)
-                .for_each(|actor| _ = walk(bridge, actor, &[]));
+            for &actor in batch {
+                if self.unwalked.play(bridge, shares, actor).is_none() {
+                    walk(bridge, &[actor], &[]);
+                }
+            }
             bridge.write_quietly();
         }
         walk(bridge, tied, alone);
@@ -214,13 +219,30 @@ impl FramePass {
         let Ok((mut copies, lists, mut unbound)) = self.copies.get_mut(bridge.world) else {
             return;
         };
+        let mut come_due = |entity, copy: &mut Effect, is_replica| {
+            if copy.is_bound() || is_replica {
+                let (now, copy) = (copy.0.now(), &mut copy.0);
+                copy.pass_to(now);
+                copy.restart(None);
+            } else {
+                copy.0.refund_overdue();
+                unbound.instances.insert(entity);
+            }
+        };
+        let are_few = self.shares.few().is_some();
         for (&actor, &own) in &self.shares.exceptions {
             for &instance in lists.get(actor).into_iter().flatten() {
-                if let Ok((_, mut copy, _)) = copies.get_mut(instance) {
-                    self.shares
-                        .correct(&mut copy.bypass_change_detection().0, own);
+                if let Ok((_, mut copy, is_replica)) = copies.get_mut(instance) {
+                    let copy = copy.bypass_change_detection();
+                    self.shares.correct(&mut copy.0, own);
+                    if are_few && copy.0.is_due() {
+                        come_due(instance, copy, is_replica);
+                    }
                 }
             }
+        }
+        if are_few {
+            return;
         }
         for (entities, mut table, are_replicas) in
             copies.contiguous_iter_mut().into_iter().flatten()
@@ -233,14 +255,7 @@ impl FramePass {
                 &mut self.due.rows,
             );
             for &row in &self.due.rows {
-                if table[row].is_bound() || are_replicas {
-                    let (now, copy) = (table[row].0.now(), &mut table[row].0);
-                    copy.pass_to(now);
-                    copy.restart(None);
-                } else {
-                    table[row].0.refund_overdue();
-                    unbound.instances.insert(entities[row]);
-                }
+                come_due(entities[row], &mut table[row], are_replicas);
             }
         }
     }
@@ -255,10 +270,18 @@ impl Bridge<'_> {
         due: &mut Due,
     ) {
         let mut clocks = clocks.query_mut(self.world);
+        let are_few = shares.few().is_some();
         for (&actor, &own) in &shares.exceptions {
-            if let Ok((_, mut part, ..)) = clocks.get_mut(actor) {
-                shares.correct(clock(part.bypass_change_detection()), own);
+            if let Ok((_, mut part, &order, is_tied)) = clocks.get_mut(actor) {
+                let clock = clock(part.bypass_change_detection());
+                shares.correct(clock, own);
+                if are_few && clock.is_due() {
+                    due.list(is_tied).push((order, actor));
+                }
             }
+        }
+        if are_few {
+            return;
         }
         for (actors, mut table, orders, are_tied) in
             clocks.contiguous_iter_mut().into_iter().flatten()

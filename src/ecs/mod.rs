@@ -31,6 +31,7 @@ mod stats;
 mod surroundings;
 pub(crate) mod timer;
 pub(crate) mod trial;
+mod unwalked;
 mod write_back;
 
 pub use backlog::CatchUp;

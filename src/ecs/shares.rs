@@ -1,6 +1,13 @@
 //! How much of a frame each actor plays.
 
-use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use bevy::{
+    ecs::{
+        entity::EntityHashMap,
+        query::{IterQueryData, QueryFilter},
+    },
+    prelude::*,
+};
+use smallvec::SmallVec;
 
 use super::{
     backlog::Backlog,
@@ -29,6 +36,27 @@ pub(crate) struct AlreadyAged(pub(crate) EntityHashMap<Span>);
 #[derive(Resource, Default)]
 pub(crate) struct WallSpans(pub(crate) Vec<(Entity, Span)>);
 
+impl WallSpans {
+    pub(super) fn actors(&self) -> SmallVec<[Entity; 8]> {
+        self.0.iter().map(|&(actor, _)| actor).collect()
+    }
+}
+
+/// Visits the rows of these entities, or else every row.
+#[inline]
+pub(super) fn visit<D: IterQueryData, F: QueryFilter>(
+    mut query: Query<D, F>,
+    few: Option<impl IntoIterator<Item = Entity>>,
+    mut task: impl FnMut(D::Item<'_, '_>),
+) {
+    match few {
+        None => query.iter_mut().for_each(task),
+        Some(few) => few
+            .into_iter()
+            .for_each(|entity| _ = query.get_mut(entity).map(&mut task)),
+    }
+}
+
 /// An actor has none if it is held, disabled, or on the other clock. All shares end with the frame.
 #[derive(Default)]
 pub(super) struct Shares {
@@ -42,6 +70,11 @@ impl Shares {
     #[inline]
     pub(super) fn of(&self, actor: Entity) -> Share {
         self.exceptions.get(&actor).copied().unwrap_or(self.usual)
+    }
+
+    /// All that may play, if the usual actor stands still. A frame of the wall clock then costs what these do.
+    pub(super) fn few(&self) -> Option<impl Iterator<Item = Entity>> {
+        (self.usual == Share::Outside).then(|| self.exceptions.keys().copied())
     }
 
     /// What is charged to every clock alike.
@@ -139,14 +172,15 @@ impl SharePass {
                 *tempo = tempo.starting(length - tempo.length);
             }
         }
-        for (actor, mut scale) in self.scales.iter_mut(world) {
+        let few = shares.few().map(SmallVec::<[_; 8]>::from_iter);
+        visit(self.scales.query_mut(world), few, |(actor, mut scale)| {
             if let Some(tempo) = shares.of(actor).tempo() {
                 shares.exceptions.insert(
                     actor,
                     Share::Runs(scale.bypass_change_detection().scale(tempo)),
                 );
             }
-        }
+        });
     }
 
     fn stop(&mut self, world: &World, clock: Clock, shares: &mut Shares) {

@@ -9,6 +9,7 @@ use super::{
     bridge::{Bridge, Simulated, with_engine},
     disabled::WithDisabled,
     kind::kind_of,
+    shares::visit,
     source::is_alive,
     spawn_order::SpawnOrder,
 };
@@ -42,11 +43,16 @@ pub(crate) struct ChangedStats(
 
 impl ChangedStats {
     /// Brings each in line with its stats, and crosses the levels that its gear has brought. Returns those that the game has yet to hear of, oldest first.
-    pub(super) fn settle(&mut self, bridge: &mut Bridge) -> Vec<(SpawnOrder, Entity, bool)> {
+    pub(super) fn settle(
+        &mut self,
+        bridge: &mut Bridge,
+        few: Option<impl IntoIterator<Item = Entity>>,
+    ) -> Vec<(SpawnOrder, Entity, bool)> {
         let mut actors = Vec::new();
-        self.0
-            .iter(bridge.world)
-            .for_each(|(actor, stats, own, &order, pools, is_held)| {
+        visit(
+            self.0.query(bridge.world),
+            few,
+            |(actor, stats, own, &order, pools, is_held)| {
                 let is_unsettled = stats.has_changes_to_follow()
                     || stats.has_new_gear()
                     || !is_held
@@ -55,7 +61,8 @@ impl ChangedStats {
                 if is_unsettled || stats.has_unannounced_changes() {
                     actors.push((order, actor, is_unsettled));
                 }
-            });
+            },
+        );
         actors.sort_unstable_by_key(|&(order, ..)| order);
         for &(_, actor, _) in actors.iter().filter(|&&(.., is_unsettled)| is_unsettled) {
             bridge.walk(actor, |walk| walk.check_resized_levels());
@@ -67,7 +74,7 @@ impl ChangedStats {
 /// Sends `StatChanged` for the net change of each stat.
 pub(crate) fn announce_stats(world: &mut World, mut changed: Local<WithDisabled<ChangedStats>>) {
     with_engine(world, |bridge| {
-        for (_, actor, _) in changed.settle(bridge) {
+        for (_, actor, _) in changed.settle(bridge, None::<[_; 0]>) {
             let mut entity = bridge.world.entity_mut(actor);
             // A restore is announced once, when the actor has been aged.
             let is_held = entity.contains::<Held>();

@@ -38,6 +38,18 @@ impl Bridge<'_> {
     #[inline]
     pub(super) fn write_back(&mut self) {
         self.write_quietly();
+        let Runtime {
+            engine,
+            started,
+            loans,
+            ..
+        } = &*self.runtime;
+        if !(started.is_empty() && loans.rebuilt.is_empty() && engine.outbox.is_quiet()) {
+            self.write_with_hooks();
+        }
+    }
+
+    fn write_with_hooks(&mut self) {
         let (world, outbox) = (&mut *self.world, &mut self.runtime.engine.outbox);
         for (place, mistake) in outbox.mistakes.drain(..) {
             log_error_from(world, place, mistake);

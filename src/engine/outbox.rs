@@ -75,6 +75,37 @@ pub(crate) struct InstanceNews {
 }
 
 impl Outbox {
+    /// Whether it has no more than events and changed instances, as after most operations.
+    #[inline]
+    pub(crate) fn is_quiet(&self) -> bool {
+        let Self {
+            events: _,
+            instances: _,
+            jumps: _,
+            behind_patch: _,
+            owed_amounts: _,
+            countdowns,
+            debts,
+            sources,
+            tied,
+            discarded,
+            unused,
+            retagged,
+            missing,
+            mistakes,
+        } = self;
+        countdowns.len()
+            + debts.len()
+            + sources.len()
+            + tied.len()
+            + discarded.len()
+            + unused.len()
+            + retagged.len()
+            + missing.len()
+            + mistakes.len()
+            == 0
+    }
+
     /// Those of the skips that have just been finished.
     pub(crate) fn skips(&self) -> impl Iterator<Item = &TimeSkipped> {
         self.events

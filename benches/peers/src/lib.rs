@@ -1,4 +1,6 @@
-//! What the benchmarks share: an app on manual time, and a stopwatch.
+//! What the benchmarks share: an app on manual time, and a stopwatch, and the cases of growth.
+
+pub mod growth;
 
 use std::time::{Duration, Instant};
 

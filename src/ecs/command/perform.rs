@@ -1,13 +1,14 @@
 //! Doing one of the game's operations to an actor that is available.
 
 use bevy::{ecs::system::SystemState, prelude::*};
+use smallvec::SmallVec;
 
 use super::{Economy, skip::skip};
 use crate::{
     definition::{Definitions, Modifier, PoolId},
     ecs::{
         Patience, bind_pools, interrupt, is_alive, is_disabled, log_error_once, log_warning_once,
-        reaction::{Gate, after_work, defer},
+        reaction::{Gate, after_work, defer, post},
         walk, watch_source, with_engine,
     },
     engine::{
@@ -97,7 +98,19 @@ impl Gate<'_> {
         }
         let actor = self.actor;
         after_work(self.world, move |world| {
-            _ = walk(world, actor, |walk| walk.follow_direct(left))
+            let pools = world
+                .get_mut::<Pools>(actor)
+                .filter(|pools| left.is_none() && !pools.0.is_due());
+            // With no rule to fire and no level reached, all that is left is to tell the game.
+            if let Some(mut pools) = pools {
+                let mut events = SmallVec::<[_; 2]>::new();
+                pools
+                    .bypass_change_detection()
+                    .report_unwalked(actor, &mut events);
+                post(world, &events);
+            } else {
+                walk(world, actor, |walk| walk.follow_direct(left));
+            }
         });
     }
 

@@ -6,9 +6,10 @@ use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
+use smallvec::SmallVec;
 
 use super::{
-    action::{DelayedActionLateness, DelayedActionOf},
+    action::{DelayedActionLateness, DelayedActionOf, DelayedActions},
     action_kind::ActionKind,
     action_order::{actions_in_order, move_to_end, place_among_siblings},
 };
@@ -16,6 +17,7 @@ use crate::{
     ecs::{
         Replica, Shares, SpawnOrder, is_disabled,
         reaction::{ReactionQueue, defer, deliver, post},
+        shares::visit,
     },
     engine::timer::{Countdown, Finish, OwnCountdown},
     event::{CountdownFinished, EventTime, Phase, Timed},
@@ -41,31 +43,50 @@ pub(in crate::ecs) struct CountdownPass {
 
 impl CountdownPass {
     pub(in crate::ecs) fn pass(&mut self, world: &mut World, shares: &Shares) {
-        for (entity, mut countdown, of, &order) in self.countdowns.iter_mut(world) {
-            let clock = of
-                .filter(|_| !shares.stops(entity))
-                .map_or(entity, DelayedActionOf::owner);
-            if let Some(tempo) = shares.of(clock).tempo()
-                && let Some(finish) = countdown
-                    .bypass_change_detection()
-                    .pass(tempo.length, TimeMode::Played)
-            {
-                self.finished.push((
-                    order,
-                    entity,
-                    finish,
-                    tempo.before_end_of(shares.length, finish.before_end),
-                ));
-                self.departures.extend(
-                    countdown
-                        .despawns_now()
-                        .then_some((entity, finish.before_end)),
+        let few = shares.few().map(|actors| {
+            let mut all = SmallVec::<[_; 8]>::new();
+            for actor in actors {
+                all.extend(
+                    world
+                        .get::<DelayedActions>(actor)
+                        .into_iter()
+                        .flat_map(RelationshipTarget::iter)
+                        .chain([actor]),
                 );
-                if countdown.is_finished() {
-                    countdown.set_changed();
-                }
             }
-        }
+            all.sort_unstable();
+            all.dedup();
+            all
+        });
+        visit(
+            self.countdowns.query_mut(world),
+            few,
+            |(entity, mut countdown, of, &order)| {
+                let clock = of
+                    .filter(|_| !shares.stops(entity))
+                    .map_or(entity, DelayedActionOf::owner);
+                if let Some(tempo) = shares.of(clock).tempo()
+                    && let Some(finish) = countdown
+                        .bypass_change_detection()
+                        .pass(tempo.length, TimeMode::Played)
+                {
+                    self.finished.push((
+                        order,
+                        entity,
+                        finish,
+                        tempo.before_end_of(shares.length, finish.before_end),
+                    ));
+                    self.departures.extend(
+                        countdown
+                            .despawns_now()
+                            .then_some((entity, finish.before_end)),
+                    );
+                    if countdown.is_finished() {
+                        countdown.set_changed();
+                    }
+                }
+            },
+        );
     }
 
     pub(in crate::ecs) fn departures(&mut self) -> impl Iterator<Item = (Entity, Span)> {

@@ -6,7 +6,9 @@ use bevy::{ecs::world::DeferredWorld, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ecs::{Bridge, Replica, Shares, SpawnOrder, log_error_once, reaction::ReactionQueue},
+    ecs::{
+        Bridge, Replica, Shares, SpawnOrder, log_error_once, reaction::ReactionQueue, shares::visit,
+    },
     engine::{stat::Stats, timer::PeriodicSpawner},
     event::{EventTime, MissingDefinition, Phase, SpawnDue},
     time::{Span, TimeMode},
@@ -78,23 +80,27 @@ impl SpawnerPass {
             &bridge.runtime.definitions,
             &mut bridge.runtime.engine.outbox,
         );
-        for (entity, mut spawner, stats, &order) in self.spawners.iter_mut(bridge.world) {
-            outbox.missing.extend(
-                spawner
-                    .missing_rate(definitions)
-                    .map(MissingDefinition::Stat),
-            );
-            if let Some(tempo) = shares
-                .of(entity)
-                .tempo()
-                .filter(|_| walked.binary_search(&entity).is_err())
-            {
-                let spawner = spawner.bypass_change_detection();
-                let due = spawner.pass(tempo.length, TimeMode::Played, stats, definitions);
-                self.due
-                    .extend((due > 0).then(|| (order, spawner.take(entity, due))));
-            }
-        }
+        visit(
+            self.spawners.query_mut(bridge.world),
+            shares.few(),
+            |(entity, mut spawner, stats, &order)| {
+                outbox.missing.extend(
+                    spawner
+                        .missing_rate(definitions)
+                        .map(MissingDefinition::Stat),
+                );
+                if let Some(tempo) = shares
+                    .of(entity)
+                    .tempo()
+                    .filter(|_| walked.binary_search(&entity).is_err())
+                {
+                    let spawner = spawner.bypass_change_detection();
+                    let due = spawner.pass(tempo.length, TimeMode::Played, stats, definitions);
+                    self.due
+                        .extend((due > 0).then(|| (order, spawner.take(entity, due))));
+                }
+            },
+        );
         walked.clear();
         let at = EventTime::new(Span::ZERO, Phase::Timers);
         outbox.events.extend(

@@ -1,10 +1,101 @@
 //! Cooldowns in the walk. Each charge that comes back is a breakpoint.
 
-use super::recharge::{Recharge, Timing};
-use crate::definition::{CooldownDefinition, CooldownId};
-use crate::engine::{Slot, Stop, Walk};
+use bevy::ecs::entity::Entity;
+use smallvec::SmallVec;
+
+use super::{
+    recharge::{Recharge, Timing},
+    set::Cooldowns,
+};
+use crate::definition::{CooldownDefinition, CooldownId, Definitions};
+use crate::engine::{Outbox, Slot, Stop, Walk, stat::Stats};
 use crate::event::EventTime;
 use crate::time::{Offline, Span};
+
+impl Cooldowns {
+    #[inline]
+    fn is_due(&self, slot: Slot) -> bool {
+        self.0.now().until(self.0.recharges[slot].due).is_zero()
+    }
+
+    /// Returns how many charges have come back. If the next recharge must read its `scale`, it also returns
+    /// the nanoseconds of its own time that are left over.
+    #[inline]
+    fn regain(&mut self, slot: Slot, definitions: &Definitions) -> (CooldownId, u32, Option<u128>) {
+        let now = self.0.now();
+        let overrun = self.0.recharges[slot].pass_to(now);
+        self.edit(slot, |recharge| {
+            let id = recharge.id;
+            let Some(overrun) = overrun else {
+                return (id, 0, None);
+            };
+            recharge.spent -= 1;
+            match (recharge.spent > 0).then(|| definitions.cooldown(id)) {
+                None => (id, 1, None),
+                Some(Some(own)) if own.scale.is_some() => {
+                    recharge.timing = Timing::AwaitsScale;
+                    (id, 1, Some(overrun))
+                }
+                Some(own) => {
+                    let next = own.map_or(recharge.total, CooldownDefinition::span);
+                    (id, 1 + recharge.restart(next, overrun), None)
+                }
+            }
+        })
+    }
+
+    #[inline]
+    fn restart_clock(&mut self) {
+        for slot in 0..self.0.recharges.len() {
+            if self.is_due(slot) {
+                self.edit(slot, |_| {});
+            }
+        }
+        self.0.recharges.rescheduled.clear();
+        let now = self.0.now();
+        self.0
+            .restart(self.0.recharges.iter().map(|own| now.until(own.due)).min());
+    }
+
+    /// Whether a recharge that is due has another after it, which must read its `scale` at that instant.
+    #[inline]
+    pub(crate) fn needs_walk(&self) -> bool {
+        let is_scaled = |own: &Recharge| {
+            own.spent > 1
+                && self
+                    .definition(own.id)
+                    .is_some_and(|own| own.scale.is_some())
+        };
+        (0..self.0.recharges.len())
+            .any(|slot| self.is_due(slot) && is_scaled(&self.0.recharges[slot]))
+    }
+
+    /// Gives back the charges of a frame that needs no walk, and returns whether there were any.
+    #[inline]
+    pub(crate) fn regain_unwalked(
+        &mut self,
+        actor: Entity,
+        stats: Option<&Stats>,
+        definitions: &Definitions,
+        outbox: &mut Outbox,
+    ) -> bool {
+        let mut regained = SmallVec::<[_; 2]>::new();
+        for slot in 0..self.0.recharges.len() {
+            if self.is_due(slot)
+                && let (id, count @ 1.., _) = self.regain(slot, definitions)
+            {
+                regained.push((id, count));
+            }
+        }
+        self.restart_clock();
+        regained.sort_unstable();
+        let ready = regained
+            .iter()
+            .filter_map(|&one| self.ready(actor, one, stats));
+        ready.for_each(|ready| outbox.tell(EventTime::NOW, ready));
+        !regained.is_empty()
+    }
+}
 
 impl Walk<'_> {
     pub(in crate::engine) fn plan_recharges(&mut self) {
@@ -54,32 +145,13 @@ impl Walk<'_> {
         let Some(all) = &mut self.actor.cooldowns else {
             return;
         };
-        let (now, recharge) = (all.0.now(), &mut all.0.recharges[slot]);
-        if !now.until(recharge.due).is_zero() {
+        if !all.is_due(slot) {
             return;
         }
-        let (id, overrun) = (recharge.id, recharge.pass_to(now));
-        let count = all.edit(slot, |recharge| {
-            let Some(overrun) = overrun else {
-                return 0;
-            };
-            recharge.spent -= 1;
-            let definition = (recharge.spent > 0).then(|| self.definitions.cooldown(id));
-            match definition {
-                None => 1,
-                Some(Some(own)) if own.scale.is_some() => {
-                    recharge.timing = Timing::AwaitsScale;
-                    self.lists.restarting.push((slot, overrun));
-                    1
-                }
-                Some(own) => {
-                    1 + recharge.restart(
-                        own.map_or(recharge.total, CooldownDefinition::span),
-                        overrun,
-                    )
-                }
-            }
-        });
+        let (id, count, awaits_scale) = all.regain(slot, self.definitions);
+        self.lists
+            .restarting
+            .extend(awaits_scale.map(|overrun| (slot, overrun)));
         self.count_regained(id, count);
         self.plan_rescheduled();
         if self.lists.restarting.len() == 1 {
@@ -174,15 +246,7 @@ impl Walk<'_> {
     #[inline]
     pub(in crate::engine) fn restart_cooldown_clock(&mut self) {
         if let Some(all) = self.actor.cooldowns.as_mut().filter(|all| all.0.is_due()) {
-            let now = all.0.now();
-            for slot in 0..all.0.recharges.len() {
-                if now.until(all.0.recharges[slot].due).is_zero() {
-                    all.edit(slot, |_| {});
-                }
-            }
-            all.0.recharges.rescheduled.clear();
-            let soonest = all.0.recharges.iter().map(|own| now.until(own.due)).min();
-            all.0.restart(soonest);
+            all.restart_clock();
         }
     }
 

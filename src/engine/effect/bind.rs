@@ -18,7 +18,7 @@ impl Instance {
         let id = definitions.current_effect(self.id());
         let found = definitions.shared_effect(id).cloned();
         self.offline = found.as_ref().map_or(self.offline, |found| found.offline);
-        self.definition = found.map_or(Defined::No(id), Defined::Yes);
+        self.definition = found.map_or(Defined::No(id.as_str()), Defined::Yes);
     }
 
     /// For one of a snapshot, whose entity has yet to be spawned.

@@ -116,7 +116,7 @@ impl Walk<'_> {
         let definition = self.actor.effects[slot].definition()?.clone();
         self.prepare_to_read(&definition.scale, None);
         let instance = &self.actor.effects[slot];
-        let unscaled = instance.own_duration.or(definition.duration.span());
+        let unscaled = instance.own_duration().or(definition.duration.span());
         (self.inputs().with_source(instance.captured())).duration(&definition, unscaled)
     }
 }

@@ -48,10 +48,8 @@ pub(crate) struct Instance {
     pub(crate) serial: u64,
     pub(super) remaining: Option<Span>,
     pub(crate) total: Option<Span>,
-    /// The latest application's own duration, if it gave one.
-    pub(super) own_duration: Option<Span>,
     pub(super) tick: Option<Cycle>,
-    /// Only an instance that has formulas or a target pays for this.
+    /// Only an instance that has formulas, a target or a duration of its own pays for this.
     pub(super) formulas: Option<Box<FormulaState>>,
     /// That of its definition. It is kept for when that is missing.
     pub(crate) offline: Offline,
@@ -72,7 +70,8 @@ pub(crate) struct Instance {
 #[derive(Clone, Debug)]
 pub(super) enum Defined {
     Yes(Arc<EffectDefinition>),
-    No(EffectId),
+    /// With the name alone, which is smaller than an id.
+    No(&'static str),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -86,6 +85,8 @@ pub(crate) struct FormulaState {
     pub(crate) carry: Carry,
     /// The time that the latest application gave for one stack, if that had a `scale`.
     pub(crate) scaled_duration: Option<Span>,
+    /// The latest application's own duration, if it gave one.
+    pub(crate) own_duration: Option<Span>,
     pub(crate) target: Option<Entity>,
 }
 
@@ -125,7 +126,6 @@ impl Instance {
             serial: 0,
             remaining: None,
             total: None,
-            own_duration: None,
             tick: None,
             formulas: None,
             offline: Offline::Age,
@@ -143,7 +143,7 @@ impl Instance {
     pub(crate) fn id(&self) -> EffectId {
         match &self.definition {
             Defined::Yes(definition) => definition.id(),
-            Defined::No(id) => *id,
+            Defined::No(name) => EffectId::new(name),
         }
     }
 
@@ -172,6 +172,18 @@ impl Instance {
         }
     }
 
+    #[inline]
+    pub(super) fn own_duration(&self) -> Option<Span> {
+        self.formulas.as_ref()?.own_duration
+    }
+
+    #[inline]
+    pub(super) fn set_own_duration(&mut self, duration: Option<Span>) {
+        if duration != self.own_duration() {
+            self.formulas.get_or_insert_default().own_duration = duration;
+        }
+    }
+
     /// Its target, if the two must share a timeline.
     pub(in crate::engine) fn tied_target(&self) -> Option<Entity> {
         self.target().filter(|_| {
@@ -184,7 +196,7 @@ impl Instance {
     pub(super) fn given_duration(&self) -> Option<Span> {
         let scaled = self.formulas.as_ref().and_then(|own| own.scaled_duration);
         scaled
-            .or(self.own_duration)
+            .or(self.own_duration())
             .or_else(|| self.definition()?.duration.span())
     }
 

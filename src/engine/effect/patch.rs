@@ -26,7 +26,7 @@ impl Instance {
             return;
         };
         if (self.defined_as, now) == (Some(Permanence::Timed), Permanence::Permanent)
-            && self.own_duration.is_none()
+            && self.own_duration().is_none()
         {
             self.restart(None);
         }
@@ -74,7 +74,7 @@ impl Walk<'_> {
             }
         }
         for slot in self.actor.effects.slots_where(Instance::lacks_duration) {
-            self.actor.effects[slot].own_duration = None;
+            self.actor.effects[slot].set_own_duration(None);
             let each = self.duration_of(slot);
             self.edit(slot, |instance| {
                 let is_per_stack = instance

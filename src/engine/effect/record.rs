@@ -26,7 +26,7 @@ impl<S> EffectRecord<S> {
             serial: instance.serial,
             remaining: instance.remaining,
             total: instance.total,
-            own_duration: instance.own_duration,
+            own_duration: instance.own_duration(),
             stacks: NonZeroU32::new(instance.stacks).unwrap_or(NonZeroU32::MIN),
             magnitude: instance.magnitude,
             tick: instance.tick.map(Into::into),
@@ -56,7 +56,6 @@ impl<S> EffectRecord<S> {
             stacks: self.stacks.get(),
             serial: self.serial,
             total: self.total,
-            own_duration: self.own_duration,
             tick: self.tick.map(Into::into),
             formulas: self.formulas.as_ref().map(|saved| {
                 Box::new(FormulaState {
@@ -67,8 +66,9 @@ impl<S> EffectRecord<S> {
             }),
             offline: self.offline,
             defined_as: self.defined_as,
-            ..Instance::blank(Defined::No(self.id))
+            ..Instance::blank(Defined::No(self.id.as_str()))
         };
+        instance.set_own_duration(self.own_duration);
         instance.set_remaining(self.remaining);
         instance.set_target(
             self.target

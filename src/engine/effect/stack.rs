@@ -35,7 +35,7 @@ impl Walk<'_> {
             let before = (instance.stacks, instance.magnitude);
             instance.stacks = definition.clamp_stacks(instance.stacks.saturating_add(apply.stacks));
             instance.magnitude = apply.magnitude;
-            instance.own_duration = apply.duration.and_then(Lifetime::span);
+            instance.set_own_duration(apply.duration.and_then(Lifetime::span));
             instance.set_captured(captured);
             live_values
                 .into_iter()

@@ -32,12 +32,12 @@ impl Instance {
             source: apply.source,
             magnitude: apply.magnitude,
             stacks: definition.clamp_stacks(apply.stacks),
-            own_duration: apply.duration.and_then(Lifetime::span),
             offline: definition.offline,
             defined_as: Some(Permanence::of(definition)),
             status: Status::Acting,
             ..Self::blank(Defined::Yes(definition.clone()))
         };
+        instance.set_own_duration(apply.duration.and_then(Lifetime::span));
         instance.set_captured(captured);
         instance.set_target(apply.target);
         instance

@@ -13,11 +13,12 @@ use bevy::ecs::entity::Entity;
 
 use super::{
     instance::{Instance, News, known},
+    list::Instances,
     tick_pools::Worth,
 };
 use crate::definition::{finite, round_significant};
 use crate::engine::{Notice, Outbox, Slot, Stop, Walk};
-use crate::event::{EffectTicked, EventTime, Phase, WorkCause};
+use crate::event::{Age, EffectTicked, EventTime, Phase, WorkCause};
 use crate::time::{Cycle, Moment, Span};
 
 impl Instance {
@@ -41,11 +42,71 @@ impl Instance {
         })
     }
 
+    /// When it next needs a look. It must be up to date.
+    #[inline]
+    fn next_due(&self, now: Moment) -> Moment {
+        let wait = self
+            .until_tick(now)
+            .into_iter()
+            .chain(self.until_end(now))
+            .min();
+        now.after(wait.filter(|_| self.takes_part()))
+    }
+
     /// In its actor's own time.
     pub(in crate::engine) fn ticks_per_nanosecond(&self) -> f64 {
         self.tick.zip(self.period()).map_or(0.0, |(tick, period)| {
             tick.rate.factor() / period.nanos() as f64
         })
+    }
+}
+
+/// A frame that has been charged to the clock, and in which nothing else acts on the actor.
+impl Instances {
+    /// Whether more is due than ticks from which nothing follows.
+    #[inline]
+    pub(crate) fn needs_walk(&self) -> bool {
+        self.is_due() && {
+            let now = self.now();
+            self.iter().any(|own| {
+                now.until(own.due).is_zero()
+                    && !own.is_ended()
+                    && (own.until_end(now) == Some(Span::ZERO)
+                        || own.acting().is_some_and(|own| own.derived.walks_ticks()))
+            })
+        }
+    }
+
+    /// Tells of those ticks, as a walk would. `time` gives a tick's time from how long ago it was.
+    #[inline]
+    pub(crate) fn tick_unwalked(
+        &mut self,
+        actor: Entity,
+        age: Age,
+        time: impl Fn(Span) -> Span,
+        outbox: &mut Outbox,
+    ) {
+        if !self.is_due() {
+            return;
+        }
+        let now = self.now();
+        let living = self.iter_mut().filter(|own| !own.is_ended());
+        let waits = living.map(|own| {
+            if now.until(own.due).is_zero() {
+                if let Some((count, ago)) = own.pass_to(now)
+                    && let Some(ticked) = own.ticked(actor, count)
+                {
+                    outbox.tell(
+                        EventTime::new(time(ago), Phase::Ticks).of(age, own.serial),
+                        ticked,
+                    );
+                }
+                own.due = own.next_due(now);
+            }
+            now.until(own.due)
+        });
+        let soonest = waits.min();
+        self.restart(soonest);
     }
 }
 
@@ -275,9 +336,7 @@ impl Walk<'_> {
     fn schedule_ticks(&mut self, slot: Slot) -> bool {
         let effects = &mut self.actor.effects;
         let (now, instance) = (effects.now(), &effects[slot]);
-        let tick = instance.until_tick(now);
-        let wait = tick.into_iter().chain(instance.until_end(now)).min();
-        let due = now.after(wait.filter(|_| instance.takes_part()));
+        let (tick, due) = (instance.until_tick(now), instance.next_due(now));
         effects[slot].due = due;
         effects.wake_by(due);
         self.plan_tick(slot, tick)

@@ -5,10 +5,8 @@
 
 use std::time::Duration;
 
-use bevy::{
-    ecs::entity::{Entity, EntityIndexSet},
-    platform::collections::HashMap,
-};
+use bevy::ecs::entity::{Entity, EntityIndexSet};
+use bevy::platform::collections::HashMap;
 use smallvec::SmallVec;
 
 use super::set::Pools;

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{set::Pools, transfer::Movement};
 use crate::definition::{Amount, Direction, PoolId};
-use crate::engine::{Notice, Outbox};
+use crate::engine::Notice;
 use crate::event::{EventTime, PoolCause, PoolChanged, PoolEmptied, PoolFilled};
 use crate::time::Offline;
 
@@ -128,10 +128,10 @@ impl PoolLog {
     }
 
     #[inline]
-    pub(super) fn report(&mut self, actor: Entity, outbox: &mut Outbox) {
+    pub(super) fn report(&mut self, actor: Entity, events: &mut impl Extend<(EventTime, Notice)>) {
         self.is_in_purchase = false;
         if !self.entries.is_empty() {
-            outbox.events.extend(
+            events.extend(
                 self.entries
                     .iter()
                     .map(|entry| (entry.at, entry.event(actor))),
@@ -201,6 +201,17 @@ impl LogEntry {
 }
 
 impl Pools {
+    /// For a change that has made nothing due.
+    #[inline]
+    pub(crate) fn report_unwalked(
+        &mut self,
+        actor: Entity,
+        events: &mut impl Extend<(EventTime, Notice)>,
+    ) {
+        self.0.states.rescheduled.clear();
+        self.0.log.report(actor, events);
+    }
+
     /// Sums the costs from now until the game is told.
     pub(in crate::engine) fn sum_costs(&mut self) {
         self.0.log.is_in_purchase = true;

@@ -211,7 +211,10 @@ impl Walk<'_> {
             .filter(|_| self.step.has_touched_pools)
         {
             self.step.paid_out |= self.step.mode.is_jump() && pools.has_payout();
-            pools.0.log.report(self.actor.id, &mut self.engine.outbox);
+            pools
+                .0
+                .log
+                .report(self.actor.id, &mut self.engine.outbox.events);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Heap bytes for each effect and each actor, with Bevy's share and all spare capacity.
+//! Heap bytes for each effect and each actor, with Bevy's share and all spare capacity, and how they grow.
 //!
 //! A binary of its own, because the counting allocator slows the others down.
 
@@ -18,6 +18,21 @@ fn main() {
             actor_bytes(declared)
         );
     }
+    println!("ten times the size, at the peak");
+    let empty = bytes_at_peak(|| drop(app(buffs("()"))));
+    for (name, size, work) in growth::CASES {
+        let [small, large] = [size, size * 10].map(|size| bytes_at_peak(|| _ = work(size)) - empty);
+        println!(
+            "  {name:<50}{size:>5}: {:>7.0} kB, then {:>7.0} kB:{:>5.1}x",
+            small / 1e3,
+            large / 1e3,
+            large / small
+        );
+    }
+}
+
+fn bytes_at_peak(work: impl FnOnce()) -> f64 {
+    allocation_counter::measure(work).bytes_max as f64
 }
 
 fn declaring(count: usize) -> BuffsPlugin {

@@ -73,10 +73,9 @@ fn measure(name: &str, add_system: fn(&mut App)) {
     add_system(&mut app);
     frame_nanos(&mut app);
     let frame = frame_nanos(&mut app);
-    let allocations = allocation_counter::measure(|| app.update()).count_total;
     assert!(app.world().resource::<Messages<HitLanded>>().len() >= HITS);
     println!(
-        "  {name}: {:.2} ms a frame, {:.0} ns a hit, {allocations} allocations in the frame",
+        "  {name}: {:.2} ms a frame, {:.0} ns a hit",
         frame / 1e6,
         (frame - quiet) / HITS as f64
     );

@@ -6,14 +6,16 @@ mod checkpoints;
 mod colony;
 mod fight;
 mod full_fight;
-mod growth;
 mod hits;
 mod pets;
 mod saves;
+mod wall_clock;
 
 use std::{env, process::ExitCode};
 
-const PARTS: [(&str, fn()); 8] = [
+use bevy_buffs_bench::growth;
+
+const PARTS: [(&str, fn()); 9] = [
     ("fight", fight::run),
     ("full_fight", full_fight::run),
     ("hits", hits::run),
@@ -21,6 +23,7 @@ const PARTS: [(&str, fn()); 8] = [
     ("pets", pets::run),
     ("colony", colony::run),
     ("checkpoints", checkpoints::run),
+    ("wall_clock", wall_clock::run),
     ("growth", growth::run),
 ];
 

@@ -3,9 +3,9 @@
 
 use std::time::Duration;
 
+use crate::*;
 use bevy::prelude::*;
 use bevy_buffs::prelude::*;
-use bevy_buffs_bench::*;
 
 use super::messages;
 
@@ -20,7 +20,7 @@ fn definitions(size: usize, sections: &[(&str, &str, &str)]) -> App {
         }));
         format!("{section}: {{ {once} {entries} }},")
     });
-    app(buffs(&format!("({})", String::from_iter(sections))))
+    app(buffs(&format!("({})", String::from_iter(sections))).work_budget(None))
 }
 
 /// An actor with every pool, and with each effect whose id starts with "e".

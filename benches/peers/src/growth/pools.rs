@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use crate::*;
 use bevy::prelude::*;
 use bevy_buffs::prelude::*;
-use bevy_buffs_bench::*;
 
 use super::{Spread, for_each, messages, numbered};
 

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use crate::*;
 use bevy::{ecs::entity::MapEntities, prelude::*};
 use bevy_buffs::prelude::*;
-use bevy_buffs_bench::*;
 use serde::{Deserialize, Serialize};
 
 use super::{for_each, numbered, shuffled, spawn_empty};

@@ -4,15 +4,16 @@ mod effects;
 mod idle;
 mod pools;
 mod rest;
+mod world;
 
+use crate::*;
 use bevy::prelude::*;
-use bevy_buffs_bench::*;
 
 /// Sets a case up at a size, times its work, and asserts the result.
-type Work = fn(usize) -> f64;
+pub type Work = fn(usize) -> f64;
 
 /// Each with its smaller size.
-const CASES: [(&str, usize, Work); 32] = [
+pub const CASES: [(&str, usize, Work); 38] = [
     (
         "minions apply a bleed to one boss",
         500,
@@ -105,6 +106,20 @@ const CASES: [(&str, usize, Work); 32] = [
         idle::one_required_tag,
     ),
     ("costs on one cooldown", 200, idle::costs_of_one_cooldown),
+    ("buildings are linked to one owner", 500, world::link),
+    ("they follow a stat of it", 500, world::follow_owner),
+    ("they pay it, in play", 500, world::pay_owner),
+    ("hits on one actor with thorns", 500, |size| {
+        world::hits(size, Spread::OneActor)
+    }),
+    ("a hit on each of many", 500, |size| {
+        world::hits(size, Spread::ManyActors)
+    }),
+    (
+        "a checkpoint of a colony is saved and loaded",
+        500,
+        world::checkpoint,
+    ),
 ];
 
 pub fn run() {
