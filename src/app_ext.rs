@@ -1,3 +1,5 @@
+//! What any of a game's plugins can register.
+
 use bevy::prelude::*;
 use serde::de::DeserializeOwned;
 
@@ -42,14 +44,78 @@ pub trait BuffsAppExt: Sealed {
     /// A copy follows the actor's value, unless the game has inserted another in its place.
     fn register_inherited<C: Component + Clone>(&mut self) -> &mut Self;
 
-    /// Gives the type of what entries have under this name in `data`. Values are checked when the
-    /// definitions load, and are read by type, as with [`EffectDefinition::data`](crate::definition::EffectDefinition::data).
+    /// Gives the type of what entries have under this name in `data`. Values are checked when the definitions
+    /// load, and are read by type, as with [`EffectDefinition::data`](crate::definition::EffectDefinition::data).
+    ///
+    /// Each type can have only one name.
+    ///
+    /// ```
+    /// # use {bevy::prelude::*, bevy_buffs::prelude::*, serde::Deserialize};
+    /// // An effect has `data: {"damage": (school: Fire)}`.
+    /// #[derive(Debug, Deserialize)]
+    /// enum School { Fire, Shadow }
+    ///
+    /// #[derive(Deserialize)]
+    /// struct Damage { school: School }
+    ///
+    /// fn combat(app: &mut App) {
+    ///     app.register_data::<Damage>("damage").add_observer(hurt);
+    /// }
+    ///
+    /// fn hurt(tick: On<EffectTicked>, definitions: Res<Definitions>) {
+    ///     if let Some(damage) = definitions.effect(tick.id).and_then(|effect| effect.data::<Damage>()) {
+    ///         info!("{} {:?} damage", tick.amount, damage.school);
+    ///     }
+    /// }
+    /// ```
     fn register_data<T>(&mut self, name: impl Into<DataName>) -> &mut Self
     where
         T: DeserializeOwned + Send + Sync + 'static;
 
     /// As [`register_data`](Self::register_data), and also puts an effect's value on the entity of
     /// each instance, before its [`Effect`](crate::effect::Effect). New definitions replace the value.
+    ///
+    /// This works in play, after a load, and on a client. An observer of `EffectApplied` would miss loads, and by
+    /// default also clients. A relationship with `linked_spawn` despawns the visual with the instance.
+    ///
+    /// ```
+    /// # use {bevy::prelude::*, bevy_buffs::prelude::*, serde::Deserialize};
+    /// #[derive(Component, Clone, Deserialize)]
+    /// struct Glow { image: String }
+    ///
+    /// #[derive(Component)]
+    /// #[relationship(relationship_target = Visuals)]
+    /// struct VisualOf(Entity);
+    ///
+    /// #[derive(Component)]
+    /// #[relationship_target(relationship = VisualOf, linked_spawn)]
+    /// struct Visuals(Vec<Entity>);
+    ///
+    /// fn visuals(app: &mut App) {
+    ///     app.register_data_component::<Glow>("glow").add_systems(Update, show_glows);
+    ///     // A hot reload or a mod can take the glow off a live effect.
+    ///     app.add_observer(|gone: On<Remove, Glow>, visuals: Query<&Visuals>, mut commands: Commands| {
+    ///         for visual in visuals.get(gone.entity).into_iter().flat_map(|all| all.iter()) {
+    ///             commands.entity(visual).try_despawn();
+    ///         }
+    ///     });
+    /// }
+    ///
+    /// /// `Changed` covers new instances, and hot reloads too.
+    /// fn show_glows(glows: Query<(Entity, &Glow, &EffectOf), Changed<Glow>>, mut commands: Commands) {
+    ///     for (instance, glow, of) in &glows {
+    ///         commands.entity(instance).despawn_related::<Visuals>();
+    ///         // A real game adds a sprite here.
+    ///         commands.spawn((Name::new(glow.image.clone()), VisualOf(instance), ChildOf(of.actor())));
+    ///     }
+    /// }
+    /// ```
+    ///
+    /// - To use an observer instead of that system, observe when `Effect` is added. When `Glow` is added, the
+    ///   instance has no `Effect` or `EffectOf` yet.
+    /// - New definitions replace the component's value. Keep any state that changes in another component.
+    /// - If a world is loaded before the definitions, its instances get the components when the definitions have
+    ///   loaded.
     fn register_data_component<C>(&mut self, name: impl Into<DataName>) -> &mut Self
     where
         C: Component + Clone + DeserializeOwned;

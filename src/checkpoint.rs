@@ -1,7 +1,7 @@
 //! Exact copies of actors: for an undo, a preview or a forecast.
 //!
 //! A [`Checkpoint`] can be put back. A [`Trial`] shows what would happen, and leaves the world alone.
-//! [Checkpoints and rollback](crate::manual::checkpoints) explains both.
+//! [The manual](crate::manual::checkpoints) explains both.
 //!
 //! ```
 //! # use {bevy::prelude::*, bevy_buffs::prelude::*};

@@ -2,7 +2,7 @@
 //!
 //! The definitions name the kinds of hit. The game deals a [`Hit`] with
 //! [`hit`](crate::actor::ActorCommandsExt::hit) or through [`Hits`], and hears of each by [`HitLanded`].
-//! [Hits](crate::manual::hits) has the rules.
+//! [Hits](crate::manual::rules#hits) has the rules.
 //!
 //! ```
 //! # use {bevy::prelude::*, bevy_buffs::prelude::*};

@@ -14,7 +14,7 @@
 //!     .run();
 //! ```
 //!
-//! **New here?** Read the [tutorial](manual::tutorial), and then the [guide for your genre](manual::genres).
+//! **New here?** Read the [tutorial](manual::tutorial), and then the [recipes](manual::recipes) for your genre.
 //! The [manual] has every other page. The [`prelude`] has what a game types each day.
 //!
 //! | You want | Module | Start with |
@@ -24,6 +24,7 @@
 //! | Health, mana, hunger or gold | [`pool`] | [`Pools`](pool::Pools), [`PoolsMut`](pool::PoolsMut) |
 //! | Abilities and daily rewards | [`cooldown`] | [`CooldownsMut`](cooldown::CooldownsMut) |
 //! | Procs and combos | [`rule`] | [`Signal`](rule::Signal) |
+//! | Damage, armor and shields | [`hit`] | [`Hits`](hit::Hits), [`HitLanded`](hit::HitLanded) |
 //! | A fuse, a crafting timer or a nest | [`timer`] | [`Countdown`](timer::Countdown) |
 //! | Classes, monsters and slow motion | [`actor`] | [`ActorKind`](actor::ActorKind), [`ActorCommandsExt`](actor::ActorCommandsExt) |
 //! | Files, mods and definitions in Rust | [`definition`] | [`BuffsPlugin::load`], [`Definitions`](definition::Definitions) |
@@ -31,9 +32,11 @@
 //! | A pet and its owner, or a colony | [`link`] | [`Links`](link::Links) |
 //! | A night away | [`offline`] | [`AwayReport`](offline::AwayReport) |
 //! | Turns, rests and the order of systems | [`time`] | [`advance`](actor::ActorCommandsExt::advance), [`BuffSystems`](time::BuffSystems) |
+//! | An undo, a preview or a forecast | [`checkpoint`] | [`Checkpoint`](checkpoint::Checkpoint), [`Trials`](checkpoint::Trials) |
 //! | A look at a running game | [`inspect`] | [`ReadoutPlugin`] |
 //!
-//! The feature `ui` adds [widgets](manual::widgets), and `replicon` adds [multiplayer](manual::multiplayer).
+//! The feature `ui` adds [widgets](manual::tools), `replicon` [multiplayer](manual::multiplayer), and `ggrs`
+//! [rollback](manual::checkpoints#rollback).
 
 // For the generators that the engine's tests share with the suite.
 #[cfg(test)]

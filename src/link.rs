@@ -1,7 +1,7 @@
 //! One actor's named references to others: a pet's owner, a building's account.
 //!
 //! The definitions name the links, and read and act through them. The game says where each points, with
-//! [`Links`] at spawn or with [`link`](crate::actor::ActorCommandsExt::link). [Links](crate::manual::links) has the
+//! [`Links`] at spawn or with [`link`](crate::actor::ActorCommandsExt::link). [Links](crate::manual::pools#links) has the
 //! rules.
 //!
 //! ```

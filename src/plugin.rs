@@ -1,3 +1,5 @@
+//! The plugin: its settings, and the systems and resources that it adds.
+
 use crate::ecs::{tick, tick_wall_clock};
 use std::{any::TypeId, fmt, time::Duration};
 
@@ -131,6 +133,8 @@ impl BuffsPlugin {
     /// Never counts the same wall time twice for an actor, so that moving the clock on and back pays only
     /// once. The price: after a clock has been wrong by a year, its honest owner gets no time away for a
     /// year, unless the game removes [`CountedUntil`].
+    ///
+    /// An ordinary actor's time in play still counts. One on the wall clock stands still for that year.
     pub fn count_time_once(self) -> Self {
         self.with(|app| _ = app.insert_resource(CountsTimeOnce))
     }

@@ -1,7 +1,7 @@
 //! Amounts that fill and drain, such as health, mana and gold.
 //!
 //! [`Pools`] holds an actor's values, and [`PoolsMut`] changes them. Ticks, costs and rules do so from the
-//! definitions. [Pools and kinds](crate::manual::pools) explains regeneration and levels.
+//! definitions. [The manual](crate::manual::pools) explains regeneration and levels.
 //!
 //! ```
 //! # use {bevy::prelude::*, bevy_buffs::prelude::*, std::time::Duration};

@@ -1,4 +1,4 @@
-//! Try definitions without a game. See `docs/sandbox.md` for the commands.
+//! Try definitions without a game. `docs/tools.md` explains it, and `help` lists the commands.
 //!
 //! ```sh
 //! cargo run --example sandbox -- [--fps N] [--seed N] [--runs N] [--json] FILE...

@@ -20,6 +20,10 @@ pub(crate) struct Amount(UBig);
 
 /// An amount of a pool, to the billionth up to 1e24, and to 33 digits above that. It prints as a decimal,
 /// or above 1e24 as a [`ShortNumber`].
+///
+/// A drain, cost or gain that misses empty or full by less than a thousandth, and by less than a millionth of its
+/// own amount, is exact and spills nothing. So three drains of `"100 / 3"` empty a pool of 100. A pool may have
+/// more digits than an `f64`, so a drain or cost of the very number that it reads as takes all of it.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PoolAmount(u128);
 

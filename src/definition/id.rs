@@ -1,3 +1,5 @@
+//! Ids: names that are cheap to copy and compare.
+
 use std::{
     cell::Cell,
     cmp::Ordering,

@@ -1,3 +1,5 @@
+//! Large numbers as players read them.
+
 use std::fmt;
 
 use super::number::for_display;

@@ -1,3 +1,5 @@
+//! Sets of tags that are as cheap to copy as an id.
+
 use std::{
     fmt,
     ops::Deref,

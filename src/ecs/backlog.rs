@@ -5,7 +5,7 @@
 //! a save loses nothing and pays nothing twice, and anything that replaces one of them simply drops the work.
 //! A frame that runs out ends where it is, and its rest becomes such a step.
 
-use std::{collections::VecDeque, mem, time::Duration};
+use std::{collections::VecDeque, mem};
 
 use bevy::{
     ecs::{change_detection::Tick, entity::EntityHashMap},
@@ -15,6 +15,7 @@ use web_time::Instant;
 
 use super::{
     bridge::{Bridge, Runtime, Simulated},
+    budget::{Budget, CatchUp, Patience},
     host::{Terms, WorldHost},
     rebuild::rebuild_together,
 };
@@ -27,54 +28,6 @@ use crate::{
     engine::{Engine, Jump, Operation, Progress, Share, timer::Countdown},
     time::{Span, TimeMode},
 };
-
-/// How far the plugin is with the absences, skips and frames that are too much work for one frame. See
-/// [`BuffsPlugin::work_budget`](crate::BuffsPlugin::work_budget).
-///
-/// ```
-/// # use {bevy::prelude::*, bevy_buffs::offline::CatchUp};
-/// fn show_progress(catch_up: Res<CatchUp>) {
-///     if let Some(done) = catch_up.progress() {
-///         info!("catching up: {:.0}%", 100.0 * done);
-///     }
-/// }
-/// ```
-#[derive(Resource, Clone, Copy, Debug, Default, PartialEq)]
-pub struct CatchUp(Option<f32>);
-
-impl CatchUp {
-    /// The share of their time that has been computed, from 0 to 1. `None` while there is no such work.
-    pub fn progress(&self) -> Option<f32> {
-        self.0
-    }
-}
-
-/// How long the plugin may work on a step: in the frame of that step, and in each later one.
-#[derive(Resource, Clone, Copy)]
-pub(crate) struct Budget(pub(crate) Option<(Duration, Duration)>);
-
-impl Default for Budget {
-    fn default() -> Self {
-        Self(Some((
-            Duration::from_millis(250),
-            Duration::from_millis(10),
-        )))
-    }
-}
-
-impl Budget {
-    pub(super) fn first_deadline(self) -> Option<Instant> {
-        Instant::now().checked_add(self.0?.0)
-    }
-}
-
-/// When a step is first paused.
-#[derive(Clone, Copy)]
-pub(crate) enum Patience {
-    Budget,
-    /// For a caller that wants the result at once. It does not depend on the machine.
-    Breakpoints(u64),
-}
 
 /// A skip, an absence or the rest of a frame, for actors that share a timeline.
 pub(crate) struct Job {

@@ -11,7 +11,7 @@ use bevy::{
 };
 
 use super::{
-    backlog::Budget,
+    budget::Budget,
     host::{Given, Loans, Terms, WorldHost},
     spawn_order::SpawnOrder,
 };

@@ -10,8 +10,8 @@ use crate::{
 
 /// How fast played time passes for one actor and all that it owns: slow motion, or stasis at 0.
 ///
-/// It does not scale `age` or `advance`, nor time away, except that at 0 none of that counts. The factor is the game's to keep: a
-/// [`Snapshot`](crate::save::Snapshot) leaves it as it is.
+/// It does not scale `age` or `advance`, nor time away, except that at 0 none of that counts. The factor is the
+/// game's to keep: a [`Snapshot`](crate::save::Snapshot) leaves it as it is.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]
@@ -77,6 +77,20 @@ impl From<v1::TimeScale> for TimeScale {
 ///
 /// It is the game's to give, and is not in a [`Snapshot`](crate::save::Snapshot). A delayed
 /// action that has an owner runs on the owner's clock.
+///
+/// While the clock is unknown, the actor uses `Time<Real>`.
+///
+/// Bevy's low-power modes leave long gaps between frames, and `Time<Virtual>` keeps only 250 ms of each gap. An
+/// ordinary actor loses the rest:
+///
+/// | `WinitSettings` | Longest gap, with focus | Time played | Longest gap, without focus | Time played |
+/// |---|---|---|---|---|
+/// | `game()`, the default | None | 100% | 1/60 s | 100% |
+/// | `mobile()` | 1/60 s | 100% | 1 s | 25% |
+/// | `desktop_app()` | 5 s | 5% | 60 s | 0.4% |
+///
+/// Give the actor `OnWallClock`, or call `Time::<Virtual>::set_max_delta` with the longest gap. A larger
+/// `max_delta` also makes `FixedUpdate` run many times in such a frame.
 #[derive(
     Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize,
 )]

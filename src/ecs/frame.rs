@@ -10,8 +10,9 @@ use bevy::{
 };
 
 use super::{
-    backlog::{Job, Patience},
+    backlog::Job,
     bridge::{Bridge, Simulated, with_engine},
+    budget::Patience,
     clocks::Replica,
     disabled::WithDisabled,
     host::Terms,
@@ -269,7 +270,7 @@ impl Bridge<'_> {
         shares: &Shares,
         due: &mut Due,
     ) {
-        let mut clocks = clocks.query_mut(self.world);
+        let mut clocks = clocks.query_mut(&mut *self.world);
         let are_few = shares.few().is_some();
         for (&actor, &own) in &shares.exceptions {
             if let Ok((_, mut part, &order, is_tied)) = clocks.get_mut(actor) {

@@ -4,7 +4,8 @@ use bevy::{ecs::change_detection::Tick, prelude::*};
 use web_time::Instant;
 
 use super::{
-    backlog::{Job, Patience},
+    backlog::Job,
+    budget::Patience,
     disabled::WithDisabled,
     link::LinkedBy,
     parts::{Marks, NewPart, Parts, Stale},

@@ -5,6 +5,7 @@
 mod backlog;
 mod bind;
 mod bridge;
+mod budget;
 pub(crate) mod checkpoint;
 mod clocks;
 pub(crate) mod command;
@@ -34,11 +35,12 @@ pub(crate) mod trial;
 mod unwalked;
 mod write_back;
 
-pub use backlog::CatchUp;
-pub(crate) use backlog::{Backlog, Budget, Job, Patience, interrupt, release};
+pub(crate) use backlog::{Backlog, Job, interrupt, release};
 pub(crate) use bind::{bind_pools, capture_pools, restore_pools};
 use bridge::Runtime;
 pub(crate) use bridge::{Bridge, EngineLimits, Simulated, walk, with_engine};
+pub use budget::CatchUp;
+pub(crate) use budget::{Budget, Patience};
 #[cfg(feature = "replicon")]
 pub use clocks::Predicted;
 pub(crate) use clocks::{InMatch, Replica, is_replica};

@@ -1,3 +1,5 @@
+//! Which actor is the older. It breaks every tie, so that no result depends on ids or tables.
+
 use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,

@@ -42,7 +42,8 @@ pub(crate) struct ChangedStats(
 );
 
 impl ChangedStats {
-    /// Brings each in line with its stats, and crosses the levels that its gear has brought. Returns those that the game has yet to hear of, oldest first.
+    /// Brings each in line with its stats, and crosses the levels that its gear has brought. Returns those that
+    /// the game has yet to hear of, oldest first.
     pub(super) fn settle(
         &mut self,
         bridge: &mut Bridge,

@@ -6,6 +6,17 @@
 //! when its instance changes, and counted down by the frame. Reading the time left from a clock instead
 //! makes a quiet frame five times as long with a clock for each actor. With one clock for all, a copy would
 //! not stand still, and an actor that is held or has a time scale would need its own anyway.
+//!
+//! # Adding something timed
+//!
+//! 1. Give it a folder beside `engine/cooldown/`, and keep its state in a `Clocked`.
+//! 2. Add it to `Actor`, and a `Stop` for each instant at which it changes what others read. Plan those in `plan_all`,
+//!    and act on them in `resolve`. Frames, skips and absences then include it.
+//! 3. Bind it in `engine/rebuild.rs`. If it keeps anything computed from stats, add it to `Readers`.
+//! 4. Make it a component in `ecs/components.rs`, lend it in `ecs/host.rs`, and charge its clock in `ecs/frame.rs`.
+//! 5. Add its record to a new format, to `save/capture.rs` and to `save/restore.rs`, and its copy to
+//!    `engine/copy.rs` and `ecs/checkpoint/`.
+//! 6. Add it to the `Rig` and to the property tests.
 
 mod actor;
 mod agenda;

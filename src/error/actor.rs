@@ -1,3 +1,5 @@
+//! Why an actor takes no operation, and the refusals that are of no one topic.
+
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use thiserror::Error;

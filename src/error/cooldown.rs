@@ -1,3 +1,5 @@
+//! Why a cooldown was not used or changed.
+
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};

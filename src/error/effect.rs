@@ -1,3 +1,5 @@
+//! Why an effect was not applied or changed.
+
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use thiserror::Error;

@@ -1,3 +1,5 @@
+//! Why a hit was not dealt.
+
 use thiserror::Error;
 
 use super::actor::Unavailable;

@@ -1,3 +1,5 @@
+//! Why a link was not set.
+
 use thiserror::Error;
 
 use super::actor::Unavailable;

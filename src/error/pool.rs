@@ -1,3 +1,5 @@
+//! Why a pool was not read or changed.
+
 use std::time::Duration;
 
 use bevy::prelude::*;

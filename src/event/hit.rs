@@ -1,3 +1,5 @@
+//! The event of a hit that has landed.
+
 use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Deserialize, Serialize};
 

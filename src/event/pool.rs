@@ -9,6 +9,8 @@ use crate::definition::{CooldownId, EffectId, PoolId, RuleId};
 ///
 /// Within one step, the ticks of one instance come as one event for each pool. So does what one rule
 /// does for one source.
+///
+/// The costs of a cooldown that is held, or used by rules, are summed too.
 #[derive(
     Message, EntityEvent, Clone, Debug, PartialEq, Reflect, Serialize, Deserialize, MapEntities,
 )]

@@ -1,3 +1,5 @@
+//! Holding events back until their frames can no longer be rolled back.
+
 use std::collections::VecDeque;
 
 use bevy::{

@@ -1,4 +1,5 @@
-//! Rollback with [`bevy_ggrs`], behind the feature `ggrs`. [The manual](crate::manual::checkpoints#rollback) sets a match up.
+//! Rollback with [`bevy_ggrs`], behind the feature `ggrs`. [The manual](crate::manual::checkpoints#rollback) sets
+//! a match up.
 
 mod confirmed;
 mod entities;

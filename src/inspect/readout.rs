@@ -1,3 +1,5 @@
+//! An actor's state as a component of plain text.
+
 use std::time::Duration;
 
 use bevy::{prelude::*, time::common_conditions::on_real_timer};

@@ -1,3 +1,5 @@
+//! The wall clock.
+
 use std::{
     fmt,
     ops::{Add, Sub},

@@ -1,3 +1,5 @@
+//! An actor's stamp, and its cap on an absence.
+
 use std::time::Duration;
 
 use bevy::{

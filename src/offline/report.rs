@@ -1,3 +1,5 @@
+//! What the game is told of a return.
+
 use std::{collections::BTreeMap, mem, time::Duration};
 
 use bevy::{ecs::entity::MapEntities, prelude::*};

@@ -1,8 +1,9 @@
 //! Sending times again until the pace at which they count has surely arrived.
 //!
-//! Replicon sends a change in each tick until a client confirms it, and each entity may be in another packet. If a time
-//! arrives and its new pace is lost, the client counts at the old one for a while. So a time that is on its way together with
-//! its pace is sent in the next tick too. `sync_related_entities` would do, but sends a packet in every tick of a quiet world.
+//! Replicon sends a change in each tick until a client confirms it, and each entity may be in another packet. If a
+//! time arrives and its new pace is lost, the client counts at the old one for a while. So a time that is on its
+//! way together with its pace is sent in the next tick too. `sync_related_entities` would do, but sends a packet
+//! in every tick of a quiet world.
 
 use std::{marker::PhantomData, mem};
 

@@ -1,3 +1,5 @@
+//! Why a save was not made or read.
+
 use std::{io, sync::Arc};
 
 use serde::{Deserialize, Serialize};

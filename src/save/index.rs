@@ -1,3 +1,5 @@
+//! Which entity has which key.
+
 use std::{collections::BTreeSet, mem};
 
 use bevy::{platform::collections::HashMap, prelude::*};

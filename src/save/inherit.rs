@@ -1,3 +1,5 @@
+//! Copying another crate's marker from an actor to its effects and delayed actions.
+
 use std::marker::PhantomData;
 
 use bevy::{

@@ -45,6 +45,17 @@ use crate::{
 ///     commands.forget_key("wolf").entity(wolf).despawn();
 /// }
 /// ```
+///
+/// However its state is kept:
+///
+/// - The time until the entity returns is an absence, even if it is very short. So everything with
+///   `offline: Drop` ends.
+/// - The entity's effects end with the reason `ActorDespawned`. Kept effects come back without an
+///   `EffectApplied`.
+/// - Effects and delayed actions that refer to a kept entity find it again when it returns. But a delayed action
+///   does not fire if its time ends before that.
+/// - If the kept entity is the source of an effect with `ends_with_source`, that effect ends in the next frame.
+///   It does not end if the source is back by then, or if the effect's own actor was despawned too.
 #[derive(
     Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize,
 )]

@@ -1,3 +1,5 @@
+//! The name under which an entity is saved.
+
 use std::fmt;
 
 use bevy::{

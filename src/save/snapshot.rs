@@ -1,3 +1,5 @@
+//! The saved state of keyed entities, as the game handles it.
+
 use std::{sync::Arc, time::Duration};
 
 use bevy::prelude::*;
@@ -23,8 +25,9 @@ use crate::{
 /// The largest save, in bytes.
 pub(super) const MAX_SAVE_SIZE: usize = 256 << 20;
 
-/// The timed state of keyed entities: stamps, base stats, effects, cooldowns, pools, countdowns,
-/// spawners and delayed actions, with the game's registered components and resources. It is plain serde, so a game can embed it in its own save, in any format.
+/// The timed state of keyed entities: stamps, base stats, effects, cooldowns, pools, countdowns, spawners and
+/// delayed actions, with the game's registered components and resources. It is plain serde, so a game can embed it
+/// in its own save, in any format.
 ///
 /// ```
 /// # use {bevy::prelude::*, bevy_buffs::prelude::*};
@@ -36,6 +39,27 @@ pub(super) const MAX_SAVE_SIZE: usize = 256 << 20;
 ///     Ok(Snapshot::from_ron(text)?.restore(world, Restore::Aged)?)
 /// }
 /// ```
+///
+/// - **A restore checks the snapshot first.** If it is refused, the world does not change. Otherwise the state
+///   arrives in the next `PreUpdate`. Current effects end with the reason `Replaced`, and restored ones send no
+///   `EffectApplied`.
+/// - **Stats have their saved values at once**, from the restore or the spawn. So a system that limits health to
+///   a stat takes no health away. The `StatChanged` that follows has `restored` set.
+/// - **A restore spawns no keyed entities**, which is the job of `spawn_saved`. If no entity has a key, its state
+///   waits in `Unclaimed`, and goes into later saves with its old stamp. Actors that can reach each other [wait
+///   for each other](crate::manual::offline_time#several-actors), and a source, a link or a target that is spawned
+///   later is found then. Restoring a snapshot of a whole world replaces everything in `Unclaimed`.
+/// - **An entity whose key is not in the snapshot does not change.** But its state is not kept if it is despawned
+///   before the next frame's state transitions are over, so a scene that is rebuilt after a load has only what was
+///   saved. If you give an entity another key, it gets the state that waits for that key.
+/// - **An id with no definition is kept**, and reported once as a `MissingDefinition`. Use `formerly` when you
+///   rename an id.
+/// - **Commands that wait for an actor are saved**, and run when it is next ready. So are the actions of other
+///   actors' rules.
+/// - **A delayed action is saved with its owner**, if you registered its event with
+///   `BuffsPlugin::delayed_action`. Its target needs a `SaveKey` too.
+/// - **Such an event is stored as [a registered value](crate::manual::saving#the-games-own-data) is**, and the
+///   same advice holds. One that no longer fits its type stays in later saves, but does not count down.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
     pub(super) scope: Scope,
@@ -123,9 +147,10 @@ impl Snapshot {
 
     /// Checks the snapshot, and then hands its state to the entities with those keys.
     ///
-    /// They are held from now, and have their state in the next [`PreUpdate`] in which the
-    /// definitions are loaded. A key that has no entity waits in [`Unclaimed`]; [`spawn_saved`](crate::save::SaveSlotsExt::spawn_saved)
-    /// spawns those. Registered resources are restored at once. An entity whose key is not in the snapshot stays as it is.
+    /// They are held from now, and have their state in the next [`PreUpdate`] in which the definitions are loaded.
+    /// A key that has no entity waits in [`Unclaimed`]; [`spawn_saved`](crate::save::SaveSlotsExt::spawn_saved)
+    /// spawns those. Registered resources are restored at once. An entity whose key is not in the snapshot stays
+    /// as it is.
     ///
     /// # Errors
     ///

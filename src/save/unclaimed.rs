@@ -1,3 +1,5 @@
+//! State that waits for an entity with its key.
+
 use std::{
     collections::{BTreeMap, BTreeSet},
     mem,

@@ -1,3 +1,5 @@
+//! The one counter of all that repeats.
+
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 

@@ -1,3 +1,5 @@
+//! The ways in which time passes, and what each policy makes of them.
+
 use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 

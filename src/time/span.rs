@@ -1,3 +1,5 @@
+//! The engine's unit of time.
+
 use std::{
     fmt,
     num::NonZeroU64,

@@ -1,3 +1,5 @@
+//! The system sets.
+
 use bevy::prelude::*;
 
 /// The sets of all of this crate's systems. A frame runs `Restore`, `Age`, `TickWallClock`, `Ready`,

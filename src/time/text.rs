@@ -1,3 +1,5 @@
+//! Times as people write and read them.
+
 use std::time::Duration;
 
 use thiserror::Error;

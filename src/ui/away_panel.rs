@@ -1,3 +1,5 @@
+//! The panels that welcome a player back.
+
 use std::time::Duration;
 
 use bevy::{prelude::*, ui::FocusPolicy};

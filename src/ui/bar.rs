@@ -1,3 +1,5 @@
+//! The row of an actor's effects.
+
 use bevy::{
     ecs::{entity::EntityHashMap, entity_disabling::Disabled},
     prelude::*,

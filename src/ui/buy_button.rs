@@ -1,3 +1,5 @@
+//! A button that shows a price, and buys.
+
 use bevy::{prelude::*, ui::FocusPolicy};
 
 use super::{

@@ -1,3 +1,5 @@
+//! The bar of a cast or a channel.
+
 use bevy::prelude::*;
 
 use super::{Entry, gauge::Gauge, words::Words};

@@ -1,3 +1,5 @@
+//! The bar that shows while a long absence is computed.
+
 use bevy::prelude::*;
 
 use super::{

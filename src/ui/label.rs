@@ -1,3 +1,5 @@
+//! Times and amounts as the widgets show them.
+
 use std::{fmt, time::Duration};
 
 /// A time as a tile shows it. Comparing two of these says whether the text must be rewritten.

@@ -57,6 +57,13 @@ pub use words::{Phrase, Translation};
 pub use crate::definition::Entry;
 
 /// Keeps the widgets up to date, in [`PostUpdate`] before the layout.
+///
+/// - A tile shows the definition's `icon`. If the icon is missing, invalid or still loading, it shows the first
+///   letter of the `name`.
+/// - A bar's own `Node` sets the layout of its tiles. A tooltip is a plain `Text` node.
+/// - Numbers from 10,000 on are short: `12.3K`, `1.5M`, `1.23e45`.
+/// - Text is rewritten only when what it shows changes. The fill and the sweep are gradients, so they cause no
+///   new layout.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct BuffsUiPlugin;

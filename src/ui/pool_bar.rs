@@ -1,3 +1,5 @@
+//! The bar of a pool.
+
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
 use super::{

@@ -1,3 +1,5 @@
+//! The orders of a queue.
+
 use bevy::prelude::*;
 
 use super::{

@@ -1,3 +1,5 @@
+//! The tile of a cooldown.
+
 use bevy::prelude::*;
 
 use super::{

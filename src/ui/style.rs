@@ -1,3 +1,5 @@
+//! The sizes and colours that all widgets share.
+
 use bevy::prelude::*;
 
 /// How a widget looks. Change it at any time.

@@ -1,3 +1,5 @@
+//! The text about an effect, a stat or a cooldown.
+
 use bevy::{
     ecs::{entity_disabling::Disabled, system::SystemParam},
     prelude::*,

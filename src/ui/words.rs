@@ -25,6 +25,9 @@ use crate::{
 /// });
 /// App::new().insert_resource(french);
 /// ```
+///
+/// Where it returns `None`, a widget uses the text from the definitions, or English. An English sentence about a rule
+/// still has your names in it, also for tags, links and signals. The inspector is not translated.
 #[derive(Resource)]
 pub struct Translation(Box<dyn Fn(Phrase) -> Option<String> + Send + Sync>);
 

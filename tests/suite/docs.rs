@@ -16,6 +16,11 @@ pub fn read(path: impl AsRef<Path>) -> String {
     fs::read_to_string(in_root(path)).unwrap()
 }
 
+/// The part of a page before this heading.
+pub fn read_until(path: &str, heading: &str) -> String {
+    read(path).split_once(heading).unwrap().0.to_owned()
+}
+
 pub fn ron_blocks(page: &str) -> impl Iterator<Item = &str> {
     let blocks = page.split("```ron").skip(1);
     blocks.map(|rest| rest.split("```").next().unwrap())
@@ -162,7 +167,7 @@ fn the_assets_load_together_use_every_field_and_have_their_icons() {
         assert!(in_root("assets").join(icon).exists(), "{icon}");
     }
 
-    let reference = read("docs/ron-format.md");
+    let reference = read_until("docs/ron-format.md", "## Formulas");
     let rows = reference.lines().filter_map(|row| row.strip_prefix("| `"));
     let words = Vec::from_iter(rows.map(|row| row.split(['`', '(']).next().unwrap()));
     assert!(words.len() > 40);
@@ -177,7 +182,7 @@ fn the_assets_use_every_cause_and_every_action() {
     let assets = ["rpg", "caster", "cards"]
         .map(|name| read(format!("assets/{name}.buffs.ron")))
         .concat();
-    let reference = read("docs/rules.md");
+    let reference = read_until("docs/rules.md", "## Hits");
     let rows = reference.lines().filter_map(|row| row.strip_prefix("| `"));
     let words = Vec::from_iter(rows.map(|row| row.split(['`', '(']).next().unwrap()));
     assert!(words.len() > 20);

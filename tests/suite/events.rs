@@ -72,3 +72,43 @@ fn an_event_maps_its_entities_for_another_world() {
     applied.map_entities(&mut (foe, hero));
     assert_eq!(applied.source, Some(hero));
 }
+
+/// An actor that is alone gets its ticks and its charges with no walk. One with `Links` is always walked.
+#[test]
+fn an_actor_hears_the_same_whether_it_is_walked_or_not() {
+    const PLAIN: &str = r#"(
+        stats: {"haste": (base: 1.3)},
+        effects: {
+            "slow": (duration: 5, tick: (every: 1, amount: 0.1), max_stacks: 3),
+            "fast": (duration: 7, tick: (every: 0.07, rate: "haste", partial: true)),
+        },
+        cooldowns: {"roll": (duration: 0.3, charges: 4, rate: "haste"), "dash": (duration: 0.5, charges: 3, scale: "haste")},
+    )"#;
+    for frame in ["16ms", "230ms", "1.1"] {
+        let [alone, tied] = [false, true].map(|is_tied| {
+            let mut game = Game::new(PLAIN);
+            game.frame = time(frame);
+            if is_tied {
+                game.actor("hero").insert(Links::default());
+            }
+            game.actor("hero").insert(TimeScale::new(0.9));
+            game.apply_all("hero", &["slow", "slow", "fast"]);
+            for id in ["roll", "dash"].repeat(3) {
+                game.try_use("hero", id).unwrap();
+            }
+            game.play("9");
+            let ticks = game
+                .take::<EffectTicked>()
+                .into_iter()
+                .map(|it| (it.id, it.count, it.amount));
+            let charges = game
+                .take::<CooldownReady>()
+                .into_iter()
+                .map(|it| (it.id, it.count, it.charges));
+            (Vec::from_iter(ticks), Vec::from_iter(charges))
+        });
+        assert_eq!(alone.1.iter().map(|&(_, count, _)| count).sum::<u32>(), 6);
+        assert!(alone.0.len() > 5);
+        assert_eq!(alone, tied, "frames of {frame}");
+    }
+}

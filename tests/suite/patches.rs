@@ -288,7 +288,7 @@ fn each_field_comes_out_as_the_table_in_the_manual_says() {
 
 #[test]
 fn every_field_of_the_reference_has_a_patch() {
-    let reference = docs::read("docs/ron-format.md");
+    let reference = docs::read_until("docs/ron-format.md", "## Formulas");
     let cells = reference
         .lines()
         .filter_map(|row| row.strip_prefix("| `")?.split('|').next());

@@ -9,7 +9,7 @@ use crate::{
 
 fn recipe(heading: &str) -> Game {
     let page = read("docs/recipes.md");
-    let (_, section) = page.split_once(&format!("## {heading}")).unwrap();
+    let (_, section) = page.split_once(&format!("### {heading}")).unwrap();
     let definitions = ron_blocks(section).next().unwrap().to_owned();
     Game::custom(move |app| {
         _ = app

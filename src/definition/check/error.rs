@@ -1,3 +1,5 @@
+//! A mistake in the definitions, with its place.
+
 use std::{error::Error, fmt, sync::RwLock};
 
 use annotate_snippets::{Group, Level, Renderer};
@@ -61,6 +63,9 @@ impl fmt::Display for Mistake {
 
 /// Why definitions were refused. It prints every mistake, one to a line, or with `{:#}` each with its
 /// line of the file.
+///
+/// For common syntax errors, the message says what to write instead: missing or extra quotes, a decimal comma, a
+/// percent sign, or a misspelt field. This works for files of up to 1 MiB.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DefinitionError(pub(crate) Vec<Mistake>);
 

@@ -1,3 +1,5 @@
+//! Joining sets, and finding every mistake in them.
+
 use std::{collections::BTreeSet, fmt::Display};
 
 use bevy::platform::collections::{HashMap, HashSet};

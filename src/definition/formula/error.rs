@@ -1,3 +1,5 @@
+//! Why a formula was refused.
+
 use std::fmt::{self, Display};
 
 use thiserror::Error;

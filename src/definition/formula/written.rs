@@ -1,3 +1,5 @@
+//! A formula as a definition has it: its text, and what that compiles to.
+
 use std::{fmt, sync::Arc};
 
 use serde::{Deserialize, Deserializer, de};
@@ -14,6 +16,14 @@ use crate::definition::{StatId, StatIndex, round_significant};
 ///
 /// Text that is exactly a stat's id is that stat. A formula is checked when its definitions are
 /// built. To evaluate one in your own code, see [`Definitions::compile`](crate::definition::Definitions::compile).
+///
+/// It can also be a field of [your own data](crate::manual::ron_format#your-own-data).
+///
+/// - Overflow saturates.
+/// - Comparisons and rounding use 12 significant digits. So `floor(1.15 * 100)` is 115, and `0.1 + 0.2 == 0.3` is
+///   true. Results are the same on every platform, bit for bit.
+/// - A stat holds 12 digits. A stat of `1 / 3` is 0.333333333333, so three times that is a little less than 1. A
+///   `rate` or a `regen` is rounded to a billionth. Use `round` if you need a whole number.
 #[derive(Clone)]
 pub struct Formula {
     written: Written,

@@ -1,3 +1,5 @@
+//! Definition files as Bevy assets.
+
 use std::convert::Infallible;
 
 use bevy::{
@@ -23,6 +25,27 @@ pub(crate) const DECODED_EXTENSION: &str = "buffs-decoded";
 ///
 /// A file with mistakes still loads as an asset. They are reported by
 /// [`DefinitionsRefused`](crate::definition::DefinitionsRefused).
+///
+/// With `bevy_asset_loader`, put the file in a collection and add its handle when the loading state ends. The file
+/// has loaded by then, so it is used at once, unless another file is still loading.
+///
+/// ```
+/// # use {bevy::prelude::*, bevy_asset_loader::prelude::*, bevy_buffs::{DefinitionFile, prelude::*}};
+/// # #[derive(States, Clone, Debug, Default, PartialEq, Eq, Hash)] enum Screen { #[default] Loading, Playing }
+/// #[derive(AssetCollection, Resource)]
+/// struct Level {
+///     #[asset(path = "crypt.buffs.ron")]
+///     definitions: Handle<DefinitionFile>,
+/// }
+///
+/// fn loading(app: &mut App) {
+///     let state = LoadingState::new(Screen::Loading).continue_to_state(Screen::Playing);
+///     app.add_loading_state(state.load_collection::<Level>());
+///     app.add_systems(OnExit(Screen::Loading), |level: Res<Level>, mut commands: Commands| {
+///         commands.add_definitions(&level.definitions);
+///     });
+/// }
+/// ```
 #[derive(Asset, TypePath)]
 pub struct DefinitionFile(pub(crate) Result<DefinitionSet, Mistake>);
 

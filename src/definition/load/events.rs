@@ -1,3 +1,5 @@
+//! What the game hears when definitions change or are refused.
+
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 

@@ -1,3 +1,5 @@
+//! The game's calls that add and remove definitions.
+
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::{
@@ -15,6 +17,26 @@ use crate::definition::{DefinitionSource, Layer};
 /// [`DefinitionsChanged`](crate::definition::DefinitionsChanged) tell when. A change that would leave mistakes
 /// is reported by [`DefinitionsRefused`](crate::definition::DefinitionsRefused), changes nothing, and is tried
 /// again with the next change.
+///
+/// ```
+/// # use {bevy::prelude::*, bevy_buffs::prelude::*};
+/// fn enter_crypt(mut commands: Commands) {
+///     commands.remove_definitions("forest.buffs.ron").add_definitions("crypt.buffs.ron");
+///     commands.overlay_definitions("mods/hardcore.buffs.ron");
+/// }
+///
+/// fn spawn_ghouls() { /* ... */ }
+///
+/// App::new().add_systems(Update, spawn_ghouls.run_if(definitions_in_force("crypt.buffs.ron")));
+/// ```
+///
+/// - Commands wait only for the first definitions. For a later file, use the run condition.
+/// - When you replace one file with another, there is no frame without either. Keyed entities that are spawned or
+///   restored while a file loads are not ready until then.
+/// - Add a level's file before you restore its actors. Without it, their effects follow their saved `offline` policy
+///   during the absence, but do not tick or fire rules.
+/// - The removal of a file that others still refer to is refused. Other changes are still applied.
+/// - At the first load, every file except overlays must be correct. An overlay with mistakes is left out.
 pub trait DefinitionsExt: private::Sealed {
     /// Adds a file or a set. An id that is defined already is a mistake. A file that has been added
     /// before is read again.

@@ -1,3 +1,5 @@
+//! What the game names when it adds definitions: a file or a set.
+
 use bevy::{
     asset::{AssetPath, LoadState},
     prelude::*,

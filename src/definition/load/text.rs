@@ -1,3 +1,5 @@
+//! How RON is parsed, and how its errors are worded.
+
 use std::borrow::Cow;
 
 use encoding_rs::UTF_8;

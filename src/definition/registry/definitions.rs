@@ -1,3 +1,5 @@
+//! All definitions in force, and the ways to look them up.
+
 use std::{fmt, mem, ops::Deref, sync::Arc};
 
 use bevy::prelude::*;
@@ -116,6 +118,23 @@ impl Definitions {
 
     /// What is legal but surely not meant, such as `PercentAdd(20)` for 20%, each with its likely fix. The
     /// plugin logs them too. There are at most 100.
+    ///
+    /// | Warning | Likely fix |
+    /// |---|---|
+    /// | A percent op of 10 or more, with either sign, or a `Pandemic` over 1 | Write a fraction: 0.2 is 20% |
+    /// | An `Extend` below the duration | Write the longest total time, not the time to add |
+    /// | A tick that can never come | Give `every` a unit. A plain number means seconds |
+    /// | Modifiers on an instant effect | Give it a duration |
+    /// | A `scale` that is 0 with the default stats | Give the stat `base: 1`, because a scale multiplies |
+    /// | A pool with a `delay` and no positive `regen` | Remove it. To pause a negative `regen`, let an effect modify a stat that it reads |
+    /// | A `Shift` pool with a level that lowers its `max` | Use `Keep`, or leaving the level can heal |
+    /// | A tag that no effect has | Check the spelling, unless a later file adds the tag |
+    /// | A `ToOther` under `Lost`, or a `signal.amount` under no signal | Use `ToSource`, or `this.magnitude` |
+    /// | A signal, or the kind or tag of a hit, that differs by one letter from another. It is also logged when the game sends such a signal | Check the spelling |
+    /// | Only percentages modify a stat whose base is 0, or a `rate` is 0 and nothing raises it | Give the stat `base: 1` |
+    /// | An `ApplyWith` with more stacks than `max_stacks` | Raise that |
+    /// | A rule that cannot fire: `Expired` on a permanent effect, one that waits on an instant effect, or an `else` with no check | Give the effect a duration, or the rule a check |
+    /// | Two rules that each deal a hit which the other answers on the same side | Let them wait for a tag that these hits lack, or they multiply |
     pub fn warnings(&self) -> &[Mistake] {
         self.tables.warnings.get().map_or(&[], Vec::as_slice)
     }

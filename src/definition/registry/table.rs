@@ -1,3 +1,5 @@
+//! The entries of one section, by their ids and their former ids.
+
 use crate::definition::id::hash_of;
 use std::{
     hash::{Hash, Hasher},

@@ -1,3 +1,5 @@
+//! What a rule or a cooldown's `do` can do.
+
 use std::time::Duration;
 
 use serde::Deserialize;

@@ -1,3 +1,5 @@
+//! Changes to the time or the stacks of a running instance.
+
 use std::time::Duration;
 
 use serde::Deserialize;

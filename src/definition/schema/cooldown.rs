@@ -1,3 +1,5 @@
+//! An entry of `cooldowns`.
+
 use std::{iter, time::Duration};
 
 use super::{entry::entry, fields::schema, lifetime::WrittenTime, set::Pairs};

@@ -1,3 +1,5 @@
+//! An entry of `effects`.
+
 use std::iter;
 
 use serde::Deserialize;

@@ -1,3 +1,5 @@
+//! What the entries of all sections have in common.
+
 use super::data::EntryData;
 use crate::definition::{Formula, Id, Scope};
 

@@ -1,3 +1,5 @@
+//! An entry of `hits`.
+
 use super::{entry::entry, fields::schema};
 use crate::definition::{Direction, Formula, HasFormulas, HitId, PoolId, Scope};
 

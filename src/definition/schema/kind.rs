@@ -1,3 +1,5 @@
+//! An entry of `kinds`.
+
 use std::{
     collections::BTreeMap,
     iter,

@@ -1,3 +1,5 @@
+//! A pool's `levels`.
+
 use bevy::platform::hash::FixedHasher;
 use indexmap::IndexMap;
 use serde::Deserialize;

@@ -1,3 +1,5 @@
+//! A time as it is written, which may be "permanent".
+
 use std::{fmt, time::Duration};
 
 use serde::{Deserialize, Deserializer, de};

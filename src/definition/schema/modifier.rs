@@ -1,3 +1,5 @@
+//! A change to a stat.
+
 use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};

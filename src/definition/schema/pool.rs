@@ -1,3 +1,5 @@
+//! An entry of `pools`.
+
 use std::time::Duration;
 
 use serde::Deserialize;

@@ -1,3 +1,5 @@
+//! A cooldown's daily or weekly `resets`.
+
 use std::{fmt, time::Duration};
 
 use serde::Deserialize;
@@ -8,6 +10,16 @@ const WEEK: u64 = 7 * DAY;
 /// The instants of the wall clock at which a cooldown gets all its charges back.
 ///
 /// A time of day is `"04:00"` in UTC, or has an offset, as in `"04:00+09:00"`.
+///
+/// - A cooldown with `resets` cannot have `duration`, `scale` or `rate`. `Reset` works on it, but `Shorten` does
+///   nothing.
+/// - The actor saves its `LatestReset`, even while it has all its charges. So turning the clock a day on and
+///   back does not give a reset twice. A reset that lies over a day ahead came from a wrong clock, and is
+///   forgotten. So daily resets resume within two days, unless the game
+///   [counts time once](crate::manual::offline_time#clock-cheats).
+/// - While the clock is unknown, there are no resets.
+/// - In play, a reset happens at the start of a frame. In an absence, it happens at its exact instant, so rules
+///   can use the charges.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[non_exhaustive]
 pub enum Resets {

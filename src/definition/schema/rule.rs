@@ -1,3 +1,5 @@
+//! A rule, and its causes.
+
 use std::fmt;
 
 use bevy::prelude::*;

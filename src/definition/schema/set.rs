@@ -1,3 +1,5 @@
+//! The entries of one file.
+
 use std::{fmt, marker::PhantomData, sync::Arc};
 
 use bevy::{platform::collections::HashSet, prelude::*};
@@ -16,6 +18,21 @@ pub(crate) const TOO_LARGE: &str = "it is over the limit of 16 MiB: split it int
 
 /// The entries of one file, or their like built in Rust. They may refer to those of other sets,
 /// and are checked when the sets become [`Definitions`](crate::definition::Definitions).
+///
+/// Each field has a `with_` method
+/// and a getter.
+/// In Rust, `if` is called `condition`, `on` is `rules`, `do` is `actions`, and `else` is `otherwise`.
+/// `with_rule` and `with_action` each add one. The getter of `from` is `inputs`.
+///
+/// ```
+/// use bevy_buffs::{EffectDefinition, StatDefinition, prelude::*};
+/// use std::time::Duration;
+///
+/// let potion = EffectDefinition::new("potion", Duration::from_mins(10))
+///     .with_modifier(Modifier::new("strength", Op::Flat(10.0)));
+/// let set = DefinitionSet::new("my game").with_stat(StatDefinition::new("strength", 20.0)).with_effect(potion);
+/// let plugin = BuffsPlugin::default().define(set);
+/// ```
 #[derive(Clone, Debug)]
 pub struct DefinitionSet {
     pub(crate) name: String,

@@ -1,3 +1,5 @@
+//! What happens when effects meet their like.
+
 use serde::Deserialize;
 
 use super::lifetime::WrittenTime;

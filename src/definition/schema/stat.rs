@@ -1,3 +1,5 @@
+//! An entry of `stats`.
+
 use super::{entry::entry, fields::schema, set::Pairs};
 use crate::definition::{Formula, HasFormulas, Scope, StatId};
 

@@ -1,3 +1,5 @@
+//! An effect's `tick`.
+
 use std::time::Duration;
 
 use super::{fields::schema, lifetime::WrittenTime};

@@ -1,3 +1,5 @@
+//! The marked lines of a file, beneath a message.
+
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Snippet};

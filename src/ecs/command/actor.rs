@@ -1,3 +1,5 @@
+//! The commands for all but effects.
+
 use std::time::Duration;
 
 use bevy::prelude::*;
@@ -210,6 +212,11 @@ pub trait ActorCommandsExt: Receiver {
     /// The count is the same at any frame rate. Holding it again changes only the target.
     ///
     /// A hold is not saved, and uses nothing in an absence or in `age`.
+    ///
+    /// - A held cooldown with no duration and no cost would fire without end. The plugin releases it at the
+    ///   [limit](crate::manual::architecture#limits-on-runaway-games) for one instant.
+    /// - If its `if` or the formula of a `cost` reads a regenerating pool, the use can be late. The plugin waits until the
+    ///   actor could pay the cost that it last computed, or until the end of the frame, and only then checks again.
     fn hold_cooldown(
         &mut self,
         id: impl Into<CooldownId>,

@@ -1,3 +1,5 @@
+//! Cooldowns and pools in one system param.
+
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::{cooldowns::CooldownsMut, pools::PoolsMut};

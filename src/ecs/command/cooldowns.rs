@@ -1,3 +1,5 @@
+//! The system params that ask about cooldowns, and use them at once.
+
 use std::time::Duration;
 
 use bevy::{

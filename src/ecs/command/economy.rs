@@ -1,3 +1,5 @@
+//! The system param for prices and income.
+
 use std::time::Duration;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
@@ -14,7 +16,7 @@ use crate::{
 };
 
 /// Asks what things cost, and how fast pools fill. It only reads. [`buy`](crate::actor::ActorCommandsExt::buy) makes
-/// the purchase, and [Prices and income](crate::manual::economy) explains both.
+/// the purchase, and [Prices and income](crate::manual::pools#prices-and-income) explains both.
 ///
 /// ```
 /// # use {bevy::prelude::*, bevy_buffs::prelude::*};

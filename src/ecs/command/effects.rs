@@ -1,3 +1,5 @@
+//! The commands for effects.
+
 use bevy::prelude::*;
 
 use super::receiver::{Receiver, Request};

@@ -1,3 +1,5 @@
+//! The system param that deals hits at once.
+
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::perform::queue_rest;

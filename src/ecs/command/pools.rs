@@ -1,3 +1,5 @@
+//! The system param that changes pools at once.
+
 use bevy::{
     ecs::{entity_disabling::Disabled, system::SystemParam},
     prelude::*,

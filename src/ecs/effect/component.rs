@@ -1,3 +1,5 @@
+//! The copy of an instance that the game reads.
+
 use std::{fmt, sync::Arc, time::Duration};
 
 use bevy::{ecs::entity::MapEntities, prelude::*};

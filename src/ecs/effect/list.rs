@@ -1,3 +1,5 @@
+//! An actor's list of the entities of its instances.
+
 use std::mem;
 use std::{iter::Copied, slice};
 

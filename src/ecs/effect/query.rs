@@ -1,3 +1,5 @@
+//! The system param that reads effects.
+
 use std::{cmp::Reverse, time::Duration};
 
 use bevy::{

@@ -50,12 +50,14 @@ pub(crate) fn write_copies(
             let mut copy = Effect::new(instance);
             copy.bind(binding);
             started.push(Started { actor, copy });
-        } else if let Some(mut copy) = world.get_mut::<Effect>(instance.entity) {
-            *copy.0 = instance;
-            copy.bind(binding);
-        } else if let Some(Started { copy, .. }) = started
-            .iter_mut()
-            .rfind(|new| new.copy.0.entity == instance.entity)
+        } else if let Some(copy) =
+            world
+                .get_mut(instance.entity)
+                .map(Mut::into_inner)
+                .or_else(|| {
+                    let mut unspawned = started.iter_mut().map(|new| &mut new.copy);
+                    unspawned.rfind(|copy| copy.0.entity == instance.entity)
+                })
         {
             *copy.0 = instance;
             copy.bind(binding);

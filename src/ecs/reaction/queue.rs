@@ -8,7 +8,7 @@
 use std::{collections::VecDeque, iter, mem};
 
 use bevy::{
-    ecs::{change_detection::Tick, lifecycle::HookContext, world::DeferredWorld},
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
 use smallvec::SmallVec;
@@ -16,6 +16,7 @@ use smallvec::SmallVec;
 use super::{
     events::is_observed,
     loop_guard::{Depth, LoopGuard},
+    time_passed::TimePassed,
     waiting::Waiting,
 };
 use crate::{
@@ -283,28 +284,6 @@ pub(crate) fn work<T>(world: &mut World, task: impl FnOnce(&mut World) -> T) -> 
     let result = task(world);
     world.resource_mut::<ReactionQueue>().is_working = was_working;
     result
-}
-
-/// The spans of change ticks in which time has passed. It is kept only for someone who inserts and clears it.
-#[derive(Resource, Default)]
-pub(crate) struct TimePassed(Vec<(Tick, Tick)>);
-
-impl TimePassed {
-    fn add(&mut self, first: Tick, last: Tick) {
-        match self.0.last_mut() {
-            Some((_, end)) if *end == first => *end = last,
-            _ => self.0.push((first, last)),
-        }
-    }
-
-    pub(crate) fn contains(&self, tick: Tick) -> bool {
-        let since = |first: Tick, tick: Tick| tick.get().wrapping_sub(first.get());
-        (self.0.iter()).any(|&(first, last)| since(first, tick) <= since(first, last))
-    }
-
-    pub(crate) fn clear(&mut self) {
-        self.0.clear();
-    }
 }
 
 /// Runs work that passes time, and sorts the reactions to it by when their causes happened.

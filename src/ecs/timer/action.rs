@@ -1,3 +1,5 @@
+//! Delayed actions, and their tie to an owner.
+
 use std::{ops::Deref, time::Duration};
 
 use bevy::{
@@ -125,6 +127,63 @@ impl<E: Payload> From<v1::DelayedAction<E>> for DelayedAction<E> {
 
 /// Tells the observers of a [`DelayedAction`]'s event how long ago it came due, in its own time: the rest
 /// of the frame, the skip or the absence. At any other time it is zero.
+///
+/// # Chains of timers
+///
+/// The game learns that a timer has finished at the end of the step. After an absence, that can be hours late. If
+/// the game starts the next timer then, those hours are lost. So each event says how late it is, in the actor's
+/// own time:
+///
+/// | What finished | How late it is |
+/// |---|---|
+/// | A `Countdown` | `CountdownFinished::late` |
+/// | An effect | `EffectEnded::late` |
+/// | A `DelayedAction` | The resource `DelayedActionLateness`, in the observers of its event |
+///
+/// Pass that value to `with_elapsed` of the next `Countdown` or `DelayedAction`. If the new timer's time is
+/// already over, it finishes at once. So the whole chain catches up before the `AwayReport` is sent.
+///
+/// ```
+/// use bevy::{ecs::entity::MapEntities, prelude::*};
+/// use bevy_buffs::prelude::*;
+/// use serde::{Deserialize, Serialize};
+/// use std::time::Duration;
+///
+/// #[derive(Component)]
+/// struct Items(u32);
+///
+/// #[derive(EntityEvent, Clone, MapEntities, Serialize, Deserialize, TypePath)]
+/// struct Crafted {
+///     #[entities]
+///     entity: Entity,
+/// }
+///
+/// fn craft(smith: Entity, elapsed: Duration) -> impl Bundle {
+///     let action = DelayedAction::new(Duration::from_mins(1), Crafted { entity: smith });
+///     (action.with_elapsed(elapsed), DelayedActionOf(smith))
+/// }
+///
+/// fn start_next(done: On<Crafted>, late: Res<DelayedActionLateness>, mut items: Single<&mut Items>, mut commands: Commands) {
+///     items.0 += 1;
+///     commands.spawn(craft(done.entity, late.get()));
+/// }
+///
+/// let mut app = App::new();
+/// app.add_plugins((MinimalPlugins, BuffsPlugin::default().delayed_action::<Crafted>("crafted")))
+///     .add_observer(start_next);
+/// # app.insert_resource(bevy::time::TimeUpdateStrategy::ManualDuration(Duration::ZERO));
+/// let smith = app.world_mut().spawn((SaveKey::new("smith"), Items(0))).id();
+/// app.world_mut().spawn(craft(smith, Duration::ZERO));
+/// app.update();
+///
+/// app.world_mut().resource_mut::<WallClock>().advance(Duration::from_mins(10));
+/// app.update();
+/// assert_eq!(app.world().get::<Items>(smith).unwrap().0, 10);
+/// ```
+///
+/// At most 100,000 timers catch up at once. The rest catch up in the next frames, and a save does not keep the
+/// time that they are still behind. To chain effects, use `then`, a [rule](crate::manual::rules) or a
+/// [queue](crate::manual::recipes#a-crafting-queue). Those lose no time.
 #[derive(Resource, Debug, Default)]
 pub struct DelayedActionLateness(pub(crate) Duration);
 

@@ -81,7 +81,7 @@ impl SpawnerPass {
             &mut bridge.runtime.engine.outbox,
         );
         visit(
-            self.spawners.query_mut(bridge.world),
+            self.spawners.query_mut(&mut *bridge.world),
             shares.few(),
             |(entity, mut spawner, stats, &order)| {
                 outbox.missing.extend(

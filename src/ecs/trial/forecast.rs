@@ -1,3 +1,5 @@
+//! Finding when things would first happen, in a trial of an absence.
+
 use std::time::Duration;
 
 use bevy::{platform::collections::HashMap, prelude::*};

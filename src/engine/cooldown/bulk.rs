@@ -10,6 +10,9 @@ use crate::error::CooldownError;
 use crate::event::Purchased;
 
 /// How many times to [buy](crate::actor::ActorCommandsExt::buy) a cooldown. A number converts into `Exactly`.
+///
+/// Each use has the checks of any other, and all that it causes runs before the next is priced. So an `if` can limit
+/// the number. One purchase has 100,000 uses at most, and one `PoolChanged` for each cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Quantity {

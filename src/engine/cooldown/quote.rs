@@ -10,6 +10,8 @@ use crate::engine::{Inputs, pool::Ledger};
 use crate::error::{CooldownError, PoolError};
 
 /// What a purchase would cost now. [`Economy`](crate::pool::Economy) gives one.
+///
+/// A wait is at today's income. It is `None` if the income is not positive, or the pool's `max` is too small.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Quote {

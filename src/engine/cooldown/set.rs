@@ -1,3 +1,5 @@
+//! An actor's recharges, with their clock.
+
 use std::fmt;
 
 use bevy::ecs::entity::Entity;

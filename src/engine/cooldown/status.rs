@@ -1,3 +1,5 @@
+//! One cooldown as the game reads it.
+
 use std::time::Duration;
 
 use super::set::Cooldowns;

@@ -1,3 +1,5 @@
+//! A hit as the game asks for it.
+
 use bevy::ecs::entity::Entity;
 
 use crate::definition::{HitId, Tags};

@@ -1,3 +1,5 @@
+//! Where an actor's links point.
+
 use std::fmt;
 
 use bevy::ecs::entity::{Entity, EntityMapper, MapEntities};

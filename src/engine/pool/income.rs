@@ -25,6 +25,17 @@ use crate::time::Moment;
 ///
 /// Rates are for each second of the actors' clock, after any [`TimeScale`](crate::actor::TimeScale). They are the same
 /// while the pool is full or empty.
+///
+/// Its parts are:
+///
+/// - Its `regen`, also while that is delayed.
+/// - The ticks of the actor's acting effects, of the actors that [link](crate::manual::pools#links) to it, and of
+///   those that it links to. A tick that is a hit counts with its kind's `amount`, and before any rule.
+/// - The `cost`, `Gain` and `Drain` of those effects' `Ticked` rules, if their `if` holds now. A `chance` and `random`
+///   count by their mean. A rule with a `cooldown` is left out.
+///
+/// A converter or a transfer that has run out of an input counts as going as fast as that comes in. Otherwise the
+/// rate does not look ahead: it is the same while the pool is full, and a booster counts until it ends.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Income {

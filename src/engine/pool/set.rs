@@ -1,3 +1,5 @@
+//! An actor's pools, with their clock.
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};

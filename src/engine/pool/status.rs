@@ -1,3 +1,5 @@
+//! One pool as the game reads it.
+
 use std::time::Duration;
 
 use super::line::{Line, Regen};

@@ -119,8 +119,8 @@ impl Pools {
         Ok(moved.to_f64())
     }
 
-    /// The amount that a number stands for in a drain or a cost. What the pool holds may have more digits than an `f64`, so
-    /// the number that it reads as stands for all of it.
+    /// The amount that a number stands for in a drain or a cost. What the pool holds may have more digits than an
+    /// `f64`, so the number that it reads as stands for all of it.
     #[inline]
     pub(crate) fn amount_in(&self, id: PoolId, number: f64) -> Amount {
         // Below a million, an `f64` tells all amounts apart.

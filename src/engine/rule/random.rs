@@ -9,8 +9,8 @@ use crate::format::v2;
 
 /// Where an actor is in its own sequence of rolls. It is saved, so loading a game does not roll again.
 ///
-/// Every actor gets one if some rule has a `chance`, or some action a `random`. Insert one to choose that actor's seed. The
-/// generator is PCG32, and gives the same rolls on every platform.
+/// Every actor gets one if some rule has a `chance`, or some action a `random`. Insert one to choose that actor's
+/// seed. The generator is PCG32, and gives the same rolls on every platform.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "v2::RandomStream", into = "v2::RandomStream")]
 pub struct RandomStream(u64);

@@ -1,3 +1,5 @@
+//! A signal as the game sends it.
+
 use bevy::ecs::entity::Entity;
 
 use super::context::Cause;

@@ -1,3 +1,5 @@
+//! How a stat comes to its value, step by step.
+
 use super::{
     evaluate::{Origin, evaluate},
     state::Stats,

@@ -1,3 +1,5 @@
+//! A sum of floats that does not depend on their order.
+
 use std::collections::BTreeMap;
 
 use crate::definition::finite;

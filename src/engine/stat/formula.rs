@@ -18,6 +18,8 @@ use crate::definition::{Definitions, Formula, FormulaError, Variable, finite, ro
 /// assert_eq!(damage.evaluate_with(&victim, Some(&attacker), [10.0]), 16.0);
 /// # Ok(()) }
 /// ```
+///
+/// It cannot read a link. Read a stat that does.
 #[derive(Clone, Debug)]
 pub struct CompiledFormula<const ARGUMENTS: usize = 0>(Formula);
 

@@ -1,3 +1,5 @@
+//! An actor's bases and gear, with the values that come from them.
+
 use bevy::ecs::entity::{EntityMapper, MapEntities};
 use bevy::log::error;
 use serde::{Deserialize, Serialize};

@@ -1,3 +1,5 @@
+//! A countdown, and how time passes for it.
+
 use std::{mem, time::Duration};
 
 use serde::{Deserialize, Serialize};

@@ -1,3 +1,5 @@
+//! A spawner, and how time passes for it.
+
 use std::{mem, time::Duration};
 
 use bevy::ecs::entity::Entity;

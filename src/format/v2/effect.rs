@@ -1,3 +1,5 @@
+//! Instances in format 2.
+
 use std::num::NonZeroU32;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};

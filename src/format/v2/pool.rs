@@ -1,3 +1,5 @@
+//! Pools in format 2.
+
 use bevy::platform::collections::HashSet;
 use serde::{Deserialize, Serialize};
 

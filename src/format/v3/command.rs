@@ -1,3 +1,5 @@
+//! Commands that wait, in format 3.
+
 use serde::{Deserialize, Serialize};
 
 use crate::{

@@ -1,4 +1,4 @@
-//! Format 3: the types that differ from format 2. It may change until it is released.
+//! Format 3: the types that differ from format 2. It is frozen.
 
 mod command;
 mod effect;

@@ -1,3 +1,5 @@
+//! Pools in format 3.
+
 use serde::{Deserialize, Serialize};
 
 use crate::{

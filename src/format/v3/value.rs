@@ -1,3 +1,5 @@
+//! The game's registered values in format 3.
+
 use serde::{Deserialize, Serialize};
 
 /// A resource or a component of the game's own.

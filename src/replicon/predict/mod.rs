@@ -32,8 +32,8 @@ use crate::{
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PredictedBy(pub Entity);
 
-/// On the server: a client has asked for a use on an actor of its own. An observer can [`refuse`](Self::refuse) it. While a
-/// request waits for its cooldown, this comes again in each frame.
+/// On the server: a client has asked for a use on an actor of its own. An observer can [`refuse`](Self::refuse)
+/// it. While a request waits for its cooldown, this comes again in each frame.
 ///
 /// ```
 /// # use {bevy::prelude::*, bevy_buffs::replicon::*};

@@ -275,7 +275,8 @@ fn put<C: Component<Mutability = Mutable> + Default>(
     Some(())
 }
 
-/// Each comes with the server's entity, if it has one. One that is new takes the place of one that the client has predicted.
+/// Each comes with the server's entity, if it has one. One that is new takes the place of one that the client has
+/// predicted.
 fn put_effects(
     world: &mut World,
     actor: Entity,

@@ -1,3 +1,5 @@
+//! The plugin that keeps a snapshot in a file.
+
 use std::{
     path::{Path, PathBuf},
     time::Duration,
@@ -33,6 +35,21 @@ use crate::{
 /// // A menu chooses the slot, with `SaveSlotsExt`.
 /// let with_menu = SaveFilePlugin::in_data_folder("my_game");
 /// ```
+///
+/// # On the web
+///
+/// Here the save is `my_game/save.ron`. Other items add `.bak`, `.earlier-1`, `.rescued-1`, `.refused-1` or `.written`
+/// (the time of the save) to that name.
+///
+/// - A hidden page runs no frames, so the plugin
+///   captures snapshots in advance. It spends at most 2% of the time on that. If a capture takes 2 ms, the save
+///   is up to 0.1 s old.
+/// - **If the storage is full**, the game gets `SaveFileReport::Failed` with `ErrorKind::StorageFull`. The last
+///   save stays, and the next one is tried as usual.
+/// - **If the browser forbids storage**, as in some iframes and private windows, the game gets `Failed` with
+///   `ErrorKind::PermissionDenied`. It continues without saving.
+/// - Writing blocks the frame with any `WriteMode`. Two tabs with one slot are two copies of the game.
+/// - `Snapshot::read_file` and `write_file` do not exist on the web. Use `from_ron` and `to_ron`.
 #[derive(Clone, Debug)]
 pub struct SaveFilePlugin {
     folder: Folder,

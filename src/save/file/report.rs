@@ -1,3 +1,5 @@
+//! What the game hears of each save and load.
+
 use std::path::PathBuf;
 
 use bevy::prelude::*;
@@ -6,6 +8,22 @@ use serde::{Deserialize, Serialize};
 use crate::{ecs::log_error_once, save::SaveError};
 
 /// What [`SaveFilePlugin`](crate::save::SaveFilePlugin) has done. Refusals and failures are also logged.
+///
+/// Each save copies the last file to `save.ron.bak`, writes `save.ron.tmp`, and renames that to `save.ron`. The
+/// file keeps its permissions, and a symbolic link stays a link.
+///
+/// | Problem | What the plugin does |
+/// |---|---|
+/// | A write fails, or the game crashes during it | The last good save stays readable. The error names the file |
+/// | A file cannot be replaced, as while a virus scanner reads it | Tries again for a third of a second |
+/// | The save at `close_slot` fails | Keeps the state in memory, and tries again with each later save. Opening the slot restores that state |
+/// | Two processes save to one file | They take turns by locking `save.ron.lock`. Where that cannot be locked, they save without it |
+/// | The file is incomplete, malformed, over 256 MiB, or has a key twice | Keeps it as `save.ron.refused-1`, and restores the backup. The latest ten such files stay |
+/// | The same, on a full or read-only disk | Restores the backup. Saves fail until the refused file can be copied |
+/// | The file cannot be read when its slot is opened | Saves nothing to that slot until it is opened again, so that the file is not replaced |
+/// | There is no file | Starts a new game. A backup becomes an earlier game |
+/// | Several entities have the same key | Restores and saves the other keys. This key keeps its last saved state. State that waits for it goes to the last entity that still has the key |
+/// | A registered value or the event of a delayed action cannot be written, or read back | Saves everything else |
 #[derive(Message, Event, Clone, Debug, Reflect, Serialize, Deserialize)]
 #[reflect(opaque, Clone, Debug, Serialize, Deserialize)]
 #[type_path = "bevy_buffs"]

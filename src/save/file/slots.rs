@@ -1,3 +1,5 @@
+//! The save files, as a menu asks about them.
+
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BTreeSet},
@@ -56,6 +58,30 @@ impl fmt::Display for SaveSlot {
 /// A game that has had to make way in its slot, and that a menu can offer to
 /// [bring back](crate::save::SaveSlotsExt::bring_back). A slot keeps the latest ten that the player has
 /// replaced, and as many others. On the web it keeps three of each.
+///
+/// It is kept as `save.ron.earlier-1` and so on if the player has replaced it, and otherwise as `save.ron.rescued-1`.
+///
+/// | When | The slot gets | Kept beside it |
+/// |---|---|---|
+/// | `start_new_game` or `bring_back` | The chosen game | The game that was there |
+/// | The save is gone, and its backup is not | A new game | The backup |
+/// | The last key is gone | A save with no key | The last save that had one |
+/// | Another running copy of the game has saved [progress](crate::manual::saving#when-it-saves) since this one read or wrote the file | Nothing | This game, with each of its saves. They report `SavedBeside` |
+/// | The file has a newer format. The backup is played, if it can be read | Nothing | The same |
+///
+/// `SaveSlots::earlier_games` lists them for a menu, and `earlier_games_of` lists those of one slot. A save with
+/// no key and no resource is not kept when it makes way.
+///
+/// ```
+/// use bevy::prelude::*;
+/// use bevy_buffs::prelude::*;
+///
+/// fn undo_new_game(slots: Res<SaveSlots>, mut commands: Commands) {
+///     if let Some(latest) = slots.earlier_games_of("slot-1.ron").first() {
+///         commands.bring_back(latest);
+///     }
+/// }
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EarlierGame {

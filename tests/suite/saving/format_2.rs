@@ -13,10 +13,11 @@ use bevy::{
 use bevy_buffs::{cooldown::LatestReset, offline::CountedUntil, prelude::*, rule::RandomStream};
 use serde::de::DeserializeSeed;
 
+use super::format_3::register_values;
 use crate::game::{Game, Heal, START, plugin, time};
 
 const DEFINITIONS: &str = include_str!("../../fixtures/format-2.buffs.ron");
-const ENCODINGS: [&str; 6] = [
+pub const ENCODINGS: [&str; 6] = [
     "save.ron",
     "save.json",
     "save.toml",
@@ -27,17 +28,18 @@ const ENCODINGS: [&str; 6] = [
 
 fn game(definitions: &'static str) -> Game {
     Game::custom(|app| {
-        _ = app.add_plugins((
+        app.add_plugins((
             AssetPlugin::default(),
             plugin(definitions).count_time_once(),
-        ))
+            register_values,
+        ));
     })
     .outfitted((ActorKind::new("knight"), Pools::new(["gold"])))
 }
 
 /// The state of the fixtures, 1.5 s after `START`.
-fn played() -> Game {
-    let mut game = game(DEFINITIONS);
+pub fn played(definitions: &'static str) -> Game {
+    let mut game = game(definitions);
     game.set_base("mage", "power", 40.0);
     game.apply_from("hero", "rot", "mage");
     game.set_base("mage", "power", 1.0);
@@ -57,7 +59,7 @@ fn played() -> Game {
     game.set_base("hero", "power", 10.0);
     // The clock has been a day ahead for one actor, which has had that day's reset.
     let [now, ahead] = [game.now(), game.now() + time("1d")];
-    let mut cheat = self::game(DEFINITIONS);
+    let mut cheat = self::game(definitions);
     cheat.relaunch(ahead);
     cheat.try_use("cheat", "gift").unwrap();
     cheat.away_until(now);
@@ -116,7 +118,7 @@ fn add_bard(game: &mut Game) {
     game.actor("mage").insert(paused);
 }
 
-fn encode(game: &mut Game, encoding: &str) -> Vec<u8> {
+pub fn encode(game: &mut Game, encoding: &str) -> Vec<u8> {
     let world = game.world();
     let snapshot = Snapshot::capture(world).unwrap();
     let mut saved =
@@ -135,7 +137,7 @@ fn encode(game: &mut Game, encoding: &str) -> Vec<u8> {
 }
 
 /// Opens a save ten seconds after it was made.
-fn open(definitions: &'static str, encoding: &str, bytes: &[u8]) -> Game {
+pub fn open(definitions: &'static str, encoding: &str, bytes: &[u8]) -> Game {
     let mut game = game(definitions);
     game.relaunch(START + time("11.5"));
     let text = || str::from_utf8(bytes).unwrap();
@@ -152,8 +154,8 @@ fn open(definitions: &'static str, encoding: &str, bytes: &[u8]) -> Game {
     game.spawn("mage", ());
     game.spawn("bard", bard());
     game.spawn("cheat", OnWallClock);
-    game.update();
-    game
+    game.world().spawn_saved(());
+    adopt_all(game)
 }
 
 fn open_world<'de>(mut game: Game, input: impl serde::Deserializer<'de>) -> Game {
@@ -165,18 +167,35 @@ fn open_world<'de>(mut game: Game, input: impl serde::Deserializer<'de>) -> Game
     let (loaded, mut entities): (DynamicWorld, _) =
         (reader.deserialize(input).unwrap(), EntityHashMap::new());
     loaded.write_to_world(game.world(), &mut entities).unwrap();
-    for &entity in entities.values() {
-        if let Some(key) = game.world().get::<SaveKey>(entity).cloned() {
-            game.adopt(key.as_str(), entity);
-        }
-    }
+    adopt_all(game)
+}
+
+fn adopt_all(mut game: Game) -> Game {
+    let mut keyed = game.world().query::<(Entity, &SaveKey)>();
+    let keyed = Vec::from_iter(
+        keyed
+            .iter(game.world())
+            .map(|(entity, key)| (key.clone(), entity)),
+    );
+    keyed
+        .iter()
+        .for_each(|(key, entity)| game.adopt(key.as_str(), *entity));
     game.update();
     game
 }
 
-fn assert_whole(encoding: &str, bytes: &[u8]) {
+pub fn fixture(name: &str) -> Vec<u8> {
+    fs::read(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("tests/fixtures")
+            .join(name),
+    )
+    .unwrap()
+}
+
+pub fn assert_whole(definitions: &'static str, encoding: &str, bytes: &[u8]) {
     println!("in {encoding}");
-    let mut game = open(DEFINITIONS, encoding, bytes);
+    let mut game = open(definitions, encoding, bytes);
     assert_eq!(game.ids("hero"), ["rot", "crop", "meal", "ring", "low"]);
     assert_eq!(game.take::<EffectApplied>(), []);
     let [gold, mana] = ["gold", "mana"].map(|id| game.pool_status("hero", id));
@@ -208,7 +227,7 @@ fn assert_whole(encoding: &str, bytes: &[u8]) {
     );
     assert!(game.actor("cheat").contains::<OnWallClock>());
     assert_bard_is_whole(&mut game, encoding);
-    let mut unsaved = played();
+    let mut unsaved = played(definitions);
     assert_eq!(game.get::<RandomStream>("hero"), unsaved.get("hero"));
     let mut undefined = open("()", encoding, bytes);
     assert_eq!(undefined.remaining("hero", "meal"), time("58.5"));
@@ -259,19 +278,12 @@ fn assert_bard_is_whole(game: &mut Game, encoding: &str) {
 
 #[test]
 fn the_fixtures_open_whole() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
     for encoding in ENCODINGS {
         assert_whole(
+            DEFINITIONS,
             encoding,
-            &fs::read(folder.join(format!("format-2.{encoding}"))).unwrap(),
+            &fixture(&format!("format-2.{encoding}")),
         );
-    }
-}
-
-#[test]
-fn what_is_saved_today_opens_whole() {
-    for encoding in ENCODINGS {
-        assert_whole(encoding, &encode(&mut played(), encoding));
     }
 }
 

@@ -8,6 +8,7 @@ mod exits;
 mod file;
 mod fixtures;
 mod format_2;
+mod format_3;
 mod keep;
 mod keys;
 mod menus;

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_buffs::{effect::EffectSelector, prelude::*};
 
-use super::{folder, open, save_twice};
+use super::{folder, format_2::fixture, open, save_twice};
 use crate::game::{Game, START, time};
 
 const SHOP: &str = r#"(
@@ -89,6 +89,22 @@ fn assert_each_has_run_once(game: &mut Game) {
         ["97", "77", "0"].map(time)
     );
     assert_eq!(["str", "wit"].map(|id| game.stat("hero", id)), [7.0, 1.0]);
+}
+
+/// Never regenerate these.
+#[test]
+fn every_command_opens_from_the_fixtures_of_format_3() {
+    let [text, bytes] = ["ron", "postcard"].map(|it| fixture(&format!("format-3.commands.{it}")));
+    for snapshot in [
+        Snapshot::from_ron(str::from_utf8(&text).unwrap()).unwrap(),
+        postcard::from_bytes(&bytes).unwrap(),
+    ] {
+        let mut game = Game::new(SHOP).with_all_pools();
+        snapshot.restore(game.world(), Restore::Aged).unwrap();
+        game.spawn("hero", ());
+        game.spawn("witch", ());
+        assert_each_has_run_once(&mut game);
+    }
 }
 
 #[test]

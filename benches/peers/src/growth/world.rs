@@ -15,7 +15,7 @@ const WORLD: &str = r#"(
     hits: {"damage": (drains: "health")},
     effects: {
         "mint": (duration: "permanent", tick: (every: 1, amount: "yield", fills: "owner.gold")),
-        "thorns": (duration: "permanent", on: [(when: Taken("melee"), do: [ToOther(Hit(kind: "damage", amount: 1))])]),
+        "thorns": (duration: "permanent", on: [(when: Took("melee"), do: [ToOther(Hit(kind: "damage", amount: 1))])]),
     },
 )"#;
 
