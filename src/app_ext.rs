@@ -73,7 +73,7 @@ pub trait BuffsAppExt: Sealed {
         T: DeserializeOwned + Send + Sync + 'static;
 
     /// As [`register_data`](Self::register_data), and also puts an effect's value on the entity of
-    /// each instance, before its [`Effect`](crate::effect::Effect). New definitions replace the value.
+    /// each instance, before its [`Effect`](crate::effect::Effect).
     ///
     /// This works in play, after a load, and on a client. An observer of `EffectApplied` would miss loads, and by
     /// default also clients. A relationship with `linked_spawn` despawns the visual with the instance.

@@ -10,7 +10,7 @@ use crate::{
 
 /// How fast played time passes for one actor and all that it owns: slow motion, or stasis at 0.
 ///
-/// It does not scale `age` or `advance`, nor time away, except that at 0 none of that counts. The factor is the
+/// It does not scale `age` or `advance`, nor time away, except that at 0 no time away counts. The factor is the
 /// game's to keep: a [`Snapshot`](crate::save::Snapshot) leaves it as it is.
 #[derive(Component, Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[reflect(opaque, Component, Clone, Debug, Default, Serialize, Deserialize)]

@@ -13,7 +13,8 @@
 //! 2. Add it to `Actor`, and a `Stop` for each instant at which it changes what others read. Plan those in `plan_all`,
 //!    and act on them in `resolve`. Frames, skips and absences then include it.
 //! 3. Bind it in `engine/rebuild.rs`. If it keeps anything computed from stats, add it to `Readers`.
-//! 4. Make it a component in `ecs/components.rs`, lend it in `ecs/host.rs`, and charge its clock in `ecs/frame.rs`.
+//! 4. Make it a component in `ecs/components.rs`, lend it in `ecs/parts.rs`, and charge its clock in
+//!    `ecs/frame.rs`. When that is due, `ecs/unwalked.rs` must ask for a walk.
 //! 5. Add its record to a new format, to `save/capture.rs` and to `save/restore.rs`, and its copy to
 //!    `engine/copy.rs` and `ecs/checkpoint/`.
 //! 6. Add it to the `Rig` and to the property tests.

@@ -58,7 +58,7 @@ pub(super) const MAX_SAVE_SIZE: usize = 256 << 20;
 ///   actors' rules.
 /// - **A delayed action is saved with its owner**, if you registered its event with
 ///   `BuffsPlugin::delayed_action`. Its target needs a `SaveKey` too.
-/// - **Such an event is stored as [a registered value](crate::manual::saving#the-games-own-data) is**, and the
+/// - **Such an event is stored as [a registered value](crate::save::SavedValue) is**, and the
 ///   same advice holds. One that no longer fits its type stays in later saves, but does not count down.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {

@@ -19,8 +19,7 @@ pub(crate) const TOO_LARGE: &str = "it is over the limit of 16 MiB: split it int
 /// The entries of one file, or their like built in Rust. They may refer to those of other sets,
 /// and are checked when the sets become [`Definitions`](crate::definition::Definitions).
 ///
-/// Each field has a `with_` method
-/// and a getter.
+/// Each field of an entry has a `with_` method and a getter.
 /// In Rust, `if` is called `condition`, `on` is `rules`, `do` is `actions`, and `else` is `otherwise`.
 /// `with_rule` and `with_action` each add one. The getter of `from` is `inputs`.
 ///

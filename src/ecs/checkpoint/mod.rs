@@ -94,8 +94,9 @@ impl Checkpoint {
         self.copies.iter().map(|copy| copy.entity)
     }
 
-    /// Puts them back as they were. It sends no event and ages nothing, and an instance that is still there keeps its
-    /// entity. Delayed actions that have fired come back, and newer ones are cancelled.
+    /// Puts them back as they were. It sends no event and ages nothing, and an instance that is still there keeps
+    /// its entity, while one that has ended gets a new one. It trips change detection, and markers follow. Delayed
+    /// actions that have fired come back, and newer ones are cancelled.
     ///
     /// The game's entities are its own: one that has been despawned stays so, and a newer one stays as it is. From an
     /// observer of this crate's events, the load waits until all of them have been delivered.

@@ -8,7 +8,7 @@ use crate::{
     definition::{Definitions, Modifier, PoolId},
     ecs::{
         Patience, bind_pools, interrupt, is_alive, is_disabled, log_error_once, log_warning_once,
-        reaction::{Gate, after_work, defer, post},
+        reaction::{Gate, ReactionQueue, after_work, defer, post},
         walk, watch_source, with_engine,
     },
     engine::{
@@ -98,9 +98,11 @@ impl Gate<'_> {
         }
         let actor = self.actor;
         after_work(self.world, move |world| {
+            // What `Hits` has done before must be told first.
+            let is_next = left.is_none() && world.resource::<ReactionQueue>().unwritten().is_none();
             let pools = world
                 .get_mut::<Pools>(actor)
-                .filter(|pools| left.is_none() && !pools.0.is_due());
+                .filter(|pools| is_next && !pools.0.is_due());
             // With no rule to fire and no level reached, all that is left is to tell the game.
             if let Some(mut pools) = pools {
                 let mut events = SmallVec::<[_; 2]>::new();

@@ -27,11 +27,9 @@ pub(super) fn end_on_removal(world: DeferredWorld, context: HookContext) {
     let instance = world.entity(context.entity);
     // Its event may be on its way from a system, whose commands have then despawned its actor first.
     let is_told = || {
-        let runtime = world
-            .get_resource::<ReactionQueue>()
-            .and_then(|queue| queue.runtime.as_ref());
-        runtime
-            .and_then(|own| own.unwritten.as_ref())
+        world
+            .get_resource()
+            .and_then(ReactionQueue::unwritten)
             .is_some_and(|ended| ended.contains(&context.entity))
     };
     if let Some(effect) = instance

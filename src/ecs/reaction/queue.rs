@@ -8,7 +8,7 @@
 use std::{collections::VecDeque, iter, mem};
 
 use bevy::{
-    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    ecs::{entity::EntityHashSet, lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
 use smallvec::SmallVec;
@@ -102,6 +102,12 @@ impl ReactionQueue {
         events
             .iter()
             .for_each(|(at, notice)| self.push(Reaction::Tell(notice.clone()), *at));
+    }
+
+    /// The instances that a system has ended directly, while its work has yet to be written back.
+    #[inline]
+    pub(in crate::ecs) fn unwritten(&self) -> Option<&EntityHashSet> {
+        self.runtime.as_ref()?.unwritten.as_ref()
     }
 
     /// False for what follows from a loop that has been stopped.

@@ -102,6 +102,7 @@ impl SpawnerPass {
             },
         );
         walked.clear();
+        self.due.sort_unstable_by_key(|&(order, _)| order);
         let at = EventTime::new(Span::ZERO, Phase::Timers);
         outbox.events.extend(
             self.due

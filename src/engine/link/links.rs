@@ -14,8 +14,8 @@ use crate::time::Binding;
 /// The actors that an actor's `links` point to. [`LinkedBy`](crate::link::LinkedBy) lists those that point to it.
 ///
 /// Give it to an actor at spawn, and change it later with [`link`](crate::actor::ActorCommandsExt::link) and
-/// [`unlink`](crate::actor::ActorCommandsExt::unlink). A link that was saved replaces the one that the actor
-/// was spawned with.
+/// [`unlink`](crate::actor::ActorCommandsExt::unlink). A link that was saved replaces the one that the actor was
+/// spawned with, also if it had been cleared.
 ///
 /// ```
 /// # use {bevy::prelude::*, bevy_buffs::prelude::*};

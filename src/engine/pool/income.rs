@@ -23,8 +23,7 @@ use crate::time::Moment;
 
 /// A pool's net rate, with where that comes from. [`Economy`](crate::pool::Economy) gives one.
 ///
-/// Rates are for each second of the actors' clock, after any [`TimeScale`](crate::actor::TimeScale). They are the same
-/// while the pool is full or empty.
+/// Rates are for each second of the actors' clock, after any [`TimeScale`](crate::actor::TimeScale).
 ///
 /// Its parts are:
 ///
@@ -35,7 +34,7 @@ use crate::time::Moment;
 ///   count by their mean. A rule with a `cooldown` is left out.
 ///
 /// A converter or a transfer that has run out of an input counts as going as fast as that comes in. Otherwise the
-/// rate does not look ahead: it is the same while the pool is full, and a booster counts until it ends.
+/// rate does not look ahead: it is the same while the pool is full or empty, and a booster counts until it ends.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Income {

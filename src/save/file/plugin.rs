@@ -38,12 +38,11 @@ use crate::{
 ///
 /// # On the web
 ///
-/// Here the save is `my_game/save.ron`. Other items add `.bak`, `.earlier-1`, `.rescued-1`, `.refused-1` or `.written`
-/// (the time of the save) to that name.
+/// In the sample above, the save is the item `my_game/save.ron`. Other items add `.bak`, `.earlier-1`,
+/// `.rescued-1`, `.refused-1` or `.written` (the time of the save) to that name.
 ///
-/// - A hidden page runs no frames, so the plugin
-///   captures snapshots in advance. It spends at most 2% of the time on that. If a capture takes 2 ms, the save
-///   is up to 0.1 s old.
+/// - A hidden page runs no frames, so the plugin captures snapshots in advance. It spends at most 2% of the time
+///   on that. If a capture takes 2 ms, the save is up to 0.1 s old.
 /// - **If the storage is full**, the game gets `SaveFileReport::Failed` with `ErrorKind::StorageFull`. The last
 ///   save stays, and the next one is tried as usual.
 /// - **If the browser forbids storage**, as in some iframes and private windows, the game gets `Failed` with

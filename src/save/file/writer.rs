@@ -13,8 +13,7 @@ use crate::save::SaveFileReport;
 
 /// Where [`SaveFilePlugin`](crate::save::SaveFilePlugin) turns a capture into text and writes it.
 ///
-/// With background writes, the frame only captures the snapshot. Saves are written in order, and
-/// `SaveFileReport::Saved` is sent when one is on the disk. While the disk is busy, automatic saves wait, and
+/// `SaveFileReport::Saved` is sent when a save is on the disk. While the disk is busy, automatic saves wait, and
 /// several waiting requests become one save.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -17,9 +17,9 @@ use crate::{
 /// A component or a resource that can be [saved with the game](crate::BuffsAppExt::register_saved_component). Derive
 /// the traits, and mark each field that has an `Entity` `#[entities]`. A resource derives `MapEntities` for that.
 ///
-/// - **Entities go by key.** One without a
-///   key comes back as `Entity::PLACEHOLDER`. While a key is not spawned, and until the next `PreUpdate` unless
-///   `spawn_saved` has spawned it, the field has an id of no entity. A relationship is left off for that long.
+/// - **Entities go by key.** One without a key comes back as `Entity::PLACEHOLDER`. While a key is not spawned, and
+///   until the next `PreUpdate` unless `spawn_saved` has spawned it, the field has an id of no entity. A
+///   relationship is left off for that long.
 /// - **Give `#[serde(default)]` to a new field.** A value that does not fit its type, or that nobody has
 ///   registered, is reported as a `MissingDefinition`, and all else is restored. It stays in later saves, and a
 ///   build that can read it gets it back. If the game has changed the value that it had instead, that one counts,

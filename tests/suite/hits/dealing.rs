@@ -195,3 +195,16 @@ fn the_component_of_a_queued_instance_stands_still() {
     );
     assert_eq!(seen, [(Some(time("6")), false), (Some(time("10")), true)]);
 }
+
+#[test]
+fn a_heal_after_a_hit_in_one_system_is_told_after_it() {
+    let mut game = game();
+    let ogre = game.id("ogre");
+    let fight = move |mut both: ParamSet<(PoolsMut, Hits)>| {
+        both.p1().deal(ogre, Hit::new("damage", 12.0)).unwrap();
+        both.p0().gain(ogre, "health", 5.0).unwrap();
+    };
+    game.world().run_system_once(fight).unwrap();
+    let values = Vec::from_iter(game.take::<PoolChanged>().iter().map(|it| it.value));
+    assert_eq!(values, [88.0, 93.0]);
+}
