@@ -174,7 +174,7 @@ impl Rig {
 }
 
 proptest! {
-    #![proptest_config(config(600))]
+    #![proptest_config(config(80))]
 
     #[test]
     fn any_cutting_into_frames_gives_the_same_outcome(

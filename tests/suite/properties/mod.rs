@@ -1,5 +1,6 @@
 //! The laws as a game sees them, over random definitions and scripts. `src/engine/laws.rs` has the
-//! simulation's own. The seed is fixed; set `PROPTEST_CASES` and `PROPTEST_RNG_SEED` to search further.
+//! simulation's own. The seed is fixed. Set both `PROPTEST_CASES` and `PROPTEST_RNG_SEED` to search further, as
+//! `.ci/run` does.
 
 mod generate;
 mod pools;
@@ -92,7 +93,7 @@ fn assert_plays_on(game: &mut Game) {
 }
 
 proptest! {
-    #![proptest_config(config(96))]
+    #![proptest_config(config(12))]
 
     #[test]
     fn any_cutting_into_frames_gives_the_same_outcome(
