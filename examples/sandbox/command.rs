@@ -111,6 +111,9 @@ impl Shift {
 impl<'a> Command<'a> {
     /// `None` for a line that is blank, or only a comment.
     pub fn parse(line: &'a str) -> Result<Option<Self>> {
+        if line.trim_end().contains('\r') {
+            return Err("the lines end in CR alone: save the script with LF or CRLF".into());
+        }
         let line = line.split('#').next().unwrap_or_default();
         let line = line.trim_start_matches('\u{FEFF}').trim();
         let words = Vec::from_iter(line.split_whitespace());

@@ -75,7 +75,7 @@ impl From<v1::TimeScale> for TimeScale {
 /// fixed step. Its own [`TimeScale`](crate::actor::TimeScale) still applies. A gap over the threshold is an
 /// absence, as for any actor, and so it brings [`OfflineDecay`](crate::offline::OfflineDecay).
 ///
-/// It is the game's to give, and is not in a [`Snapshot`](crate::save::Snapshot). A delayed
+/// It is the game's to give: a restore leaves it as it is, and only `spawn_saved` gives it back. A delayed
 /// action that has an owner runs on the owner's clock.
 ///
 /// While the clock is unknown, the actor uses `Time<Real>`.

@@ -131,6 +131,6 @@ pub(crate) fn report_missing(world: &mut World, missing: MissingDefinition) {
             )
         }
     };
-    warn!("some state is kept but does nothing: {problem}");
+    warn!("something unknown is kept, but does nothing: {problem}");
     announce(world, missing);
 }

@@ -14,7 +14,9 @@ use crate::definition::{StatId, UnknownId};
 pub enum Unavailable {
     /// The definitions have not loaded, or the actor has yet to be restored and aged.
     /// Commands wait for that; direct calls give this error.
-    #[error("the actor is not ready: wait for `ActorReady`, or use `Commands`, which wait")]
+    #[error(
+        "the actor is not ready: wait for `definitions_loaded`, and for `ActorReady` if it is saved, or use `Commands`, which wait"
+    )]
     NotReady,
     /// The entity does not exist.
     #[error("the actor has been despawned")]

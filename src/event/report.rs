@@ -132,7 +132,7 @@ pub struct Payout {
     pub id: EffectId,
     /// How many ticks it had.
     pub count: u64,
-    /// What they were worth together.
+    /// The sum of their `amount`s. A full pool or a rule can make what moved differ: a [`PoolReport`] has that.
     pub amount: f64,
 }
 
@@ -153,6 +153,11 @@ impl fmt::Display for TimeChange {
         let outcome = match self.outcome {
             Outcome::Shortened | Outcome::Cycled => None,
             Outcome::Expired => Some("ran out"),
+            Outcome::Unaged
+                if self.after.is_none() && matches!(self.what, Timed::Effect { .. }) =>
+            {
+                Some("permanent")
+            }
             Outcome::Unaged => Some("unaged"),
             Outcome::Dropped => Some("dropped"),
             Outcome::Started => Some("started"),

@@ -98,7 +98,7 @@ impl OfflineDecay {
         Self::new(Mode::Off)
     }
 
-    fn new(mode: Mode) -> Self {
+    pub(crate) fn new(mode: Mode) -> Self {
         Self {
             stamp: Stamp::New,
             mode,
@@ -114,6 +114,11 @@ impl OfflineDecay {
             Mode::Capped(cap) => Some(cap),
             Mode::Uncapped => None,
         }
+    }
+
+    /// `None` for the default, which a save leaves to the release that opens it.
+    pub(crate) fn chosen_mode(&self) -> Option<Mode> {
+        (self.mode != Self::default().mode).then_some(self.mode)
     }
 
     /// Changes the cap and keeps the stamp, which inserting a new component would lose.

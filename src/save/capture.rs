@@ -13,9 +13,9 @@ use super::{
     value::Holder,
 };
 use crate::{
-    actor::{ActorKind, KindEffects, TimeScale},
+    actor::{ActorKind, KindEffects, OnWallClock, TimeScale},
     cooldown::{Cooldowns, LatestReset, UsedResets},
-    ecs::{SpawnOrder, capture_pools, log_error_once, reaction::Held},
+    ecs::{SpawnOrder, capture_pools, log_error_once, log_warning_once, reaction::Held},
     effect::{Effect, Effects},
     engine::{link::Links, pool::gear_to_save},
     format::v3,
@@ -79,6 +79,14 @@ impl<'w> Capture<'w> {
                 }
                 false => self.actor(key, actor),
             });
+        }
+        let links = actors.iter().flat_map(|record| &record.links);
+        for (link, _) in links.filter(|(_, end)| **end == SourceRecord::Unkeyed) {
+            let fix = "give the entity that it points to a `SaveKey`";
+            log_warning_once(
+                self.world,
+                format_args!("a restore will clear the link \"{link}\": {fix}"),
+            );
         }
         (self.left_out).extend(index.shared().into_iter().map(SaveError::DuplicateKey));
         actors
@@ -172,6 +180,8 @@ impl<'w> Capture<'w> {
                 .and_then(OfflineDecay::last_seen)
                 .map(WallTime::to_unix),
             time_carry: scale.map(|scale| scale.carry).unwrap_or_default(),
+            cap: entity.get().and_then(OfflineDecay::chosen_mode),
+            on_wall_clock: entity.contains::<OnWallClock>(),
             bases: entity.get::<Stats>().map(|stats| stats.bases().clone()),
             effects,
             cooldowns: entity.get::<Cooldowns>().cloned().map(Into::into),

@@ -21,7 +21,9 @@ pub enum SaveError {
     #[error("the save is over the limit of 256 MiB")]
     TooLarge,
     /// The save, or the world, has this key twice.
-    #[error("the key \"{0}\" is there twice: give each entity a `SaveKey` of its own")]
+    #[error(
+        "the key \"{0}\" is there twice: give each entity a `SaveKey` of its own, and call `spawn_saved` after your own spawns"
+    )]
     DuplicateKey(SaveKey),
     /// An actor has more effects than [`BuffsPlugin::max_effects`](crate::BuffsPlugin::max_effects) allows.
     #[error("\"{key}\" has over {limit} effects: raise the limit with `BuffsPlugin::max_effects`")]

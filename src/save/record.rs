@@ -32,6 +32,8 @@ impl ActorRecord {
             components: Vec::new(),
             stamp: None,
             time_carry: Carry::default(),
+            cap: None,
+            on_wall_clock: false,
             bases: None,
             effects: Vec::new(),
             cooldowns: None,

@@ -7,7 +7,11 @@ use bevy::prelude::*;
 use super::{
     KeyIndex, Unclaimed, claim::StartOver, record::ActorRecord, restore::Restorer, value::Holder,
 };
-use crate::{actor::ActorKind, pool::Pools};
+use crate::{
+    actor::{ActorKind, OnWallClock},
+    offline::OfflineDecay,
+    pool::Pools,
+};
 
 /// On an entity that was spawned for its saved state, and so goes with its slot.
 #[derive(Component)]
@@ -27,8 +31,16 @@ pub(super) fn spawn_saved(world: &mut World, bundle: impl Bundle + Clone) {
     records.sort_by_key(|record| record.age.unwrap_or(u64::MAX));
     // All get their keys first, so that links and components find them.
     let actors = Vec::from_iter(records.iter().map(|record| {
-        world
-            .spawn((
+        let mut actor = world.spawn_empty();
+        // Before the bundle and the game's observers, which may choose otherwise.
+        if let Some(mode) = record.cap {
+            actor.insert(OfflineDecay::new(mode));
+        }
+        if record.on_wall_clock {
+            actor.insert(OnWallClock);
+        }
+        actor
+            .insert((
                 record.key.clone(),
                 FromSave {
                     record: Some(record.clone()),

@@ -57,6 +57,7 @@ fn the_ten_minute_potion_has_four_left_after_six() {
             .iter()
             .map(|c| (c.outcome, c.before, c.after)),
     );
+    assert!(report.changes[2].to_string().ends_with(": permanent"));
     let expected = [
         (Outcome::Shortened, Some(time("10m")), Some(time("4m"))),
         (Outcome::Expired, Some(time("1m")), None),

@@ -56,6 +56,7 @@ fn as_people_save(text: &str) -> Vec<Vec<u8>> {
     vec![
         text.into(),
         format!("{text}\n// with no line end").into(),
+        text.replace('\n', "\r").into(),
         windows.clone().into(),
         utf16(&windows, u16::to_le_bytes),
         utf16(&windows, u16::to_be_bytes),

@@ -248,6 +248,7 @@ fn the_cast_recipe_lands_unless_it_is_interrupted_and_its_channel_keeps_its_tick
     game.use_on("mage", "fireball", "ogre").unwrap();
     assert!(game.use_on("mage", "ray", "ogre").is_err());
     game.apply("mage", "stun");
+    assert!(game.use_on("mage", "fireball", "ogre").is_err());
     for spell in ["fireball", "ray"] {
         game.play("5");
         game.use_on("mage", spell, "ogre").unwrap();

@@ -42,6 +42,8 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
     let (text, encoding, is_broken) = UTF_8.decode(bytes);
     // UTF-16 without the mark would pass as UTF-8 that is full of zeros.
     match text.find(|it| it == '\0' || is_broken && it == char::REPLACEMENT_CHARACTER) {
+        // RON ends a comment only at a line feed.
+        None if !text.contains('\n') => Ok(text.replace('\r', "\n").into()),
         None => Ok(text),
         Some(at) => {
             let line = text[..at].matches('\n').count() + 1;

@@ -207,7 +207,9 @@ pub(crate) fn log_refusal(world: &World, actor: Entity, operation: Operation, re
     }
     // Without a number, which could differ each time.
     match (refusal, operation) {
-        _ if !is_mistake(refusal) || !is_alive(world, actor) => {}
+        _ if !is_mistake(refusal) || !is_alive(world, actor) => {
+            debug!("{actor}: a command is refused: {refusal}")
+        }
         (Refusal::Cooldown(CooldownError::Unavailable(Unavailable::NotReady)), _) => {}
         (Refusal::Pool(PoolError::InvalidAmount(_)), _) => log_error_once(
             world,

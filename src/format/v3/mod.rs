@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use value::{ValueRecord, ValueState};
 
 use super::{
-    v1::{ActionRecord, Bases, Countdown, PeriodicSpawner, Recharges, SourceRecord},
+    v1::{ActionRecord, Bases, Countdown, Mode, PeriodicSpawner, Recharges, SourceRecord},
     v2::{self, CountedUntil, LatestReset, RandomStream},
 };
 use crate::{
@@ -35,6 +35,9 @@ pub(crate) struct ActorRecord<Key> {
     /// The lower, the older. `None` if that is not known.
     pub(crate) age: Option<u64>,
     pub(crate) time_carry: Carry,
+    /// `None` for the default.
+    pub(crate) cap: Option<Mode>,
+    pub(crate) on_wall_clock: bool,
     pub(crate) kind: Option<KindId>,
     pub(crate) kind_effects: KindEffects,
     /// One that has been cleared points to `Nobody`.
@@ -78,6 +81,8 @@ impl<Key> From<v2::ActorRecord<Key>> for ActorRecord<Key> {
             actions: old.actions,
             is_new: false,
             age: None,
+            cap: None,
+            on_wall_clock: false,
             links: BTreeMap::new(),
             kind: None,
             kind_effects: KindEffects::Unknown,

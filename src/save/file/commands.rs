@@ -59,9 +59,11 @@ pub trait SaveSlotsExt: Sealed {
     fn forget_key(&mut self, key: impl Into<SaveKey>) -> &mut Self;
 
     /// Spawns an entity for each key that has state and no entity, oldest first: with this bundle, its kind, its own
-    /// pools, its links and its [registered components](crate::BuffsAppExt::register_saved_component). The rest of
+    /// pools, its links and its [registered components](crate::BuffsAppExt::register_saved_component). It also gets
+    /// the `OnWallClock` and the cap that it had, though an `OfflineDecay` in the bundle comes first. The rest of
     /// its state follows as for any keyed entity. When the slot is closed, those that are still there are despawned.
-    /// This needs no `SaveFilePlugin`.
+    ///
+    /// Call it after spawning the keys that the game spawns itself. It needs no `SaveFilePlugin`.
     ///
     /// ```
     /// # use {bevy::prelude::*, bevy_buffs::prelude::*};

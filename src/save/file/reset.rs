@@ -42,6 +42,8 @@ pub(super) fn note_spawned_state(
             let record = ActorRecord {
                 cooldowns: None,
                 kind: None,
+                cap: None,
+                on_wall_clock: false,
                 own_pools: Vec::new(),
                 components: Vec::new(),
                 ..capture.spawned_with(key, actor)

@@ -42,6 +42,10 @@ fn played() -> Game {
     game.update();
     game.world().insert_resource(Chapter(3));
     game.actor("cub").insert(Den(wolf));
+    game.actor("wolf")
+        .get_mut::<OfflineDecay>()
+        .unwrap()
+        .set_cap(Some(time("3h")));
     game.link("cub", "owner", "wolf");
     game.set_base("wolf", "growth", 4.0);
     game.actor("wolf").remove_effect("pack").unwrap();
@@ -90,6 +94,7 @@ fn assert_whole(encoding: &str, bytes: &[u8]) {
         ["hoard", "hide"].map(|id| game.pool("wolf", id)),
         [1e300, 70.0]
     );
+    assert_eq!(game.get::<OfflineDecay>("wolf").cap(), Some(time("3h")));
     assert_eq!(game.status("wolf", "gift").charges(), 0);
     assert_eq!(
         (

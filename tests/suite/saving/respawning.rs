@@ -7,7 +7,10 @@ use bevy_buffs::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{folder, save};
-use crate::game::{Game, START, plugin, time};
+use crate::{
+    game::{Game, START, plugin, time},
+    log::complaints,
+};
 
 const TOWN: &str = r#"(
     links: ["owner"],
@@ -153,4 +156,60 @@ fn a_kill_after_any_frame_loses_no_saved_purchase_and_repeats_no_payout() {
         assert!(dug <= game.world().resource::<Books>().dug, "{frame}");
     }
     assert_eq!(confirmed, 6);
+}
+
+#[test]
+fn a_town_comes_back_with_its_caps_and_its_clocks() {
+    let (_folder, path) = folder();
+    let mut game = resume(&path, START);
+    let uncapped = OfflineDecay::uncapped();
+    let account = game.spawn(
+        "account",
+        (ActorKind::new("account"), uncapped.clone(), OnWallClock),
+    );
+    for (key, decay) in [
+        ("deep", uncapped),
+        ("plain", default()),
+        ("shut", OfflineDecay::off()),
+    ] {
+        game.spawn(
+            key,
+            (
+                ActorKind::new("mine"),
+                Links::new([("owner", account)]),
+                decay,
+            ),
+        );
+    }
+    game.update();
+    save(&mut game);
+
+    let mut game = resume(&path, START + time("48h"));
+    game.update();
+    assert_eq!(game.pool("account", "gold"), 100.0 + (48.0 + 24.0) * 360.0);
+    assert!(game.actor("account").contains::<OnWallClock>());
+    assert_eq!(game.count::<OnWallClock>(), 1);
+
+    let patched = OfflineDecay::capped(time("1h"));
+    let world = game.world().open_slot(&path).spawn_saved(patched);
+    let caps = Vec::from_iter(
+        world
+            .query::<&OfflineDecay>()
+            .iter(world)
+            .map(OfflineDecay::cap),
+    );
+    assert_eq!(caps, [Some(time("1h")); 4]);
+}
+
+#[test]
+fn saving_a_link_to_an_entity_with_no_key_warns_once() {
+    let (_folder, path) = folder();
+    let mut game = resume(&path, START);
+    let account = game.world().spawn(ActorKind::new("account")).id();
+    game.spawn("mine", Links::new([("owner", account)]));
+    game.update();
+    let [warning] = &complaints(|| (0..2).for_each(|_| _ = save(&mut game)))[..] else {
+        panic!("one warning")
+    };
+    assert!(warning.contains("\"owner\"") && warning.contains("`SaveKey`"));
 }
