@@ -13,7 +13,7 @@ use bevy_replicon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    pace::{ServerSpeed, Stopped},
+    pace::{ServerSpeed, Stopped, speed_of},
     predict::Report,
 };
 use crate::{
@@ -54,8 +54,8 @@ impl Drift<'_, '_> {
         let slept = by_wall
             .unwrap_or_default()
             .saturating_sub(self.real.delta());
-        *self.seconds += self.game.delta_secs_f64()
-            - self.game.effective_speed_f64() * self.real.delta_secs_f64();
+        *self.seconds +=
+            self.game.delta_secs_f64() - speed_of(&self.game) * self.real.delta_secs_f64();
         let is_too_large = self.seconds.abs() > TOLERANCE || slept.as_secs_f64() > TOLERANCE;
         if is_too_large {
             *self.seconds = 0.0;

@@ -35,13 +35,22 @@ pub(super) fn register(app: &mut App) {
         .add_systems(OnExit(ClientState::Connected), forget);
 }
 
+/// The speed that the game has chosen for this frame. Bevy 0.20 lowers the effective one in a frame that it cuts short.
+pub(super) fn speed_of(time: &Time<Virtual>) -> f64 {
+    if time.delta() < time.max_delta() {
+        time.effective_speed_f64()
+    } else {
+        time.relative_speed_f64()
+    }
+}
+
 pub(super) fn send_speed(
     time: Res<Time<Virtual>>,
     mut speed: ResMut<ServerSpeed>,
     joined: Query<(), Added<AuthorizedClient>>,
     mut news: MessageWriter<ToClients<ServerSpeed>>,
 ) {
-    let message = ServerSpeed(time.effective_speed_f64());
+    let message = ServerSpeed(speed_of(&time));
     if speed.set_if_neq(message) || !joined.is_empty() {
         news.write(ToClients {
             targets: SendTargets::CLIENTS_ONLY,
@@ -82,7 +91,7 @@ pub(super) fn follow_pace(
         let span = left_out.0.entry(actor).or_default();
         *span = *span + game.delta().into();
     };
-    if speed.0 == game.effective_speed_f64() {
+    if speed.0 == speed_of(&game) {
         on_game_clock.iter_many(stopped).for_each(sit_out);
     } else {
         let span = Span::from(real.delta()).scaled(speed.0);

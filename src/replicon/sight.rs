@@ -138,7 +138,8 @@ impl Sight<'_, '_> {
     }
 }
 
-/// Asks a server that is connected to nothing. It sends no despawn of an entity that is hidden as a whole.
+/// Asks a server that is connected to nothing. It sends no despawn of an entity that has always been
+/// hidden as a whole.
 fn hides_entity(filters: &mut FilterRegistry, bit: FilterBit) -> bool {
     let mut server = App::new();
     let shared = RepliconSharedPlugin {
@@ -156,15 +157,17 @@ fn hides_entity(filters: &mut FilterRegistry, bit: FilterBit) -> bool {
     let world = server.world_mut();
     mem::swap(filters, &mut *world.resource_mut());
     let client = world.spawn(ConnectedClient { max_size: 1200 }).id();
+    server.update();
+    let world = server.world_mut();
     let entity = world.spawn(Replicated).id();
+    if let Some(mut visibility) = world.get_mut::<ClientVisibility>(client) {
+        visibility.set(entity, bit, false);
+    }
     server.update();
     let world = server.world_mut();
     world
         .resource_mut::<ServerMessages>()
         .retain_sent(|_| false);
-    if let Some(mut visibility) = world.get_mut::<ClientVisibility>(client) {
-        visibility.set(entity, bit, false);
-    }
     world.despawn(entity);
     server.update();
     mem::swap(filters, &mut *server.world_mut().resource_mut());
