@@ -208,7 +208,7 @@ fn saving_a_link_to_an_entity_with_no_key_warns_once() {
     let account = game.world().spawn(ActorKind::new("account")).id();
     game.spawn("mine", Links::new([("owner", account)]));
     game.update();
-    let [warning] = &complaints(|| (0..2).for_each(|_| _ = save(&mut game)))[..] else {
+    let [warning] = &complaints(|| (0..2).for_each(|_| save(&mut game)))[..] else {
         panic!("one warning")
     };
     assert!(warning.contains("\"owner\"") && warning.contains("`SaveKey`"));
