@@ -116,6 +116,22 @@ fn another_encoding_is_refused_with_the_fix() {
 }
 
 #[test]
+fn a_special_space_between_any_two_words_is_named() {
+    let text =
+        r#"( effects : { "tea" : ( duration : 90 , tags : [ "hot" ] , stacking : Separate ) } ) "#;
+    for (at, _) in text.match_indices(' ') {
+        for space in ['\u{A0}', '\u{3000}', '\u{200B}'] {
+            let pasted = format!("{}{space}{}", &text[..at], &text[at + 1..]);
+            let error = DefinitionSet::from_ron("test", &pasted).unwrap_err();
+            assert!(
+                error.to_string().contains("special space"),
+                "{pasted}: {error}"
+            );
+        }
+    }
+}
+
+#[test]
 fn files_refer_to_each_other() {
     let folder = tempfile::tempdir().unwrap();
     let potion = r#"(effects: {"potion": (duration: 9, modifiers: [(stat: "str", op: Flat(1))])})"#;

@@ -99,6 +99,11 @@ fn explain(file: &str, text: &str, error: &SpannedError) -> Mistake {
     let repair = || (text.len() <= LARGEST_REPAIRED).then(|| repair(text, &all, failed.end))?;
     let (marked, message) = match &error.code {
         _ if all.is_empty() => (failed.clone(), "the file is empty".into()),
+        _ if let Some(space) = odd_space(text, &failed) => (
+            space,
+            "this is a special space, as in text from a web page: replace each with a plain one"
+                .into(),
+        ),
         ron::Error::NoSuchStructField {
             expected, found, ..
         }
@@ -117,6 +122,15 @@ fn explain(file: &str, text: &str, error: &SpannedError) -> Mistake {
         excerpt: Some(Excerpt::new(text, marked)),
         ..Mistake::new(file, Some((start.line, start.col)), entry + &message)
     }
+}
+
+/// One that looks like any other, and at which the parser has stopped.
+fn odd_space(text: &str, failed: &Range<usize>) -> Option<Range<usize>> {
+    [failed.start, failed.end].into_iter().find_map(|from| {
+        let rest = text[from..].trim_ascii_start();
+        let (at, next) = (text.len() - rest.len(), rest.chars().next()?);
+        (next.is_whitespace() || next == '\u{200B}').then(|| at..at + next.len_utf8())
+    })
 }
 
 fn nearest(found: &str, known: &[&str]) -> Option<String> {
